@@ -1,0 +1,1 @@
+"""The rule bots, which run inside compiled loops."""

@@ -1,0 +1,79 @@
+"""One record for any rule bot, so that a compiled loop can seat whichever it is given."""
+
+import hashlib
+
+import numpy as np
+
+from euchre_agents.agent import Agent
+from euchre_agents.bots import club_bidding, club_play, novice
+from euchre_agents.bots.style import Parameters, Style, load_parameters, style_record
+from euchre_env.bits import lowest, nth, size, without_lowest
+from euchre_env.chance import below
+from euchre_env.jit import entry_point, inlined, jitable
+from euchre_env.state import BID, DISCARD, PLAY, Array, ViewRecord, record_dtype
+from euchre_env.view import Views
+
+NOT_A_BOT, RANDOM, RANDOM_CARDS, NOVICE, HEURISTIC = range(5)
+BOT_KINDS = {
+    "random": RANDOM,
+    "random-cards": RANDOM_CARDS,
+    "novice": NOVICE,
+    "heuristic": HEURISTIC,
+}
+
+
+class BotRecord:
+    kind: int
+    style: Style
+
+
+BOT = record_dtype(BotRecord)
+
+
+class Bot(Agent):
+    """A built-in rule bot. `parameters` replace the heuristic's shipped ones."""
+
+    batch_size = 4096
+    thread_safe = True
+
+    def __init__(self, name: str, parameters: Parameters | None = None) -> None:
+        self.name = name
+        self.record = np.zeros(1, BOT)
+        self.record["kind"] = BOT_KINDS[name]
+        if BOT_KINDS[name] in (HEURISTIC, RANDOM_CARDS):
+            style = style_record(load_parameters() if parameters is None else parameters)
+            self.record["style"] = style
+        self.fingerprint = hashlib.sha256(self.record.tobytes()).hexdigest()
+
+    def act(self, views: Views) -> Array:
+        return _act(self.record, views.records)
+
+
+@inlined
+def bot_action(bot: BotRecord, view: ViewRecord) -> int:
+    if not without_lowest(view.legal):
+        return lowest(view.legal)
+    if bot.kind == RANDOM or (bot.kind == RANDOM_CARDS and view.phase == PLAY):
+        return nth(view.legal, below(view.seed, size(view.legal)))
+    return _considered_action(bot, view)
+
+
+@jitable
+def _considered_action(bot: BotRecord, view: ViewRecord) -> int:
+    if bot.kind == NOVICE:
+        return novice.choose(view)
+    if view.phase == PLAY:
+        return club_play.play(view)
+    if view.phase == BID:
+        return club_bidding.bid(view, bot.style)
+    if view.phase == DISCARD:
+        return club_bidding.discard(view.hand, view.trump)
+    return club_bidding.answer_offer_to_go_alone(view, bot.style)
+
+
+@entry_point
+def _act(bots: Array, views: Array) -> Array:
+    actions = np.empty(len(views), np.int64)
+    for row, view in enumerate(views):
+        actions[row] = bot_action(bots[0], view)
+    return actions

@@ -1,0 +1,32 @@
+"""Euchre's cards, rules and engine, and the four-seat environments."""
+
+from importlib.metadata import version
+
+from euchre_env.actions import ACTION_NAMES, action_id
+from euchre_env.batch import BatchEnv, BatchStep
+from euchre_env.cards import CARD_NAMES, parse_cards
+from euchre_env.errors import EuchreError, IllegalActionError
+from euchre_env.observation import OBSERVATION_SIZE, decode
+from euchre_env.rules import Rules
+from euchre_env.table import Deal, Table
+from euchre_env.view import View, Views
+
+__version__ = version("euchre-rl")
+
+__all__ = [
+    "ACTION_NAMES",
+    "CARD_NAMES",
+    "OBSERVATION_SIZE",
+    "BatchEnv",
+    "BatchStep",
+    "Deal",
+    "EuchreError",
+    "IllegalActionError",
+    "Rules",
+    "Table",
+    "View",
+    "Views",
+    "action_id",
+    "decode",
+    "parse_cards",
+]

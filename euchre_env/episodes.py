@@ -1,0 +1,77 @@
+"""What all the environments share: their options, and what a step pays and when it ends."""
+
+from typing import Literal
+
+import numpy as np
+
+from euchre_env import engine
+from euchre_env.actions import ACTIONS
+from euchre_env.errors import EuchreError, one_of
+from euchre_env.jit import inlined, jitable
+from euchre_env.observation import RENAMED, Suits, anchor_suit, is_relative
+from euchre_env.state import NONE, OVER, Array, State, record_dtype
+
+Episode = Literal["game", "hand"]
+Reward = Literal["points", "win"]
+
+GOING, TERMINATED, TRUNCATED = range(3)
+
+
+class Options:
+    whole_game: bool
+    pays_win: bool
+    relative: bool
+
+
+OPTIONS = record_dtype(Options)
+
+
+def options_record(episode: Episode, reward: Reward, suits: Suits) -> Array:
+    """The checked options, as a one-element array."""
+    one_of("episode", episode, ("game", "hand"))
+    one_of("reward", reward, ("points", "win"))
+    if reward == "win" and episode == "hand":
+        raise EuchreError("reward='win' needs whole games, so it cannot go with episode='hand'")
+    return np.array([(episode == "game", reward == "win", is_relative(suits))], OPTIONS)
+
+
+@inlined
+def absolute_action(state: State, options: Options, action: int) -> int:
+    """The engine's id for an action as the environment names it, or NONE if out of range."""
+    if not 0 <= action < ACTIONS:
+        return NONE
+    return RENAMED[anchor_suit(state.current, options.relative), action]  # type: ignore[no-any-return]
+
+
+@inlined
+def close_hand(state: State, options: Options) -> tuple[int, int]:
+    """Team 0's reward and the episode's status. Deals again if the episode outlives the hand."""
+    view = state.current
+    if view.phase != OVER:
+        return 0, GOING
+    winner = engine.winner(view)
+    reward = engine.net_points(view, 0)
+    if options.pays_win:
+        reward = 0 if winner == NONE else 1 - 2 * winner
+    if winner != NONE or not options.whole_game:
+        return reward, TERMINATED
+    if engine.game_is_over(state):
+        return reward, TRUNCATED
+    engine.next_hand(state)
+    return reward, GOING
+
+
+@jitable
+def forfeit_cost(state: State, options: Options, team: int) -> int:
+    """What an illegal action costs `team`: no legal play from here could lose more."""
+    if options.pays_win:
+        return 1
+    view = state.current
+    worst_euchre = engine.LONE_EUCHRE_POINTS if view.rules.defend_alone else engine.EUCHRE_POINTS
+    worst_hand = max(view.rules.lone_march_points, worst_euchre)
+    if not options.whole_game:
+        return worst_hand
+    others_run_out = engine.points_needed(view, 1 - team) - 1 + worst_hand
+    if view.rules.makers_lose:  # the team can also be euchred in every hand that is left
+        return others_run_out + worst_euchre * (engine.MAX_HANDS - state.hand_number)
+    return others_run_out

@@ -1,0 +1,174 @@
+"""One table, for programs that play a game move by move."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from euchre_env import engine
+from euchre_env.actions import action_id, action_names
+from euchre_env.cards import CARD_NAMES, CARDS, parse_card, parse_cards
+from euchre_env.errors import EuchreError, whole_number
+from euchre_env.jit import entry_point
+from euchre_env.rules import DEFAULT_RULES, Rules
+from euchre_env.state import HAND_SIZE, NONE, OVER, SEATS, STATE, UPCARD_POSITION, VIEW, Array
+from euchre_env.tables import (
+    checked_score,
+    deal_next_hands,
+    illegal_action,
+    look,
+    new_tables,
+    rules_from_record,
+    try_step,
+)
+from euchre_env.view import View, Views
+
+_ONLY_TABLE = np.zeros(1, np.int64)
+
+
+@dataclass(frozen=True)
+class Deal:
+    """Each seat's five cards, from South clockwise, and the turned card."""
+
+    hands: Sequence[str | Sequence[str]]
+    upcard: str
+
+    @classmethod
+    def of(cls, deal: object) -> Self:
+        if isinstance(deal, cls):
+            return deal
+        if not isinstance(deal, Mapping) or set(deal) != {"hands", "upcard"}:
+            raise EuchreError(f"a deal is a Deal, or a dict of 'hands' and 'upcard', not {deal!r}")
+        return cls(**deal)
+
+    def deck(self) -> list[int]:
+        """The 24 card ids in the order of `State.deck`."""
+        if not isinstance(self.hands, list | tuple) or len(self.hands) != SEATS:
+            raise EuchreError(f"a deal has a list of {SEATS} hands, not {self.hands!r}")
+        dealt: list[int] = []
+        for seat, hand in enumerate(map(parse_cards, self.hands)):
+            if len(hand) != HAND_SIZE:
+                raise EuchreError(f"seat {seat} must have {HAND_SIZE} cards, not {len(hand)}")
+            dealt += hand
+        dealt = parse_cards(CARD_NAMES[card] for card in [*dealt, parse_card(self.upcard)])
+        return dealt + [card for card in range(CARDS) if card not in dealt]
+
+
+class Table:
+    """A game at one table. It starts from game `game` of `seed`, or from the position given."""
+
+    def __init__(
+        self,
+        rules: Rules = DEFAULT_RULES,
+        *,
+        seed: int = 0,
+        game: int = 0,
+        deal: Deal | Mapping[str, Any] | None = None,
+        dealer: int | None = None,
+        score: Sequence[int] | None = None,
+        history: Iterable[str | int] = (),
+    ) -> None:
+        rules = Rules.of(rules)
+        self.states = new_tables(seed, [game], rules)
+        if score is not None:
+            self.record.current.score = checked_score(score, rules)
+        if deal is not None:
+            self.record.deck = Deal.of(deal).deck()
+        if deal is not None or dealer is not None:
+            dealer = self.record.current.dealer if dealer is None else dealer
+            _deal(self.states, whole_number("dealer", dealer, 0, SEATS - 1))
+        for action in history:
+            self.step(action)
+
+    @classmethod
+    def from_state(cls, state: Array | np.void) -> Self:
+        """A table with a copy of one STATE record."""
+        table = cls.__new__(cls)
+        table.__setstate__(state.tobytes())
+        return table
+
+    def __getstate__(self) -> bytes:
+        return self.states.tobytes()
+
+    def __setstate__(self, packed: bytes) -> None:
+        # Going through bytes restores the very dtype object that Numba dispatches fastest on.
+        self.states = np.frombuffer(bytearray(packed), STATE)
+
+    @property
+    def record(self) -> Any:
+        """The STATE record itself, hidden cards included."""
+        return self.states[0]
+
+    @property
+    def rules(self) -> Rules:
+        return rules_from_record(self.record.current.rules)
+
+    @property
+    def turn(self) -> int:
+        return int(self.record.current.turn)
+
+    @property
+    def legal(self) -> list[str]:
+        return action_names(self.record.current.legal)
+
+    @property
+    def score(self) -> list[int]:
+        return list(self.record.current.score.tolist())
+
+    @property
+    def points(self) -> list[int]:
+        """What this hand paid each team: zeros until it is over."""
+        return list(self.record.current.points.tolist())
+
+    @property
+    def hand_is_over(self) -> bool:
+        return bool(self.record.current.phase == OVER)
+
+    @property
+    def game_is_over(self) -> bool:
+        return bool(engine.game_is_over(self.record))
+
+    @property
+    def winner(self) -> int | None:
+        team = engine.winner(self.record.current)
+        return None if team == NONE else team
+
+    @property
+    def deal(self) -> Deal:
+        """This hand's cards as they were dealt."""
+        deck = self.record.deck
+        hands = np.sort(deck[:UPCARD_POSITION].reshape(SEATS, HAND_SIZE))
+        return Deal([action_names(hand) for hand in hands], CARD_NAMES[deck[UPCARD_POSITION]])
+
+    @property
+    def history(self) -> list[str]:
+        """This hand's actions, with the discard."""
+        view = self.record.current
+        actions = view.move_action[: view.moves]
+        return action_names(np.where(actions == NONE, self.record.discard, actions))
+
+    def step(self, action: str | int) -> None:
+        chosen = action_id(action)
+        if try_step(self.states, _ONLY_TABLE, np.array([chosen])) != NONE:
+            raise illegal_action(chosen, self.record.current.legal, f" for seat {self.turn}")
+
+    def next_hand(self) -> None:
+        if not self.hand_is_over or not deal_next_hands(self.states)[0]:
+            raise EuchreError("the game is over" if self.hand_is_over else "the hand is not over")
+
+    def views(self, seat: int | None = None) -> Views:
+        """`view` as a batch of one, which is what agents take."""
+        records = np.empty(1, VIEW)
+        seat = self.turn if seat is None else whole_number("seat", seat, 0, SEATS - 1)
+        look(self.states, seat, records)
+        return Views(records)
+
+    def view(self, seat: int | None = None) -> View:
+        """What `seat` knows; by default the seat to act."""
+        return self.views(seat)[0]
+
+
+@entry_point
+def _deal(states: Array, dealer: int) -> None:
+    engine.deal(states[0], dealer)

@@ -1,0 +1,53 @@
+"""Spreading compiled work over the cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import numba
+
+from euchre_env.errors import whole_number
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+MAX_THREADS = 1024
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, or for None the number of cores that this process may use."""
+    if threads is None:
+        return int(numba.config.NUMBA_NUM_THREADS)
+    return whole_number("threads", threads, 1, MAX_THREADS)
+
+
+def map_in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+    """Like `map`. Few items run ahead of the reader, so memory stays flat and Ctrl-C is prompt."""
+    if threads == 1:
+        yield from map(work, items)
+        return
+    running: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            running.append(_pool(threads, os.getpid()).submit(work, item))
+            if len(running) > 2 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def slices(count: int, size: int) -> Iterator[slice]:
+    """Consecutive slices of at most `size` that cover `count` items."""
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Keyed by process because a fork inherits the pool without its threads."""
+    return ThreadPoolExecutor(threads, thread_name_prefix="euchre")

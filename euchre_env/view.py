@@ -1,0 +1,254 @@
+"""What an agent is shown: one seat's knowledge, in plain Python values."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Self, overload
+
+import numpy as np
+
+from euchre_env import engine
+from euchre_env.actions import ACTION_NAMES, ACTIONS, PASS, action_id, action_names
+from euchre_env.bits import bit, has, size, to_list, to_set
+from euchre_env.cards import CARD_NAMES, NINE, SUIT_LETTERS, SUITS, card_of, parse_card, parse_cards
+from euchre_env.chance import COIN_BITS
+from euchre_env.errors import EuchreError, whole_number
+from euchre_env.jit import entry_point
+from euchre_env.observation import Suits, encode_views, is_relative
+from euchre_env.rules import Rules
+from euchre_env.state import (
+    DISCARD,
+    HAND_SIZE,
+    NONE,
+    PHASE_NAMES,
+    PICKED_UP,
+    PLAY,
+    RULES,
+    SEATS,
+    VIEW,
+    Array,
+)
+from euchre_env.tables import checked_score, rules_from_record, rules_record
+
+VIEW_VERSION = 1
+
+Move = tuple[int, str, str | None]  # seat, phase, action
+
+
+@dataclass(slots=True)
+class View:
+    """One seat's view of a hand; docs/agents.md explains each field."""
+
+    version: int
+    seed: int
+    seat: int
+    dealer: int
+    score: list[int]
+    rules: Rules
+    phase: str
+    round: int
+    hand: list[str]
+    upcard: str
+    discard: str | None
+    trump: str | None
+    maker: int | None
+    sitting_out: list[int]
+    trick: list[tuple[int, str]]
+    tricks_won: list[int]
+    voids: list[list[str]]
+    history: list[Move]
+    legal: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__} | {
+            "rules": dict(vars(self.rules))
+        }
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
+
+    @classmethod
+    def from_json(cls, text: str) -> "View":
+        try:
+            fields = json.loads(text)
+            view = cls(**fields | {"rules": Rules.of(fields["rules"])})
+        except (json.JSONDecodeError, TypeError, KeyError) as error:
+            raise EuchreError(f"not a view: {error}") from None
+        return Views.of([view])[0]
+
+
+class Views(Sequence[View]):
+    """A batch of views. `records` holds them as compiled code reads them."""
+
+    def __init__(self, records: Array) -> None:
+        self.records = records
+
+    @classmethod
+    def of(cls, views: Sequence[View]) -> Self:
+        records = np.zeros(len(views), VIEW)
+        for row, view in enumerate(views):
+            records[row] = view_record(
+                seat=view.seat, hand=view.hand, dealer=view.dealer, upcard=view.upcard,
+                history=[action for _, _, action in view.history], discard=view.discard,
+                score=view.score, rules=view.rules, seed=view.seed,
+            )[0]  # fmt: skip
+        return cls(records)
+
+    def observations(self, suits: Suits = "absolute") -> tuple[Array, Array]:
+        """The environments' observations and action masks for these views."""
+        return encode_views(self.records, is_relative(suits))
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    @overload
+    def __getitem__(self, index: int) -> View: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Views": ...
+    def __getitem__(self, index: int | slice) -> "View | Views":
+        if isinstance(index, slice):
+            return Views(np.ascontiguousarray(self.records[index]))
+        row = range(len(self))[index]
+        return next(iter(Views(self.records[row : row + 1])))
+
+    def __iter__(self) -> Iterator[View]:
+        # Whole columns convert to Python many times faster than single fields do.
+        columns = [self.records[name].tolist() for name in _COLUMNS]
+        rules = self.records["rules"].view(f"V{RULES.itemsize}").tolist()
+        return map(_build_view, rules, _move_codes(self.records).tolist(), *columns)
+
+
+_COLUMNS = (
+    "seed", "seat", "dealer", "score", "phase", "bid_round", "hand", "upcard", "discard", "trump",
+    "maker", "sitting_out", "trick_size", "tricks_won", "ruled_out", "moves", "legal",
+)  # fmt: skip
+_MOVES: list[Any] = [
+    (seat, phase, action)
+    for seat in range(SEATS)
+    for phase in PHASE_NAMES
+    for action in (None, *ACTION_NAMES)
+]
+
+
+@entry_point
+def _move_codes(views: Array) -> Array:
+    """Each view's history as indexes into `_MOVES`."""
+    longest = 0
+    for view in views:
+        longest = max(longest, view.moves)
+    codes = np.zeros((len(views), longest), np.int16)
+    for row, view in enumerate(views):
+        for move in range(view.moves):
+            seat_and_phase = view.move_seat[move] * len(PHASE_NAMES) + view.move_phase[move]
+            codes[row, move] = seat_and_phase * (ACTIONS + 1) + view.move_action[move] - NONE
+    return codes
+
+
+def _build_view(
+    rules: bytes, move_codes: list[int], seed: int, seat: int, dealer: int, score: list[int],
+    phase: int, bid_round: int, hand: int, upcard: int, discard: int, trump: int, maker: int,
+    sitting_out: int, trick_size: int, tricks_won: list[int], ruled_out: list[int], moves: int,
+    legal: int,
+) -> View:  # fmt: skip
+    history = [_MOVES[code] for code in move_codes[:moves]]
+    return View(
+        version=VIEW_VERSION,
+        seed=seed,
+        seat=seat,
+        dealer=dealer,
+        score=score,
+        rules=_rules(rules),
+        phase=PHASE_NAMES[phase],
+        round=bid_round,
+        hand=[*_names(hand)],
+        upcard=CARD_NAMES[upcard],
+        discard=None if discard == NONE else CARD_NAMES[discard],
+        trump=None if trump == NONE else SUIT_LETTERS[trump],
+        maker=None if maker == NONE else maker,
+        sitting_out=to_list(sitting_out) if sitting_out else [],
+        trick=[(player, card) for player, _, card in history[moves - trick_size :]],
+        tricks_won=tricks_won,
+        voids=[[*_void_suits(cards)] for cards in ruled_out],
+        history=history,
+        legal=[*_names(legal)],
+    )
+
+
+@lru_cache(1 << 16)
+def _names(actions: int) -> tuple[str, ...]:
+    return tuple(action_names(actions))
+
+
+@lru_cache
+def _void_suits(cards: int) -> tuple[str, ...]:
+    return tuple(SUIT_LETTERS[suit] for suit in range(SUITS) if has(cards, card_of(suit, NINE)))
+
+
+@lru_cache
+def _rules(packed: bytes) -> Rules:
+    return rules_from_record(np.frombuffer(packed, RULES)[0])
+
+
+def view_record(
+    *,
+    seat: int,
+    hand: str | Sequence[str],
+    dealer: int,
+    upcard: str,
+    history: Sequence[str | int | None] = (),
+    discard: str | None = None,
+    score: Sequence[int] = (0, 0),
+    rules: Rules,
+    seed: int = 0,
+) -> Array:
+    """A one-element VIEW array from what a seat knows. `hand` is the cards it holds now.
+
+    `history` lists the actions so far; None stands for the discard.
+    """
+    views = np.zeros(1, VIEW)
+    view = views[0]
+    view["rules"], view.score = rules_record(rules), checked_score(score, rules)
+    view.seat = whole_number("seat", seat, 0, SEATS - 1)
+    view.seed = whole_number("a view's seed", seed, 0, 2**COIN_BITS - 1)
+    view.hand = to_set(parse_cards(hand))
+    view.discard = NONE if discard is None else parse_card(discard)
+    actions = np.array([NONE if move is None else action_id(move) for move in history], np.int64)
+    dealer = whole_number("dealer", dealer, 0, SEATS - 1)
+    refused = _replay(views, dealer, parse_card(upcard), actions)
+    if refused != NONE:
+        raise EuchreError(f"move {refused + 1} of the history, {history[refused]}, cannot be made")
+    _check_own_cards(view)
+    return views
+
+
+@entry_point
+def _replay(views: Array, dealer: int, upcard: int, actions: Array) -> int:
+    """Announce `actions`, and return the index of the first impossible one or NONE."""
+    view = views[0]
+    engine.open_bidding(view, dealer, upcard)
+    for move, action in enumerate(actions):
+        if view.phase == PLAY:
+            gone = view.played | view.ruled_out[view.turn] | view.hand
+            possible = 0 <= action < PASS and not has(gone, action)
+        elif view.phase == DISCARD:
+            possible = action == NONE
+        else:
+            possible = action >= PASS and has(engine.legal_actions(view), action)
+        if not possible:
+            return move
+        engine.announce(view, action)
+    view.legal = engine.legal_actions(view) if view.turn == view.seat else 0
+    return NONE
+
+
+def _check_own_cards(view: Any) -> None:
+    expected = engine.cards_held(view, view.seat)
+    if size(view.hand) != expected:
+        raise EuchreError(f"the hand must have {expected} cards, not {size(view.hand)}")
+    own = view.hand | (0 if view.discard == NONE else bit(view.discard))
+    picked_up = view.seat == view.dealer and view.upcard_fate == PICKED_UP
+    if has(own, view.upcard) and not picked_up:
+        raise EuchreError(f"{CARD_NAMES[view.upcard]} is given twice: in the hand and turned up")
+    if (view.discard != NONE) != (picked_up and expected <= HAND_SIZE):
+        raise EuchreError("a discard is given for the dealer who has made one, and nobody else")

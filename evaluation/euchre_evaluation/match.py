@@ -1,0 +1,144 @@
+"""A duplicate match between two partnerships, and what it shows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from euchre_agents.agent import Agent
+from euchre_agents.outside import DEFAULT_TIMEOUT
+from euchre_agents.specs import AgentLike, opened
+from euchre_env.chance import checked_seed
+from euchre_env.engine import LONE_EUCHRE_POINTS
+from euchre_env.errors import EuchreError, whole_number
+from euchre_env.rules import DEFAULT_RULES, Rules
+from euchre_env.state import TEAMS
+from euchre_evaluation.duplicate import UNFINISHED, WON, Deals, Duplicate
+from euchre_evaluation.intervals import Estimate, Interval, Tally
+from euchre_evaluation.provenance import Result, identities
+
+DEFAULT_GAMES = 2000
+MAX_COUNT = 10**10
+ROLES = ("a", "b", "partner_a", "partner_b")
+
+Progress = Callable[[float], None]  # told the share of the work that is done
+
+
+class Watcher:
+    """Sees every batch of deals of a match, in order."""
+
+    needs_hands = False  # whether `Deals.finished_hands` must be there
+
+    def see(self, deals: Deals) -> None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchResult(Result):
+    """A's result. Counts take in both tables; the figures of games are None for single hands."""
+
+    games: int
+    hands: int
+    unfinished: int
+    win_rate: float | None
+    win_rate_ci: Interval | None
+    points_per_hand: float
+    points_per_hand_ci: Interval
+    variance_saved: float | None  # by duplicate, as a share of what independent deals would have
+
+    def __str__(self) -> str:
+        low, high = self.points_per_hand_ci
+        text = f"{self.points_per_hand:+.3f} points a hand [{low:+.3f}, {high:+.3f}]"
+        if self.win_rate_ci is not None:
+            low, high = self.win_rate_ci
+            text += f", {self.win_rate:.1%} of games [{low:.1%}, {high:.1%}]"
+        return f"{self.agents['a'].name} against {self.agents['b'].name}: {text}"
+
+
+def evaluate(
+    a: AgentLike,
+    b: AgentLike,
+    *,
+    games: int | None = None,
+    hands: int | None = None,
+    seed: int = 0,
+    rules: Rules = DEFAULT_RULES,
+    partner_a: AgentLike | None = None,
+    partner_b: AgentLike | None = None,
+    threads: int | None = None,
+    batch_size: int | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    watchers: Sequence[Watcher] = (),
+    progress: Progress | None = None,
+) -> MatchResult:
+    """Play `a` against `b` in duplicate, over whole `games` or single `hands` at 0-0.
+
+    Both counts take in the two tables. `threads` and `batch_size` change only the speed.
+    """
+    deals, rules, seed = deal_count(games, hands), Rules.of(rules), checked_seed(seed)
+    if batch_size is not None:
+        whole_number("batch_size", batch_size, 1, 1 << 20)
+    specs = a, b, a if partner_a is None else partner_a, b if partner_b is None else partner_b
+    tally = Tally()
+    with opened(*specs, timeout=timeout) as players:
+        keep_hands = any(watcher.needs_hands for watcher in watchers)
+        match = Duplicate(players, rules, seed, whole_games=hands is None, keep_hands=keep_hands)
+        for batch in match.play(deals, threads, batch_size):
+            first, second = batch.points.T
+            tally.add(
+                first=first,
+                second=second,
+                points=first + second,
+                hands=batch.hands.sum(1),
+                half_wins=batch.half_wins.sum(1),
+                unfinished=(batch.half_wins == UNFINISHED).sum(1),
+            )
+            for watcher in watchers:
+                watcher.see(batch)
+            if progress:
+                progress(tally.units / deals)
+    return _result(match, tally)
+
+
+def deal_count(games: int | None, hands: int | None) -> int:
+    if games is not None and hands is not None:
+        raise EuchreError("give a number of games or a number of hands, not both")
+    name, count = ("games", games) if hands is None else ("hands", hands)
+    count = whole_number(name, DEFAULT_GAMES if count is None else count, TEAMS, MAX_COUNT)
+    if count % TEAMS:
+        raise EuchreError(f"{name} must be even, as every deal is played twice, not {count}")
+    return count // TEAMS
+
+
+def _result(match: Duplicate, tally: Tally) -> MatchResult:
+    most = max(match.rules.lone_march_points, LONE_EUCHRE_POINTS)
+    points = tally.ratio("points", "hands").within(-most, most)
+    wins = tally.share("half_wins", TEAMS * WON) if match.whole_games else None
+    paired = tally.covariance("points", "points")
+    if paired == 0:
+        points, wins = _without_spread(match.players, points, wins, most, tally.units)
+    unpaired = tally.covariance("first", "first") + tally.covariance("second", "second")
+    return MatchResult(
+        rules=match.rules,
+        seed=match.seed,
+        agents=identities(dict(zip(ROLES, match.players, strict=True))),
+        games=TEAMS * tally.units if wins else 0,
+        hands=tally.total("hands"),
+        unfinished=tally.total("unfinished") if wins else 0,
+        win_rate=wins.value if wins else None,
+        win_rate_ci=wins.ci if wins else None,
+        points_per_hand=points.value,
+        points_per_hand_ci=points.ci,
+        variance_saved=1 - paired / unpaired if unpaired else None,
+    )
+
+
+def _without_spread(
+    players: Sequence[Agent], points: Estimate, wins: Estimate | None, most: int, deals: int
+) -> tuple[Estimate, Estimate | None]:
+    """Every deal ended alike. That is certainty only if the two sides are the same."""
+    a, b, partner_a, partner_b = ((player.name, player.fingerprint) for player in players)
+    if (a, partner_a) == (b, partner_b) and points.value == 0:
+        return Estimate(0.0, (0.0, 0.0)), wins and Estimate(wins.value, (wins.value, wins.value))
+    margin = most * 3 / deals  # the rule of three: so many deals may yet differ
+    return Estimate(points.value, (points.value - margin, points.value + margin)).within(
+        -most, most
+    ), wins

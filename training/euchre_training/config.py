@@ -1,0 +1,136 @@
+"""Every setting of a training run."""
+
+import tomllib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic.dataclasses import dataclass
+
+from euchre_agents.network.checkpoint import MAX_DEPTH, MAX_WIDTH
+from euchre_agents.network.features import Inputs
+from euchre_agents.network.model import Architecture
+from euchre_env.chance import MAX_SEED
+from euchre_env.errors import EuchreError
+from euchre_env.files import read_bytes
+from euchre_env.rules import DEFAULT_RULES, Rules
+from euchre_env.validation import first_problem
+
+DEFAULT_MINUTES = 5.0
+MAX_CONFIG_BYTES = 100_000
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[float, Field(gt=0)]
+NotNegative = Annotated[float, Field(ge=0)]
+Count = Annotated[int, Field(ge=1, le=1 << 24)]
+
+
+@dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
+class TrainConfig:
+    """docs/training.md explains how the parts work together."""
+
+    minutes: Positive | None = None
+    """Train for this long. With neither this nor `hands`, for 5 minutes."""
+    hands: Annotated[int, Field(ge=1)] | None = None
+    """Train on this many deals. With both limits, the first one reached ends the run."""
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
+    """Decides the deals and the first weights."""
+    device: Literal["cpu", "cuda"] = "cpu"
+    """Where the games are played and the network learns."""
+    threads: Annotated[int, Field(ge=1, le=1024)] | None = None
+    """Cores to use; by default all."""
+
+    network: str = "mlp"
+    """`mlp`, or `MODULE:NAME` of your own."""
+    inputs: Inputs = "ranked"
+    """`ranked` cards, or the environment's `observation`."""
+    width: Annotated[int, Field(ge=1, le=MAX_WIDTH)] = 192
+    """Units in each hidden layer of `mlp`."""
+    depth: Annotated[int, Field(ge=1, le=MAX_DEPTH)] = 3
+    """Hidden layers of `mlp`."""
+    init: str = "heuristic"
+    """A trained network to go on from, any other agent to learn from first, or `none`."""
+    init_share: Share = 0.15
+    """The share of the run in which such an agent plays out the alternatives."""
+
+    rules: Annotated[Rules, BeforeValidator(Rules.of)] = DEFAULT_RULES
+    """The rules of most hands, and of the progress matches."""
+    other_rules_share: Share = 0.1
+    """The share of hands under rules drawn at random."""
+    score_share: Share = 0.5
+    """The share of hands that start from a random score instead of 0-0."""
+    reward: str = "win"
+    """`win` for the change in the chance of winning the game, `points`, or `MODULE:NAME`."""
+    guest: str = "heuristic"
+    """The agent that fills the seats below, and that progress is measured against."""
+    guest_partner_share: Share = 0.1
+    """The share of hands in which the guest takes one seat."""
+    guest_opponents_share: Share = 0.0
+    """The share of hands in which the guest takes both seats of a team."""
+
+    hands_per_round: Count = 2048
+    """Deals played, by each process, between two spells of learning."""
+    temperature: NotNegative = 0.02
+    """In points: how freely self-play strays from the best action."""
+    rival_spread: Positive = 0.2
+    """In points: an action that looks this much worse is played out with chance 1/e."""
+    rival_floor: Share = 0.02
+    """The least chance that any legal action is played out."""
+
+    optimizer: Literal["muon", "adamw"] = "muon"
+    """With `muon`, biases and the last layer still use AdamW."""
+    learning_rate: Positive = 0.003
+    """At its height."""
+    decay_share: Share = 0.7
+    """The last share of the run, in which the learning rate falls in a line to zero."""
+    weight_decay: NotNegative = 0.02
+    """Decoupled, as in AdamW."""
+    batch_size: Count = 4096
+    """Decisions in one step of learning."""
+    reuse: Positive = 3.0
+    """How often each decision is learned from, on average."""
+    memory: Count = 500_000
+    """How many of the latest decisions are kept to learn from."""
+    value_weight: NotNegative = 0.05
+    """The weight of the position's value in the loss."""
+    averaging: Annotated[float, Field(ge=0, lt=1)] = 0.98
+    """The decay per step of the average of weights that plays and is saved; 0 turns it off."""
+
+    report_seconds: Positive = 30.0
+    """Time between two reports, each with a progress match and a save."""
+    report_hands: Annotated[int, Field(ge=2, le=1 << 30, multiple_of=2)] = 10_000
+    """Hands in a progress match."""
+    bid_weight: float = 1.0
+
+    @classmethod
+    def of(cls, settings: dict[str, Any]) -> Self:
+        """A config from plain values, with one clear error for the first bad one."""
+        try:
+            return cls(**settings)
+        except ValidationError as error:
+            raise EuchreError(f"bad training setting {first_problem(error)}") from None
+
+    @classmethod
+    def from_toml(cls, path: Path) -> Self:
+        return cls.of(read_settings(path))
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @property
+    def architecture(self) -> Architecture:
+        return Architecture(self.network, self.inputs, self.width, self.depth)
+
+    def share_done(self, hands: int, seconds: float) -> float:
+        minutes = self.minutes or (None if self.hands else DEFAULT_MINUTES)
+        by_time = seconds / 60 / minutes if minutes else 0.0
+        return min(1.0, max(by_time, hands / self.hands if self.hands else 0.0))
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    content = read_bytes(path, MAX_CONFIG_BYTES)
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise EuchreError(f"{path} is not TOML in UTF-8: {error}") from None
