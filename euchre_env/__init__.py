@@ -2,6 +2,8 @@
 
 from importlib.metadata import version
 
+import pettingzoo
+
 from euchre_env.actions import ACTION_NAMES, action_id
 from euchre_env.batch import BatchEnv, BatchStep
 from euchre_env.cards import CARD_NAMES, parse_cards
@@ -12,6 +14,9 @@ from euchre_env.table import Deal, Table
 from euchre_env.view import View, Views
 
 __version__ = version("euchre-rl")
+
+if hasattr(pettingzoo, "register"):  # from PettingZoo 1.27
+    pettingzoo.register("aec", "euchre-v0", "euchre_env.euchre_v0:env")
 
 __all__ = [
     "ACTION_NAMES",

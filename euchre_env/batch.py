@@ -17,6 +17,7 @@ from euchre_env.episodes import (
     absolute_action,
     close_hand,
     options_record,
+    random_seed,
 )
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.jit import entry_point
@@ -69,7 +70,7 @@ class BatchEnv:
         self.states = np.zeros(0, STATE)
         self._options = options_record(episode, reward, suits)
         self._threads = max(1, min(thread_count(threads), tables // _MIN_TABLES_PER_THREAD))
-        self._seed = int(np.random.default_rng().integers(1 << 62))
+        self._seed = random_seed()
         self._games = np.arange(tables) - tables
 
     def reset(self, seed: int | None = None) -> BatchStep:
@@ -92,8 +93,7 @@ class BatchEnv:
         table = _first_illegal(self.states, self._options, actions)
         if table != NONE:
             _, mask = encode_views(self.views().records, bool(self._options["relative"][0]))
-            legal = sum(1 << int(action) for action in np.flatnonzero(mask[table]))
-            raise illegal_action(actions[table], legal, f" at table {table}")
+            raise illegal_action(actions[table], np.flatnonzero(mask[table]), f" at table {table}")
 
         observations = np.zeros(self.tables, OBSERVATION)
         masks = np.zeros((self.tables, ACTIONS), np.int8)

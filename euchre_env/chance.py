@@ -49,4 +49,4 @@ def checked_seed(seed: object) -> int:
 def child_seed(seed: int, *path: int) -> int:
     """A seed for one purpose, whose numbers are unrelated to those of any other path."""
     words = np.random.SeedSequence(checked_seed(seed), spawn_key=path).generate_state(1, np.uint64)
-    return int(words[0]) & MAX_SEED
+    return int(words[0]) % 2**53  # exact in every JSON reader

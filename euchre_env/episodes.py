@@ -1,20 +1,26 @@
 """What all the environments share: their options, and what a step pays and when it ends."""
 
-from typing import Literal
+import secrets
+from collections.abc import Mapping
+from typing import Any, Literal
 
 import numpy as np
 
 from euchre_env import engine
 from euchre_env.actions import ACTIONS
+from euchre_env.chance import KEY_BITS, checked_seed
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.jit import inlined, jitable
 from euchre_env.observation import RENAMED, Suits, anchor_suit, is_relative
+from euchre_env.rules import Rules
 from euchre_env.state import NONE, OVER, Array, State, record_dtype
+from euchre_env.table import Table
 
 Episode = Literal["game", "hand"]
 Reward = Literal["points", "win"]
 
 GOING, TERMINATED, TRUNCATED = range(3)
+POSITION_KEYS = ("deal", "dealer", "score", "history")
 
 
 class Options:
@@ -33,6 +39,27 @@ def options_record(episode: Episode, reward: Reward, suits: Suits) -> Array:
     if reward == "win" and episode == "hand":
         raise EuchreError("reward='win' needs whole games, so it cannot go with episode='hand'")
     return np.array([(episode == "game", reward == "win", is_relative(suits))], OPTIONS)
+
+
+def random_seed() -> int:
+    return secrets.randbits(KEY_BITS - 1)
+
+
+class GameStream:
+    """The games that one environment's resets start: those of a seed, in order."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.seed, self.game = rules, random_seed(), -1
+
+    def next_table(self, seed: int | None, options: Mapping[str, Any] | None) -> Table:
+        """Without a seed the stream goes on. Options that it does not know are ignored."""
+        seed, game = (self.seed, self.game + 1) if seed is None else (checked_seed(seed), 0)
+        position = {key: options[key] for key in POSITION_KEYS if key in options} if options else {}
+        table = Table(self.rules, seed=seed, game=game, **position)
+        if position and table.hand_is_over:
+            raise EuchreError("the history given to reset() must stop before the hand's end")
+        self.seed, self.game = seed, game
+        return table
 
 
 @inlined

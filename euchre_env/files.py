@@ -9,6 +9,8 @@ from typing import Any
 
 from euchre_env.errors import EuchreError
 
+SCRATCH_SUFFIX = ".partial"
+
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
@@ -36,7 +38,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes the place of `path` only if the block finishes."""
     if path.is_dir():
         raise EuchreError(f"cannot write {path}: it is a folder")
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    scratch = path.with_name(f".{path.name}.{os.getpid()}{SCRATCH_SUFFIX}")
     try:
         scratch.touch()
         yield scratch

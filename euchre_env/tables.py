@@ -1,6 +1,7 @@
 """Arrays of tables: making, stepping and looking at them from Python, with the input checked."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,12 +17,13 @@ from euchre_env.state import NONE, OVER, RULES, SEATS, STATE, TEAMS, VIEW, Array
 _DEALS, _COINS, _FIRST_DEALERS = range(3)  # the streams of one seed
 
 
+@lru_cache
 def rules_record(rules: Rules) -> Array:
     fields = rules.to_dict() | {
         "makers_lose": rules.euchre_penalty == "makers_lose",
         "lead_left_of_loner": rules.loner_lead == "left_of_loner",
     }
-    return np.array(tuple(fields[name] for name in RULES.names or ()), RULES)
+    return np.array([tuple(fields[name] for name in RULES.names or ())], RULES)
 
 
 def rules_from_record(record: np.void) -> Rules:
@@ -49,8 +51,7 @@ def checked_score(score: object, rules: Rules) -> tuple[int, int]:
 def new_tables(seed: int, games: Array | Sequence[int], rules: Rules = DEFAULT_RULES) -> Array:
     """A table for each of the numbered `games`, with its first hand dealt."""
     states = np.zeros(len(games), STATE)
-    states["current"]["rules"] = rules_record(rules)
-    start_games(states, checked_seed(seed), np.asarray(games, np.int64))
+    _start_games(states, rules_record(rules), checked_seed(seed), np.asarray(games, np.int64))
     return states
 
 
@@ -66,8 +67,9 @@ def start_game(state: State, seed: int, game: int) -> None:
 
 
 @entry_point
-def start_games(states: Array, seed: int, games: Array) -> None:
+def _start_games(states: Array, rules: Array, seed: int, games: Array) -> None:
     for table in range(len(states)):
+        states[table].current.rules = rules[0]
         start_game(states[table], seed, games[table])
 
 
@@ -130,7 +132,7 @@ def action_array(actions: object, count: int) -> Array:
     return np.ascontiguousarray(array, np.int64)
 
 
-def illegal_action(action: int, legal: int, where: str = "") -> IllegalActionError:
+def illegal_action(action: int, legal: int | Array, where: str = "") -> IllegalActionError:
     name = f"{ACTION_NAMES[action]} (action {action})" if 0 <= action < ACTIONS else action
     choices = ", ".join(action_names(legal)) or "none, as the hand is over"
     return IllegalActionError(f"{name} is not legal{where}; legal actions: {choices}")

@@ -208,7 +208,7 @@ def view_record(
     """
     views = np.zeros(1, VIEW)
     view = views[0]
-    view["rules"], view.score = rules_record(rules), checked_score(score, rules)
+    view["rules"], view.score = rules_record(rules)[0], checked_score(score, rules)
     view.seat = whole_number("seat", seat, 0, SEATS - 1)
     view.seed = whole_number("a view's seed", seed, 0, 2**COIN_BITS - 1)
     view.hand = to_set(parse_cards(hand))

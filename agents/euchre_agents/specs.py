@@ -69,6 +69,12 @@ def opened(*specs: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Iterator[list
         yield [made[key] for key in keys]
 
 
+def runs_code(spec: str) -> bool:
+    """Whether a spec names a user's Python code or program."""
+    name, colon, _ = spec.strip().partition(":")
+    return bool(colon) and name.lower() not in BUILT_IN_NAMES
+
+
 def weights_path(spec: str) -> Path | None:
     """The checkpoint behind a spec, if it names a trained network."""
     if spec in ("champion", CHAMPION):

@@ -11,7 +11,7 @@ from euchre_agents.lineup import Lineup
 from euchre_env import engine
 from euchre_env.jit import entry_point
 from euchre_env.rules import Rules
-from euchre_env.state import NONE, OVER, TEAMS, Array
+from euchre_env.state import NONE, OVER, STATE, TEAMS, Array
 from euchre_env.tables import deal_next_hands, new_tables
 from euchre_env.threads import map_in_threads, slices, thread_count
 
@@ -36,7 +36,7 @@ class Deals(NamedTuple):
     points: Array  # A's, less B's
     hands: Array
     half_wins: Array  # A's
-    finished_hands: FinishedHands | None
+    every_hand: FinishedHands  # empty unless asked for
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Duplicate:
         states = new_tables(self.seed, games, self.rules)
         results = np.zeros((3, len(states)), np.int64)
         going_on = np.ones(len(states), bool)
-        kept = []
+        kept = [(games[:0], states[:0])]
         while going_on.any():
             lineup.play(states, seats)
             _count_hand(states, going_on, self.tables, *results)
@@ -86,12 +86,10 @@ class Duplicate:
         points, hands, half_wins = results.reshape(-1, count, self.tables)
         return Deals(deals.start, points, hands, half_wins, self._in_order(kept))
 
-    def _in_order(self, kept: list[tuple[Array, Array]]) -> FinishedHands | None:
-        if not kept:
-            return None
+    def _in_order(self, kept: list[tuple[Array, Array]]) -> FinishedHands:
         tables = np.concatenate([tables for tables, _ in kept])
         order = np.argsort(tables, kind="stable")
-        states = np.frombuffer(b"".join(states.tobytes() for _, states in kept), kept[0][1].dtype)
+        states = np.frombuffer(b"".join(states.tobytes() for _, states in kept), STATE)
         return FinishedHands(states.take(order), *np.divmod(tables[order], self.tables))
 
 

@@ -1,5 +1,6 @@
 """A duplicate match between two partnerships, and what it shows."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -22,13 +23,18 @@ ROLES = ("a", "b", "partner_a", "partner_b")
 Progress = Callable[[float], None]  # told the share of the work that is done
 
 
-class Watcher:
+def part_of(progress: Progress | None, number: int, parts: int) -> Progress | None:
+    """Progress for one of several equal parts of the work."""
+    return None if progress is None else lambda share: progress((number + share) / parts)
+
+
+class Watcher(ABC):
     """Sees every batch of deals of a match, in order."""
 
-    needs_hands = False  # whether `Deals.finished_hands` must be there
+    needs_hands = False  # whether it reads `Deals.every_hand`
 
-    def see(self, deals: Deals) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def see(self, deals: Deals) -> None: ...
 
 
 @dataclass(frozen=True, kw_only=True)

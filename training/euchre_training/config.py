@@ -11,6 +11,7 @@ from pydantic.dataclasses import dataclass
 from euchre_agents.network.checkpoint import MAX_DEPTH, MAX_WIDTH
 from euchre_agents.network.features import Inputs
 from euchre_agents.network.model import Architecture
+from euchre_agents.specs import runs_code
 from euchre_env.chance import MAX_SEED
 from euchre_env.errors import EuchreError
 from euchre_env.files import read_bytes
@@ -78,19 +79,19 @@ class TrainConfig:
     rival_floor: Share = 0.02
     """The least chance that any legal action is played out."""
 
-    optimizer: Literal["muon", "adamw"] = "muon"
+    optimizer: Literal["muon", "adamw"] = "adamw"
     """With `muon`, biases and the last layer still use AdamW."""
-    learning_rate: Positive = 0.003
+    learning_rate: Positive = 0.002
     """At its height."""
     decay_share: Share = 0.7
     """The last share of the run, in which the learning rate falls in a line to zero."""
     weight_decay: NotNegative = 0.02
     """Decoupled, as in AdamW."""
-    batch_size: Count = 4096
+    batch_size: Count = 1024
     """Decisions in one step of learning."""
-    reuse: Positive = 3.0
+    reuse: Positive = 1.0
     """How often each decision is learned from, on average."""
-    memory: Count = 500_000
+    memory: Count = 200_000
     """How many of the latest decisions are kept to learn from."""
     value_weight: NotNegative = 0.05
     """The weight of the position's value in the loss."""
@@ -121,6 +122,17 @@ class TrainConfig:
     @property
     def architecture(self) -> Architecture:
         return Architecture(self.network, self.inputs, self.width, self.depth)
+
+    def code(self) -> list[str]:
+        """The settings that name a user's code."""
+        settings = self.network, self.reward, self.guest, self.init
+        return [spec for spec in settings if runs_code(spec)]
+
+    def hands_in_round(self, played: int, processes: int) -> int:
+        """For each process. The last round is cut to the limit."""
+        if self.hands is None:
+            return self.hands_per_round
+        return min(self.hands_per_round, -(-(self.hands - played) // processes))
 
     def share_done(self, hands: int, seconds: float) -> float:
         minutes = self.minutes or (None if self.hands else DEFAULT_MINUTES)

@@ -11,6 +11,7 @@ from euchre_agents.network.devices import fast_float
 from euchre_agents.network.model import VALUE
 from euchre_env.actions import ACTIONS
 from euchre_training.config import TrainConfig
+from euchre_training.muon import Muon
 from euchre_training.selfplay import Decisions
 
 _WARM_UP_STEPS = 20
@@ -90,6 +91,9 @@ class Learner:
         for mean_buffer, buffer in zip(self.average.buffers(), self.module.buffers(), strict=True):
             mean_buffer.copy_(buffer)
 
+    def is_finite(self) -> bool:
+        return all(weights.isfinite().all() for weights in self.average.parameters())
+
     def tensors(self) -> dict[str, Tensor]:
         """All that `restore` needs, under flat names."""
         parts = {"module": self.module.state_dict(), "average": self.average.state_dict()}
@@ -122,6 +126,5 @@ def _optimizers(module: nn.Module, config: TrainConfig) -> list[torch.optim.Opti
         torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=config.weight_decay)
     ]
     if hidden:
-        decay, scaling = config.weight_decay, "match_rms_adamw"
-        optimizers.append(torch.optim.Muon(hidden, weight_decay=decay, adjust_lr_fn=scaling))
+        optimizers.append(Muon(hidden, config.weight_decay))
     return optimizers

@@ -28,7 +28,7 @@ class NetworkAgent(Agent):
         name: str = "network",
         fingerprint: str | None = None,
     ) -> None:
-        self.network = Network(module, inputs)
+        self.network = Network(module, inputs, device="cpu")
         self.name, self.fingerprint = name, fingerprint
 
     def act(self, views: Views) -> Array:

@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,6 +14,7 @@ from torch import Tensor, nn
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.network.features import VERSIONS, Inputs
 from euchre_agents.network.model import BUILT_IN, Architecture
+from euchre_agents.trust import require_trust
 from euchre_env import __version__
 from euchre_env.errors import EuchreError
 from euchre_env.files import write_atomically
@@ -25,7 +24,6 @@ from euchre_env.validation import first_problem
 METADATA_KEY = "euchre-rl"
 FORMAT = 1
 MAX_WIDTH, MAX_DEPTH = 8192, 32
-TRUST_VARIABLE = "EUCHRE_TRUST_NETWORK"
 
 
 class Description(BaseModel):
@@ -89,7 +87,8 @@ def load_network(path: Path) -> tuple[nn.Module, Architecture]:
             f"and this euchre-rl has version {VERSIONS[found.inputs]}"
         )
     architecture = Architecture(found.network, found.inputs, found.width, found.depth)
-    require_trust(found.network, path)
+    if found.network != BUILT_IN:
+        require_trust(found.network, str(path))
     if not all(tensor.float().isfinite().all() for tensor in tensors.values()):
         raise EuchreError(f"{path} holds weights that are not finite")
     # On the meta device nothing is allocated, however large the description claims to be.
@@ -108,28 +107,3 @@ def load_agent(path: Path, name: str) -> NetworkAgent:
     for _, tensor in sorted(module.state_dict().items()):
         digest.update(tensor.numpy().tobytes())
     return NetworkAgent(module, architecture.inputs, name, digest.hexdigest())
-
-
-def trust(network: str) -> None:
-    """Remember that the user chose to run this network's code from this folder."""
-    if network != BUILT_IN:
-        with suppress(OSError):
-            _trust_marker(network).parent.mkdir(parents=True, exist_ok=True)
-            _trust_marker(network).touch()
-
-
-def require_trust(network: str, source: Path) -> None:
-    """A file from elsewhere must not get to choose what code is imported."""
-    if network not in (BUILT_IN, os.environ.get(TRUST_VARIABLE)) and not (
-        _trust_marker(network).exists()
-    ):
-        raise EuchreError(
-            f"{source} needs the code {network!r}, which you have not trained with in this folder. "
-            f"If you trust that code, set {TRUST_VARIABLE} to that name."
-        )
-
-
-def _trust_marker(network: str) -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    digest = hashlib.sha256(json.dumps([str(Path.cwd()), network]).encode()).hexdigest()
-    return cache / "euchre-rl" / "trusted-networks" / digest

@@ -48,10 +48,19 @@ class Architecture:
         return module.train()  # type: ignore[no-any-return]
 
 
+class Rectifier(nn.Module):
+    """ReLU. Outside learning, bfloat16 goes by its sign bit: ten times as fast on a CPU."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        if values.requires_grad or values.dtype != torch.bfloat16:
+            return values.relu_()
+        return values.view(torch.int16).clamp_min_(0).view(torch.bfloat16)
+
+
 def perceptron(inputs: int, width: int, depth: int) -> nn.Module:
     layers: list[nn.Module] = []
     for size_in, size_out in pairwise([inputs] + [width] * depth):
-        layers += [nn.Linear(size_in, size_out), nn.ReLU(inplace=True)]
+        layers += [nn.Linear(size_in, size_out), Rectifier()]
     return nn.Sequential(*layers, nn.Linear(width, OUTPUTS))
 
 
@@ -67,9 +76,13 @@ class Network:
     """A module that is only run, with the inputs that it takes."""
 
     def __init__(
-        self, module: nn.Module, inputs: Inputs, precision: torch.dtype = torch.float32
+        self,
+        module: nn.Module,
+        inputs: Inputs,
+        precision: torch.dtype = torch.float32,
+        device: str | None = None,
     ) -> None:
-        self.module = copy.deepcopy(module).to(precision).eval().requires_grad_(False)
+        self.module = copy.deepcopy(module).to(device, precision).eval().requires_grad_(False)
         self.inputs = inputs
         self.precision = precision
 

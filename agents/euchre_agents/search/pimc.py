@@ -1,0 +1,52 @@
+"""Perfect-information Monte Carlo: deal the hidden cards, solve each deal, take the best mean."""
+
+import hashlib
+
+import numpy as np
+
+from euchre_agents.agent import Agent
+from euchre_agents.bots.card_sense import weakest
+from euchre_agents.search.points import new_workspace
+from euchre_agents.search.sampler import sample_states
+from euchre_agents.search.solver import add_action_points
+from euchre_env.actions import ACTIONS, PASS
+from euchre_env.bits import bit, has, lowest, size
+from euchre_env.jit import entry_point
+from euchre_env.state import STATE, Array
+from euchre_env.view import Views
+
+DEFAULT_DEALS = 50
+
+
+class Pimc(Agent):
+    batch_size = 2
+    thread_safe = True
+
+    def __init__(self, deals: int = DEFAULT_DEALS) -> None:
+        self.deals = deals
+        self.name = "pimc" if deals == DEFAULT_DEALS else f"pimc:{deals}"
+        self.fingerprint = hashlib.sha256(f"pimc:{deals}".encode()).hexdigest()
+
+    def act(self, views: Views) -> Array:
+        actions = np.empty(len(views), np.int64)
+        for row, (legal, seed) in enumerate(views.records[["legal", "seed"]].tolist()):
+            if size(legal) == 1:
+                actions[row] = lowest(legal)
+            else:
+                actions[row] = _best_action(sample_states(views.records[row:], self.deals, seed))
+        return actions
+
+
+@entry_point
+def _best_action(states: Array) -> int:
+    totals, scratch, work = np.zeros(ACTIONS, np.int64), np.empty(1, STATE), new_workspace()
+    for state in states:
+        add_action_points(state, scratch, totals, work)
+    view = states[0].current
+    best, most = 0, totals[lowest(view.legal)]
+    for action in range(ACTIONS):
+        if has(view.legal, action) and totals[action] >= most:
+            best = bit(action) | best * (totals[action] == most)
+            most = totals[action]
+    # Among equals, the cheapest card or the most modest bid.
+    return weakest(view.trump, best) if lowest(best) < PASS else lowest(best)

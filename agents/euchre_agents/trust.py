@@ -1,0 +1,32 @@
+"""A checkpoint or run can name a user's code. One from elsewhere must not get to run it unasked."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from euchre_env.errors import EuchreError
+
+TRUST_VARIABLE = "EUCHRE_TRUST_CODE"
+
+
+def trust(code: str) -> None:
+    """Remember that the user chose to train with this code in the current folder."""
+    with suppress(OSError):
+        _marker(code).parent.mkdir(parents=True, exist_ok=True)
+        _marker(code).touch()
+
+
+def require_trust(code: str, source: str) -> None:
+    if code not in os.environ.get(TRUST_VARIABLE, "").split(",") and not _marker(code).exists():
+        raise EuchreError(
+            f"{source} needs the code {code!r}, which you have not trained with in this folder. "
+            f"If you trust that code, add its name to {TRUST_VARIABLE}, a list with commas."
+        )
+
+
+def _marker(code: str) -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    digest = hashlib.sha256(json.dumps([str(Path.cwd()), code]).encode()).hexdigest()
+    return cache / "euchre-rl" / "trusted-code" / digest

@@ -1,0 +1,35 @@
+"""A match's results deal by deal, as CSV."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from euchre_env.files import replacing
+from euchre_evaluation.duplicate import WON, Deals
+from euchre_evaluation.match import Watcher
+
+COLUMNS = ("deal", "points_1", "points_2", "hands_1", "hands_2")
+GAME_COLUMNS = ("won_1", "won_2")
+
+
+class _CsvRows(Watcher):
+    def __init__(self, file: TextIO, whole_games: bool) -> None:
+        self._writer, self._whole_games = csv.writer(file), whole_games
+        self._writer.writerow(COLUMNS + GAME_COLUMNS * whole_games)
+
+    def see(self, deals: Deals) -> None:
+        columns = [deals.first + np.arange(len(deals.points)), *deals.points.T, *deals.hands.T]
+        if self._whole_games:
+            columns += [*deals.half_wins.T / WON]
+        self._writer.writerows(zip(*(column.tolist() for column in columns), strict=True))
+
+
+@contextmanager
+def per_deal_csv(path: Path, whole_games: bool) -> Iterator[Watcher]:
+    """A watcher that writes one row for each deal. `path` appears only if the match finishes."""
+    with replacing(path) as scratch, scratch.open("w", newline="") as file:
+        yield _CsvRows(file, whole_games)

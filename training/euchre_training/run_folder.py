@@ -1,0 +1,127 @@
+"""A training run on disk. It survives being killed at any moment.
+
+`state.safetensors` is the one source of truth, and is replaced whole at each report. The agent's
+weights and the logs are written from it afterwards, and again on every resume.
+"""
+
+import json
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
+from torch import Tensor
+
+from euchre_agents.network.checkpoint import read_tensors, save_network, write_tensors
+from euchre_agents.specs import RUN_WEIGHTS
+from euchre_env.errors import EuchreError
+from euchre_env.files import SCRATCH_SUFFIX, replacing, write_atomically
+from euchre_env.validation import first_problem
+from euchre_training.config import TrainConfig
+from euchre_training.learner import Learner
+
+STATE_FILE, METRICS_FILE, EVENTS_FILE = "state.safetensors", "metrics.jsonl", "events.out.tfevents"
+_LOCK_FILE = ".lock"
+
+
+@dataclass
+class Progress:
+    """How far a run has come. `reports` are the lines of metrics.jsonl."""
+
+    rounds: int = 0
+    hands: int = 0
+    decisions: int = 0
+    seconds: float = 0.0
+    reports: list[dict[str, Any]] = field(default_factory=list)
+
+    def count_round(self, hands: int, decisions: int, seconds: float) -> None:
+        self.rounds += 1
+        self.hands += hands
+        self.decisions += decisions
+        self.seconds += seconds
+
+    def add_report(self, figures: dict[str, Any]) -> None:
+        """A report covers the rounds from `first_round` to `rounds`, counted from 1."""
+        first_round = self.reports[-1]["rounds"] + 1 if self.reports else 1
+        counts = {name: count for name, count in vars(self).items() if name != "reports"}
+        self.reports.append({"time": time.time(), "first_round": first_round} | counts | figures)
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    config: TrainConfig
+    progress: Progress
+    tensors: dict[str, Tensor]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        path = folder / STATE_FILE
+        if not path.exists():
+            raise EuchreError(f"there is no run to resume in {folder}")
+        tensors, description = read_tensors(path)
+        if description.get("kind") != "run" or not isinstance(description.get("config"), dict):
+            raise EuchreError(f"{path} does not describe a training run")
+        try:
+            progress = TypeAdapter(Progress).validate_python(description.get("progress"))
+        except ValidationError as error:
+            raise EuchreError(f"{path} is damaged: {first_problem(error)}") from None
+        return cls(TrainConfig.of(description["config"]), progress, tensors)
+
+
+def holds_work(folder: Path) -> bool:
+    """Whether anything is there besides what a run leaves when killed before its first save."""
+    names = [path.name for path in folder.iterdir()] if folder.is_dir() else []
+    return any(name != _LOCK_FILE and not name.endswith(SCRATCH_SUFFIX) for name in names)
+
+
+class RunFolder:
+    """A context that holds a folder's lock. The system frees the lock if the process dies."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = FileLock(path / _LOCK_FILE, timeout=0)
+
+    def __enter__(self) -> Self:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire()
+        except Timeout:
+            raise EuchreError(f"another run is using {self.path}") from None
+        except OSError as error:
+            raise EuchreError(f"cannot write to {self.path}: {error.strerror}") from None
+        for name in (STATE_FILE, METRICS_FILE, EVENTS_FILE, RUN_WEIGHTS):
+            for leftover in self.path.glob(f".{name}.*{SCRATCH_SUFFIX}"):
+                leftover.unlink()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def save(self, config: TrainConfig, progress: Progress, learner: Learner) -> None:
+        description = {"kind": "run", "config": config.to_dict(), "progress": vars(progress)}
+        write_tensors(self.path / STATE_FILE, learner.tensors(), description)
+        weights = self.path / RUN_WEIGHTS
+        save_network(weights, learner.average, config.architecture, config.rules, progress.hands)
+        lines = "".join(json.dumps(report) + "\n" for report in progress.reports)
+        write_atomically(self.path / METRICS_FILE, lines.encode())
+        self._write_events(progress.reports)
+
+    def _write_events(self, reports: list[dict[str, Any]]) -> None:
+        """Each version of the file begins with the last, so a running TensorBoard follows it."""
+        with replacing(self.path / EVENTS_FILE) as scratch, scratch.open("wb") as file:
+            writer = RecordWriter(file)
+            writer.write(Event(file_version="brain.Event:2").SerializeToString())
+            for report in reports:
+                values = [
+                    Summary.Value(tag=name, simple_value=value)
+                    for name, value in report.items()
+                    if name not in ("hands", "time", "first_round") and isinstance(value, int | float)
+                ]
+                summary = Summary(value=values)
+                event = Event(wall_time=report["time"], step=report["hands"], summary=summary)
+                writer.write(event.SerializeToString())
