@@ -8,7 +8,7 @@ import numpy as np
 
 from euchre_env import engine
 from euchre_env.actions import ACTIONS
-from euchre_env.chance import KEY_BITS, checked_seed
+from euchre_env.chance import KEY_BITS
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.jit import inlined, jitable
 from euchre_env.observation import RENAMED, Suits, anchor_suit, is_relative
@@ -45,21 +45,13 @@ def random_seed() -> int:
     return secrets.randbits(KEY_BITS - 1)
 
 
-class GameStream:
-    """The games that one environment's resets start: those of a seed, in order."""
-
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.seed, self.game = rules, random_seed(), -1
-
-    def next_table(self, seed: int | None, options: Mapping[str, Any] | None) -> Table:
-        """Without a seed the stream goes on. Options that it does not know are ignored."""
-        seed, game = (self.seed, self.game + 1) if seed is None else (checked_seed(seed), 0)
-        position = {key: options[key] for key in POSITION_KEYS if key in options} if options else {}
-        table = Table(self.rules, seed=seed, game=game, **position)
-        if position and table.hand_is_over:
-            raise EuchreError("the history given to reset() must stop before the hand's end")
-        self.seed, self.game = seed, game
-        return table
+def table_at(rules: Rules, seed: int, game: int, options: Mapping[str, Any] | None) -> Table:
+    """A game's table, at the position that `reset`'s options give. Other options are ignored."""
+    position = {key: options[key] for key in POSITION_KEYS if key in options} if options else {}
+    table = Table(rules, seed=seed, game=game, **position)
+    if position and table.hand_is_over:
+        raise EuchreError("the history given to reset() must stop before the hand's end")
+    return table
 
 
 @inlined

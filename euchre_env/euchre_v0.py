@@ -14,12 +14,13 @@ from euchre_env.episodes import (
     OPTIONS,
     TERMINATED,
     Episode,
-    GameStream,
     Reward,
     absolute_action,
     close_hand,
     forfeit_cost,
     options_record,
+    random_seed,
+    table_at,
 )
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.jit import entry_point
@@ -58,7 +59,7 @@ class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name f
         one_of("render_mode", render_mode, (None, *RENDER_MODES))
         self.render_mode = render_mode
         self._options = options_record(episode, reward, suits)
-        self._games = GameStream(Rules.of(rules))
+        self._rules, self._seed, self._game = Rules.of(rules), random_seed(), NONE
         self._table: Table | None = None
         self.possible_agents = list(PLAYERS)
         self.agents: list[str] = []
@@ -84,7 +85,9 @@ class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name f
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """`options` may give a `deal`, a `dealer`, a `score` and a `history`."""
-        self._table = self._games.next_table(seed, options)
+        seed, game = (self._seed, self._game + 1) if seed is None else (seed, 0)
+        self._table = table_at(self._rules, seed, game, options)
+        self._seed, self._game = seed, game
         self.agents = list(PLAYERS)
         self.agent_selection = PLAYERS[self._table.turn]
         self.rewards, self._cumulative_rewards = _NO_REWARDS.copy(), _NO_REWARDS.copy()

@@ -4,12 +4,14 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from euchre_env.errors import EuchreError
 
 SCRATCH_SUFFIX = ".partial"
+MAX_DEPTH = 32  # of JSON
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -24,20 +26,58 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_json(path: Path, limit: int) -> Any:
-    content = read_bytes(path, limit)
+    return parse_json(read_bytes(path, limit), str(path))
+
+
+def parse_json(content: str | bytes, source: str) -> Any:
+    """Bytes may be UTF-8, with or without a byte order mark, UTF-16 or UTF-32."""
+    too_deep = EuchreError(f"{source} is nested deeper than the limit of {MAX_DEPTH} levels")
     try:
-        return json.loads(content)
+        document = json.loads(content, object_pairs_hook=_without_repeats)
     except RecursionError:
-        raise EuchreError(f"{path} is nested too deeply") from None
+        raise too_deep from None
+    except UnicodeDecodeError as error:
+        raise EuchreError(f"{source} is not Unicode text; save it as UTF-8 ({error})") from None
     except ValueError as error:
-        raise EuchreError(f"{path} is cut off or is not JSON: {error}") from None
+        raise EuchreError(f"{source} is cut off or is not JSON: {error}") from None
+    level = [document]
+    for _ in range(MAX_DEPTH + 1):
+        containers = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
+        level = list(chain.from_iterable(containers))
+    if level:
+        raise too_deep
+    return document
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    for key, value in pairs:
+        if fields[key] != value:
+            raise ValueError(f"the key {key[:40]!r} is given twice")
+    return fields
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, rather than after the work whose result is to go there."""
+    if path.is_dir():
+        raise EuchreError(f"cannot write {path}: it is a folder")
+    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise EuchreError(f"cannot write {path}: {path.parent} is no folder that you can write to")
+
+
+def check_new(path: Path) -> None:
+    check_writable(path)
+    if path.exists():
+        raise EuchreError(f"{path} exists already: choose another name")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes the place of `path` only if the block finishes."""
-    if path.is_dir():
-        raise EuchreError(f"cannot write {path}: it is a folder")
+    check_writable(path)
+    if path.exists() and not path.is_file():
+        raise EuchreError(f"cannot write {path}: it is not a plain file")
+    path = path.resolve()  # a link stays a link
     scratch = path.with_name(f".{path.name}.{os.getpid()}{SCRATCH_SUFFIX}")
     try:
         scratch.touch()

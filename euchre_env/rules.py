@@ -50,8 +50,8 @@ class Rules:
         return cls(**rules)
 
     @classmethod
-    def parse(cls, settings: Iterable[str]) -> Self:
-        """Rules from texts such as "stick_the_dealer=true"."""
+    def parse(cls, settings: Iterable[str], base: "Rules | None" = None) -> Self:
+        """Rules from texts such as "stick_the_dealer=true". The rest are as in `base`."""
         types = {field.name: field.type for field in fields(cls)}
         chosen: dict[str, object] = {}
         for setting in settings:
@@ -66,7 +66,7 @@ class Rules:
                 value = int(text)
             if chosen.setdefault(name, value) != value:
                 raise EuchreError(f"{name} is set twice, to {chosen[name]} and to {value}")
-        return cls.of(chosen)
+        return cls.of((base.to_dict() if base else {}) | chosen)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

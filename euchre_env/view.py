@@ -250,5 +250,7 @@ def _check_own_cards(view: Any) -> None:
     picked_up = view.seat == view.dealer and view.upcard_fate == PICKED_UP
     if has(own, view.upcard) and not picked_up:
         raise EuchreError(f"{CARD_NAMES[view.upcard]} is given twice: in the hand and turned up")
-    if (view.discard != NONE) != (picked_up and expected <= HAND_SIZE):
-        raise EuchreError("a discard is given for the dealer who has made one, and nobody else")
+    if view.discard != NONE and not (picked_up and expected <= HAND_SIZE):
+        raise EuchreError("a discard can be given only for a dealer who has made one")
+    if view.discard != NONE and has(view.hand | view.played, view.discard):
+        raise EuchreError(f"{CARD_NAMES[view.discard]} is given twice: as the discard and in play")

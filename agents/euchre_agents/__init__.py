@@ -1,7 +1,27 @@
 """Euchre agents, from rule bots to search, and the environments that seat them around a learner."""
 
+import gymnasium
+
 from euchre_agents.agent import Agent, AgentError
 from euchre_agents.outside import PolicyAgent
+from euchre_agents.search.sampler import sample_tables
+from euchre_agents.search.solver import solve, solve_tricks
 from euchre_agents.specs import BUILT_IN_NAMES, AgentLike, make
 
-__all__ = ["BUILT_IN_NAMES", "Agent", "AgentError", "AgentLike", "PolicyAgent", "make"]
+gymnasium.register(
+    "Euchre-v0",
+    entry_point="euchre_agents.envs.single:EuchreEnv",
+    vector_entry_point="euchre_agents.envs.vector:EuchreVectorEnv",
+)
+
+__all__ = [
+    "BUILT_IN_NAMES",
+    "Agent",
+    "AgentError",
+    "AgentLike",
+    "PolicyAgent",
+    "make",
+    "sample_tables",
+    "solve",
+    "solve_tricks",
+]

@@ -33,6 +33,7 @@ class Deals(NamedTuple):
     """The results of consecutive deals (games, or single hands), as `[deals, tables]`."""
 
     first: int
+    whole_games: bool
     points: Array  # A's, less B's
     hands: Array
     half_wins: Array  # A's
@@ -84,7 +85,7 @@ class Duplicate:
                 break
             going_on = deal_next_hands(states)
         points, hands, half_wins = results.reshape(-1, count, self.tables)
-        return Deals(deals.start, points, hands, half_wins, self._in_order(kept))
+        return Deals(deals.start, self.whole_games, points, hands, half_wins, self._in_order(kept))
 
     def _in_order(self, kept: list[tuple[Array, Array]]) -> FinishedHands:
         tables = np.concatenate([tables for tables, _ in kept])

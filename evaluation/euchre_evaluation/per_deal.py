@@ -17,19 +17,20 @@ GAME_COLUMNS = ("won_1", "won_2")
 
 
 class _CsvRows(Watcher):
-    def __init__(self, file: TextIO, whole_games: bool) -> None:
-        self._writer, self._whole_games = csv.writer(file), whole_games
-        self._writer.writerow(COLUMNS + GAME_COLUMNS * whole_games)
+    def __init__(self, file: TextIO) -> None:
+        self._writer = csv.writer(file)
 
     def see(self, deals: Deals) -> None:
+        if deals.first == 0:
+            self._writer.writerow(COLUMNS + GAME_COLUMNS * deals.whole_games)
         columns = [deals.first + np.arange(len(deals.points)), *deals.points.T, *deals.hands.T]
-        if self._whole_games:
+        if deals.whole_games:
             columns += [*deals.half_wins.T / WON]
         self._writer.writerows(zip(*(column.tolist() for column in columns), strict=True))
 
 
 @contextmanager
-def per_deal_csv(path: Path, whole_games: bool) -> Iterator[Watcher]:
+def per_deal_csv(path: Path) -> Iterator[Watcher]:
     """A watcher that writes one row for each deal. `path` appears only if the match finishes."""
-    with replacing(path) as scratch, scratch.open("w", newline="") as file:
-        yield _CsvRows(file, whole_games)
+    with replacing(Path(path)) as scratch, scratch.open("w", newline="") as file:
+        yield _CsvRows(file)

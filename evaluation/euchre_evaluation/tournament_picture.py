@@ -6,20 +6,21 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from euchre_env.errors import one_of
-from euchre_env.files import replacing
-from euchre_evaluation.tournament import Tournament
+from euchre_env.files import check_writable, replacing
+from euchre_evaluation.round_robin import Tournament
 
 FORMATS = (".png", ".svg", ".pdf")
 _CELL_INCHES = 1.15
 _DARK = 0.6  # the share of the colour scale from which text is white
 
 
-def check_format(path: Path) -> None:
+def check_path(path: Path) -> None:
     one_of("the picture's ending", path.suffix.lower(), FORMATS)
+    check_writable(path)
 
 
 def save_picture(result: Tournament, path: Path) -> None:
-    check_format(path)
+    check_path(path)
     names = [standing.agent for standing in result.standings]
     cells = {
         (row, column): result.between(agent, opponent)

@@ -1,6 +1,7 @@
 """Every setting of a training run."""
 
 import tomllib
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -138,6 +139,29 @@ class TrainConfig:
         minutes = self.minutes or (None if self.hands else DEFAULT_MINUTES)
         by_time = seconds / 60 / minutes if minutes else 0.0
         return min(1.0, max(by_time, hands / self.hands if self.hands else 0.0))
+
+
+def gather_settings(
+    path: Path | None, assignments: Iterable[str], rules: Iterable[str], **options: Any
+) -> dict[str, Any]:
+    """A TOML file's settings, overridden by NAME=VALUE texts and then by options that are set."""
+    settings = read_settings(path) if path else {}
+    given: dict[str, Any] = {}
+    for assignment in assignments:
+        name, equals, value = map(str.strip, assignment.partition("="))
+        if not equals:
+            raise EuchreError(f"write a setting as NAME=VALUE, not {assignment!r}")
+        given[name.replace("-", "_")] = value
+    given |= {name: value for name, value in options.items() if value is not None}
+    if rules:
+        given["rules"] = Rules.parse(rules, Rules.of(settings.get("rules", {})))
+    return overridden(settings, given)
+
+
+def overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A new limit of either kind replaces the old ones of both."""
+    limits = dict.fromkeys(("minutes", "hands"))
+    return settings | (limits if limits.keys() & changes.keys() else {}) | changes
 
 
 def read_settings(path: Path) -> dict[str, Any]:

@@ -63,11 +63,11 @@ def _considered_action(bot: BotRecord, view: ViewRecord) -> int:
     if bot.kind == NOVICE:
         return novice.choose(view)
     if view.phase == PLAY:
-        return club_play.play(view)
+        return club_play.play(view, bot.style)
     if view.phase == BID:
         return club_bidding.bid(view, bot.style)
     if view.phase == DISCARD:
-        return club_bidding.discard(view.hand, view.trump)
+        return club_bidding.discard(view, view.hand, view.trump, bot.style)
     return club_bidding.answer_offer_to_go_alone(view, bot.style)
 
 

@@ -1,6 +1,7 @@
 """How the heuristic bids and discards."""
 
-from euchre_agents.bots.card_sense import trumps_of, weakest
+from euchre_agents.bots.card_sense import trumps_of
+from euchre_agents.bots.side_cards import most_spare
 from euchre_agents.bots.style import BySeatThreshold, HandWeights, Style
 from euchre_env.actions import ALONE, CALL, PASS
 from euchre_env.bits import bit, has, lowest, size, without_lowest
@@ -9,8 +10,6 @@ from euchre_env.cards import (
     CARDS_IN,
     JACK,
     KING,
-    POWER,
-    SUIT_OF,
     SUITS,
     card_of,
     colour_mate,
@@ -32,7 +31,7 @@ def bid(view: ViewRecord, style: Style) -> int:
     suits = view.legal >> ALONE
     while suits:
         suit = lowest(suits)
-        margin = _strength(view, _playing_hand(view, suit), suit, style.with_partner)
+        margin = _strength(view, _playing_hand(view, suit, style), suit, style.with_partner)
         margin -= _threshold(view, suit, style)
         if best == NONE or margin > best_margin:
             best, best_margin = suit, margin
@@ -58,24 +57,8 @@ def answer_offer_to_go_alone(view: ViewRecord, style: Style) -> int:
 
 
 @jitable
-def discard(hand: int, trump: int) -> int:
-    """Keep trumps and aces, and get short in a suit where that gives up little."""
-    side = hand & ~trumps_of(trump)
-    best, best_worth = weakest(trump, hand), 1 << 30
-    while side:
-        card = lowest(side)
-        suit = SUIT_OF[trump, card]
-        held = hand & CARDS_IN[trump, suit]
-        worth = POWER[trump, card] + _GUARDS_ACE * has(held, card_of(suit, ACE))
-        worth += _ACE * (rank_of(card) == ACE) - _SINGLETON * (size(held) == 1)
-        if worth < best_worth:
-            best, best_worth = card, worth
-        side = without_lowest(side)
-    return best
-
-
-# What a side card is worth keeping, in ranks.
-_ACE, _GUARDS_ACE, _SINGLETON = 20, 1, 6
+def discard(view: ViewRecord, hand: int, trump: int, style: Style) -> int:
+    return most_spare(view, hand, hand, trump, style.discard)
 
 
 @jitable
@@ -86,17 +69,17 @@ def _loner_can_help(view: ViewRecord) -> bool:
 
 
 @jitable
-def _playing_hand(view: ViewRecord, trump: int) -> int:
+def _playing_hand(view: ViewRecord, trump: int, style: Style) -> int:
     """The five cards that the seat would play: for the dealer, after picking up."""
     if view.seat != view.dealer or view.bid_round == 2 or view.phase == DEFEND:
         return view.hand
     six = view.hand | bit(view.upcard)
-    return six & ~bit(discard(six, trump))
+    return six & ~bit(discard(view, six, trump, style))
 
 
 @jitable
 def _lone_strength(view: ViewRecord, trump: int, style: Style) -> int:
-    return _strength(view, _playing_hand(view, trump), trump, style.alone)
+    return _strength(view, _playing_hand(view, trump, style), trump, style.alone)
 
 
 @jitable

@@ -1,4 +1,4 @@
-"""How the heuristic plays its cards: named habits, tried in order. NONE means "not here"."""
+"""How the heuristic plays its cards: a list of named habits, tried in order."""
 
 from euchre_agents.bots.card_sense import (
     bosses,
@@ -10,21 +10,108 @@ from euchre_agents.bots.card_sense import (
     unseen_cards,
     weakest,
 )
-from euchre_env.bits import bit, lowest, size, without_lowest
-from euchre_env.cards import BEATERS, POWER
-from euchre_env.engine import is_alone, left_of, partner_of, team_of
+from euchre_agents.bots.side_cards import best_lead, most_spare
+from euchre_agents.bots.style import Style
+from euchre_env.bits import bit, has, size
+from euchre_env.cards import BEATERS
+from euchre_env.engine import TRICKS_TO_MAKE, is_alone, left_of, partner_of, team_of
 from euchre_env.jit import jitable
-from euchre_env.state import NONE, SEATS, ViewRecord
+from euchre_env.state import SEATS, ViewRecord
+
+MANY_TRUMPS_OUT = 4
 
 
 @jitable
-def play(view: ViewRecord) -> int:
-    if view.trick_size:
-        return _follow(view)
-    card = _draw_trumps(view)
-    if card == NONE:
-        card = _cash_winner(view)
-    return _least_useful(view, view.hand) if card == NONE else card
+def play(view: ViewRecord, style: Style) -> int:
+    return _follow(view, style) if view.trick_size else _lead(view, style)
+
+
+# Leading
+
+
+@jitable
+def _lead(view: ViewRecord, style: Style) -> int:
+    trump = view.trump
+    trumps, side = view.hand & trumps_of(trump), view.hand & ~trumps_of(trump)
+    aces = bosses(trump, side, unseen_cards(view))  # a king is one, once its ace is gone
+    making = team_of(view.maker) == team_of(view.seat)
+    if trumps and (not side or _runs_trumps(view, trumps, side & ~aces)):
+        return strongest(trump, trumps)
+    if trumps and making and _draws_trumps(view, trumps, aces, side & ~aces):
+        return strongest(trump, trumps)
+    weights = style.makers_lead if making else style.defenders_lead
+    return best_lead(view, aces if aces else side, weights)  # aces are cashed first
+
+
+@jitable
+def _runs_trumps(view: ViewRecord, trumps: int, losers: int) -> bool:
+    """When every trick is needed, trumps go first and the others must guess what to keep."""
+    if _one_trick_from_losing(view):
+        return True
+    if not bosses(view.trump, trumps, _opponents_may_hold(view)):
+        return False
+    on_the_march = view.tricks_won[team_of(view.seat)] >= TRICKS_TO_MAKE
+    partner_may_trump = may_hold(view, partner_of(view.seat)) & trumps_of(view.trump) != 0
+    return not partner_may_trump or (on_the_march and not losers)
+
+
+@jitable
+def _draws_trumps(view: ViewRecord, trumps: int, aces: int, losers: int) -> bool:
+    """The makers lead trumps while the defenders may have some, if they can afford to."""
+    out = _opponents_may_hold(view) & trumps_of(view.trump)
+    if not out:
+        return False
+    if view.maker != view.seat and (
+        size(out) >= MANY_TRUMPS_OUT or not view.played & trumps_of(view.trump)
+    ):
+        return True  # to the partner who called
+    if bosses(view.trump, trumps, out):
+        return size(trumps) > 1 or aces != 0
+    return size(trumps) > 2 or (size(trumps) == 2 and size(losers) <= 1)
+
+
+# Following
+
+
+@jitable
+def _follow(view: ViewRecord, style: Style) -> int:
+    trump = view.trump
+    winners = view.legal & BEATERS[trump, view.winning_card]
+    is_last = view.trick_size == SEATS - 1 - size(view.sitting_out)
+    behind = 0 if is_last else may_hold(view, left_of(view.seat))
+    if not winners or _partner_has_a_winner(view, behind):
+        return most_spare(view, view.hand, view.legal, trump, style.throw)
+    cheapest = weakest(trump, winners)
+    if not has(trumps_of(trump), cheapest) or (view.led_suit == trump and view.trick_size > 1):
+        holding_up = bosses(trump, winners, behind)  # the cheapest card that will stay on top
+        return weakest(trump, holding_up) if holding_up else cheapest
+    if view.led_suit != trump and view.trick_size == 1 and not is_alone(view, view.seat):
+        spare = most_spare(view, view.hand, view.legal, trump, style.throw)
+        if _leaves_it_to_partner(view, cheapest, spare):
+            return spare
+    return cheapest
+
+
+@jitable
+def _partner_has_a_winner(view: ViewRecord, behind: int) -> bool:
+    """Partner's card leads the trick, and nobody yet to play can top it in its suit."""
+    partner_leads = view.winning_seat == partner_of(view.seat)
+    return partner_leads and not outranked_by(view.trump, view.winning_card, behind)
+
+
+@jitable
+def _leaves_it_to_partner(view: ViewRecord, trump_card: int, spare: int) -> bool:
+    """Second hand does not spend a good trump on a card that partner may well beat."""
+    trump, unseen = view.trump, unseen_cards(view)
+    if not outranked_by(trump, view.winning_card, unseen):
+        return False
+    trumps = view.hand & trumps_of(trump)
+    higher_trumps_out = size(outranked_by(trump, strongest(trump, trumps), unseen))
+    if not outranked_by(trump, trump_card, unseen):
+        return True
+    sheds_a_suit = view.hand & suit_mates(trump, spare) == bit(spare)
+    good_trumps = higher_trumps_out < size(trumps) and higher_trumps_out <= 1
+    return sheds_a_suit and good_trumps and not _one_trick_from_losing(view)
 
 
 @jitable
@@ -33,66 +120,5 @@ def _opponents_may_hold(view: ViewRecord) -> int:
 
 
 @jitable
-def _draw_trumps(view: ViewRecord) -> int:
-    trump = view.trump
-    held, out = view.hand & trumps_of(trump), _opponents_may_hold(view) & trumps_of(trump)
-    if not held or team_of(view.maker) != team_of(view.seat):
-        return NONE
-    if not out:
-        return NONE
-    if bosses(trump, held, out):
-        return strongest(trump, held)
-    first_round = not view.played & trumps_of(trump)
-    if view.maker != view.seat and first_round:
-        return strongest(trump, held)
-    if size(held) >= 3 or (is_alone(view, view.seat) and size(held) >= 2):
-        return weakest(trump, held)
-    return NONE
-
-
-@jitable
-def _cash_winner(view: ViewRecord) -> int:
-    trump, unseen = view.trump, unseen_cards(view)
-    winners = bosses(trump, view.hand & ~trumps_of(trump), unseen)
-    best, most_out = NONE, -1
-    while winners:
-        card = lowest(winners)
-        out = size(unseen & suit_mates(trump, card))
-        if out >= most_out:
-            best, most_out = card, out
-        winners = without_lowest(winners)
-    return best
-
-
-@jitable
-def _follow(view: ViewRecord) -> int:
-    trump = view.trump
-    winners = view.legal & BEATERS[trump, view.winning_card]
-    last = view.trick_size == SEATS - 1 - size(view.sitting_out)
-    behind = 0 if last else may_hold(view, left_of(view.seat))
-    if not winners:
-        return _least_useful(view, view.legal)
-    if view.winning_seat == partner_of(view.seat):
-        if not outranked_by(trump, view.winning_card, behind):
-            return _least_useful(view, view.legal)
-    if winners & suit_mates(trump, view.winning_card) and not last:
-        sure = bosses(trump, winners, behind)
-        if sure:
-            return weakest(trump, sure)
-    return weakest(trump, winners)
-
-
-@jitable
-def _least_useful(view: ViewRecord, cards: int) -> int:
-    trump, unseen = view.trump, unseen_cards(view)
-    side = cards & ~trumps_of(trump)
-    best, least = weakest(trump, cards), 1 << 30
-    while side:
-        card = lowest(side)
-        worth = POWER[trump, card] + 10 * (outranked_by(trump, card, unseen) == 0)
-        if view.hand & trumps_of(trump) and view.hand & suit_mates(trump, card) == bit(card):
-            worth -= 4
-        if worth < least:
-            best, least = card, worth
-        side = without_lowest(side)
-    return best
+def _one_trick_from_losing(view: ViewRecord) -> bool:
+    return bool(view.tricks_won[1 - team_of(view.seat)] == TRICKS_TO_MAKE - 1)

@@ -36,6 +36,22 @@ class HandWeights:
     opponent_takes_bower: int
 
 
+class SideCardWeights:
+    """What makes a side card good to lead, or worth keeping."""
+
+    rank: int  # for each rank above the nine
+    boss: int  # no higher card of its suit is out
+    second_best: int  # one is
+    under_boss: int  # the hand also holds the suit's boss
+    guard: int  # the hand also holds the suit's second best
+    singleton: int  # the hand's only card of its suit, with no trump in hand
+    singleton_with_trumps: int
+    next_suit: int  # it has trump's colour
+    cards_out: int  # for each unseen card of its suit
+    partner_can_trump: int
+    opponent_can_trump: int
+
+
 class BySeatThreshold:
     """The strength needed, by place in the bidding."""
 
@@ -60,6 +76,10 @@ class Style:
     any_point_loses_game: int  # added when they need one
     take_over: int  # the lone strength needed to take over an opponent's order
     defend_alone: int
+    discard: SideCardWeights
+    throw: SideCardWeights
+    makers_lead: SideCardWeights
+    defenders_lead: SideCardWeights
 
 
 STYLE = record_dtype(Style)

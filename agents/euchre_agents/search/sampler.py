@@ -67,7 +67,7 @@ def count_deals(view: ViewRecord) -> DealCounts:
             accepts[seat] &= ~view.ruled_out[seat] & ~(bit(view.upcard) * (seat != view.dealer))
             room[seat] = engine.cards_held(view, seat)
     discarded = view.upcard_fate == PICKED_UP and view.phase != DISCARD
-    room[_DISCARD_PILE] = discarded and view.seat != view.dealer
+    room[_DISCARD_PILE] = discarded and view.discard == NONE
 
     digit, rooms = np.empty(_PLACES, np.int64), 1
     for place in range(_PLACES):

@@ -59,17 +59,17 @@ def tune(
     seed: int = 0,
     rules: Rules = DEFAULT_RULES,
     threads: int | None = None,
-    on_progress: Callable[[str], None] | None = None,
+    progress: Callable[[float, str], None] | None = None,
 ) -> Tuning:
     """Tune from `start`, by default the shipped parameters. Every trial plays `hands` fresh hands."""
     trial = _Trials(whole_number("hands", hands, 2, MAX_COUNT), seed, Rules.of(rules), threads)
     parameters = dict(load_parameters() if start is None else start)
-    tell = on_progress or (lambda _: None)
+    tell = progress or (lambda *_: None)
     sweep, moved = 0, True
     while moved and sweep < whole_number("sweeps", sweeps, 0, 1000):
         sweep, moved = sweep + 1, False
-        for name in PARAMETER_NAMES:
-            tell(f"sweep {sweep}: {name}")
+        for number, name in enumerate(PARAMETER_NAMES):
+            tell(number / len(PARAMETER_NAMES), f"sweep {sweep}")
             before = parameters[name]
             for step in (step_of(name), -step_of(name)):
                 while trial.pays(parameters, name, step):
@@ -78,8 +78,8 @@ def tune(
                     moved = True
                     break
     steps = []
-    for name in PARAMETER_NAMES:
-        tell(f"checking {name}")
+    for number, name in enumerate(PARAMETER_NAMES):
+        tell(number / len(PARAMETER_NAMES), "measuring each step")
         down, up = (trial.gain(parameters, name, sign * step_of(name)) for sign in (-1, 1))
         unit = "share of games" if name in _LATE_IN_GAME else "points a hand"
         steps.append(Steps(name, parameters[name], step_of(name), unit, *down, *up))
@@ -97,7 +97,7 @@ def tune(
 def step_of(name: str) -> int:
     if name in _RULE_OF or name in _LATE_IN_GAME:
         return RARE_STEP
-    return WEIGHT_STEP if name.startswith(("with_partner.", "alone.")) else THRESHOLD_STEP
+    return THRESHOLD_STEP if name.startswith(("order", "call")) else WEIGHT_STEP
 
 
 class _Trials:

@@ -18,12 +18,13 @@ from euchre_agents.lineup import Lineup
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.network.checkpoint import load_network
 from euchre_agents.network.model import Network
-from euchre_agents.specs import opened, weights_path
+from euchre_agents.specs import make, opened, weights_path
 from euchre_agents.trust import require_trust, trust
 from euchre_env.chance import child_seed
 from euchre_env.errors import EuchreError
 from euchre_evaluation.match import evaluate
-from euchre_training.config import TrainConfig
+from euchre_evaluation.provenance import Result, identities
+from euchre_training.config import TrainConfig, overridden
 from euchre_training.learner import Learner
 from euchre_training.run_folder import Progress, RunFolder, SavedRun, holds_work
 from euchre_training.selfplay import SelfPlay
@@ -41,6 +42,12 @@ class TrainResult:
     config: TrainConfig
     progress: Progress
     finished: bool  # False after Ctrl-C
+    leader: bool  # under torchrun, only one process is, and only it has the reports
+
+    def to_dict(self) -> dict[str, Any]:
+        agents = identities({"trained": make(self.folder)})
+        origin = Result(rules=self.config.rules, seed=self.config.seed, agents=agents)
+        return origin.to_dict() | {"config": self.config.to_dict()} | self.progress.reports[-1]
 
 
 def train(
@@ -73,7 +80,7 @@ def _run(
         progress = saved.progress if saved else Progress()
         _loop(config, progress, learner, self_play, guest, folder, workers, on_progress)
     finished = config.share_done(progress.hands, progress.seconds) >= 1
-    return TrainResult(out, config, progress, finished)
+    return TrainResult(out, config, progress, finished, workers.leads)
 
 
 def _loop(
@@ -158,9 +165,7 @@ def _claim(stack: ExitStack, folder: RunFolder, resuming: bool) -> Any:
 
 
 def _adjusted(config: TrainConfig, changes: dict[str, Any]) -> TrainConfig:
-    if changes.keys() & {"minutes", "hands"}:
-        changes = {"minutes": None, "hands": None} | changes
-    adjusted = TrainConfig.of(config.to_dict() | changes)
+    adjusted = TrainConfig.of(overridden(config.to_dict(), changes))
     for name in changes.keys() - set(ADJUSTABLE):
         if getattr(adjusted, name) != getattr(config, name):
             raise EuchreError(f"a resumed run keeps its {name}, which is {getattr(config, name)!r}")

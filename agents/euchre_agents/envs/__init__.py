@@ -1,0 +1,1 @@
+"""Single-agent environments: one seat learns, and agents play the other three."""

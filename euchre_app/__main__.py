@@ -1,0 +1,3 @@
+from euchre_app.cli import main
+
+main()

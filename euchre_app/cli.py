@@ -1,0 +1,59 @@
+"""The `euchre` command."""
+
+import logging
+import signal
+import sys
+
+import typer
+
+from euchre_app.commands import learning, matches, table
+from euchre_app.options import BAD_INPUT, INTERRUPTED
+
+app = typer.Typer(
+    help="Reinforcement learning on euchre: train agents, rate them in duplicate, and play them.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    learning.demo,
+    matches.verify,
+    matches.evaluate,
+    learning.train,
+    matches.stats,
+    learning.tune,
+    matches.tournament,
+    learning.exploit,
+    table.advise,
+    table.review,
+    table.play,
+):
+    app.command()(command)
+
+
+class _Interrupted(BaseException):
+    """Raised for Ctrl-C and SIGTERM, so that files and processes are cleaned up on the way out."""
+
+
+def main() -> None:
+    logging.getLogger("euchre").addHandler(logging.StreamHandler())
+    logging.getLogger("euchre").setLevel(logging.INFO)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+    try:
+        app(prog_name="euchre")
+    except _Interrupted:
+        print("Interrupted. Files that were already there are unchanged.", file=sys.stderr)
+        sys.exit(INTERRUPTED)
+    except ValueError as error:
+        from euchre_env.errors import EuchreError
+
+        if not isinstance(error, EuchreError):
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+
+
+def _interrupt(*_: object) -> None:
+    raise _Interrupted

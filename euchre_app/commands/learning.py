@@ -1,0 +1,188 @@
+"""The commands that train and tune."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from euchre_app.options import INTERRUPTED, AsJson, RuleSettings, Seed, Threads
+
+if TYPE_CHECKING:
+    from euchre_training.run_folder import Progress
+    from euchre_training.trainer import OnProgress, TrainResult
+
+Minutes = Annotated[float | None, Option(help="Train for this long.")]
+TrainingHands = Annotated[int | None, Option(help="Train on this many deals.")]
+
+
+def demo(
+    out: Annotated[Path | None, Option(help="The run's folder.", show_default="runs/demo-N")] = None,
+    minutes: Annotated[float, Option(help="Train for this long.")] = 1.0,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Verify the heuristic, train an agent for a minute, and rate it."""
+    import euchre_evaluation
+    import euchre_training
+    from euchre_app import output, reports
+
+    def announce(step: str) -> None:
+        print(f"\n{step}\n", file=sys.stderr if as_json else sys.stdout, flush=True)
+
+    config = euchre_training.TrainConfig.of({"minutes": minutes, "seed": seed, "report_seconds": 10})
+    out = out or next(path for n in count(1) if not (path := Path(f"runs/demo-{n}")).exists())
+    announce("1. Does the heuristic win 97 games in 100 against random play?")
+    with output.progress_bar("verifying") as progress:
+        verification = euchre_evaluation.verify(seed=seed, progress=progress)
+    if not as_json:
+        reports.show_verification(verification)
+    announce(f"2. Training an agent into {out}")
+    with _training_progress() as on_progress:
+        _exit_if_stopped(euchre_training.train(out, config, on_progress))
+    announce("3. The trained agent against the heuristic, on deals it has not seen")
+    with output.progress_bar("rating") as progress:
+        match = euchre_evaluation.evaluate(out, "heuristic", games=4000, seed=seed, progress=progress)
+    if as_json:
+        output.print_json(match.to_dict() | {"verify": verification.to_dict()})
+    else:
+        reports.show_match(match)
+
+
+def train(
+    out: Annotated[Path, Option(help="A new folder for the run. It then names the agent.")],
+    minutes: Minutes = None,
+    hands: TrainingHands = None,
+    seed: Annotated[int | None, Option(help="Decides the deals and the first weights.")] = None,
+    init: Annotated[str | None, Option(help="The agent to start from, or none.")] = None,
+    config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
+    setting: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting; repeatable.")
+    ] = None,
+    network: Annotated[str | None, Option(metavar="MODULE:NAME", help="Your network.")] = None,
+    reward: Annotated[str | None, Option(metavar="MODULE:NAME", help="Your reward.")] = None,
+    device: Annotated[str | None, Option(help="cpu or cuda.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with the run in --out.")] = False,
+    rule: RuleSettings = None,
+    threads: Threads = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a network by self-play; for 5 minutes unless told otherwise."""
+    import euchre_training
+    from euchre_app import output
+    from euchre_training.config import gather_settings
+
+    settings = gather_settings(
+        config, setting or (), rule or (), minutes=minutes, hands=hands, seed=seed, init=init,
+        network=network, reward=reward, device=device, threads=threads,
+    )  # fmt: skip
+    with _training_progress() as on_progress:
+        if resume:
+            result = euchre_training.resume(out, on_progress, **settings)
+        else:
+            result = euchre_training.train(out, euchre_training.TrainConfig.of(settings), on_progress)
+    _exit_if_stopped(result)
+    if result.leader and as_json:
+        output.print_json(result.to_dict())
+    elif result.leader:
+        output.say(
+            _report_line(result.progress.reports[-1], result.config.guest),
+            f"Rate it with: euchre evaluate {out} heuristic",
+        )
+
+
+def exploit(
+    agent: Annotated[str, Argument(help="The frozen agent.")],
+    out: Annotated[Path | None, Option(help="Keep the best response in this new folder.")] = None,
+    minutes: Minutes = None,
+    hands: TrainingHands = None,
+    eval_hands: Annotated[int, Option(help="Fresh hands to rate it on.")] = 100_000,
+    rule: RuleSettings = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a best response to an agent, and report what it wins."""
+    import euchre_training
+    from euchre_app import output, reports
+    from euchre_env import Rules
+
+    with _training_progress() as on_progress:
+        result = euchre_training.exploit(
+            agent, out=out, minutes=minutes, hands=hands, eval_hands=eval_hands,
+            rules=Rules.parse(rule or ()), seed=seed, threads=threads, on_progress=on_progress,
+        )  # fmt: skip
+    output.report(result, reports.show_match, as_json)
+    if not as_json:
+        output.say(f"That is a lower bound on how far {agent} can be exploited.")
+
+
+def tune(
+    out: Annotated[Path, Option(help="Where to write the parameters, which name an agent.")] = Path(
+        "tuned.json"
+    ),
+    start: Annotated[Path | None, Option(help="Parameters to start from.")] = None,
+    hands: Annotated[int | None, Option(help="Hands in each trial.")] = None,
+    sweeps: Annotated[int | None, Option(help="Most passes; 0 only measures the steps.")] = None,
+    rule: RuleSettings = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    as_json: AsJson = False,
+) -> None:
+    """Tune the heuristic against itself in duplicate."""
+    from euchre_agents.bots.style import load_parameters, save_parameters
+    from euchre_app import output, reports
+    from euchre_env import EuchreError, Rules
+    from euchre_env.files import check_new
+    from euchre_training import tuning
+
+    check_new(out)
+    if out.suffix != ".json":
+        raise EuchreError(f"--out must end in .json to load as an agent, not {out}")
+    with output.progress_bar("tuning") as progress:
+        result = tuning.tune(
+            load_parameters(start) if start else None,
+            hands=tuning.DEFAULT_HANDS if hands is None else hands,
+            sweeps=tuning.MAX_SWEEPS if sweeps is None else sweeps,
+            rules=Rules.parse(rule or ()), seed=seed, threads=threads, progress=progress,
+        )  # fmt: skip
+    output.report(result, reports.show_tuning, as_json)
+    save_parameters(result.parameters, out)
+    print(f"Wrote {out}. Rate it with: euchre evaluate {out} heuristic", file=sys.stderr)
+
+
+@contextmanager
+def _training_progress() -> Iterator[OnProgress]:
+    """A bar with the current strength or, where stderr is no terminal, a line for each report."""
+    from euchre_app import output
+
+    shown: list[dict[str, Any]] = []
+
+    def on_progress(share: float, progress: Progress) -> None:
+        latest = progress.reports[-1:]
+        if latest != shown and not sys.stderr.isatty():
+            print(_report_line(*latest), file=sys.stderr)
+        shown[:] = latest
+        update(share, _report_line(*latest) if latest else None)
+
+    with output.progress_bar("training") as update:
+        yield on_progress
+
+
+def _report_line(report: dict[str, Any], opponent: str | None = None) -> str:
+    from euchre_app.output import signed
+
+    strength = signed(report["points_per_hand"], report["points_per_hand_ci"])
+    against = f" against {opponent}" if opponent else ""
+    return f"{report['seconds']:.0f} s, {report['hands']:,} hands: {strength} a hand{against}"
+
+
+def _exit_if_stopped(result: TrainResult) -> None:
+    if not result.finished:
+        print(f"Saved. Go on with: euchre train --out {result.folder} --resume", file=sys.stderr)
+        raise Exit(INTERRUPTED)

@@ -1,0 +1,139 @@
+"""The commands that rate agents."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from euchre_app.options import TIMEOUT, AsJson, Games, Hands, RuleSettings, Seed, Threads, Timeout
+
+
+def verify(
+    games: Annotated[int, Option(help="Games in each of the three matches.")] = 100_000,
+    rule: RuleSettings = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that the heuristic wins 97% of games against random play."""
+    import euchre_evaluation
+    from euchre_app import output, reports
+    from euchre_env import Rules
+
+    with output.progress_bar("verifying") as progress:
+        result = euchre_evaluation.verify(
+            games, seed=seed, rules=Rules.parse(rule or ()), threads=threads, progress=progress
+        )
+    output.report(result, reports.show_verification, as_json)
+    if not result.holds:
+        raise Exit(1)
+
+
+def evaluate(
+    a: Annotated[str, Argument(help="The agent whose result is reported.")],
+    b: Annotated[str, Argument(help="Its opponent.")],
+    games: Games = None,
+    hands: Hands = None,
+    partner_a: Annotated[str | None, Option(help="A's partner, if not A.")] = None,
+    partner_b: Annotated[str | None, Option(help="B's partner, if not B.")] = None,
+    per_deal: Annotated[Path | None, Option(help="Write each deal's result as CSV.")] = None,
+    breakdown: Annotated[bool, Option("--breakdown", help="Show where A gains and loses.")] = False,
+    record: Annotated[
+        Path | None,
+        Option(
+            help="Write the games into this new folder, or the first into this .egn file. "
+            "With --breakdown, write the costliest deals instead."
+        ),
+    ] = None,
+    rule: RuleSettings = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    timeout: Timeout = TIMEOUT,
+    as_json: AsJson = False,
+) -> None:
+    """Play A against B in duplicate; 2,000 games unless told otherwise."""
+    import euchre_evaluation
+    from euchre_app import output, reports
+    from euchre_env import Rules
+
+    rules = Rules.parse(rule or ())
+    with ExitStack() as stack, output.progress_bar(f"{a} against {b}") as progress:
+        watchers: list[euchre_evaluation.Watcher] = []
+        if per_deal:
+            watchers.append(stack.enter_context(euchre_evaluation.per_deal_csv(per_deal)))
+        if breakdown:
+            watchers.append(parts := euchre_evaluation.Breakdown())
+        if record:
+            from euchre_evaluation.recorder import Recorder
+
+            recorder = Recorder(record, (a, b, partner_a or a, partner_b or b), rules)
+            if not breakdown:
+                recorder.check_room(games, hands)
+                watchers.append(recorder)
+        result = euchre_evaluation.evaluate(
+            a, b, games=games, hands=hands, partner_a=partner_a, partner_b=partner_b,
+            rules=rules, seed=seed, threads=threads, timeout=timeout,
+            watchers=watchers, progress=progress,
+        )  # fmt: skip
+    if breakdown and record:
+        recorder.write_hands(parts.costliest_hands())
+    if as_json:
+        extra = {"breakdown": parts.result().to_dict()} if breakdown else {}
+        output.print_json(result.to_dict() | extra)
+        return
+    reports.show_match(result)
+    if breakdown:
+        reports.show_breakdown(parts.result())
+
+
+def stats(
+    agent: Annotated[str, Argument(help="The agent that plays all four seats.")] = "heuristic",
+    games: Annotated[int, Option(help="Games to play.")] = 10_000,
+    rule: RuleSettings = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    timeout: Timeout = TIMEOUT,
+    as_json: AsJson = False,
+) -> None:
+    """Show an agent's self-play figures beside the club table's."""
+    import euchre_evaluation
+    from euchre_app import output, reports
+    from euchre_env import Rules
+
+    with output.progress_bar(agent) as progress:
+        result = euchre_evaluation.table_stats(
+            agent, games, rules=Rules.parse(rule or ()), seed=seed, threads=threads,
+            timeout=timeout, progress=progress,
+        )  # fmt: skip
+    output.report(result, reports.show_stats, as_json)
+
+
+def tournament(
+    agents: Annotated[list[str], Argument(help="Two or more agents.")],
+    games: Games = None,
+    hands: Hands = None,
+    picture: Annotated[Path | None, Option(help="Draw the table: .png, .svg or .pdf.")] = None,
+    rule: RuleSettings = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    timeout: Timeout = TIMEOUT,
+    as_json: AsJson = False,
+) -> None:
+    """Play a duplicate round robin; 2,000 games a match unless told otherwise."""
+    import euchre_evaluation
+    from euchre_app import output, reports
+    from euchre_env import Rules
+
+    if picture:
+        from euchre_evaluation import tournament_picture
+
+        tournament_picture.check_path(picture)
+    with output.progress_bar("tournament") as progress:
+        result = euchre_evaluation.tournament(
+            agents, games=games, hands=hands, rules=Rules.parse(rule or ()), seed=seed,
+            threads=threads, timeout=timeout, progress=progress,
+        )  # fmt: skip
+    output.report(result, reports.show_tournament, as_json)
+    if picture:
+        tournament_picture.save_picture(result, picture)

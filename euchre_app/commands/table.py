@@ -1,0 +1,90 @@
+"""The commands for people who play."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from euchre_app.options import AsJson, RuleSettings, Seed
+
+Judge = Annotated[str, Option(help="The trained network that plays the hands out.")]
+
+
+def advise(
+    hand: Annotated[str, Option(help='Your five cards, such as "JC QD 9D AC 10C".')],
+    upcard: Annotated[str, Option(help="The turned card.")],
+    position: Annotated[int, Option(help="1 is left of the dealer, and 4 is the dealer.")],
+    bid_round: Annotated[int, Option("--round", help="The round of bidding: 1 or 2.")] = 1,
+    score: Annotated[str, Option(metavar="US-THEM", help="The score, yours first.")] = "0-0",
+    deals: Annotated[int | None, Option(help="Deals of the hidden cards to try.")] = None,
+    judge: Judge = "champion",
+    rule: RuleSettings = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Say what each bid is worth with a given hand."""
+    from euchre_app import output, reports
+    from euchre_env import Rules
+    from euchre_evaluation import advice
+
+    result = advice.advise(
+        hand, upcard, position, bid_round=bid_round, score=advice.parse_score(score),
+        deals=advice.DEFAULT_DEALS if deals is None else deals, judge=judge,
+        rules=Rules.parse(rule or ()), seed=seed,
+    )  # fmt: skip
+    output.report(result, reports.show_advice, as_json)
+
+
+def review(
+    file: Annotated[Path, Argument(help="A game in Euchre Game Notation.")],
+    html: Annotated[Path | None, Option(help="Also write a self-contained page.")] = None,
+    worst: Annotated[int | None, Option(min=1, help="List only so many decisions.")] = None,
+    deals: Annotated[int | None, Option(help="Deals of the hidden cards a decision.")] = None,
+    judge: Judge = "champion",
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Show what each decision of a recorded game cost, the worst first."""
+    from euchre_app import output, reports
+    from euchre_env import EuchreError
+    from euchre_env.files import check_writable, write_atomically
+    from euchre_env.records import read_record
+
+    record = read_record(file)
+    if html:
+        check_writable(html)
+        if html.exists() and html.samefile(file):
+            raise EuchreError(f"--html would overwrite the record {file}")
+    from euchre_app.review_page import review_page
+    from euchre_evaluation import review as reviewing
+
+    with output.progress_bar("reviewing") as progress:
+        result = reviewing.review(
+            record, deals=reviewing.DEFAULT_DEALS if deals is None else deals, judge=judge,
+            seed=seed, progress=progress,
+        )  # fmt: skip
+    output.report(result, lambda found: reports.show_review(found, worst), as_json)
+    if html:
+        write_atomically(html, review_page(result).encode())
+
+
+def play(
+    west: Annotated[str | None, Option(help="The agent on your left.")] = None,
+    north: Annotated[str | None, Option(help="Your partner.")] = None,
+    east: Annotated[str | None, Option(help="The agent on your right.")] = None,
+    agent: Annotated[list[str] | None, Option(help="Offer this agent in the menu too.")] = None,
+    record: Annotated[
+        Path | None, Option(help="Keep your games in this folder, or beside this .egn file.")
+    ] = None,
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8424,
+    browser: Annotated[bool, Option(help="Open the table in your browser.")] = True,
+    rule: RuleSettings = None,
+    seed: Annotated[int | None, Option(help="Decides the deals.", show_default="random")] = None,
+) -> None:
+    """Sit South and play in your browser."""
+    from euchre_app.web.server import serve
+    from euchre_app.web.sitting import Setup
+    from euchre_env import Rules
+
+    rules = Rules.parse(rule) if rule else None
+    serve(Setup((west, north, east), tuple(agent or ()), rules, seed, record), port, browser)

@@ -1,0 +1,135 @@
+"""Results as text for the terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from euchre_app.output import percent, print_table, say, signed
+
+if TYPE_CHECKING:
+    from euchre_evaluation.advice import Advice
+    from euchre_evaluation.breakdown import BreakdownResult
+    from euchre_evaluation.match import MatchResult
+    from euchre_evaluation.review import Review
+    from euchre_evaluation.stats import TableStats
+    from euchre_evaluation.round_robin import Tournament
+    from euchre_evaluation.verification import Verification
+    from euchre_training.tuning import Tuning
+
+
+def show_match(result: MatchResult) -> None:
+    def side(role: str) -> str:
+        player, partner = result.agents[role].name, result.agents[f"partner_{role}"].name
+        return player if player == partner else f"{player} with {partner}"
+
+    games = f"{result.games:,} games, " if result.games else ""
+    say(f"{side('a')} against {side('b')}: {games}{result.hands:,} hands, seed {result.seed}")
+    if result.games:
+        say(f"  win rate        {percent(result.win_rate, result.win_rate_ci)}")
+    say(f"  points a hand   {signed(result.points_per_hand, result.points_per_hand_ci)}")
+    if result.variance_saved is not None:
+        say(f"  duplicate saved {result.variance_saved:.0%} of the variance")
+    if result.unfinished:
+        say(f"  {result.unfinished:,} games were cut off, and count as half a win")
+    say("Brackets are 95% intervals.")
+
+
+def show_breakdown(result: BreakdownResult) -> None:
+    for title, parts in result.groups.items():
+        say("")
+        rows = (
+            (part.name, f"{part.share:.1%}", signed(part.points_per_hand, part.points_per_hand_ci))
+            for part in parts
+        )
+        print_table((title, "hands", "adds to A's points a hand"), rows)
+    say("")
+    costliest = ((str(hand.deal), str(hand.hand), str(hand.points)) for hand in result.costliest)
+    print_table(("costliest: deal", "hand", "A's points at both tables"), costliest)
+
+
+def show_verification(result: Verification) -> None:
+    from euchre_evaluation.verification import CLAIM, TWO_READINGS, holds
+
+    rows = [
+        (
+            f"{match.agents['a'].name} against {match.agents['b'].name}",
+            f"{match.games:,}",
+            percent(match.win_rate, match.win_rate_ci),
+            "control" if match is result.control else "holds" if holds(match) else "not reproduced",
+        )
+        for match in (result.random, result.random_cards, result.control)
+    ]
+    print_table(("match", "games", "won, with 95% interval", f"{CLAIM:.0%}"), rows)
+    say("", TWO_READINGS, "The control shows how much of the figure the bidding wins by itself.")
+
+
+def show_stats(result: TableStats) -> None:
+    from euchre_evaluation.stats import FIGURES
+
+    say(f"{result.agents['agent'].name} in all four seats: {result.games:,} games", "")
+    rows = []
+    for name, figure in FIGURES.items():
+        value, (low, high) = result.figures[name]
+        style = ".2f" if figure.per == "games" else ".1%"
+        measured = f"{value:{style}} [{low:{style}}, {high:{style}}]"
+        rows.append((name, measured, f"{figure.club_table:{style}}", figure.meaning))
+    print_table(("figure", "measured, 95% interval", "club table", "meaning"), rows)
+
+
+def show_tournament(result: Tournament) -> None:
+    names = [standing.agent for standing in result.standings]
+    rows = [
+        (
+            standing.agent,
+            signed(standing.points_per_hand, standing.points_per_hand_ci),
+            *("" if other == name else signed(*result.between(name, other)) for other in names),
+        )
+        for name, standing in zip(names, result.standings, strict=True)
+    ]
+    print_table(("points a hand", "mean", *names), rows)
+    say("", "Each cell is the row's result against the column, with its 95% interval.")
+
+
+def show_tuning(result: Tuning) -> None:
+    rows = (
+        (
+            steps.name,
+            str(steps.value),
+            str(steps.step),
+            signed(steps.down, steps.down_ci, 4),
+            signed(steps.up, steps.up_ci, 4),
+            steps.unit,
+        )
+        for steps in result.steps
+    )
+    print_table(("parameter", "value", "step", "a step down gains", "a step up gains", "in"), rows)
+    say("", f"Sweeps: {result.sweeps}. The gains above are from fresh deals, with 95% intervals.")
+
+
+def show_advice(result: Advice) -> None:
+    rows = (
+        (bid.action, signed(bid.points, bid.points_ci, 2), f"{bid.march:.0%}", f"{bid.euchre:.0%}")
+        for bid in result.options
+    )
+    print_table(("bid", "points, with 95% interval", "we march", "we are euchred"), rows)
+    say("", f"From {result.deals:,} deals of the hidden cards, weighted by the passes so far.")
+
+
+def show_review(result: Review, most: int | None) -> None:
+    first, second = result.final_score
+    say(f"{result.title or 'Game'}: {len(result.deals)} deals, final score {first}-{second}", "")
+    rows = (
+        (
+            str(decision.deal),
+            result.players[decision.seat],
+            decision.moment,
+            decision.played,
+            decision.best,
+            "{:.2f} [{:.2f}, {:.2f}]".format(decision.cost, *decision.cost_ci),
+        )
+        for decision in result.worst_first()[:most]
+    )
+    print_table(("deal", "player", "moment", "played", "best", "cost in points"), rows)
+    for deal in result.deals:
+        for note in deal.notes:
+            say(f"Deal {deal.number}: {note}")

@@ -1,0 +1,14 @@
+"""Games in Euchre Game Notation (EGN), read and written."""
+
+from euchre_env.records.reading import GameRecord, parse_record, read_record
+from euchre_env.records.replay import RecordedDeal
+from euchre_env.records.writing import check_recordable, write_record
+
+__all__ = [
+    "GameRecord",
+    "RecordedDeal",
+    "check_recordable",
+    "parse_record",
+    "read_record",
+    "write_record",
+]

@@ -1,0 +1,118 @@
+"""The parts of Euchre Game Notation that we use. Other fields are metadata, and are passed over."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from euchre_env.errors import EuchreError
+from euchre_env.rules import MAX_TARGET_SCORE, Rules
+
+VERSION = "1.4"
+MAX_DEALS, MAX_NAME = 100, 64
+
+Text = Annotated[str, Field(max_length=1024)]
+Cards = Annotated[list[Annotated[str, Field(max_length=8)]], Field(max_length=10)]
+Comments = dict[Annotated[str, Field(pattern=r"^[0-9]{1,4}$")], list[Text]]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(strict=True, alias_generator=to_camel, populate_by_name=True)
+
+
+class Ruleset(BaseModel):
+    model_config = ConfigDict(strict=True, extra="allow")
+
+    std: bool = True
+    winning_score: int = 10
+    num_deals: int = 0
+    canadian: bool = False
+    loner_lead: Literal["LEFT_OF_DEALER", "LEFT_OF_LONER"] = "LEFT_OF_DEALER"
+    loner_march_score: int = 4
+    defend_alone: bool = False
+
+    @classmethod
+    def of(cls, rules: Rules) -> "Ruleset":
+        if rules.euchre_penalty == "makers_lose" or rules.dealer_may_take_over:
+            raise EuchreError(
+                "Euchre Game Notation cannot record a game with euchre_penalty=makers_lose "
+                "or dealer_may_take_over=true"
+            )
+        return cls(
+            std=rules.stick_the_dealer,
+            winning_score=rules.target_score,
+            canadian=rules.canadian_loner,
+            loner_lead="LEFT_OF_LONER" if rules.loner_lead == "left_of_loner" else "LEFT_OF_DEALER",
+            loner_march_score=rules.lone_march_points,
+            defend_alone=rules.defend_alone,
+        )
+
+    def to_rules(self) -> Rules:
+        as_we_play = {"min_rank": 9, "loner_euchred_score": 2, "num_players": 4}
+        for name, value in (self.model_extra or {}).items():
+            if value != as_we_play.get(name, False):
+                raise EuchreError(f"we do not play the rule {name[:40]}={str(value)[:40]}")
+        counts_deals = self.num_deals > 0 and "winning_score" not in self.model_fields_set
+        return Rules(
+            stick_the_dealer=self.std,
+            target_score=MAX_TARGET_SCORE if counts_deals else self.winning_score or MAX_TARGET_SCORE,
+            lone_march_points=self.loner_march_score,
+            defend_alone=self.defend_alone,
+            canadian_loner=self.canadian,
+            loner_lead="left_of_loner" if self.loner_lead == "LEFT_OF_LONER" else "left_of_dealer",
+        )
+
+
+def _name_of(player: object) -> object:
+    return player.get("name") if isinstance(player, dict) else player
+
+
+class Metadata(_Part):
+    title: Text = ""
+    description: Text = ""
+    players: Annotated[
+        list[Annotated[Text, BeforeValidator(_name_of)]], Field(min_length=4, max_length=4)
+    ]
+    initial_score: list[int]
+    final_score: list[int] | None = None
+    ruleset: Ruleset = Ruleset()
+
+
+class Bidding(_Part):
+    phase_number: int = 0
+    type: Literal["EUCHRE_BIDDING"]
+    calls: Annotated[list[Annotated[str, Field(max_length=16)]], Field(max_length=16)]
+    is_alone: bool = False
+    alone_defender: int = -1
+    discard: Annotated[str, Field(max_length=8)] | None = None
+    card_exchanges: list[object] = []
+    call_annotations: Comments = {}
+
+
+class TrickPlay(_Part):
+    phase_number: int = 1
+    type: Literal["TRICK_PLAY"]
+    tricks: Annotated[list[Cards], Field(max_length=10)]
+    is_alone: bool = False
+    play_annotations: Comments = {}
+
+
+class InitialState(_Part):
+    dealer: Annotated[int, Field(ge=0, le=3)]
+    up_card: Annotated[str, Field(max_length=8)]
+    player_cards: Annotated[list[Cards], Field(max_length=4)] = []
+
+
+class Deal(_Part):
+    deal_number: int
+    initial_state: InitialState
+    phases: Annotated[
+        list[Annotated[Bidding | TrickPlay, Field(discriminator="type")]], Field(max_length=2)
+    ]
+
+
+class Game(_Part):
+    file_type: Literal["Euchre Game Notation"]
+    version: Annotated[str, Field(pattern=r"^1\.\d+(\.\d+)?$")]
+    metadata: Metadata
+    deals: Annotated[list[object], Field(max_length=MAX_DEALS)]  # checked one by one, as `Deal`

@@ -1,0 +1,88 @@
+"""Finished hands as Euchre Game Notation."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from euchre_env.bits import to_list
+from euchre_env.engine import is_alone, partner_of, team_of
+from euchre_env.errors import EuchreError
+from euchre_env.files import write_atomically
+from euchre_env.records import notation
+from euchre_env.render_text import tricks_of
+from euchre_env.rules import Rules
+from euchre_env.state import NONE, SEAT_NAMES
+from euchre_env.table import Table
+from euchre_env.threads import slices
+
+
+def check_recordable(rules: Rules) -> None:
+    """Raises if the notation has no way to write these rules."""
+    notation.Ruleset.of(rules)
+
+
+def write_record(
+    path: str | Path, hands: Sequence[Table], players: Sequence[str] = SEAT_NAMES, title: str = ""
+) -> None:
+    """Write consecutive hands of one game, each a copy of its table as the hand ended.
+
+    A file holds 100 deals, so a longer game goes on in `NAME.part2.egn`.
+    """
+    if not hands or not all(hand.hand_is_over for hand in hands):
+        raise EuchreError("a record needs at least one hand, and only finished ones")
+    path = Path(path)
+    for number, part in enumerate(slices(len(hands), notation.MAX_DEALS), 1):
+        game = _game(hands[part], players, title)
+        text = game.model_dump_json(by_alias=True, exclude_unset=True, exclude_none=True, indent=1)
+        name = path.name if number == 1 else f"{path.stem}.part{number}{path.suffix}"
+        write_atomically(path.with_name(name), text.encode() + b"\n")
+
+
+def _game(hands: Sequence[Table], players: Sequence[str], title: str) -> notation.Game:
+    first = hands[0]
+    metadata = notation.Metadata(
+        title=title[: notation.MAX_NAME],
+        players=[name[-notation.MAX_NAME :] for name in players],
+        initial_score=[score - won for score, won in zip(first.score, first.points, strict=True)],
+        final_score=hands[-1].score,
+        ruleset=notation.Ruleset.of(first.rules),
+    )
+    deals: list[object] = [_deal(hand, number) for number, hand in enumerate(hands)]
+    return notation.Game(
+        file_type="Euchre Game Notation", version=notation.VERSION, metadata=metadata, deals=deals
+    )
+
+
+def _deal(table: Table, number: int) -> notation.Deal:
+    view, deal = table.view(table.record.current.dealer), table.deal
+    start = notation.InitialState(
+        dealer=view.dealer,
+        up_card=_card(deal.upcard),
+        player_cards=[[_card(card) for card in hand] for hand in deal.hands],
+    )
+    bids = [action or "" for _, phase, action in view.history if phase == "bid"]
+    calls = ["Pass" if bid == "pass" else "Order" if view.round == 1 else bid[-1].lower() for bid in bids]
+    bidding = notation.Bidding(
+        phase_number=0,
+        type="EUCHRE_BIDDING",
+        calls=calls,
+        discard=view.discard and _card(view.discard),
+        **_lone_players(table),
+    )
+    tricks = [[_card(card) for _, card in trick] for trick in tricks_of(view)]
+    play = notation.TrickPlay(phase_number=1, type="TRICK_PLAY", tricks=tricks)
+    phases: list[notation.Bidding | notation.TrickPlay] = [bidding, play] if tricks else [bidding]
+    return notation.Deal(deal_number=number, initial_state=start, phases=phases)
+
+
+def _lone_players(table: Table) -> dict[str, Any]:
+    view = table.record.current
+    fields: dict[str, Any] = {"is_alone": view.maker != NONE and bool(is_alone(view, view.maker))}
+    for seat in to_list(view.sitting_out):
+        if team_of(seat) != team_of(view.maker):
+            fields["alone_defender"] = partner_of(seat)
+    return fields
+
+
+def _card(name: str) -> str:
+    return name[0] + name[1].lower()

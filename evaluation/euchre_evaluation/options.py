@@ -1,0 +1,59 @@
+"""What each legal action is worth from one seat's view, with intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+from torch import Tensor
+
+from euchre_agents.network.outcomes import THEM, US, Outcome
+from euchre_agents.search.lookahead import Lookahead
+from euchre_env.actions import ACTION_NAMES
+from euchre_env.engine import TRICKS_TO_MAKE
+from euchre_env.state import TRICKS
+from euchre_env.view import Views
+from euchre_evaluation.intervals import UPPER_QUANTILE, Interval
+
+
+@dataclass(frozen=True)
+class Option:
+    action: str
+    points: float  # the team's expected gain on the other in this hand
+    points_ci: Interval
+    cost: float  # against the best option, on the same deals
+    cost_ci: Interval
+    march: float  # the chance that the team makes trump and takes every trick
+    euchre: float  # the chance that it makes trump and is euchred
+
+
+def weigh_options(lookahead: Lookahead, views: Views, deals: int, seed: int) -> list[Option]:
+    """The options in the first of `views`, the best first."""
+    trial = lookahead.try_actions(views.records, deals, seed)
+    rewards, quantile = trial.table(), float(ndtri(UPPER_QUANTILE))
+    points, points_error = trial.mean(rewards)
+    cost, cost_error = trial.mean(rewards[points.argmax()] - rewards)
+    march, euchre = (trial.mean(trial.table(event))[0] for event in (_marched, _euchred))
+
+    def interval(mean: float, error: float) -> Interval:
+        return float(mean - quantile * error), float(mean + quantile * error)
+
+    return [
+        Option(
+            action=ACTION_NAMES[trial.actions[row]],
+            points=float(points[row]),
+            points_ci=interval(points[row], points_error[row]),
+            cost=max(float(cost[row]), 0.0),
+            cost_ci=interval(cost[row], cost_error[row]),
+            march=float(march[row]),
+            euchre=float(euchre[row]),
+        )
+        for row in np.argsort(-points, kind="stable")
+    ]
+
+
+def _marched(outcome: Outcome) -> Tensor:
+    return outcome.made_trump[:, US] & (outcome.tricks[:, US] == TRICKS)
+
+
+def _euchred(outcome: Outcome) -> Tensor:
+    return outcome.made_trump[:, US] & (outcome.tricks[:, THEM] >= TRICKS_TO_MAKE)

@@ -1,0 +1,69 @@
+"""Keeping a match's games as records."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from euchre_env.errors import EuchreError
+from euchre_env.files import check_new
+from euchre_env.records import check_recordable, write_record
+from euchre_env.rules import DEFAULT_RULES, Rules
+from euchre_env.state import SEAT_NAMES, TEAMS, Array
+from euchre_env.table import Table
+from euchre_evaluation.breakdown import CostlyHand
+from euchre_evaluation.duplicate import SEATING, Deals
+from euchre_evaluation.match import Watcher, deal_count
+
+MAX_FILES = 10_000
+
+
+class Recorder(Watcher):
+    """Writes a file for each game into a new folder, or only the first game to a `.egn` path.
+
+    `players` are the names of A, B, A's partner and B's partner.
+    """
+
+    needs_hands = True
+
+    def __init__(
+        self, path: str | Path, players: Sequence[str], rules: Rules = DEFAULT_RULES
+    ) -> None:
+        self.path, self.players = Path(path), players
+        self._one_file, self._written = self.path.suffix.lower() == ".egn", 0
+        check_recordable(rules)
+        if not self.path.is_dir() or any(self.path.iterdir()):
+            if self.path.is_dir():
+                raise EuchreError(f"{self.path} is not empty: choose a new folder")
+            check_new(self.path)
+
+    def check_room(self, games: int | None, hands: int | None) -> None:
+        if not self._one_file and TEAMS * deal_count(games, hands) > MAX_FILES:
+            raise EuchreError(f"at most {MAX_FILES:,} games or single hands can be recorded")
+
+    def see(self, deals: Deals) -> None:
+        states, rows, tables = deals.every_hand
+        starts = np.flatnonzero(states["hand_number"] == 0)
+        for start, hands in zip(starts, np.split(states, starts[1:]), strict=True):
+            self._write(f"deal-{deals.first + rows[start]}", tables[start], hands)
+
+    def write_hands(self, costliest: Sequence[tuple[CostlyHand, Array]]) -> None:
+        """Write `Breakdown.costliest_hands`, a file for each hand and table."""
+        for hand, states in costliest:
+            for table in range(TEAMS):
+                self._write(f"deal-{hand.deal}-hand-{hand.hand}", table, states[table : table + 1])
+
+    def _write(self, name: str, table: int, states: Array) -> None:
+        if self._one_file and self._written:
+            return
+        name = f"{name}-table-{table + 1}"
+        if not self._one_file:
+            self.path.mkdir(exist_ok=True)
+        seated = zip(SEATING[table], SEAT_NAMES, strict=True)
+        write_record(
+            self.path if self._one_file else self.path / f"{name}.egn",
+            [Table.from_state(state) for state in states],
+            [f"{self.players[role]} ({seat})" for role, seat in seated],
+            title=name,
+        )
+        self._written += 1

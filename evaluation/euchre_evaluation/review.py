@@ -1,0 +1,143 @@
+"""What each decision of a recorded game cost, judged from what its player could see."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from euchre_agents.search.lookahead import Lookahead
+from euchre_agents.specs import AgentLike, opened
+from euchre_env.chance import checked_seed, child_seed
+from euchre_env.records import GameRecord, RecordedDeal
+from euchre_env.view import Move, View, Views
+from euchre_evaluation.intervals import Interval
+from euchre_evaluation.match import Progress
+from euchre_evaluation.options import Option, weigh_options
+from euchre_evaluation.provenance import Result, identities
+
+DEFAULT_DEALS = 400
+
+
+@dataclass(frozen=True)
+class Decision:
+    deal: int
+    move: int  # its index in the deal's moves
+    seat: int
+    moment: str
+    hand: list[str]
+    played: str
+    best: str
+    cost: float  # in points
+    cost_ci: Interval
+    options: list[Option]
+
+
+@dataclass(frozen=True)
+class DealReview:
+    number: int
+    dealer: int
+    upcard: str
+    score: list[int]  # before the deal
+    points: list[int]
+    moves: list[Move]
+    comments: dict[int, list[str]]  # the file's, by index into `moves`
+    decisions: list[Decision]  # the worst first; forced moves are no decisions
+    notes: list[str]  # on what could not be judged
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review(Result):
+    title: str
+    players: list[str]
+    deals: list[DealReview]
+    final_score: list[int]
+
+    def worst_first(self) -> list[Decision]:
+        return _worst_first([decision for deal in self.deals for decision in deal.decisions])
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"decisions": list(map(asdict, self.worst_first()))}
+
+
+def review(
+    record: GameRecord,
+    *,
+    deals: int = DEFAULT_DEALS,
+    judge: AgentLike = "champion",
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Review:
+    """Each decision is weighed on `deals` likely deals of the cards that its player could not see."""
+    reviews = []
+    with opened(judge) as (agent,):
+        lookahead = Lookahead(agent)
+        for position, deal in enumerate(record.deals):
+            deal_seed = child_seed(checked_seed(seed), position)
+            reviews.append(_review_deal(lookahead, deal, record.players, deals, deal_seed))
+            if progress:
+                progress(len(reviews) / len(record.deals))
+    return Review(
+        rules=record.rules,
+        seed=seed,
+        agents=identities({"judge": agent}),
+        title=record.title,
+        players=record.players,
+        deals=reviews,
+        final_score=record.final_score,
+    )
+
+
+def judge_decision(
+    lookahead: Lookahead, views: Views, played: str, deals: int, seed: int, deal: int = 0
+) -> Decision:
+    """What playing `played` cost in the first of `views`."""
+    view, options = views[0], weigh_options(lookahead, views, deals, seed)
+    taken = next(option for option in options if option.action == played)
+    return Decision(
+        deal=deal,
+        move=len(view.history),
+        seat=view.seat,
+        moment=_moment(view),
+        hand=view.hand,
+        played=played,
+        best=options[0].action if taken.cost > 0 else played,
+        cost=taken.cost,
+        cost_ci=taken.cost_ci,
+        options=options,
+    )
+
+
+def _review_deal(
+    lookahead: Lookahead, deal: RecordedDeal, players: list[str], deals: int, seed: int
+) -> DealReview:
+    decisions = []
+    unseen: dict[int, dict[str, None]] = {}  # by seat, the phases in order
+    for move, (seat, phase, action) in enumerate(deal.moves):
+        views = deal.view_before(move)
+        if views is None or action is None:
+            unseen.setdefault(seat, {})[phase] = None
+        elif len(views[0].legal) > 1:
+            move_seed = child_seed(seed, move)
+            decisions.append(judge_decision(lookahead, views, action, deals, move_seed, deal.number))
+    notes = [
+        f"{players[seat]}'s {' and '.join(phases)} not judged: the file leaves out a card of theirs"
+        for seat, phases in unseen.items()
+    ]
+    return DealReview(
+        number=deal.number,
+        dealer=deal.dealer,
+        upcard=deal.upcard,
+        score=deal.score,
+        points=deal.points,
+        moves=deal.moves,
+        comments=deal.comments,
+        decisions=_worst_first(decisions),
+        notes=notes + ["the deal is unfinished, and is not scored"] * (not deal.finished),
+    )
+
+
+def _moment(view: View) -> str:
+    names = {"bid": f"round {view.round}", "play": f"trick {sum(view.tricks_won) + 1}"}
+    return names.get(view.phase, view.phase.replace("_", " "))
+
+
+def _worst_first(decisions: list[Decision]) -> list[Decision]:
+    return sorted(decisions, key=lambda decision: -decision.cost)
