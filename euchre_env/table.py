@@ -24,7 +24,7 @@ from euchre_env.tables import (
 )
 from euchre_env.view import View, Views
 
-_ONLY_TABLE = np.zeros(1, np.int64)
+ONLY_TABLE = np.zeros(1, np.int64)
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ class Table:
 
     def step(self, action: str | int) -> None:
         chosen = action_id(action)
-        if try_step(self.states, _ONLY_TABLE, np.array([chosen])) != NONE:
+        if try_step(self.states, ONLY_TABLE, np.array([chosen])) != NONE:
             raise illegal_action(chosen, self.record.current.legal, f" for seat {self.turn}")
 
     def next_hand(self) -> None:

@@ -41,12 +41,12 @@ class Lineup:
         for index, agent in self.others.items():
             tables = np.flatnonzero(waiting_for == index)
             if len(tables):
-                _take_turn(agent, states, tables)
+                take_turn(agent, states, tables)
                 moved = True
         return moved
 
 
-def _take_turn(agent: Agent, states: Array, tables: Array) -> None:
+def take_turn(agent: Agent, states: Array, tables: Array) -> None:
     views = Views(views_at(states, tables))
     try:
         actions = action_array(agent.act(views), len(tables))

@@ -53,7 +53,7 @@ class TrainConfig:
     """Hidden layers of `mlp`."""
     init: str = "heuristic"
     """A trained network to go on from, any other agent to learn from first, or `none`."""
-    init_share: Share = 0.15
+    init_share: Share = 0.5
     """The share of the run in which such an agent plays out the alternatives."""
 
     rules: Annotated[Rules, BeforeValidator(Rules.of)] = DEFAULT_RULES
@@ -75,13 +75,11 @@ class TrainConfig:
     """Deals played, by each process, between two spells of learning."""
     temperature: NotNegative = 0.02
     """In points: how freely self-play strays from the best action."""
-    rival_spread: Positive = 0.2
+    rival_spread: Positive = 0.3
     """In points: an action that looks this much worse is played out with chance 1/e."""
-    rival_floor: Share = 0.02
+    rival_floor: Share = 0.03
     """The least chance that any legal action is played out."""
 
-    optimizer: Literal["muon", "adamw"] = "adamw"
-    """With `muon`, biases and the last layer still use AdamW."""
     learning_rate: Positive = 0.002
     """At its height."""
     decay_share: Share = 0.7
@@ -103,7 +101,6 @@ class TrainConfig:
     """Time between two reports, each with a progress match and a save."""
     report_hands: Annotated[int, Field(ge=2, le=1 << 30, multiple_of=2)] = 10_000
     """Hands in a progress match."""
-    bid_weight: float = 1.0
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> Self:

@@ -1,4 +1,4 @@
-"""Learning from decisions: a memory of the latest ones, the loss, and the optimizers."""
+"""Learning from decisions: a memory of the latest ones, the loss, and the optimizer."""
 
 import copy
 from collections import defaultdict
@@ -10,19 +10,19 @@ from torch.nn.parallel import DistributedDataParallel
 from euchre_agents.network.devices import fast_float
 from euchre_agents.network.model import VALUE
 from euchre_env.actions import ACTIONS
+from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig
-from euchre_training.muon import Muon
 from euchre_training.selfplay import Decisions
 
 _WARM_UP_STEPS = 20
+_BETAS = (0.9, 0.99)
 
 
-def losses(outputs: Tensor, batch: Decisions, bid_weight) -> tuple[Tensor, Tensor]:
+def losses(outputs: Tensor, batch: Decisions) -> tuple[Tensor, Tensor]:
     """The action loss, which looks only at differences between actions, and the value loss."""
     errors = (outputs[:, :ACTIONS] - batch.returns) * batch.tried
     shared = errors.sum(1, keepdim=True) / batch.tried.sum(1, keepdim=True)
-    w = torch.where(batch.chosen >= 24, bid_weight, 1.0)
-    action_loss = (((errors - shared) * batch.tried).square().sum(1) * w).mean()
+    action_loss = ((errors - shared) * batch.tried).square().sum(1).mean()
     value_loss = (outputs[:, VALUE] - batch.returns.gather(1, batch.chosen[:, None])[:, 0]).square()
     return action_loss, value_loss.mean()
 
@@ -58,7 +58,9 @@ class Learner:
         self.average = copy.deepcopy(self.module).requires_grad_(False)
         self.memory = Memory(config.memory)
         self.steps = 0
-        self._optimizers = _optimizers(self.module, config)
+        self._optimizer = torch.optim.AdamW(
+            self.module.parameters(), betas=_BETAS, weight_decay=config.weight_decay, fused=True
+        )
         shared = torch.distributed.is_initialized()
         self._forward = DistributedDataParallel(self.module) if shared else self.module
 
@@ -73,7 +75,7 @@ class Learner:
             batch = self.memory.sample(config.batch_size, random)
             with torch.autocast(self.device.type, torch.bfloat16, precision == torch.bfloat16):
                 outputs = self._forward(batch.inputs.to(precision))
-            action_loss, value_loss = losses(outputs.float(), batch, config.bid_weight)
+            action_loss, value_loss = losses(outputs.float(), batch)
             self.module.zero_grad()
             (action_loss + config.value_weight * value_loss).backward()  # type: ignore[no-untyped-call]
             self._update(config.learning_rate * decay * min(1.0, self.steps / _WARM_UP_STEPS))
@@ -82,9 +84,8 @@ class Learner:
 
     @torch.no_grad()
     def _update(self, learning_rate: float) -> None:
-        for optimizer in self._optimizers:
-            optimizer.param_groups[0]["lr"] = learning_rate
-            optimizer.step()
+        self._optimizer.param_groups[0]["lr"] = learning_rate
+        self._optimizer.step()
         kept = min(self.config.averaging, self.steps / (self.steps + 10))  # forget the start fast
         for mean, now in zip(self.average.parameters(), self.module.parameters(), strict=True):
             mean.lerp_(now, 1 - kept)
@@ -97,9 +98,7 @@ class Learner:
     def tensors(self) -> dict[str, Tensor]:
         """All that `restore` needs, under flat names."""
         parts = {"module": self.module.state_dict(), "average": self.average.state_dict()}
-        for number, optimizer in enumerate(self._optimizers):
-            for parameter, state in optimizer.state_dict()["state"].items():
-                parts[f"optimizer{number}.{parameter}"] = state
+        parts |= {str(key): state for key, state in self._optimizer.state_dict()["state"].items()}
         flat = {f"{part}/{name}": item for part in parts for name, item in parts[part].items()}
         return flat | {"learner/steps": torch.tensor(self.steps)}
 
@@ -108,23 +107,11 @@ class Learner:
         for flat_name, tensor in tensors.items():
             part, _, name = flat_name.partition("/")
             parts[part][name] = tensor
-        self.steps = int(parts["learner"]["steps"])
-        self.module.load_state_dict(parts["module"])
-        self.average.load_state_dict(parts["average"])
-        for number, optimizer in enumerate(self._optimizers):
-            prefix = f"optimizer{number}."
-            state = {int(p.removeprefix(prefix)): parts[p] for p in parts if p.startswith(prefix)}
-            optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-
-
-def _optimizers(module: nn.Module, config: TrainConfig) -> list[torch.optim.Optimizer]:
-    parameters = [parameter for parameter in module.parameters() if parameter.requires_grad]
-    matrices = [parameter for parameter in parameters if parameter.ndim == 2]
-    hidden = matrices[:-1] if config.optimizer == "muon" else []
-    rest = [parameter for parameter in parameters if all(parameter is not h for h in hidden)]
-    optimizers: list[torch.optim.Optimizer] = [
-        torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=config.weight_decay)
-    ]
-    if hidden:
-        optimizers.append(Muon(hidden, config.weight_decay))
-    return optimizers
+        try:
+            self.steps = int(parts["learner"]["steps"])
+            self.module.load_state_dict(parts["module"])
+            self.average.load_state_dict(parts["average"])
+        except (KeyError, RuntimeError) as error:
+            raise EuchreError(f"the saved run does not fit its network: {error}") from None
+        moments = {int(key): state for key, state in parts.items() if key.isdecimal()}
+        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})

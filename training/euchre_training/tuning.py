@@ -13,8 +13,8 @@ from euchre_evaluation.intervals import Estimate, Interval
 from euchre_evaluation.match import MAX_COUNT, evaluate
 from euchre_evaluation.provenance import Result, identities
 
-DEFAULT_HANDS = 120_000
-MAX_SWEEPS = 6
+DEFAULT_HANDS = 160_000
+MAX_SWEEPS = 5
 WEIGHT_STEP, THRESHOLD_STEP, RARE_STEP = 6, 10, 30
 _CONFIRMING = 2  # a step that looks good must win again, on this many times as many fresh hands
 _HANDS_PER_GAME = 11

@@ -35,7 +35,7 @@ def _lead(view: ViewRecord, style: Style) -> int:
     trumps, side = view.hand & trumps_of(trump), view.hand & ~trumps_of(trump)
     aces = bosses(trump, side, unseen_cards(view))  # a king is one, once its ace is gone
     making = team_of(view.maker) == team_of(view.seat)
-    if trumps and (not side or _runs_trumps(view, trumps, side & ~aces)):
+    if trumps and (not side or _runs_trumps(view, trumps)):
         return strongest(trump, trumps)
     if trumps and making and _draws_trumps(view, trumps, aces, side & ~aces):
         return strongest(trump, trumps)
@@ -44,15 +44,13 @@ def _lead(view: ViewRecord, style: Style) -> int:
 
 
 @jitable
-def _runs_trumps(view: ViewRecord, trumps: int, losers: int) -> bool:
-    """When every trick is needed, trumps go first and the others must guess what to keep."""
-    if _one_trick_from_losing(view):
-        return True
-    if not bosses(view.trump, trumps, _opponents_may_hold(view)):
-        return False
+def _runs_trumps(view: ViewRecord, trumps: int) -> bool:
+    """Trumps go first when every trick is needed, or when a sure one can cost partner nothing."""
     on_the_march = view.tricks_won[team_of(view.seat)] >= TRICKS_TO_MAKE
-    partner_may_trump = may_hold(view, partner_of(view.seat)) & trumps_of(view.trump) != 0
-    return not partner_may_trump or (on_the_march and not losers)
+    if on_the_march or _one_trick_from_losing(view):
+        return True
+    partner_has_none = not may_hold(view, partner_of(view.seat)) & trumps_of(view.trump)
+    return partner_has_none and bosses(view.trump, trumps, _opponents_may_hold(view)) != 0
 
 
 @jitable
@@ -105,13 +103,13 @@ def _leaves_it_to_partner(view: ViewRecord, trump_card: int, spare: int) -> bool
     trump, unseen = view.trump, unseen_cards(view)
     if not outranked_by(trump, view.winning_card, unseen):
         return False
-    trumps = view.hand & trumps_of(trump)
-    higher_trumps_out = size(outranked_by(trump, strongest(trump, trumps), unseen))
     if not outranked_by(trump, trump_card, unseen):
-        return True
+        return True  # it will take a trick whenever it is played
+    trumps = view.hand & trumps_of(trump)
+    higher_out = size(outranked_by(trump, strongest(trump, trumps), unseen))
+    guarded = higher_out == 1 and size(trumps) > 1 and not view.played & trumps_of(trump)
     sheds_a_suit = view.hand & suit_mates(trump, spare) == bit(spare)
-    good_trumps = higher_trumps_out < size(trumps) and higher_trumps_out <= 1
-    return sheds_a_suit and good_trumps and not _one_trick_from_losing(view)
+    return sheds_a_suit and (higher_out == 0 or guarded) and not _one_trick_from_losing(view)
 
 
 @jitable

@@ -1,0 +1,76 @@
+"""A review as one HTML page that needs nothing else. All text from the record is escaped."""
+
+from html import escape
+from pathlib import Path
+
+from euchre_env.render_text import pretty
+from euchre_evaluation.review import DealReview, Decision, Review
+
+WORST_SHOWN = 12
+COSTLY = 0.1  # points
+
+
+def review_page(review: Review) -> str:
+    title, players = escape(review.title or "Game review"), list(map(escape, review.players))
+    first, second = review.final_score
+    worst = "".join(
+        f'<tr><td><a href="#deal-{decision.deal}">{decision.deal}</a>'
+        f"<td>{players[decision.seat]}<td>{decision.moment}<td>{_cards(decision.hand)}"
+        f"<td>{_action(decision.played)}<td>{_action(decision.best)}<td>{_cost(decision)}"
+        for decision in review.worst_first()[:WORST_SHOWN]
+    )
+    return f"""<!doctype html>
+<html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>{Path(__file__).with_name("review_page.css").read_text("utf-8")}</style>
+<h1>{title}</h1>
+<p>{players[0]} and {players[2]} <b>{first}</b>, {players[1]} and {players[3]} <b>{second}</b>.
+<p class="aside">Costs are expected points against the best option, judged from what the player
+could see, with 95% intervals. Judge: {escape(review.agents["judge"].name)}. Seed: {review.seed}.
+<h2>The costliest decisions</h2>
+<table><tr><th>deal<th>player<th>moment<th>hand<th>played<th>best<th>cost{worst}</table>
+{"".join(_deal(deal, players) for deal in review.deals)}
+</html>
+"""
+
+
+def _deal(deal: DealReview, players: list[str]) -> str:
+    judged = {decision.move: decision for decision in deal.decisions}
+    rows = []
+    for move, (seat, phase, action) in enumerate(deal.moves):
+        decision = judged.get(move)
+        cells = f"<td>{phase.replace('_', ' ')}<td>{_action(action) if action else '?'}<td><td>"
+        if decision:
+            options = " ".join(
+                f'<span class="option">{_action(option.action)} {option.points:+.2f}</span>'
+                for option in decision.options
+            )
+            cells = f"<td>{decision.moment}<td>{_action(decision.played)}"
+            cells += f"<td>{_cost(decision)}<td>{options}"
+        comments = "".join(f"<q>{escape(text)}</q>" for text in deal.comments.get(move, ()))
+        rows.append(f"<tr><td>{players[seat]}{cells}{comments}")
+    notes = "".join(f'<p class="aside">{escape(note)}' for note in deal.notes)
+    return (
+        f'<h2 id="deal-{deal.number}">Deal {deal.number}</h2>'
+        f"<p>At {deal.score[0]}-{deal.score[1]}, {players[deal.dealer]} turned "
+        f"{_action(deal.upcard)}. The hand paid {deal.points[0]} and {deal.points[1]}.{notes}"
+        f"<table><tr><th>player<th>moment<th>played<th>cost<th>options{''.join(rows)}</table>"
+    )
+
+
+def _cost(decision: Decision) -> str:
+    if decision.cost == 0:
+        return '<span class="aside">best</span>'
+    low, high = decision.cost_ci
+    tag = "strong" if low > 0 and decision.cost >= COSTLY else "span"
+    return f'<{tag}>{decision.cost:.2f}</{tag}> <span class="aside">[{low:.2f}, {high:.2f}]</span>'
+
+
+def _action(name: str) -> str:
+    return f'<span class="card{" red" * (name[-1] in "DH")}">{pretty(name)}</span>'
+
+
+def _cards(names: list[str]) -> str:
+    return " ".join(map(_action, names))
