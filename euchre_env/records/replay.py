@@ -59,6 +59,8 @@ class RecordedDeal:
         if phase == "bid":
             gone.add(self.upcard)
         hand = [card for card in self.cards[seat] if card not in gone]
+        if discards == [None] and seat == self.dealer:  # a card never played may be the discard
+            hand = [card for card in hand if (seat, "play", card) in self.moves]
         played = sum(kind == "play" and mover == seat for mover, kind, _ in earlier)
         if len(hand) != HAND_SIZE - played + (phase == "discard"):
             return None

@@ -77,7 +77,7 @@ def _deal(table: Table, number: int) -> notation.Deal:
 
 def _lone_players(table: Table) -> dict[str, Any]:
     view = table.record.current
-    fields: dict[str, Any] = {"is_alone": view.maker != NONE and bool(is_alone(view, view.maker))}
+    fields: dict[str, Any] = {"is_alone": bool(view.maker != NONE and is_alone(view, view.maker))}
     for seat in to_list(view.sitting_out):
         if team_of(seat) != team_of(view.maker):
             fields["alone_defender"] = partner_of(seat)

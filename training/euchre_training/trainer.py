@@ -77,6 +77,8 @@ def _run(
         if config.device == "cuda" and not all(isinstance(a, Bot) for a in (guest, teacher)):
             raise EuchreError("on device cuda, `guest` and `init` can be only built-in rule bots")
         self_play = SelfPlay(config, Lineup([None, guest, teacher]))
+        # One deal compiles the kernels, so that the run's minutes are all spent on training.
+        self_play.play(Network.fast(learner.average, config.inputs), 1, seed=0, taught=False)
         progress = saved.progress if saved else Progress()
         _loop(config, progress, learner, self_play, guest, folder, workers, on_progress)
     finished = config.share_done(progress.hands, progress.seconds) >= 1

@@ -1,0 +1,151 @@
+import copy
+import json
+import re
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from euchre_agents import make
+from euchre_env import EuchreError, Rules, Table
+from euchre_env.records import parse_record, read_record, write_record
+from tests.helpers import ALL_RULES, JSON_VALUES, mutated, play_out
+
+RECORDABLE = [r for r in ALL_RULES if not r.dealer_may_take_over and r.euchre_penalty != "makers_lose"]
+TRICKS = ["Jh Kc 9s 9h", "Jd Qc Ts 9d", "Ah Jc Js Td", "Kh Tc Qs Qd", "Qh 9c Ks Kd"]
+GAME = {
+    "fileType": "Euchre Game Notation",
+    "version": "1.4",
+    "metadata": {"players": ["Zoë", "West", {"name": "North"}, "East"], "initialScore": [1, 2]},
+    "deals": [
+        {
+            "dealNumber": 7,
+            "initialState": {"dealer": 3, "upCard": "9h"},
+            "phases": [
+                {"phaseNumber": 0, "type": "EUCHRE_BIDDING", "calls": ["Order"]},
+                {"phaseNumber": 1, "type": "TRICK_PLAY", "tricks": [t.split() for t in TRICKS]},
+            ],
+        }
+    ],
+}
+
+
+def changed(change):
+    game = copy.deepcopy(GAME)
+    deal = game["deals"][0]
+    change(game["metadata"], deal["initialState"], deal["phases"][0], deal["phases"][1]["tricks"])
+    return json.dumps(game)
+
+
+def played_game(rules, seed, agent):
+    table, hands = Table(rules, seed=seed), []
+    while True:
+        hands.append(copy.deepcopy(play_out(table, agent)))
+        if table.game_is_over:
+            return hands
+        table.next_hand()
+
+
+@pytest.mark.parametrize("agent", ["random", "heuristic"])
+def test_written_games_replay_to_the_same_score_and_views(agent, tmp_path):
+    for seed, rules in enumerate(RECORDABLE[::3]):
+        hands = played_game(rules, seed, make(agent))
+        write_record(tmp_path / "game.egn", hands)
+        record = read_record(tmp_path / "game.egn")
+        assert (record.rules, record.final_score) == (rules, hands[-1].score)
+        for deal, hand in zip(record.deals, hands, strict=True):
+            assert [action for _, _, action in deal.moves] == hand.history
+        deal = record.deals[-1]
+        table = Table(rules, deal=hands[-1].deal, dealer=deal.dealer, score=deal.score)
+        for move, (_, _, action) in enumerate(deal.moves):
+            seen, expected = deal.view_before(move)[0], table.view()
+            seen.seed = expected.seed
+            assert seen == expected
+            table.step(action)
+
+
+def test_a_game_of_over_a_hundred_deals_goes_on_in_a_second_file(tmp_path):
+    write_record(tmp_path / "long.egn", played_game(Rules(), 0, lambda _: "pass"))
+    assert [len(read_record(path).deals) for path in tmp_path.iterdir()] == [100, 100]
+
+
+def test_rules_that_the_notation_lacks_are_not_written_wrongly(tmp_path):
+    hands = played_game(Rules(dealer_may_take_over=True), 0, make("random"))
+    with pytest.raises(EuchreError, match="dealer_may_take_over"):
+        write_record(tmp_path / "game.egn", hands)
+
+
+def test_hands_follow_from_the_play_and_an_unknown_card_stays_unknown():
+    record = parse_record(json.dumps(GAME))
+    deal = record.deals[0]
+    assert (record.final_score, record.rules.stick_the_dealer) == ([3, 2], True)
+    assert deal.view_before(0)[0].hand == ["JD", "JH", "QH", "KH", "AH"]
+    assert deal.moves[1] == (3, "discard", None)
+    assert deal.view_before(1) is None
+    assert deal.view_before(5)[0].legal == ["9H"]
+
+
+def test_the_last_deal_may_be_unfinished():
+    def unfinished(metadata, start, bidding, tricks):
+        del tricks[2:]
+
+    assert not parse_record(changed(unfinished)).deals[0].finished
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_from_windows_tools(encoding):
+    text = json.dumps(GAME, indent=2, ensure_ascii=False).replace("\n", "\r\n")
+    assert parse_record(text.encode(encoding)) == parse_record(json.dumps(GAME))
+
+
+def swap(tricks, first, second, seat):
+    tricks[first][seat], tricks[second][seat] = tricks[second][seat], tricks[first][seat]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda m, s, b, t: swap(t, 0, 1, 3), "deal 7: seat 3 revokes in trick 1"),
+        (lambda m, s, b, t: t[1].__setitem__(1, "Kc"), "deal 7: KC in trick 2 is given twice"),
+        (lambda m, s, b, t: t[1].pop(), "deal 7: trick 2 has 3 cards instead of 4"),
+        (lambda m, s, b, t: t[0].__setitem__(0, "7h"), "deal 7: '7H' is not a card"),
+        (lambda m, s, b, t: b.update(calls=["c"]), "deal 7: call 1, call C, is against the rules"),
+        (lambda m, s, b, t: b.update(discard="Jh"), "deal 7: JH in trick 1 is given twice"),
+        (lambda m, s, b, t: b.update(aloneDefender=1), "deal 7: seat 1 may not defend alone"),
+        (lambda m, s, b, t: s.update(playerCards=[["Ac"]]), "deal 7: seat 0 would have more"),
+        (lambda m, s, b, t: m.update(ruleset={"joker": True}), "do not play the rule joker"),
+        (lambda m, s, b, t: m.update(finalScore=[9, 9]), "finalScore"),
+        (lambda m, s, b, t: m.update(players=["One"]), "players"),
+    ],
+)
+def test_bad_records_name_the_deal_and_the_cause(change, cause):
+    with pytest.raises(EuchreError, match=re.escape(cause)):
+        parse_record(changed(change))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (json.dumps(GAME)[:200], "cut off"),
+        ("[" * 100_000, "nested deeper"),
+        ("[" * 40 + "]" * 40, "nested deeper"),
+        (" " * 2_000_001, "larger than"),
+        ('{"deals": 1, "deals": 2}', "twice"),
+    ],
+    ids=["cut off", "very deep", "deep", "large", "repeated key"],
+)
+def test_damaged_and_oversized_files(text, cause):
+    with pytest.raises(EuchreError, match=cause):
+        parse_record(text)
+
+
+@given(st.data(), JSON_VALUES | st.sampled_from(["Ad", "Pass", "s", "Xx", "9h"]))
+def test_fuzzed_records_give_legal_moves_or_an_error(data, value):
+    record = None
+    with suppress(EuchreError):
+        record = parse_record(json.dumps(mutated(GAME, data, value)))
+    for deal in record.deals if record else ():
+        for move, (_, _, action) in enumerate(deal.moves):
+            views = deal.view_before(move)
+            assert views is None or action is None or action in views[0].legal

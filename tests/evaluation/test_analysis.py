@@ -1,0 +1,50 @@
+import pytest
+
+from euchre_agents import make
+from euchre_env import EuchreError, Rules, Table
+from euchre_env.records import read_record, write_record
+from euchre_evaluation.advice import advise, parse_score
+from euchre_evaluation.review import review
+from tests.helpers import SOUTH_MARCHES, play_out
+
+
+def test_advice_on_a_sure_march_and_on_nothing():
+    best = advise("JH JD AH KH QH", "9H", 1, deals=200).options[0]
+    assert (best.action, best.points, best.march, best.euchre) == pytest.approx(("alone H", 4, 1, 0))
+    options = advise("9c 10c 9s 10s 9d", "J♥", 3, deals=500).options
+    assert options[0].action == "pass"
+    assert all(option.euchre > 0.6 and option.cost_ci[0] > 0 for option in options[1:])
+
+
+def test_advice_follows_the_round_and_the_rules():
+    stuck = advise("JC QD 9D AC TC", "9C", 4, bid_round=2, rules=Rules(True), deals=50)
+    assert {option.action for option in stuck.options} == {
+        f"{bid} {suit}" for bid in ("call", "alone") for suit in "SDH"
+    }
+
+
+@pytest.mark.parametrize(
+    ("hand", "position", "cause"),
+    [("JC QD 9D AC", 1, "5 cards"), ("JC QD 9D AC 9C", 1, "9C is given twice"), ("JC QD 9D AC TC", 5, "position")],
+)
+def test_bad_questions(hand, position, cause):
+    with pytest.raises(EuchreError, match=cause):
+        advise(hand, "9C", position)
+
+
+@pytest.mark.parametrize("text", ["4-9", "4:9", " 4, 9", "4 9", "4\u20139"])
+def test_scores_as_people_type_them(text):
+    assert parse_score(text) == (4, 9)
+
+
+def test_a_review_puts_the_blunder_first_and_ignores_hidden_cards(tmp_path):
+    def south_passing(hands):
+        table = Table(deal={"hands": hands, "upcard": "9H"}, dealer=3, history=["pass"])
+        write_record(tmp_path / "game.egn", [play_out(table, make("heuristic"))])
+        return review(read_record(tmp_path / "game.egn"), deals=100).worst_first()[0]
+
+    south, west, north, east = SOUTH_MARCHES.hands
+    blunder = south_passing([south, west, north, east])
+    assert (blunder.seat, blunder.played, blunder.best) == (0, "pass", "alone H")
+    assert blunder.cost > 1
+    assert south_passing([south, north, east, west]) == blunder

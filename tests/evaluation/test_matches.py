@@ -1,0 +1,125 @@
+import csv
+
+import numpy as np
+import pytest
+
+from euchre_agents import make
+from euchre_env import EuchreError, Rules, Table
+from euchre_env.records import read_record
+from euchre_evaluation import Breakdown, evaluate, per_deal_csv, table_stats, tournament, verify
+from euchre_evaluation.recorder import Recorder
+from tests.helpers import play_out
+
+
+@pytest.mark.parametrize("agent", ["heuristic", "champion"])
+def test_a_deterministic_agent_ties_itself_exactly(agent):
+    result = evaluate(agent, agent, games=100)
+    assert (result.points_per_hand, result.points_per_hand_ci) == (0, (0, 0))
+    assert (result.win_rate, result.variance_saved) == (0.5, 1)
+
+
+@pytest.mark.parametrize("agent", ["random-cards", "champion", "pimc:2"])
+def test_threads_and_batch_size_change_nothing(agent):
+    results = [
+        evaluate(agent, "novice", games=24, seed=3, threads=threads, batch_size=size)
+        for threads, size in ((1, None), (2, 6), (3, 1))
+    ]
+    assert results[0] == results[1] == results[2]
+
+
+def test_a_match_is_what_single_tables_give():
+    players = [make(name) for name in ("heuristic", "novice", "random-cards", "random")]
+    points = 0
+    for game in range(30):
+        for sign, seating in ((1, (0, 1, 2, 3)), (-1, (1, 0, 3, 2))):
+            table = play_out(Table(seed=9, game=game), lambda v, s=seating: players[s[v.seat]](v))
+            points += sign * (table.points[0] - table.points[1])
+    result = evaluate(*players[:2], partner_a=players[2], partner_b=players[3], hands=60, seed=9)
+    assert (result.points_per_hand, result.win_rate, result.games) == (points / 60, None, 0)
+
+
+@pytest.mark.parametrize("opponent", ["novice", "random-cards"])
+def test_intervals_cover_the_truth_95_times_in_100(opponent):
+    agents = make("heuristic"), make(opponent)
+    truth = evaluate(*agents, games=200_000, seed=10**6)
+    results = [evaluate(*agents, games=300, seed=seed, threads=1) for seed in range(600)]
+    for figure in ("points_per_hand", "win_rate"):
+        intervals = np.array([getattr(result, f"{figure}_ci") for result in results])
+        value = getattr(truth, figure)
+        assert 0.925 <= np.mean((intervals[:, 0] <= value) & (value <= intervals[:, 1])) <= 0.98
+
+
+def test_a_small_rout_is_not_certainty():
+    result = evaluate("heuristic", "random", games=20)
+    assert result.win_rate == 1
+    assert result.win_rate_ci[0] < 0.9
+    assert not verify(20).holds
+
+
+def test_games_that_are_cut_off_count_as_half_a_win():
+    result = evaluate(lambda _: "pass", lambda view: "pass", games=2)
+    assert (result.unfinished, result.win_rate, result.hands) == (2, 0.5, 400)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"games": 3}, "even"), ({"games": 2, "hands": 2}, "not both"), ({"hands": 0}, "hands"), ({"seed": -1}, "seed")],
+)
+def test_bad_counts(options, cause):
+    with pytest.raises(EuchreError, match=cause):
+        evaluate("random", "random", **options)
+
+
+def test_the_csv_records_and_breakdown_agree_with_the_result(tmp_path):
+    breakdown, recorder = Breakdown(), Recorder(tmp_path / "games", ["a", "b", "a", "b"])
+    with per_deal_csv(tmp_path / "deals.csv") as rows:
+        watchers = [rows, breakdown, recorder]
+        result = evaluate("heuristic", "novice", games=20, batch_size=8, watchers=watchers)
+    deals = list(csv.DictReader((tmp_path / "deals.csv").read_text().splitlines()))
+    points = sum(int(deal["points_1"]) + int(deal["points_2"]) for deal in deals)
+    assert points / result.hands == result.points_per_hand
+    for deal in deals:
+        for table in (1, 2):
+            score = read_record(tmp_path / f"games/deal-{deal['deal']}-table-{table}.egn").final_score
+            assert score[table - 1] - score[2 - table] == int(deal[f"points_{table}"])
+    for parts in breakdown.result().groups.values():
+        assert sum(part.points_per_hand for part in parts) == pytest.approx(result.points_per_hand)
+        assert sum(part.share for part in parts) == pytest.approx(1)
+    worst, states = breakdown.costliest_hands()[0]
+    first, second = (Table.from_state(state) for state in states)
+    assert first.deal == second.deal
+    assert worst.points == np.subtract(*first.points) - np.subtract(*second.points) < 0
+
+
+def test_table_figures_are_those_counted_by_hand():
+    agent, hands = make("novice"), []
+    for game in range(20):
+        table = Table(seed=1, game=game)
+        hands.append(play_out(table, agent).view())
+        while not table.game_is_over:
+            table.next_hand()
+            hands.append(play_out(table, agent).view())
+    played = [view for view in hands if view.trump]
+    tricks = np.array([view.tricks_won[view.maker % 2] for view in played])
+    alone = np.array([bool(view.sitting_out) for view in played])
+    figures = {name: figure.value for name, figure in table_stats(agent, 20, seed=1).figures.items()}
+    assert figures == pytest.approx(
+        {
+            "euchred": np.mean(tricks < 3),
+            "march": np.mean(tricks == 5),
+            "hands_per_game": len(hands) / 20,
+            "round_one": sum(view.round == 1 for view in played) / len(hands),
+            "round_two": sum(view.round == 2 for view in played) / len(hands),
+            "thrown_in": 1 - len(played) / len(hands),
+            "dealer_side_makes": np.mean([view.maker % 2 == view.dealer % 2 for view in played]),
+            "alone": alone.mean(),
+            "lone_march": np.mean(tricks[alone] == 5),
+        }
+    )
+    assert table_stats(agent, 50, rules=Rules(stick_the_dealer=True)).figures["thrown_in"].value == 0
+
+
+def test_a_tournament_ranks_the_levels():
+    result = tournament(["novice", "random", "heuristic"], hands=4000)
+    assert [standing.agent for standing in result.standings] == ["heuristic", "novice", "random"]
+    assert result.between("novice", "heuristic").value == -result.between("heuristic", "novice").value
