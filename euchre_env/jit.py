@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,6 +15,8 @@ from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_OUR_IMPORTS = re.compile(r"^from (euchre_\S+) import (\([^)]*|.*)", re.MULTILINE)
 
 log = logging.getLogger("euchre")
 
@@ -61,12 +62,17 @@ class _SourceAwareCache(FunctionCache):  # type: ignore[misc]
 
 @cache
 def _sources_digest(module_name: str) -> str:
-    """A hash of a module's source and that of each module of ours it imports, however remotely."""
-    module = sys.modules[module_name]
-    source = Path(module.__file__ or "").read_bytes()
-    imported = {name.decode() for name in re.findall(rb"(?m)^from (\S+) import", source)}
-    imported |= {item.__name__ for item in vars(module).values() if isinstance(item, ModuleType)}
-    ours = sorted(name for name in imported if name.startswith("euchre_") and "." in name)
+    """A hash of a module's source and that of each module of ours it imports, however remotely.
+
+    So a module with compiled code imports by `from`, and from modules rather than from packages'
+    `__init__`.
+    """
+    source = Path(sys.modules[module_name].__file__ or "").read_bytes()
+    imported = set()
+    for parent, names in _OUR_IMPORTS.findall(source.decode()):
+        imported |= {parent} | {f"{parent}.{name}" for name in re.findall(r"\w+", names)}
+    modules = (name for name in sorted(imported) if name in sys.modules)
+    ours = [name for name in modules if not hasattr(sys.modules[name], "__path__")]
     return hashlib.sha256(source + "".join(map(_sources_digest, ours)).encode()).hexdigest()
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from euchre_agents import make
 from euchre_agents.lineup import Lineup
-from euchre_agents.network import devices
+from euchre_agents.network import cuda_launch, devices
 from euchre_agents.network.model import Network
 from euchre_training import TrainConfig
 from euchre_training.selfplay import SelfPlay
@@ -21,7 +21,7 @@ def copy_of(argument):
 def on_both(kernel):
     def run(rows, arguments):
         copies = tuple(map(copy_of, arguments))
-        devices.launch_cuda(kernel, rows, copies)
+        cuda_launch.launch(kernel, rows, copies)
         cpu_loop(kernel)(rows, arguments)
         for on_cpu, on_gpu in zip(arguments, copies, strict=True):
             np.testing.assert_array_equal(on_cpu, on_gpu, kernel.__name__)
@@ -30,7 +30,7 @@ def on_both(kernel):
     return run
 
 
-devices.cpu_loop, devices.THREADS_PER_BLOCK = on_both, 4
+devices.cpu_loop, cuda_launch.THREADS_PER_BLOCK = on_both, 4
 for inputs, guest in (("ranked", "heuristic"), ("observation", "novice")):
     config = TrainConfig(
         inputs=inputs, width=16, other_rules_share=0.7, guest_opponents_share=0.5,

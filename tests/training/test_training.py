@@ -13,6 +13,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from euchre_agents import make
+from euchre_agents.bots.bot import Bot
 from euchre_agents.bots.style import load_parameters
 from euchre_env import EuchreError, Rules
 from euchre_env.records import read_record
@@ -196,8 +197,11 @@ def test_exploit_finds_the_holes_in_the_novice():
 
 def test_tuning_repairs_a_bad_threshold():
     shipped = load_parameters()
-    result = tune(shipped | {"order.dealer": 330}, hands=6000, sweeps=1)
-    assert result.parameters["order.dealer"] < 300
+    start = shipped | {"order.dealer": 330}
+    result = tune(start, hands=6000, sweeps=1)
+    assert result.parameters["order.dealer"] < 330
+    tuned, untuned = Bot("heuristic", result.parameters), Bot("heuristic", start)
+    assert evaluate(tuned, untuned, hands=100_000).points_per_hand_ci[0] > 0
     assert [steps.name for steps in result.steps] == list(shipped)
 
 

@@ -83,7 +83,9 @@ class SelfPlay:
         draws = torch.rand(chance.shape, generator=random, device=self.device)
         rivals = (draws < chance) & (turn.judgement.meanings != NONE)
         rivals.scatter_(1, turn.chosen[:, None], False)
-        kept = rivals.any(1).nonzero().squeeze(1)
+        early = field(turn.views, "tricks_won").sum(1) == 0
+        spared = torch.rand(len(early), generator=random, device=self.device) >= self.config.early_share
+        kept = (rivals.any(1) & ~(early & spared)).nonzero().squeeze(1)
         tables, chosen, rivals = turn.tables[kept], turn.chosen[kept], rivals[kept]
         if taught:  # the chosen action must be judged by the same player as its rivals
             rivals.scatter_(1, chosen[:, None], True)

@@ -11,8 +11,6 @@ from torch import Tensor
 from euchre_agents.network.kernels import Kernel, cpu_loop
 from euchre_env.state import Array
 
-THREADS_PER_BLOCK = 128
-
 
 class Records(NamedTuple):
     """A byte tensor `[rows, dtype.itemsize]` that a kernel is to see as an array of records."""
@@ -27,8 +25,8 @@ def to_tensor(records: Array) -> Tensor:
 
 
 def to_array(records: Records) -> Array:
-    """The reverse of `to_tensor`. For a CPU tensor, the two share their memory."""
-    return np.ndarray(len(records.rows), records.dtype, records.rows.cpu().numpy())
+    """The reverse of `to_tensor`, likewise without a copy."""
+    return np.ndarray(len(records.rows), records.dtype, records.rows.numpy())
 
 
 def field(records: Records, *path: str) -> Tensor:
@@ -43,48 +41,27 @@ def field(records: Records, *path: str) -> Tensor:
 
 
 def launch(kernel: Kernel, rows: int, *arguments: Records | Tensor | float) -> None:
-    """Run `kernel` for each of `rows` rows, on the device of its tensors."""
+    """Run `kernel` for each of `rows` rows, on the device of the records that come first."""
     if not rows:
         return
-    tensors = (item.rows if isinstance(item, Records) else item for item in arguments)
-    if any(isinstance(item, Tensor) and item.is_cuda for item in tensors):
-        launch_cuda(kernel, rows, tuple(map(_on_card, arguments)))
+    first = arguments[0]
+    if isinstance(first, Records) and first.rows.is_cuda:
+        from euchre_agents.network import cuda_launch
+
+        cuda_launch.launch(kernel, rows, _unwrapped(arguments, cuda_launch.card_array))
     else:
-        cpu_loop(kernel)(rows, tuple(map(on_host, arguments)))
+        cpu_loop(kernel)(rows, _unwrapped(arguments, _host_array))
 
 
-def launch_cuda(kernel: Kernel, rows: int, arguments: tuple[Any, ...]) -> None:
-    # Numba and torch both use the default stream, so their work stays in order.
-    cuda_grid(kernel)[-(-rows // THREADS_PER_BLOCK), THREADS_PER_BLOCK](rows, arguments)
+def _unwrapped(arguments: tuple[Any, ...], array_of: Callable[..., Any]) -> tuple[Any, ...]:
+    return tuple(
+        array_of(*item) if isinstance(item, Records) else array_of(item) if isinstance(item, Tensor) else item
+        for item in arguments
+    )
 
 
-@cache
-def cuda_grid(kernel: Kernel) -> Any:
-    from numba import cuda
-
-    def grid(rows: int, arguments: tuple[Any, ...]) -> None:
-        row = cuda.grid(1)
-        if row < rows:
-            kernel(row, *arguments)
-
-    return cuda.jit(grid)
-
-
-def on_host(argument: Records | Tensor | float) -> Array | float:
-    if isinstance(argument, Records):
-        return to_array(argument)
-    return argument.numpy() if isinstance(argument, Tensor) else argument
-
-
-def _on_card(argument: Records | Tensor | float) -> Any:
-    from numba import cuda
-
-    if isinstance(argument, Records):
-        card_array: Callable[..., Any] = cuda.devicearray.DeviceNDArray
-        memory = cuda.as_cuda_array(argument.rows, sync=False).gpu_data
-        shape, strides = (len(argument.rows),), (argument.dtype.itemsize,)
-        return card_array(shape, strides, argument.dtype, gpu_data=memory)
-    return cuda.as_cuda_array(argument, sync=False) if isinstance(argument, Tensor) else argument
+def _host_array(tensor: Tensor, record: np.dtype[Any] | None = None) -> Array:
+    return tensor.numpy() if record is None else to_array(Records(tensor, record))
 
 
 @cache

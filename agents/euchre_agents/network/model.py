@@ -83,6 +83,10 @@ class Network:
         device: str | None = None,
     ) -> None:
         self.module = copy.deepcopy(module).to(device, precision).eval().requires_grad_(False)
+        for layer in self.module.modules():
+            if isinstance(layer, nn.Linear) and precision == torch.float32:
+                # Stored column by column, weights are not repacked at every call on a CPU.
+                layer.weight.data = layer.weight.data.T.contiguous().T
         self.inputs = inputs
         self.precision = precision
 

@@ -1,0 +1,36 @@
+"""Running a kernel on an NVIDIA GPU, over memory that torch owns."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import cuda
+from torch import Tensor
+
+from euchre_agents.network.kernels import Kernel
+
+THREADS_PER_BLOCK = 128
+
+
+def launch(kernel: Kernel, rows: int, arguments: tuple[Any, ...]) -> None:
+    # Numba and torch both use the default stream, so their work stays in order.
+    grid_of(kernel)[-(-rows // THREADS_PER_BLOCK), THREADS_PER_BLOCK](rows, arguments)
+
+
+@cache
+def grid_of(kernel: Kernel) -> Any:
+    def grid(rows: int, arguments: tuple[Any, ...]) -> None:
+        row = cuda.grid(1)
+        if row < rows:
+            kernel(row, *arguments)
+
+    return cuda.jit(grid)
+
+
+def card_array(tensor: Tensor, record: np.dtype[Any] | None = None) -> Any:
+    """A tensor as Numba sees it; with `record`, each of its rows of bytes as one record."""
+    array = cuda.as_cuda_array(tensor, sync=False)
+    if record is None:
+        return array
+    shape, strides = (len(tensor),), (record.itemsize,)
+    return cuda.devicearray.DeviceNDArray(shape, strides, record, gpu_data=array.gpu_data)

@@ -1,0 +1,142 @@
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+from euchre_agents import make
+from euchre_app.cli import app
+from euchre_env import EuchreError
+from tests.helpers import EUCHRE, FIXTURES, euchre
+
+ORIGIN = {"version", "rules", "seed", "agents"}
+HAND = ("--hand", "JC QD 9D AC 10C", "--upcard", "9C", "--position", "1", "--deals", "100")
+
+
+def run(*arguments):
+    """In this process, which saves the seconds that a start takes."""
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "keys", "text"),
+    [
+        (["verify", "--games=2000"], {"random", "random-cards", "control"}, "not reproduced"),
+        (
+            ["evaluate", "heuristic", "novice", "--games=20", "--breakdown", "--partner-a=random"],
+            {"games", "hands", "unfinished", "win_rate_ci", "points_per_hand_ci", "breakdown"},
+            "heuristic with random against novice",
+        ),
+        (["stats", "novice", "--games=1"], {"euchred_ci", "hands_per_game", "lone_march"}, "16.0%"),
+        (["tournament", "random", "novice", "--hands=50"], {"standings", "matches"}, "novice"),
+        (["advise", *HAND], {"options"}, "call C"),
+        (["review", FIXTURES / "game.egn", "--deals=4"], {"deals", "final_score"}, "8-11"),
+        (["exploit", "novice", "--hands=32", "--eval-hands=20"], {"points_per_hand"}, "lower bound"),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_each_report_as_text_and_as_json(arguments, keys, text):
+    assert text in run(*arguments).stdout
+    result = json.loads(run(*arguments, "--json", "--seed=5").stdout)
+    assert keys | ORIGIN <= set(result)
+    assert result["seed"] == 5
+    assert all(len(agent["hash"]) == 64 for agent in result["agents"].values())
+
+
+def test_verify_fails_when_the_interval_does_not_clear_the_claim():
+    assert run("verify", "--games=2000").exit_code == 0
+    assert run("verify", "--games=20").exit_code == 1
+
+
+def test_tune_writes_an_agent_and_never_over_one():
+    assert "order.dealer" in run("tune", "--hands=20", "--sweeps=0").stdout
+    assert make("tuned.json").fingerprint == make("heuristic").fingerprint
+    with pytest.raises(EuchreError, match="exists"):
+        run("tune")
+
+
+def test_the_tournament_picture():
+    run("tournament", "random", "novice", "heuristic", "--hands=50", "--picture=table.png")
+    assert len(Image.open("table.png").getcolors(1 << 16)) > 20
+
+
+def test_the_costliest_deals_are_ready_for_review(tmp_path):
+    run("evaluate", "novice", "heuristic", "--hands=200", "--breakdown", "--record=worst")
+    files = sorted((tmp_path / "worst").iterdir())
+    assert len(files) == 20
+    assert len(json.loads(run("review", files[0], "--deals=8", "--json").stdout)["deals"]) == 1
+
+
+def test_names_and_comments_from_a_file_stay_text(tmp_path):
+    nasty = "<script>alert(1)</script>[bold]\x1b[2J"
+    game = json.loads((FIXTURES / "game.egn").read_text())
+    game["deals"][1:] = []
+    game["metadata"] |= {"title": nasty, "players": [nasty] * 4, "finalScore": None}
+    game["deals"][0]["phases"][0]["callAnnotations"] = {"0": [nasty + "!"]}
+    (tmp_path / "nasty.egn").write_text(json.dumps(game))
+    terminal = run("review", "nasty.egn", "--deals=4", "--html=page.html").stdout
+    page = (tmp_path / "page.html").read_text()
+    assert "[bold]" in terminal
+    assert "\x1b" not in terminal
+    assert "<script" not in page
+    assert "&lt;/script&gt;[bold]\x1b[2J!" in page
+
+
+def test_bad_input_is_one_line_and_no_traceback():
+    result = euchre("evaluate", "heuristic", "randm")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert result.stderr.startswith("error: unknown agent 'randm' (did you mean random?)")
+
+
+def test_what_an_agent_prints_stays_out_of_the_json(tmp_path):
+    (tmp_path / "chatty.py").write_text("def bot(view):\n    print('hm')\n    return view.legal[0]")
+    assert json.loads(run("evaluate", "chatty.py:bot", "random", "--hands=2", "--json").stdout)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"numpy", "numba", "torch"}),
+        (["evaluate", "heuristic", "random", "--games=2"], {"torch", "matplotlib", "fastapi"}),
+        (["tune", "--hands=2", "--sweeps=0"], {"torch"}),
+    ],
+)
+def test_commands_import_only_what_they_use(arguments, unwanted):
+    log = euchre(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "typer" in imported
+    assert not unwanted & imported
+
+
+def test_ctrl_c_leaves_no_process_and_no_half_file(tmp_path):
+    (tmp_path / "deals.csv").write_text("earlier")
+    code = "import os, time; input(); print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(99)"
+    agent = "exec:" + shlex.join([sys.executable, "-c", code])
+    command = [*EUCHRE, "evaluate", agent, "random", "--per-deal=deals.csv", "--timeout=99"]
+    match = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    while not ((tmp_path / "pid").exists() and (pid := (tmp_path / "pid").read_text())):
+        assert match.poll() is None
+        time.sleep(0.05)
+    match.send_signal(signal.SIGINT)
+    assert "Interrupted" in match.communicate(timeout=30)[1]
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pid), 0)
+    assert (tmp_path / "deals.csv").read_text() == "earlier"
+    assert {path.name for path in tmp_path.iterdir()} == {"deals.csv", "pid"}
+
+
+def test_the_demo():
+    output = run("demo", "--minutes=0.02").stdout
+    assert "holds" in output
+    assert "runs/demo-1 against heuristic" in output

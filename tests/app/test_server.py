@@ -1,0 +1,107 @@
+import json
+import re
+
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import given
+from hypothesis import strategies as st
+
+from euchre_app.web.server import create_app
+from euchre_app.web.sitting import Setup, Sitting
+from euchre_env import Rules
+from euchre_env.records import read_record
+from tests.helpers import JSON_VALUES, mutated
+
+BOTS = ("heuristic", "novice", "random")
+
+
+def connect(**setup):
+    sitting = Sitting(Setup(**{"seats": BOTS, "seed": 1} | setup))
+    return sitting, TestClient(create_app(sitting), base_url="http://127.0.0.1")
+
+
+@pytest.fixture(scope="module")
+def client():
+    return connect()[1]
+
+
+def move(client, state):
+    path = "next" if state["result"] else "act" if state["legal"] else "advance"
+    action = {"action": state["legal"][0]} if state["legal"] else {}
+    return client.post(f"/api/{path}", json={"version": state["version"]} | action)
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(defend_alone=True, dealer_may_take_over=True)])
+def test_no_response_holds_a_card_that_south_may_not_see(rules):
+    sitting, client = connect(rules=rules)
+    state = client.get("/api/state").json()
+    while not (state["result"] and state["result"]["game_over"]):
+        state = move(client, state).json()
+        if not state["result"]:
+            view = sitting._table.view(0)
+            known = {*view.hand, view.upcard, view.discard, *(move[2] for move in view.history)}
+            others = [client.get(f"/api/{path}").text for path in ("costliest", "hint")[: 1 + (view.phase != "play")]]
+            assert set(re.findall(r"\b[9TJQKA][CSDH]\b", json.dumps(state) + str(others))) <= known
+    assert len({card for hand in state["result"]["hands"] for card in hand}) == 20
+
+
+def test_games_are_recorded_hand_by_hand_and_never_over_another(tmp_path):
+    (tmp_path / "mine.egn").write_text("precious")
+    _, client = connect(record=tmp_path / "mine.egn")
+    state = client.get("/api/state").json()
+    while max(state["score"]) < 3:
+        state = move(client, state).json()
+    assert read_record(tmp_path / "mine-2.egn").final_score == state["score"]
+    assert (tmp_path / "mine.egn").read_text() == "precious"
+
+
+def test_a_failing_agent_shows_no_cards_and_loses_no_game(tmp_path):
+    (tmp_path / "broken.py").write_text("def bot(view): raise KeyError(view.hand)")
+    _, client = connect(seats=[f"{tmp_path}/broken.py:bot"] * 3)
+    state = client.get("/api/state").json()
+    while (response := move(client, state)).status_code == 200:
+        state = response.json()
+    assert response.json()["error"].endswith("agent failed; see the terminal")
+    assert client.get("/api/state").json() == state
+
+
+@pytest.mark.parametrize("agent", ["exec:touch made", "os:getpid", "pimc:100000", "."])
+def test_the_page_cannot_name_code_or_files(client, agent):
+    state = client.get("/api/state").json()
+    body = {"version": state["version"], "rules": {}, "seats": [agent] * 3}
+    assert "must be one of" in client.post("/api/game", json=body).json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"origin": "http://other.example"}, 403),
+        ({"origin": "http://127.0.0.1:9"}, 403),
+        ({"sec-fetch-site": "cross-site"}, 403),
+        ({"host": "rebound.example"}, 400),
+        ({"content-type": "text/plain"}, 415),
+    ],
+)
+def test_other_sites_cannot_drive_the_server(client, headers, status):
+    state = client.get("/api/state").json()
+    body = {"version": state["version"], "rules": {}, "seats": BOTS}
+    assert client.post("/api/game", json=body, headers=headers).status_code == status
+    assert client.get("/api/state").json() == state
+
+
+def test_stale_oversized_and_deep_requests_are_refused(client):
+    assert client.post("/api/advance", json={"version": -1}).status_code == 409
+    assert client.post("/api/act", json={"action": "x" * 20_000}).status_code == 413
+    headers = {"content-type": "application/json"}
+    assert client.post("/api/act", content="[" * 10_000, headers=headers).status_code in (400, 422)
+
+
+@given(st.data(), JSON_VALUES)
+def test_fuzzed_requests_are_obeyed_or_change_nothing(client, data, value):
+    state = client.get("/api/state").json()
+    bodies = {"game": {"rules": Rules().to_dict(), "seats": BOTS}, "act": {"action": "pass"}, "next": {}}
+    path = data.draw(st.sampled_from(sorted(bodies)))
+    body = json.dumps(mutated(bodies[path] | {"version": state["version"]}, data, value))
+    response = client.post(f"/api/{path}", content=body, headers={"content-type": "application/json"})
+    assert response.status_code < 500
+    assert (client.get("/api/state").json() == state) == (response.status_code != 200)

@@ -1,0 +1,46 @@
+"""The manual's code runs, its links lead somewhere, and its generated tables are current."""
+
+import re
+import runpy
+import shlex
+
+import pytest
+import typer
+
+from euchre_app.cli import app
+from tests.helpers import ROOT
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("checkpoints/*.md")])
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+@every_page
+def test_python_blocks_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(compile("\n".join(blocks(page, "python")), page, "exec"), {"__name__": "docs"})
+
+
+@every_page
+def test_commands_parse(page):
+    commands = typer.main.get_command(app).commands
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+        words = shlex.split(line, comments=True)
+        if words[:1] == ["euchre"]:
+            commands[words[1]].make_context(words[1], words[2:])
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
+
+
+@every_page
+def test_generated_tables_are_current(page):
+    """`make docs` rewrites them."""
+    filled = runpy.run_path(str(ROOT / "docs" / "generate.py"))["filled"]
+    assert filled(page.read_text()) == page.read_text()

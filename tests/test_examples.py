@@ -1,0 +1,54 @@
+"""Runs every example briefly."""
+
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from euchre_evaluation import evaluate
+from tests.helpers import ROOT
+
+EXAMPLES = ROOT / "examples"
+RESULT = r"against \S+: [+-]\d\.\d+ points a hand"
+SCRIPTS = {"rule_bot": [], "cleanrl_ppo": ["2"], "maskable_ppo": ["0.02"]}
+HEAVY = ["torchrl_ppo", "rllib_ppo"]
+TRAINED_WITH = ["custom_network", "custom_reward"]  # in tests/training
+
+
+def output_of(name, arguments, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", [name, *arguments])
+    runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+    return capsys.readouterr().out
+
+
+def test_no_example_is_left_out():
+    names = {path.stem for path in EXAMPLES.glob("*.*")}
+    assert names == {*SCRIPTS, *HEAVY, *TRAINED_WITH, "bot", "packets"}
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_examples_end_with_a_duplicate_result(name, monkeypatch, capsys):
+    assert re.search(RESULT, output_of(name, SCRIPTS[name], monkeypatch, capsys).splitlines()[-1])
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("name", HEAVY)
+def test_heavy_examples(name):
+    run = subprocess.run([sys.executable, EXAMPLES / f"{name}.py", "2"], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    assert re.search(RESULT, run.stdout)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+def test_the_javascript_bot_beats_random():
+    assert evaluate(f"exec:node '{EXAMPLES}/bot.js'", "random", games=60).win_rate_ci[0] > 0.7
+
+
+def test_packets_matter_only_after_a_poor_shuffle(monkeypatch, capsys):
+    lines = output_of("packets", ["4000"], monkeypatch, capsys).splitlines()
+    (once, _), *_, (fair, margin) = (map(float, re.findall(r"[+-]?[\d.]+(?=%)", line)[2:]) for line in lines[1:])
+    assert once > 3
+    assert abs(fair) < 2 * margin
