@@ -4,13 +4,20 @@ from benchmarks import workloads as work
 from benchmarks.timing import brief, rate
 from euchre_env import Rules
 
-CPP, PYSPIEL, SHIMMY = "OpenSpiel's C++ random bots", "`pyspiel` with its tensor", "OpenSpiel through Shimmy"
-HOUSE_RULES = Rules(True, 5, 5, "makers_lose", True, True, True, "left_of_loner")
+CPP, PYSPIEL, SHIMMY = (
+    "OpenSpiel's C++ random bots",
+    "`pyspiel` with its tensor",
+    "OpenSpiel through Shimmy",
+)
 
 
 def against_peers():
     yield "a second, on one core", "ours", "peer", "theirs", "ratio"
-    peers = {CPP: work.openspiel_hands(), PYSPIEL: work.pyspiel_steps(), SHIMMY: work.shimmy_steps()}
+    peers = {
+        CPP: work.openspiel_hands(),
+        PYSPIEL: work.pyspiel_steps(),
+        SHIMMY: work.shimmy_steps(),
+    }
     for name, job, peer in (
         ("random hands, compiled loop", work.bot_hands("random"), CPP),
         ("heuristic hands, compiled loop", work.bot_hands("heuristic"), CPP),
@@ -29,8 +36,17 @@ def under_other_rules():
         ("heuristic hands", lambda rules: work.bot_hands("heuristic", rules)),
         ("open-hand solves", work.solves),
         ("`BatchEnv` steps", lambda rules: work.batched_steps(rules=rules)),
-        ("PettingZoo steps, single hands", lambda rules: work.pettingzoo_steps(rules=rules, episode="hand")),
-        ("Gymnasium steps, single hands", lambda rules: work.gymnasium_steps(rules=rules, episode="hand")),
-        ("`make_vec` steps, single hands", lambda rules: work.vector_steps(rules=rules, episode="hand")),
+        (
+            "PettingZoo steps, single hands",
+            lambda rules: work.pettingzoo_steps(rules=rules, episode="hand"),
+        ),
+        (
+            "Gymnasium steps, single hands",
+            lambda rules: work.gymnasium_steps(rules=rules, episode="hand"),
+        ),
+        (
+            "`make_vec` steps, single hands",
+            lambda rules: work.vector_steps(rules=rules, episode="hand"),
+        ),
     ):
-        yield name, brief(rate(job(Rules()))), brief(rate(job(HOUSE_RULES)))
+        yield name, brief(rate(job(Rules()))), brief(rate(job(work.HOUSE_RULES)))

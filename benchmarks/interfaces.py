@@ -26,8 +26,14 @@ def agents():
     ):
         agent, views = make(spec), work.real_choices(batch)
         some = cycle([views[row : row + 1] for row in range(100)])
-        singly = rate(lambda agent=agent, some=some: sum(len(agent.act(next(some))) for _ in range(100)))
-        yield name, brief(singly), brief(rate(lambda agent=agent, views=views: len(agent.act(views))))
+        singly = rate(
+            lambda agent=agent, some=some: sum(len(agent.act(next(some))) for _ in range(100))
+        )
+        yield (
+            name,
+            brief(singly),
+            brief(rate(lambda agent=agent, views=views: len(agent.act(views)))),
+        )
         agent.close()
 
 
@@ -38,6 +44,9 @@ def sizes():
     for name, job in (
         ("`BatchEnv`", work.batched_steps),
         ("`make_vec`, heuristics", work.vector_steps),
-        ("`make_vec`, champion opponents", lambda tables: work.vector_steps(tables, opponents="champion")),
+        (
+            "`make_vec`, champion opponents",
+            lambda tables: work.vector_steps(tables, opponents="champion"),
+        ),
     ):
         yield name, *(brief(rate(job(count))) for count in counts)

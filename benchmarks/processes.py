@@ -19,7 +19,7 @@ from tests.helpers import EUCHRE, FIXTURES
 # command is started by a small go-between.
 MEASURE = (
     "import resource, subprocess, sys, time; start = time.perf_counter();"
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
+    "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
     "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
 
@@ -70,7 +70,10 @@ def browser_table():
     yield "over a game, in milliseconds", "median", "slowest"
     times = defaultdict(list)
     seats = "--west=master", "--north=champion", "--east=pimc"
-    with running_table("--seed=0", *seats) as address, httpx.Client(base_url=address, trust_env=False) as client:
+    with (
+        running_table("--seed=0", *seats) as address,
+        httpx.Client(base_url=address, trust_env=False) as client,
+    ):
 
         def timed(label, path, **body):
             start = perf_counter()
@@ -85,7 +88,9 @@ def browser_table():
                 timed("your costliest move", "api/costliest")
                 state = client.post("api/next", json=at).json()
             elif state["legal"]:
-                state = timed("your move", "api/act", action=timed("a hint", "api/hint")["choice"], **at)
+                state = timed(
+                    "your move", "api/act", action=timed("a hint", "api/hint")["choice"], **at
+                )
             else:
                 mover = state["menu"]["seats"][state["turn"] - 1]
                 state = timed(f"a move by `{mover}`", "api/advance", **at)

@@ -18,7 +18,12 @@ def observation():
     for segment in SEGMENTS:
         stop = start + prod(segment.shape)
         entries = f"{start}-{stop - 1}" if segment.shape else start
-        yield entries, f"`{segment.name}`", " x ".join(map(str, segment.shape)) or 1, segment.meaning
+        yield (
+            entries,
+            f"`{segment.name}`",
+            " x ".join(map(str, segment.shape)) or 1,
+            segment.meaning,
+        )
         start = stop
 
 
@@ -44,7 +49,10 @@ TABLES = {table.__name__: table for table in (observation, actions, settings)}
 def filled(text):
     def table(marker):
         header, *rows = TABLES[marker[1]]()
-        lines = ["| " + " | ".join(map(str, row)) + " |" for row in (header, ["---"] * len(header), *rows)]
+        lines = [
+            "| " + " | ".join(map(str, row)) + " |"
+            for row in (header, ["---"] * len(header), *rows)
+        ]
         return "\n".join([f"<!-- table: {marker[1]} -->", *lines, "<!-- end -->"])
 
     return re.sub(r"<!-- table: (\w+) -->.*?<!-- end -->", table, text, flags=re.DOTALL)

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from euchre_evaluation.breakdown import BreakdownResult
     from euchre_evaluation.match import MatchResult
     from euchre_evaluation.review import Review
-    from euchre_evaluation.stats import TableStats
     from euchre_evaluation.round_robin import Tournament
+    from euchre_evaluation.stats import TableStats
     from euchre_evaluation.verification import Verification
     from euchre_training.tuning import Tuning
 

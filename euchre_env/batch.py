@@ -83,7 +83,9 @@ class BatchEnv:
         observation, mask = encode_views(views, bool(self._options["relative"][0]))
         rewards = np.zeros((self.tables, SEATS), np.float32)
         ended = np.zeros(self.tables, bool)
-        return BatchStep(observation, mask, views["seat"].astype(np.int8), rewards, ended, ended.copy())
+        return BatchStep(
+            observation, mask, views["seat"].astype(np.int8), rewards, ended, ended.copy()
+        )
 
     def step(self, actions: Array | Sequence[int]) -> BatchStep:
         """One action at every table. If any is illegal, none is taken."""
@@ -95,7 +97,7 @@ class BatchEnv:
             _, mask = encode_views(self.views().records, bool(self._options["relative"][0]))
             raise illegal_action(actions[table], np.flatnonzero(mask[table]), f" at table {table}")
 
-        observations = np.zeros(self.tables, OBSERVATION)
+        observations = np.empty(self.tables, OBSERVATION)
         masks = np.zeros((self.tables, ACTIONS), np.int8)
         seats, status = np.empty(self.tables, np.int8), np.empty(self.tables, np.int8)
         rewards = np.empty((self.tables, SEATS), np.float32)
@@ -127,6 +129,7 @@ def _step(
     options: Array, seed: int, tables: int, states: Array, games: Array, actions: Array,
     observations: Array, masks: Array, seats: Array, rewards: Array, status: Array,
 ) -> None:  # fmt: skip
+    blank = np.zeros(1, OBSERVATION)
     for table in range(len(states)):
         state = states[table]
         engine.step(state, absolute_action(state, options[0], actions[table]))
@@ -137,4 +140,6 @@ def _step(
             games[table] += tables
             start_game(state, seed, games[table])
         seats[table] = state.current.turn
+        # Clearing each row just before it is filled saves a pass through the cache.
+        observations[table] = blank[0]
         encode(state.current, options[0].relative, observations[table], masks[table])

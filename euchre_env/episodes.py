@@ -59,7 +59,7 @@ def absolute_action(state: State, options: Options, action: int) -> int:
     """The engine's id for an action as the environment names it, or NONE if out of range."""
     if not 0 <= action < ACTIONS:
         return NONE
-    return RENAMED[anchor_suit(state.current, options.relative), action]  # type: ignore[no-any-return]
+    return int(np.int64(RENAMED[anchor_suit(state.current, options.relative), action]))
 
 
 @inlined

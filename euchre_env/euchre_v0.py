@@ -39,7 +39,7 @@ _NO_REWARDS = dict.fromkeys(PLAYERS, 0.0)
 
 
 class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name for it
-    """Four players take turns. An illegal action raises `IllegalActionError` and changes nothing."""
+    """Four players take turns. An illegal action raises an error and changes nothing."""
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "euchre_v0",
@@ -68,7 +68,7 @@ class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name f
         self.state_space = bits_space(SEATS * OBSERVATION_SIZE)
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes, _options=attributes["_options"].view(OPTIONS))
+        self.__dict__ = attributes | {"_options": attributes["_options"].view(OPTIONS)}
 
     @property
     def table(self) -> Table:

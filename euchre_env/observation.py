@@ -9,7 +9,7 @@ import numpy as np
 from euchre_env.actions import ACTIONS, ALONE, CALL, PASS
 from euchre_env.bits import has, lowest, without_lowest
 from euchre_env.cards import CARDS, NINE, SUITS, card_of, printed_suit, rank_of
-from euchre_env.engine import points_needed, team_of
+from euchre_env.engine import points_needed, team_of, tricks_played
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.jit import entry_point, inlined, jitable
 from euchre_env.rules import MAX_LONE_MARCH_POINTS
@@ -83,7 +83,8 @@ def _renamed(anchor: int, action: int) -> int:
 
 
 # By anchor suit and action: the action with its suit XORed with the anchor. Its own inverse.
-RENAMED = np.fromfunction(np.vectorize(_renamed), (SUITS, ACTIONS), dtype=np.int64)
+# Unsigned indexes spare compiled code the test for negative ones.
+RENAMED = np.fromfunction(np.vectorize(_renamed), (SUITS, ACTIONS), dtype=np.int64).astype(np.uint8)
 
 
 def is_relative(suits: Suits) -> bool:
@@ -115,8 +116,9 @@ def mark_actions(row: Array, actions: int, names: Array) -> None:
 
 @inlined
 def mark_count(row: Array, count: int) -> None:
+    limit = np.int8(max(0, min(count, len(row))))  # in bytes, the loop is one vector operation
     for position in range(len(row)):
-        row[position] = position < count
+        row[position] = np.int8(position) < limit
 
 
 @jitable
@@ -150,10 +152,10 @@ def encode(view: ViewRecord, relative: bool, out: Any, mask: Array) -> None:
         out.led_suit[view.led_suit ^ anchor] = 1
         out.winning_seat[seat_from(view, view.winning_seat)] = 1
     for seat in range(SEATS):
-        out.sitting_out[seat_from(view, seat)] = has(view.sitting_out, seat)
+        other, ruled_out = seat_from(view, seat), view.ruled_out[seat]
+        out.sitting_out[other] = has(view.sitting_out, seat)
         for suit in range(SUITS):
-            void = has(view.ruled_out[seat], card_of(suit, NINE))
-            out.voids[seat_from(view, seat), suit ^ anchor] = void
+            out.voids[other, suit] = has(ruled_out, card_of(suit ^ anchor, NINE))
     for side in range(TEAMS):
         team = team_of(view.seat + side)
         mark_count(out.tricks_won[side], view.tricks_won[team])
@@ -165,14 +167,18 @@ def encode(view: ViewRecord, relative: bool, out: Any, mask: Array) -> None:
 
 @inlined
 def _encode_history(view: ViewRecord, names: Array, out: Any) -> None:
-    for move in range(view.moves):
-        seat, action = seat_from(view, view.move_seat[move]), view.move_action[move]
+    observer, moves = view.seat, view.moves  # read once: a store to `out` might alias them
+    for move in range(moves):
+        seat, action = (view.move_seat[move] - observer) % SEATS, view.move_action[move]
         if view.move_phase[move] == PLAY:
-            out.played_by[seat, names[action]] = 1
-            out.played_in[view.move_trick[move], names[action]] = 1
-            out.trick[names[action]] = move >= view.moves - view.trick_size
+            card, trick = names[np.uint8(action)], np.uint8(view.move_trick[move])
+            out.played_by[seat, card] = out.played_in[trick, card] = 1
         elif view.move_phase[move] == BID:
             out.bids[move // SEATS, seat, int(action >= CALL) + int(action >= ALONE)] = 1
+    if view.trick_size:
+        open_trick = out.played_in[tricks_played(view)]
+        for card in range(CARDS):
+            out.trick[card] = open_trick[card]
 
 
 @entry_point

@@ -19,7 +19,7 @@ from euchre_env.table import Table
 from euchre_env.view import View
 
 WIDTH, HEIGHT = 800, 600
-CARD_WIDTH, CARD_HEIGHT, CARD_STEP = 62, 88, 33
+CARD_WIDTH, CARD_HEIGHT, CARD_STEP = 62, 88, 30
 _FINE = 3  # shapes are drawn this much larger and shrunk, which smooths their edges
 _CENTRE = np.array([WIDTH, HEIGHT]) / 2
 _TOWARDS = np.array([(0, 1), (-1, 0), (0, -1), (1, 0)])  # by seat

@@ -1,7 +1,7 @@
 """What an agent is shown: one seat's knowledge, in plain Python values."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self, overload

@@ -79,7 +79,9 @@ def main(args: Args) -> None:
             policy, value = net(inputs, masks)
             ratio = (policy.log_prob(actions) - old_log_prob).exp()
             clipped = ratio.clamp(1 - args.clip, 1 + args.clip)
-            gain = torch.min(ratio * advantage, clipped * advantage) + args.entropy * policy.entropy()
+            gain = (
+                torch.min(ratio * advantage, clipped * advantage) + args.entropy * policy.entropy()
+            )
             optimizer.zero_grad()
             (0.5 * (value - target) ** 2 - gain).mean().backward()
             optimizer.step()

@@ -21,7 +21,9 @@ def main(minutes: float) -> None:
     def share_left() -> float:
         return max(deadline - time.monotonic(), 0) / (60 * minutes)
 
-    env = EuchreVecEnv(512, partner="heuristic", opponents="novice", episode="hand", suits="relative")
+    env = EuchreVecEnv(
+        512, partner="heuristic", opponents="novice", episode="hand", suits="relative"
+    )
     model = MaskablePPO(
         "MlpPolicy",
         VecMonitor(env),

@@ -29,7 +29,9 @@ def make_env(_config) -> gymnasium.Env:
         observation_key="observations",
     )
     # RLlib's networks take floats.
-    boxes = {key: gymnasium.spaces.Box(0, 1, box.shape) for key, box in env.observation_space.items()}
+    boxes = {
+        key: gymnasium.spaces.Box(0, 1, box.shape) for key, box in env.observation_space.items()
+    }
     return TransformObservation(
         env,
         lambda seen: {key: part.astype(np.float32) for key, part in seen.items()},

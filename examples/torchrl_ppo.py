@@ -52,15 +52,14 @@ def main(updates: int) -> None:
     ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.05)
     optimizer = torch.optim.Adam(ppo.parameters(), 2e-3)
     agent = PolicyAgent(
-        lambda observations, masks: (logits(torch.tensor(observations)) + 1e4 * torch.tensor(masks)).argmax(1),
+        lambda observations, masks: (
+            logits(torch.tensor(observations)) + 1e4 * torch.tensor(masks)
+        ).argmax(1),
         suits="relative",
         name="torchrl",
     )
 
-    def act(step):
-        actor(step["players"])
-        return step
-
+    act = TensorDictModule(actor, ["players"], ["players"])
     for update in range(updates):
         with torch.no_grad():
             batch = decisions(env.rollout(STEPS, act, break_when_any_done=False))

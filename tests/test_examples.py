@@ -37,7 +37,9 @@ def test_examples_end_with_a_duplicate_result(name, monkeypatch, capsys):
 @pytest.mark.heavy
 @pytest.mark.parametrize("name", HEAVY)
 def test_heavy_examples(name):
-    run = subprocess.run([sys.executable, EXAMPLES / f"{name}.py", "2"], capture_output=True, text=True)
+    run = subprocess.run(
+        [sys.executable, EXAMPLES / f"{name}.py", "2"], capture_output=True, text=True
+    )
     assert run.returncode == 0, run.stderr
     assert re.search(RESULT, run.stdout)
 
@@ -49,6 +51,8 @@ def test_the_javascript_bot_beats_random():
 
 def test_packets_matter_only_after_a_poor_shuffle(monkeypatch, capsys):
     lines = output_of("packets", ["4000"], monkeypatch, capsys).splitlines()
-    (once, _), *_, (fair, margin) = (map(float, re.findall(r"[+-]?[\d.]+(?=%)", line)[2:]) for line in lines[1:])
-    assert once > 3
+    (once, once_margin), *_, (fair, margin) = (
+        map(float, re.findall(r"[+-]?[\d.]+(?=%)", line)[2:]) for line in lines[1:]
+    )
+    assert once > once_margin
     assert abs(fair) < 2 * margin

@@ -1,6 +1,7 @@
 """The interface that every agent has."""
 
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 
 from euchre_env.actions import ACTION_NAMES
 from euchre_env.errors import EuchreError
@@ -29,6 +30,10 @@ class Agent(ABC):
         if not view.legal:
             raise EuchreError(f"seat {view.seat} has no action to take in this view")
         return ACTION_NAMES[int(self.act(Views.of([view]))[0])]
+
+    def on_one_core(self) -> AbstractContextManager[None]:
+        """While a match spreads its tables over the cores, no call should spread further."""
+        return nullcontext()
 
     def close(self) -> None:  # noqa: B027 - most agents hold nothing
         """Release what the agent holds, such as a process."""

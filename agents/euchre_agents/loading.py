@@ -27,7 +27,11 @@ def load_object(spec: str) -> Any:
 def source_hash(thing: object) -> str | None:
     """A hash of the file that defines a function, or an object's class."""
     file = getattr(sys.modules.get(getattr(thing, "__module__", "")), "__file__", None)
-    return hashlib.sha256(Path(file).read_bytes()).hexdigest() if file and Path(file).is_file() else None
+    return (
+        hashlib.sha256(Path(file).read_bytes()).hexdigest()
+        if file and Path(file).is_file()
+        else None
+    )
 
 
 def _import_module(name: str) -> ModuleType:

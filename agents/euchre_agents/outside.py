@@ -61,7 +61,7 @@ class FunctionAgent(OutsideAgent):
     def act(self, views: Views) -> Array:
         actions = []
         with self._watched(views) as watch:
-            for watch.row, view in enumerate(views):  # noqa: B020
+            for watch.row, view in enumerate(views):
                 watch.since = time.monotonic()
                 actions.append(action_id(self.code(view)))
         return np.array(actions, np.int64)

@@ -1,4 +1,4 @@
-"""Any program as an agent: a view as a JSON line on its stdin, an action as a line on its stdout."""
+"""Any program as an agent: views go to its stdin as JSON lines, and it prints the actions."""
 
 import hashlib
 import os

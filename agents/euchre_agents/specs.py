@@ -101,7 +101,9 @@ def _built_in(name: str, parameter: str | None) -> Agent:
         from euchre_agents.search.master import Master
 
         champion = make("champion")
-        return Master(champion) if parameter is None else Master(champion, _samples(name, parameter))
+        return (
+            Master(champion) if parameter is None else Master(champion, _samples(name, parameter))
+        )
     if name == "heuristic" and parameter:
         bot = Bot(name, load_parameters(Path(parameter).expanduser()))
         bot.name = f"{name}:{parameter}"

@@ -22,7 +22,9 @@ TrainingHands = Annotated[int | None, Option(help="Train on this many deals.")]
 
 
 def demo(
-    out: Annotated[Path | None, Option(help="The run's folder.", show_default="runs/demo-N")] = None,
+    out: Annotated[
+        Path | None, Option(help="The run's folder.", show_default="runs/demo-N")
+    ] = None,
     minutes: Annotated[float, Option(help="Train for this long.")] = 1.0,
     seed: Seed = 0,
     as_json: AsJson = False,
@@ -35,7 +37,9 @@ def demo(
     def announce(step: str) -> None:
         print(f"\n{step}\n", file=sys.stderr if as_json else sys.stdout, flush=True)
 
-    config = euchre_training.TrainConfig.of({"minutes": minutes, "seed": seed, "report_seconds": 10})
+    config = euchre_training.TrainConfig.of(
+        {"minutes": minutes, "seed": seed, "report_seconds": 10}
+    )
     out = out or next(path for n in count(1) if not (path := Path(f"runs/demo-{n}")).exists())
     announce("1. Does the heuristic win 97 games in 100 against random play?")
     with output.progress_bar("verifying") as progress:
@@ -47,7 +51,9 @@ def demo(
         _exit_if_stopped(euchre_training.train(out, config, on_progress))
     announce("3. The trained agent against the heuristic, on deals it has not seen")
     with output.progress_bar("rating") as progress:
-        match = euchre_evaluation.evaluate(out, "heuristic", games=4000, seed=seed, progress=progress)
+        match = euchre_evaluation.evaluate(
+            out, "heuristic", games=4000, seed=seed, progress=progress
+        )
     if as_json:
         output.print_json(match.to_dict() | {"verify": verification.to_dict()})
     else:
@@ -85,7 +91,9 @@ def train(
         if resume:
             result = euchre_training.resume(out, on_progress, **settings)
         else:
-            result = euchre_training.train(out, euchre_training.TrainConfig.of(settings), on_progress)
+            result = euchre_training.train(
+                out, euchre_training.TrainConfig.of(settings), on_progress
+            )
     _exit_if_stopped(result)
     if result.leader and as_json:
         output.print_json(result.to_dict())
@@ -166,9 +174,9 @@ def _training_progress() -> Iterator[OnProgress]:
     def on_progress(share: float, progress: Progress) -> None:
         latest = progress.reports[-1:]
         if latest != shown and not sys.stderr.isatty():
-            print(_report_line(*latest), file=sys.stderr)
+            print(_report_line(latest[0]), file=sys.stderr)
         shown[:] = latest
-        update(share, _report_line(*latest) if latest else None)
+        update(share, _report_line(latest[0]) if latest else None)
 
     with output.progress_bar("training") as update:
         yield on_progress

@@ -15,7 +15,9 @@ def scene(table: Table) -> dict[str, Any]:
     view, record = views[0], views.records[0]
     tricks = tricks_of(view)
     finished = tricks[: sum(view.tricks_won)]
-    said = {seat: action for seat, phase, action in view.history if phase not in ("play", "discard")}
+    said = {
+        seat: action for seat, phase, action in view.history if phase not in ("play", "discard")
+    }
     if view.phase == "bid":  # only this round's passes
         said = {seat: action for seat, _, action in view.history[SEATS * (view.round - 1) :]}
     shown = {

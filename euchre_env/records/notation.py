@@ -55,7 +55,9 @@ class Ruleset(BaseModel):
         counts_deals = self.num_deals > 0 and "winning_score" not in self.model_fields_set
         return Rules(
             stick_the_dealer=self.std,
-            target_score=MAX_TARGET_SCORE if counts_deals else self.winning_score or MAX_TARGET_SCORE,
+            target_score=MAX_TARGET_SCORE
+            if counts_deals
+            else self.winning_score or MAX_TARGET_SCORE,
             lone_march_points=self.loner_march_score,
             defend_alone=self.defend_alone,
             canadian_loner=self.canadian,

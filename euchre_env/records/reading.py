@@ -52,7 +52,9 @@ def parse_record(content: str | bytes, source: str = "the record") -> GameRecord
             score = [before + won for before, won in zip(score, deal.points, strict=True)]
         where = source
         if game.metadata.final_score not in (None, score):
-            raise EuchreError(f"finalScore is {game.metadata.final_score}, but the deals give {score}")
+            raise EuchreError(
+                f"finalScore is {game.metadata.final_score}, but the deals give {score}"
+            )
     except ValidationError as error:
         raise EuchreError(f"{where}: {first_problem(error)}") from None
     except EuchreError as error:

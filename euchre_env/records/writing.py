@@ -61,7 +61,9 @@ def _deal(table: Table, number: int) -> notation.Deal:
         player_cards=[[_card(card) for card in hand] for hand in deal.hands],
     )
     bids = [action or "" for _, phase, action in view.history if phase == "bid"]
-    calls = ["Pass" if bid == "pass" else "Order" if view.round == 1 else bid[-1].lower() for bid in bids]
+    calls = [
+        "Pass" if bid == "pass" else "Order" if view.round == 1 else bid[-1].lower() for bid in bids
+    ]
     bidding = notation.Bidding(
         phase_number=0,
         type="EUCHRE_BIDDING",

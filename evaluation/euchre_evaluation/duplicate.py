@@ -1,6 +1,7 @@
 """Playing each deal at two tables, with the partnerships swapped."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,10 +61,13 @@ class Duplicate:
             workers = 1
         tables = batch_size or min(player.batch_size for player in self.players)
         size = max(1, min(tables // self.tables, -(-deals // workers)))
-        try:
-            yield from map_in_threads(self._play_batch, slices(deals, size), workers)
-        except AgentError as error:
-            raise AgentError(f"{error}\nmatch seed: {self.seed}") from error.__cause__
+        with ExitStack() as stack:
+            for player in self.players:
+                stack.enter_context(player.on_one_core())
+            try:
+                yield from map_in_threads(self._play_batch, slices(deals, size), workers)
+            except AgentError as error:
+                raise AgentError(f"{error}\nmatch seed: {self.seed}") from error.__cause__
 
     def _play_batch(self, deals: slice) -> Deals:
         count = deals.stop - deals.start

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from euchre_env.state import NONE, SEATS, TEAMS, TRICKS, Array
 from euchre_env.engine import TRICKS_TO_MAKE
+from euchre_env.state import NONE, SEATS, TEAMS, TRICKS, Array
 
 
 class HandFacts:

@@ -65,7 +65,7 @@ def review(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Review:
-    """Each decision is weighed on `deals` likely deals of the cards that its player could not see."""
+    """Each decision is weighed on `deals` likely deals of the cards hidden from its player."""
     reviews = []
     with opened(judge) as (agent,):
         lookahead = Lookahead(agent)
@@ -116,7 +116,9 @@ def _review_deal(
             unseen.setdefault(seat, {})[phase] = None
         elif len(views[0].legal) > 1:
             move_seed = child_seed(seed, move)
-            decisions.append(judge_decision(lookahead, views, action, deals, move_seed, deal.number))
+            decisions.append(
+                judge_decision(lookahead, views, action, deals, move_seed, deal.number)
+            )
     notes = [
         f"{players[seat]}'s {' and '.join(phases)} not judged: the file leaves out a card of theirs"
         for seat, phases in unseen.items()

@@ -32,7 +32,10 @@ def program(code):
 
 @pytest.mark.parametrize("name", BUILT_IN_NAMES)
 def test_choices_are_legal_and_blind_to_hidden_cards_and_to_the_batch(name):
-    agent, random = make({"pimc": "pimc:8", "master": "master:16"}.get(name, name)), np.random.default_rng(0)
+    agent, random = (
+        make({"pimc": "pimc:8", "master": "master:16"}.get(name, name)),
+        np.random.default_rng(0),
+    )
     tables = list(positions(60))
     views = [table.view() for table in tables]
     together = agent.act(Views.of(views))
@@ -122,7 +125,10 @@ def test_bad_specs(spec, cause):
 
 
 # Without a colon of its own, a fuzzed spec can name neither code nor a program.
-@given(st.sampled_from(["", "pimc:", "heuristic:", "random:"]), st.text().filter(lambda t: ":" not in t))
+@given(
+    st.sampled_from(["", "pimc:", "heuristic:", "random:"]),
+    st.text().filter(lambda t: ":" not in t),
+)
 def test_fuzzed_specs_give_an_agent_or_an_error(prefix, text):
     with suppress(EuchreError):
         assert make(prefix + text).name.startswith(BUILT_IN_NAMES)

@@ -39,7 +39,10 @@ def test_the_libraries_own_checks(options):
 @pytest.mark.parametrize("episode", ["hand", "game"])
 @pytest.mark.parametrize("seat", range(4))
 def test_rewards_add_up_to_the_teams_result(episode, seat):
-    env, random = gymnasium.make(ID, episode=episode, seat=seat, partner="random"), np.random.default_rng(0)
+    env, random = (
+        gymnasium.make(ID, episode=episode, seat=seat, partner="random"),
+        np.random.default_rng(0),
+    )
     for seed in range(25):
         total, _ = episode_reward(env, random, seed=seed)
         score = env.unwrapped.table.score
@@ -107,7 +110,9 @@ def test_the_sb3_vec_env_keeps_final_observations():
     envs.reset()
     finals = 0
     for _ in range(10):
-        observations, _, dones, infos = envs.step(pick(np.stack(envs.env_method("action_masks")), random))
+        observations, _, dones, infos = envs.step(
+            pick(np.stack(envs.env_method("action_masks")), random)
+        )
         for table in np.flatnonzero(dones):
             finals += not np.array_equal(infos[table]["terminal_observation"], observations[table])
     assert finals >= 8

@@ -48,7 +48,9 @@ def test_suit_renamings_that_keep_the_colours_look_alike(renaming):
         deal = Deal([[*map(rename, hand)] for hand in table.deal.hands], rename(view.upcard))
         options = {"dealer": view.dealer, "score": view.score}
         twin = Table(view.rules, deal=deal, history=map(rename, table.history), **options)
-        ours, theirs = (network.judge(Records(to_tensor(t.views().records), VIEW)) for t in (table, twin))
+        ours, theirs = (
+            network.judge(Records(to_tensor(t.views().records), VIEW)) for t in (table, twin)
+        )
         legal = [ACTION_NAMES[action] for action in ours.meanings[0] if action >= 0]
         assert sorted(legal) == sorted(view.legal)
         differing += not torch.equal(ours.inputs, theirs.inputs)

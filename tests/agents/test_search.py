@@ -68,7 +68,9 @@ def hidden_cards(table):
 def consistent_deals(table):
     """Tries every way to place the unseen cards, and keeps those that the engine can replay."""
     view = table.view()
-    played = [[c for s, phase, c in view.history if (s, phase) == (seat, "play")] for seat in range(4)]
+    played = [
+        [c for s, phase, c in view.history if (s, phase) == (seat, "play")] for seat in range(4)
+    ]
     unseen = set(CARD_NAMES) - {*view.hand, view.discard, *(c for cards in played for c in cards)}
     hidden_discard = view.discard is None and any(p == "discard" for _, p, _ in view.history)
     sizes = [(5 - len(cards)) * (seat != view.seat) for seat, cards in enumerate(played)]

@@ -42,7 +42,11 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
         (["tournament", "random", "novice", "--hands=50"], {"standings", "matches"}, "novice"),
         (["advise", *HAND], {"options"}, "call C"),
         (["review", FIXTURES / "game.egn", "--deals=4"], {"deals", "final_score"}, "8-11"),
-        (["exploit", "novice", "--hands=32", "--eval-hands=20"], {"points_per_hand"}, "lower bound"),
+        (
+            ["exploit", "novice", "--hands=32", "--eval-hands=20"],
+            {"points_per_hand"},
+            "lower bound",
+        ),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
@@ -121,7 +125,7 @@ def test_commands_import_only_what_they_use(arguments, unwanted):
 
 def test_ctrl_c_leaves_no_process_and_no_half_file(tmp_path):
     (tmp_path / "deals.csv").write_text("earlier")
-    code = "import os, time; input(); print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(99)"
+    code = "import os, time; input(); open('pid', 'w').write(str(os.getpid())); time.sleep(99)"
     agent = "exec:" + shlex.join([sys.executable, "-c", code])
     command = [*EUCHRE, "evaluate", agent, "random", "--per-deal=deals.csv", "--timeout=99"]
     match = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)

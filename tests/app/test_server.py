@@ -40,7 +40,10 @@ def test_no_response_holds_a_card_that_south_may_not_see(rules):
         if not state["result"]:
             view = sitting._table.view(0)
             known = {*view.hand, view.upcard, view.discard, *(move[2] for move in view.history)}
-            others = [client.get(f"/api/{path}").text for path in ("costliest", "hint")[: 1 + (view.phase != "play")]]
+            others = [
+                client.get(f"/api/{path}").text
+                for path in ("costliest", "hint")[: 1 + (view.phase != "play")]
+            ]
             assert set(re.findall(r"\b[9TJQKA][CSDH]\b", json.dumps(state) + str(others))) <= known
     assert len({card for hand in state["result"]["hands"] for card in hand}) == 20
 
@@ -99,9 +102,15 @@ def test_stale_oversized_and_deep_requests_are_refused(client):
 @given(st.data(), JSON_VALUES)
 def test_fuzzed_requests_are_obeyed_or_change_nothing(client, data, value):
     state = client.get("/api/state").json()
-    bodies = {"game": {"rules": Rules().to_dict(), "seats": BOTS}, "act": {"action": "pass"}, "next": {}}
+    bodies = {
+        "game": {"rules": Rules().to_dict(), "seats": BOTS},
+        "act": {"action": "pass"},
+        "next": {},
+    }
     path = data.draw(st.sampled_from(sorted(bodies)))
     body = json.dumps(mutated(bodies[path] | {"version": state["version"]}, data, value))
-    response = client.post(f"/api/{path}", content=body, headers={"content-type": "application/json"})
+    response = client.post(
+        f"/api/{path}", content=body, headers={"content-type": "application/json"}
+    )
     assert response.status_code < 500
     assert (client.get("/api/state").json() == state) == (response.status_code != 200)

@@ -8,7 +8,9 @@ def last_legal(masks):
     return masks.shape[-1] - 1 - masks[..., ::-1].argmax(-1)
 
 
-@pytest.mark.parametrize("options", [{}, {"episode": "hand", "suits": "relative"}, {"reward": "win"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"episode": "hand", "suits": "relative"}, {"reward": "win"}]
+)
 def test_a_batch_of_one_is_the_pettingzoo_environment(options):
     batch, single = BatchEnv(1, **options), euchre_v0.raw_env(**options)
     step, episodes = batch.reset(seed=2), 0

@@ -19,7 +19,9 @@ def doubled():
 
 
 def answer(folder, before=""):
-    code = f"{before}\nimport logging; logging.basicConfig(); logging.getLogger('euchre').setLevel(20)"
+    code = (
+        f"{before}\nimport logging; logging.basicConfig(); logging.getLogger('euchre').setLevel(20)"
+    )
     code += "\nfrom euchre_probe.entry import answer; print(answer())"
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
     run = subprocess.run(

@@ -9,14 +9,24 @@ from euchre_env import ACTION_NAMES, CARD_NAMES, EuchreError, Rules, action_id, 
 
 @pytest.mark.parametrize(
     "text",
-    ["JH TD", "jh,10d", " J♥  10♦ ", "J♥\ufe0f, 10♦\ufe0f", "JH10D", "j h; t d", "J♡\u00a0T♢", ["jh", "10D"]],
+    [
+        "JH TD",
+        "jh,10d",
+        " J♥  10♦ ",
+        "J♥\ufe0f, 10♦\ufe0f",
+        "JH10D",
+        "j h; t d",
+        "J♡\u00a0T♢",
+        ["jh", "10D"],
+    ],
 )
 def test_cards_as_people_type_them(text):
     assert [CARD_NAMES[card] for card in parse_cards(text)] == ["JH", "TD"]
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("JH jh", "JH is given twice"), ("8H", "8H"), ("HJ", "HJ"), ("110H", "1TH|110H")]
+    ("text", "cause"),
+    [("JH jh", "JH is given twice"), ("8H", "8H"), ("HJ", "HJ"), ("110H", "1TH|110H")],
 )
 def test_bad_cards(text, cause):
     with pytest.raises(EuchreError, match=cause):

@@ -12,7 +12,9 @@ from euchre_env import EuchreError, Rules, Table
 from euchre_env.records import parse_record, read_record, write_record
 from tests.helpers import ALL_RULES, JSON_VALUES, mutated, play_out
 
-RECORDABLE = [r for r in ALL_RULES if not r.dealer_may_take_over and r.euchre_penalty != "makers_lose"]
+RECORDABLE = [
+    r for r in ALL_RULES if not r.dealer_may_take_over and r.euchre_penalty != "makers_lose"
+]
 TRICKS = ["Jh Kc 9s 9h", "Jd Qc Ts 9d", "Ah Jc Js Td", "Kh Tc Qs Qd", "Qh 9c Ks Kd"]
 GAME = {
     "fileType": "Euchre Game Notation",

@@ -22,7 +22,8 @@ def test_a_view_as_json():
         "hand": ["QS", "TD", "AD", "JH", "KH"], "upcard": "9C", "discard": None, "trump": "C",
         "maker": 0, "sitting_out": [], "trick": [[0, "9D"], [1, "KD"]], "tricks_won": [0, 0],
         "voids": [[], [], [], []], "legal": ["TD", "AD"],
-        "history": [[0, "bid", "call C"], [3, "discard", None], [0, "play", "9D"], [1, "play", "KD"]],
+        "history": [[0, "bid", "call C"], [3, "discard", None],
+                    [0, "play", "9D"], [1, "play", "KD"]],
     }  # fmt: skip
     assert table.view(3).discard == "QH"
 

@@ -10,7 +10,9 @@ from tests.helpers import SOUTH_MARCHES, play_out
 
 def test_advice_on_a_sure_march_and_on_nothing():
     best = advise("JH JD AH KH QH", "9H", 1, deals=200).options[0]
-    assert (best.action, best.points, best.march, best.euchre) == pytest.approx(("alone H", 4, 1, 0))
+    assert (best.action, best.points, best.march, best.euchre) == pytest.approx(
+        ("alone H", 4, 1, 0)
+    )
     options = advise("9c 10c 9s 10s 9d", "9♥", 1, deals=500).options
     assert options[0].action == "pass"
     assert all(option.euchre > 0.6 and option.cost_ci[0] > 0 for option in options[1:])
@@ -25,7 +27,11 @@ def test_advice_follows_the_round_and_the_rules():
 
 @pytest.mark.parametrize(
     ("hand", "position", "cause"),
-    [("JC QD 9D AC", 1, "5 cards"), ("JC QD 9D AC 9C", 1, "9C is given twice"), ("JC QD 9D AC TC", 5, "position")],
+    [
+        ("JC QD 9D AC", 1, "5 cards"),
+        ("JC QD 9D AC 9C", 1, "9C is given twice"),
+        ("JC QD 9D AC TC", 5, "position"),
+    ],
 )
 def test_bad_questions(hand, position, cause):
     with pytest.raises(EuchreError, match=cause):

@@ -63,7 +63,12 @@ def test_games_that_are_cut_off_count_as_half_a_win():
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"games": 3}, "even"), ({"games": 2, "hands": 2}, "not both"), ({"hands": 0}, "hands"), ({"seed": -1}, "seed")],
+    [
+        ({"games": 3}, "even"),
+        ({"games": 2, "hands": 2}, "not both"),
+        ({"hands": 0}, "hands"),
+        ({"seed": -1}, "seed"),
+    ],
 )
 def test_bad_counts(options, cause):
     with pytest.raises(EuchreError, match=cause):
@@ -80,7 +85,9 @@ def test_the_csv_records_and_breakdown_agree_with_the_result(tmp_path):
     assert points / result.hands == result.points_per_hand
     for deal in deals:
         for table in (1, 2):
-            score = read_record(tmp_path / f"games/deal-{deal['deal']}-table-{table}.egn").final_score
+            score = read_record(
+                tmp_path / f"games/deal-{deal['deal']}-table-{table}.egn"
+            ).final_score
             assert score[table - 1] - score[2 - table] == int(deal[f"points_{table}"])
     for parts in breakdown.result().groups.values():
         assert sum(part.points_per_hand for part in parts) == pytest.approx(result.points_per_hand)
@@ -102,7 +109,9 @@ def test_table_figures_are_those_counted_by_hand():
     played = [view for view in hands if view.trump]
     tricks = np.array([view.tricks_won[view.maker % 2] for view in played])
     alone = np.array([bool(view.sitting_out) for view in played])
-    figures = {name: figure.value for name, figure in table_stats(agent, 20, seed=1).figures.items()}
+    figures = {
+        name: figure.value for name, figure in table_stats(agent, 20, seed=1).figures.items()
+    }
     assert figures == pytest.approx(
         {
             "euchred": np.mean(tricks < 3),
@@ -116,10 +125,14 @@ def test_table_figures_are_those_counted_by_hand():
             "lone_march": np.mean(tricks[alone] == 5),
         }
     )
-    assert table_stats(agent, 50, rules=Rules(stick_the_dealer=True)).figures["thrown_in"].value == 0
+    assert (
+        table_stats(agent, 50, rules=Rules(stick_the_dealer=True)).figures["thrown_in"].value == 0
+    )
 
 
 def test_a_tournament_ranks_the_levels():
     result = tournament(["novice", "random", "heuristic"], hands=4000)
     assert [standing.agent for standing in result.standings] == ["heuristic", "novice", "random"]
-    assert result.between("novice", "heuristic").value == -result.between("heuristic", "novice").value
+    assert (
+        result.between("novice", "heuristic").value == -result.between("heuristic", "novice").value
+    )

@@ -37,7 +37,9 @@ def reports(folder):
 
 def assert_no_gap_or_repeat(folder):
     lines = reports(folder)
-    assert [line["first_round"] for line in lines] == [1] + [line["rounds"] + 1 for line in lines[:-1]]
+    assert [line["first_round"] for line in lines] == [1] + [
+        line["rounds"] + 1 for line in lines[:-1]
+    ]
     events = EventAccumulator(str(folder), {"scalars": 0}).Reload().Scalars("action_loss")
     assert [event.step for event in events] == [line["hands"] for line in lines]
 
@@ -45,7 +47,9 @@ def assert_no_gap_or_repeat(folder):
 def start_training(folder, *arguments):
     """Returns once the run has saved something new."""
     before = len(reports(folder))
-    process = subprocess.Popen([*EUCHRE, "train", "--out", folder, *arguments], stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [*EUCHRE, "train", "--out", folder, *arguments], stderr=subprocess.DEVNULL
+    )
     deadline = time.monotonic() + 200
     while len(reports(folder)) < before + 2:
         assert process.poll() is None
@@ -162,7 +166,9 @@ def test_two_ranks_train_and_resume(tmp_path):
         launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
         command = [*launcher, "-m", "euchre_app", "train", "--out", tmp_path, "--json", *arguments]
         loopback = {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
-        run = subprocess.run(command, capture_output=True, text=True, timeout=200, env=os.environ | loopback)
+        run = subprocess.run(
+            command, capture_output=True, text=True, timeout=200, env=os.environ | loopback
+        )
         assert run.returncode == 0, run.stderr
         return json.loads(run.stdout)
 

@@ -53,7 +53,7 @@ class TrainConfig:
     """Hidden layers of `mlp`."""
     init: str = "heuristic"
     """A trained network to go on from, any other agent to learn from first, or `none`."""
-    init_share: Share = 0.5
+    init_share: Share = 0.75
     """The share of the run in which such an agent plays out the alternatives."""
 
     rules: Annotated[Rules, BeforeValidator(Rules.of)] = DEFAULT_RULES
@@ -75,28 +75,28 @@ class TrainConfig:
     """Deals played, by each process, between two spells of learning."""
     temperature: NotNegative = 0.02
     """In points: how freely self-play strays from the best action."""
-    rival_spread: Positive = 0.3
+    rival_spread: Positive = 0.4
     """In points: an action that looks this much worse is played out with chance 1/e."""
     rival_floor: Share = 0.03
     """The least chance that any legal action is played out."""
-    early_share: Share = 0.25
+    early_share: Share = 0.4
     """The share of decisions before the second trick that get rivals, which cost most there."""
 
     learning_rate: Positive = 0.002
     """At its height."""
     decay_share: Share = 0.7
     """The last share of the run, in which the learning rate falls in a line to zero."""
-    weight_decay: NotNegative = 0.02
+    weight_decay: NotNegative = 0.05
     """Decoupled, as in AdamW."""
     batch_size: Count = 1024
     """Decisions in one step of learning."""
-    reuse: Positive = 1.0
+    reuse: Positive = 1.3
     """How often each decision is learned from, on average."""
     memory: Count = 200_000
     """How many of the latest decisions are kept to learn from."""
     value_weight: NotNegative = 0.05
     """The weight of the position's value in the loss."""
-    averaging: Annotated[float, Field(ge=0, lt=1)] = 0.98
+    averaging: Annotated[float, Field(ge=0, lt=1)] = 0.99
     """The decay per step of the average of weights that plays and is saved; 0 turns it off."""
 
     report_seconds: Positive = 30.0

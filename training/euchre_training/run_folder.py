@@ -120,7 +120,8 @@ class RunFolder:
                 values = [
                     Summary.Value(tag=name, simple_value=value)
                     for name, value in report.items()
-                    if name not in ("hands", "time", "first_round") and isinstance(value, int | float)
+                    if name not in ("hands", "time", "first_round")
+                    and isinstance(value, int | float)
                 ]
                 summary = Summary(value=values)
                 event = Event(wall_time=report["time"], step=report["hands"], summary=summary)

@@ -53,7 +53,10 @@ class SelfPlay:
         playout = Playout(network, self.lineup, self.config.temperature, stop_early)
         random = torch.Generator(self.device).manual_seed(seed)
         records, seating = starting_tables(self.config, hands, seed)
-        states, seats = to_tensor(records).to(self.device), torch.tensor(seating, device=self.device)
+        states, seats = (
+            to_tensor(records).to(self.device),
+            torch.tensor(seating, device=self.device),
+        )
 
         forks, entropies = [], []
         for turn in playout.turns(states, seats):
@@ -78,13 +81,15 @@ class SelfPlay:
     def _fork(
         self, states: Tensor, turn: Turn, gaps: Tensor, random: torch.Generator, taught: bool
     ) -> _Fork:
-        """Draw rivals to the chosen actions, the close ones most often, and copy a table for each."""
+        """Draw rivals to the chosen actions, close ones most often, and copy a table for each."""
         chance = torch.exp(-gaps / self.config.rival_spread).clamp(min=self.config.rival_floor)
         draws = torch.rand(chance.shape, generator=random, device=self.device)
         rivals = (draws < chance) & (turn.judgement.meanings != NONE)
         rivals.scatter_(1, turn.chosen[:, None], False)
         early = field(turn.views, "tricks_won").sum(1) == 0
-        spared = torch.rand(len(early), generator=random, device=self.device) >= self.config.early_share
+        spared = (
+            torch.rand(len(early), generator=random, device=self.device) >= self.config.early_share
+        )
         kept = (rivals.any(1) & ~(early & spared)).nonzero().squeeze(1)
         tables, chosen, rivals = turn.tables[kept], turn.chosen[kept], rivals[kept]
         if taught:  # the chosen action must be judged by the same player as its rivals

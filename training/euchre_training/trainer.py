@@ -17,6 +17,7 @@ from euchre_agents.bots.bot import Bot
 from euchre_agents.lineup import Lineup
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.network.checkpoint import load_network
+from euchre_agents.network.devices import torch_threads
 from euchre_agents.network.model import Network
 from euchre_agents.specs import make, opened, weights_path
 from euchre_agents.trust import require_trust, trust
@@ -28,7 +29,7 @@ from euchre_training.config import TrainConfig, overridden
 from euchre_training.learner import Learner
 from euchre_training.run_folder import Progress, RunFolder, SavedRun, holds_work
 from euchre_training.selfplay import SelfPlay
-from euchre_training.workers import Workers, joined, stop_requests, torch_threads
+from euchre_training.workers import Workers, joined, stop_requests
 
 _PLAY, _LEARN, _REPORT = range(3)  # the streams of a run's seed
 ADJUSTABLE = ("minutes", "hands", "threads", "device", "report_seconds", "report_hands")
@@ -145,11 +146,11 @@ def _loop(
 
 
 def _strength(config: TrainConfig, learner: Learner, guest: Agent) -> dict[str, Any]:
-    """A duplicate match against the guest, on the same deals every time so that curves are smooth."""
+    """A duplicate match against the guest, always on the same deals, for a smooth curve."""
     agent = NetworkAgent(learner.average, config.inputs)
-    seed = child_seed(config.seed, _REPORT)
+    seed, threads = child_seed(config.seed, _REPORT), torch.get_num_threads()
     result = evaluate(
-        agent, guest, hands=config.report_hands, seed=seed, rules=config.rules, threads=1
+        agent, guest, hands=config.report_hands, seed=seed, rules=config.rules, threads=threads
     )
     return {name: getattr(result, name) for name in ("points_per_hand", "points_per_hand_ci")}
 

@@ -61,7 +61,7 @@ def tune(
     threads: int | None = None,
     progress: Callable[[float, str], None] | None = None,
 ) -> Tuning:
-    """Tune from `start`, by default the shipped parameters. Every trial plays `hands` fresh hands."""
+    """Tune from `start`, by default the shipped parameters. A trial plays `hands` fresh hands."""
     trial = _Trials(whole_number("hands", hands, 2, MAX_COUNT), seed, Rules.of(rules), threads)
     parameters = dict(load_parameters() if start is None else start)
     tell = progress or (lambda *_: None)

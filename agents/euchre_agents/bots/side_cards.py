@@ -62,7 +62,9 @@ def _appeal(view: ViewRecord, hand: int, card: int, trump: int, weights: SideCar
     if view.played:
         partner = partner_of(view.seat)
         total += weights.partner_can_trump * _can_trump(view, partner, suit)
-        opponents = _can_trump(view, left_of(view.seat), suit) | _can_trump(view, left_of(partner), suit)
+        opponents = _can_trump(view, left_of(view.seat), suit) | _can_trump(
+            view, left_of(partner), suit
+        )
         total += weights.opponent_can_trump * opponents
     return total  # type: ignore[no-any-return]
 

@@ -112,7 +112,7 @@ class SeatedTables:
             if seed is not None and where[table]:
                 self._slots[table].seed, self._slots[table].game = checked_seed(seed), NONE
         _restart(self._states, self._slots, self._seats, where, self._seat)
-        for table in np.flatnonzero(where) if options else ():
+        for table in np.flatnonzero(where).tolist() if options else ():
             slot = self._slots[table]
             self._states[table] = table_at(self._rules, slot.seed, slot.game, options).record
         self.started = True
@@ -127,11 +127,12 @@ class SeatedTables:
         self._let_others_play()
         return _collect(self._slots, where)
 
-    def observe(self) -> tuple[Any, Array]:
-        """Fresh observations, in the form of the observation space, and action masks."""
+    def observe(self, where: Array | None = None) -> tuple[Any, Array]:
+        """Fresh observations, in the form of their space, and masks: zeros outside `where`."""
         self._require_reset()
         records, masks = np.zeros(self.count, OBSERVATION), np.zeros((self.count, ACTIONS), np.int8)
-        _observe(self._states, self._slots, self._options, records, masks)
+        where = self.everywhere if where is None else where
+        _observe(self._states, self._slots, self._options, where, records, masks)
         vectors = as_vectors(records)
         return {self._key: vectors, "action_mask": masks.copy()} if self._key else vectors, masks
 
@@ -152,7 +153,9 @@ class SeatedTables:
     def _let_others_play(self) -> None:
         lineup, waiting_for = self._lineup, self._waiting_for
         while True:
-            _play_on(self._states, self._slots, self._seats, lineup.bots, self._options, waiting_for)
+            _play_on(
+                self._states, self._slots, self._seats, lineup.bots, self._options, waiting_for
+            )
             try:
                 if not lineup.ask_others(self._states, waiting_for):
                     return
@@ -225,9 +228,13 @@ def _collect(slots: Array, where: Array) -> tuple[Array, Array]:
 
 
 @entry_point
-def _observe(states: Array, slots: Array, options: Array, records: Array, masks: Array) -> None:
+def _observe(
+    states: Array, slots: Array, options: Array, where: Array, records: Array, masks: Array
+) -> None:
     view = np.empty(1, VIEW)
     for table, slot in enumerate(slots):
+        if not where[table]:
+            continue
         view[0] = states[table].current
         engine.show_own_cards(states[table], slot.learner, view[0])
         if slot.status != GOING:  # a policy may be asked even now, and needs something to choose

@@ -38,7 +38,9 @@ class EuchreEnv(gymnasium.Env[Any, Any]):
         return self._observe()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        rewards, statuses = self._tables.step(np.array([action_id(action)]), self._tables.everywhere)
+        rewards, statuses = self._tables.step(
+            np.array([action_id(action)]), self._tables.everywhere
+        )
         observation, info = self._observe()
         status = statuses.item()
         return observation, rewards.item(), status == TERMINATED, status == TRUNCATED, info

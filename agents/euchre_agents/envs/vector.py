@@ -56,7 +56,9 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         options = dict(options or {})
         where = np.array(options.pop("reset_mask", self._tables.everywhere))
         if len(seeds) != self.num_envs or where.shape != (self.num_envs,) or where.dtype != bool:
-            raise EuchreError(f"seed and reset_mask need one entry for each of {self.num_envs} envs")
+            raise EuchreError(
+                f"seed and reset_mask need one entry for each of {self.num_envs} envs"
+            )
         if not (self._tables.started or where.all()):
             raise EuchreError("the first reset must reset every env")
         self._tables.restart(where, seeds, options)
@@ -91,12 +93,17 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
             self._tables.close()
 
     def _final_info(self, ended: Array) -> dict[str, Any]:
-        observations, masks = self._tables.observe()
+        observations, masks = self._tables.observe(ended)
         final = np.full(self.num_envs, None, object)
-        for table in np.flatnonzero(ended):
+        for table in np.flatnonzero(ended).tolist():
             final[table] = row_of(observations, table)
-        info = _info(masks * ended[:, None], ended)
-        return {"final_obs": final, "_final_obs": ended, "final_info": info, "_final_info": ended.copy()}
+        info = _info(masks, ended)
+        return {
+            "final_obs": final,
+            "_final_obs": ended,
+            "final_info": info,
+            "_final_info": ended.copy(),
+        }
 
 
 def _info(masks: Array, where: Array) -> dict[str, Any]:

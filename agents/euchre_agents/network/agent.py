@@ -1,11 +1,13 @@
 """A trained network as an agent."""
 
+from contextlib import AbstractContextManager
+
 import numpy as np
 import torch
 from torch import nn
 
 from euchre_agents.agent import Agent
-from euchre_agents.network.devices import Records, to_tensor
+from euchre_agents.network.devices import Records, to_tensor, torch_threads
 from euchre_agents.network.features import Inputs
 from euchre_agents.network.model import VALUE, Judgement, Network, actions_of, choose
 from euchre_env.actions import ACTIONS
@@ -33,13 +35,16 @@ class NetworkAgent(Agent):
 
     def act(self, views: Views) -> Array:
         legal = views.records["legal"]
-        actions = np.log2(legal).astype(np.int64)  # right where there is only one
+        actions: Array = np.log2(legal).astype(np.int64)  # right where there is only one
         undecided = np.flatnonzero(legal & (legal - 1))
         if len(undecided):
             records = Records(to_tensor(views.records.take(undecided)), VIEW)
             judgement = self.network.judge(records)
             actions[undecided] = actions_of(judgement, choose(records, judgement, 0.0)).numpy()
         return actions
+
+    def on_one_core(self) -> AbstractContextManager[None]:
+        return torch_threads(1)
 
     def advantages(self, views: Views) -> Array:
         """`[views, ACTIONS]`: what each action costs against the best, as a number of points up

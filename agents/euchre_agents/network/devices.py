@@ -1,6 +1,7 @@
 """Records as torch tensors, and launching a kernel over them where they lie."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -31,9 +32,10 @@ def to_array(records: Records) -> Array:
 
 def field(records: Records, *path: str) -> Tensor:
     """An int32 or int8 field of every record, such as `"current", "score"`."""
-    dtype, offset = records.dtype, 0
+    dtype: Any = records.dtype
+    offset = 0
     for name in path:
-        dtype, start, *_ = (dtype.fields or {})[name]
+        dtype, start, *_ = dtype.fields[name]
         offset += start
     columns = records.rows[:, offset : offset + dtype.itemsize]
     values = columns.view(getattr(torch, dtype.base.name)).long()
@@ -55,13 +57,27 @@ def launch(kernel: Kernel, rows: int, *arguments: Records | Tensor | float) -> N
 
 def _unwrapped(arguments: tuple[Any, ...], array_of: Callable[..., Any]) -> tuple[Any, ...]:
     return tuple(
-        array_of(*item) if isinstance(item, Records) else array_of(item) if isinstance(item, Tensor) else item
+        array_of(*item)
+        if isinstance(item, Records)
+        else array_of(item)
+        if isinstance(item, Tensor)
+        else item
         for item in arguments
     )
 
 
 def _host_array(tensor: Tensor, record: np.dtype[Any] | None = None) -> Array:
     return tensor.numpy() if record is None else to_array(Records(tensor, record))
+
+
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 @cache

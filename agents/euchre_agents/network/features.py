@@ -84,7 +84,10 @@ VERSIONS = {"ranked": 1, "observation": observation.OBSERVATION_VERSION}
 
 # By anchor suit and whether the two suits of the other colour swap: the suits in their order.
 SUIT_ORDER = np.array(
-    [[np.array(order) ^ anchor for order in ((0, 1, 2, 3), (0, 1, 3, 2))] for anchor in range(SUITS)]
+    [
+        [np.array(order) ^ anchor for order in ((0, 1, 2, 3), (0, 1, 3, 2))]
+        for anchor in range(SUITS)
+    ]
 )
 SUIT_PLACE = np.argsort(SUIT_ORDER)
 
@@ -141,7 +144,7 @@ def _prominence(view: ViewRecord, suit: int) -> int:
 
 @jitable
 def _encode_cards_in_play(view: ViewRecord, cards: Array, out: Any, meanings: Array) -> None:
-    open_trick = np.int64(0)
+    open_trick = 0
     for move in range(view.moves - view.trick_size, view.moves):
         open_trick |= bit(view.move_action[move])
     unseen = unseen_cards(view)

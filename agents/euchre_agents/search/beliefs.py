@@ -36,7 +36,9 @@ def likely_deals(
     for seat in sorted(range(SEATS), key=lambda seat: (seat != view.maker, seat != view.dealer)):
         if seat != view.seat or own_discard_unknown:
             discards = states["discard"][kept] * (seat == view.dealer)
-            weights = weights * _likelihood(network, views, seat, states["hands"][kept, seat], discards)
+            weights = weights * _likelihood(
+                network, views, seat, states["hands"][kept, seat], discards
+            )
             chosen, weights = _thinned(weights, _KEPT_PER_DEAL * deals, random)
             kept = kept[chosen]
     chosen, weights = _thinned(weights, deals, random)
@@ -44,7 +46,7 @@ def likely_deals(
 
 
 def _thinned(weights: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
-    """At most `count` rows that stand for all without bias: the heavy ones and a sample of the rest.
+    """At most `count` rows that stand for all without bias: the heavy ones, and some others.
 
     This is priority sampling (Duffield, Lund and Thorup).
     """

@@ -1,6 +1,7 @@
 """The champion with search."""
 
 import hashlib
+from contextlib import AbstractContextManager
 
 import numpy as np
 
@@ -31,6 +32,9 @@ class Master(Agent):
 
     def act(self, views: Views) -> Array:
         return np.array([self._choose(views[row : row + 1]) for row in range(len(views))], np.int64)
+
+    def on_one_core(self) -> AbstractContextManager[None]:
+        return self.lookahead.judge.on_one_core()
 
     def _choose(self, views: Views) -> int:
         view, believed = views.records[0], self.lookahead.judge.advantages(views)[0]

@@ -132,7 +132,7 @@ def restore_deck(state: State) -> None:
     """Work out from the position how the cards were dealt."""
     view, kitty = state.current, DECK & ~bit(state.current.upcard)
     for seat in range(SEATS):
-        dealt = np.int64(state.hands[seat])
+        dealt = int(state.hands[seat])
         for move in range(view.moves):
             if view.move_phase[move] == PLAY and view.move_seat[move] == seat:
                 dealt |= bit(view.move_action[move])

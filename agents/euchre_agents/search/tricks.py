@@ -25,7 +25,9 @@ def _lane(trump: int, suit: int) -> int:
 
 def _card_bit(trump: int, card: int) -> int:
     power = POWER[trump, card]
-    return bit(_LANE * _lane(trump, SUIT_OF[trump, card]) + power - LOWEST_TRUMP * (power >= LOWEST_TRUMP))
+    return bit(
+        _LANE * _lane(trump, SUIT_OF[trump, card]) + power - LOWEST_TRUMP * (power >= LOWEST_TRUMP)
+    )
 
 
 _CARD_BITS = np.fromfunction(np.vectorize(_card_bit), (SUITS, CARDS), dtype=np.int64)

@@ -100,7 +100,8 @@ document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   const step = { arrowleft: -1, arrowright: 1 }[key];
   if (step) {
-    const buttons = [...document.querySelectorAll("#felt button:enabled")];
+    const choices = document.querySelectorAll("[data-action]:enabled");
+    const buttons = [...choices, ...document.querySelectorAll("#choices button[id]")];
     const at = buttons.indexOf(document.activeElement);
     buttons.at(at < 0 ? Math.min(step, 0) : (at + step) % buttons.length)?.focus();
     return;
