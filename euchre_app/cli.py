@@ -46,10 +46,10 @@ def main() -> None:
     except _Interrupted:
         print("Interrupted. Files that were already there are unchanged.", file=sys.stderr)
         sys.exit(INTERRUPTED)
-    except ValueError as error:
+    except (ValueError, OSError) as error:
         from euchre_env.errors import EuchreError
 
-        if not isinstance(error, EuchreError):
+        if not isinstance(error, EuchreError | OSError):
             raise
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)

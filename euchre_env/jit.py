@@ -23,6 +23,7 @@ log = logging.getLogger("euchre")
 
 def jitable(function: F) -> F:
     """A plain Python function that compiled code can call too, on the CPU or the GPU."""
+    _sources_digest(function.__module__)  # now, while the files are those that were imported
     return cast(F, register_jitable(function))
 
 

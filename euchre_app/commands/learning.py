@@ -14,8 +14,9 @@ from typer import Argument, Exit, Option
 from euchre_app.options import INTERRUPTED, AsJson, RuleSettings, Seed, Threads
 
 if TYPE_CHECKING:
+    from euchre_training.loop import OnProgress
     from euchre_training.run_folder import Progress
-    from euchre_training.trainer import OnProgress, TrainResult
+    from euchre_training.trainer import TrainResult
 
 Minutes = Annotated[float | None, Option(help="Train for this long.")]
 TrainingHands = Annotated[int | None, Option(help="Train on this many deals.")]

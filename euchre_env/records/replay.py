@@ -1,6 +1,6 @@
 """One recorded deal on the engine. Hands that the file leaves out are inferred from the play."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,12 @@ class RecordedDeal:
     cards: list[list[str]]  # by seat: all that it is known to have held, a picked-up card included
     finished: bool
     points: list[int]
+
+    def with_discard(self, card: str) -> "RecordedDeal":
+        """The same deal, had the dealer's unknown discard been `card`."""
+        moves = [(seat, phase, action or card) for seat, phase, action in self.moves]
+        cards = [held + [card] * (seat == self.dealer) for seat, held in enumerate(self.cards)]
+        return replace(self, moves=moves, cards=cards)
 
     def view_before(self, move: int) -> Views | None:
         """What the mover saw, as a batch of one; None if the file does not show its hand."""

@@ -5,8 +5,10 @@ from typing import Any
 
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.specs import AgentLike, opened
+from euchre_env.cards import CARD_NAMES
 from euchre_env.chance import checked_seed, child_seed
 from euchre_env.records import GameRecord, RecordedDeal
+from euchre_env.state import HAND_SIZE
 from euchre_env.view import Move, View, Views
 from euchre_evaluation.intervals import Interval
 from euchre_evaluation.match import Progress
@@ -108,10 +110,13 @@ def judge_decision(
 def _review_deal(
     lookahead: Lookahead, deal: RecordedDeal, players: list[str], deals: int, seed: int
 ) -> DealReview:
-    decisions = []
+    decisions, notes = [], []
     unseen: dict[int, dict[str, None]] = {}  # by seat, the phases in order
     for move, (seat, phase, action) in enumerate(deal.moves):
         views = deal.view_before(move)
+        if views is None and phase == "bid" and (guess := _guess_discard(lookahead, deal, seat)):
+            views = deal.with_discard(guess).view_before(move)
+            notes.append(f"{players[seat]}'s bid is judged as if the discard had been {guess}")
         if views is None or action is None:
             unseen.setdefault(seat, {})[phase] = None
         elif len(views[0].legal) > 1:
@@ -119,7 +124,7 @@ def _review_deal(
             decisions.append(
                 judge_decision(lookahead, views, action, deals, move_seed, deal.number)
             )
-    notes = [
+    notes += [
         f"{players[seat]}'s {' and '.join(phases)} not judged: the file leaves out a card of theirs"
         for seat, phases in unseen.items()
     ]
@@ -134,6 +139,18 @@ def _review_deal(
         decisions=_worst_first(decisions),
         notes=notes + ["the deal is unfinished, and is not scored"] * (not deal.finished),
     )
+
+
+def _guess_discard(lookahead: Lookahead, deal: RecordedDeal, seat: int) -> str | None:
+    """If only the discard is missing from a seat's hand: the unseen card likeliest to be it."""
+    hidden_discard = (seat, "discard", None)
+    if hidden_discard not in deal.moves or len(deal.cards[seat]) != HAND_SIZE:
+        return None
+    chances = {}
+    for card in sorted(set(CARD_NAMES).difference(*deal.cards)):
+        if views := deal.with_discard(card).view_before(deal.moves.index(hidden_discard)):
+            chances[card] = lookahead.judge.probabilities(views)[0, CARD_NAMES.index(card)]
+    return max(chances, key=lambda card: chances[card], default=None)
 
 
 def _moment(view: View) -> str:

@@ -1,8 +1,10 @@
+import json
+
 import pytest
 
 from euchre_agents import make
 from euchre_env import EuchreError, Rules, Table
-from euchre_env.records import read_record, write_record
+from euchre_env.records import parse_record, read_record, write_record
 from euchre_evaluation.advice import advise, parse_score
 from euchre_evaluation.review import review
 from tests.helpers import SOUTH_MARCHES, play_out
@@ -54,3 +56,15 @@ def test_a_review_puts_the_blunder_first_and_ignores_hidden_cards(tmp_path):
     assert (blunder.seat, blunder.played, blunder.best) == (0, "pass", "alone H")
     assert blunder.cost > 1
     assert south_passing([south, north, east, west]) == blunder
+
+
+def test_a_dealers_bid_is_judged_without_the_discard_but_the_discard_is_not(tmp_path):
+    table = Table(deal=SOUTH_MARCHES, dealer=3, history=["pass"] * 3 + ["call H", "9D"])
+    write_record(tmp_path / "game.egn", [play_out(table, make("heuristic"))])
+    game = json.loads((tmp_path / "game.egn").read_text())
+    del game["deals"][0]["initialState"]["playerCards"], game["deals"][0]["phases"][0]["discard"]
+    deal = review(parse_record(json.dumps(game)), deals=20).deals[0]
+    moments = [decision.moment for decision in deal.decisions if decision.seat == 3]
+    assert "round 1" in moments
+    assert "discard" not in moments
+    assert "as if the discard had been" in deal.notes[0]

@@ -8,10 +8,18 @@ from euchre_env.errors import EuchreError
 from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_evaluation.match import MatchResult, deal_count, evaluate
 from euchre_training.config import TrainConfig
-from euchre_training.trainer import OnProgress, train
+from euchre_training.loop import OnProgress
+from euchre_training.trainer import train
 
 DEFAULT_EVAL_HANDS = 100_000
-_FINE_TUNING_RATE = 0.0005  # a trained start would be lost at the usual learning rate
+_REPORT_HANDS = 4000
+# A trained start would be lost at the usual learning rate.
+_FINE_TUNING = {
+    "learning_rate": 0.0003,
+    "batch_size": 2048,
+    "averaging": 0.995,
+    "temperature": 0.01,
+}
 
 
 def exploit(
@@ -39,7 +47,8 @@ def exploit(
         "threads": threads,
         "rules": rules,
         "init": agent if weights_path(agent) else "champion",
-        "learning_rate": _FINE_TUNING_RATE,
+        "report_seconds": 60,
+        "report_hands": min(eval_hands, _REPORT_HANDS),
         "reward": "points",
         "score_share": 0,
         "other_rules_share": 0,
@@ -48,7 +57,7 @@ def exploit(
         "guest_opponents_share": 1,
     }
     with TemporaryDirectory() as scratch:
-        run = train(out or scratch, TrainConfig.of(settings), on_progress)
+        run = train(out or scratch, TrainConfig.of(settings | _FINE_TUNING), on_progress)
         if not run.finished:
             raise EuchreError("stopped early" + (f"; the run so far is in {out}" if out else ""))
         response = make(run.folder)

@@ -39,12 +39,6 @@ class Progress:
     seconds: float = 0.0
     reports: list[dict[str, Any]] = field(default_factory=list)
 
-    def count_round(self, hands: int, decisions: int, seconds: float) -> None:
-        self.rounds += 1
-        self.hands += hands
-        self.decisions += decisions
-        self.seconds += seconds
-
     def add_report(self, figures: dict[str, Any]) -> None:
         """A report covers the rounds from `first_round` to `rounds`, counted from 1."""
         first_round = self.reports[-1]["rounds"] + 1 if self.reports else 1
@@ -61,8 +55,6 @@ class SavedRun:
     @classmethod
     def load(cls, folder: Path) -> Self:
         path = folder / STATE_FILE
-        if not path.exists():
-            raise EuchreError(f"there is no run to resume in {folder}")
         tensors, description = read_tensors(path)
         if description.get("kind") != "run" or not isinstance(description.get("config"), dict):
             raise EuchreError(f"{path} does not describe a training run")
@@ -71,12 +63,6 @@ class SavedRun:
         except ValidationError as error:
             raise EuchreError(f"{path} is damaged: {first_problem(error)}") from None
         return cls(TrainConfig.of(description["config"]), progress, tensors)
-
-
-def holds_work(folder: Path) -> bool:
-    """Whether anything is there besides what a run leaves when killed before its first save."""
-    names = [path.name for path in folder.iterdir()] if folder.is_dir() else []
-    return any(name != _LOCK_FILE and not name.endswith(SCRATCH_SUFFIX) for name in names)
 
 
 class RunFolder:
@@ -101,6 +87,15 @@ class RunFolder:
 
     def __exit__(self, *_: object) -> None:
         self._lock.release()
+
+    def check(self, resuming: bool) -> None:
+        """A new run needs an empty folder, but for what one killed before its first save leaves."""
+        names = [path.name for path in self.path.iterdir()] if self.path.is_dir() else []
+        if resuming and STATE_FILE not in names:
+            raise EuchreError(f"there is no run to resume in {self.path}: start it as a new one")
+        work = [name for name in names if name != _LOCK_FILE and not name.endswith(SCRATCH_SUFFIX)]
+        if work and not resuming:
+            raise EuchreError(f"{self.path} is not empty: resume that run, or choose a new folder")
 
     def save(self, config: TrainConfig, progress: Progress, learner: Learner) -> None:
         description = {"kind": "run", "config": config.to_dict(), "progress": vars(progress)}

@@ -53,10 +53,8 @@ class SelfPlay:
         playout = Playout(network, self.lineup, self.config.temperature, stop_early)
         random = torch.Generator(self.device).manual_seed(seed)
         records, seating = starting_tables(self.config, hands, seed)
-        states, seats = (
-            to_tensor(records).to(self.device),
-            torch.tensor(seating, device=self.device),
-        )
+        states = to_tensor(records).to(self.device)
+        seats = torch.from_numpy(seating).to(self.device)
 
         forks, entropies = [], []
         for turn in playout.turns(states, seats):
@@ -87,10 +85,8 @@ class SelfPlay:
         rivals = (draws < chance) & (turn.judgement.meanings != NONE)
         rivals.scatter_(1, turn.chosen[:, None], False)
         early = field(turn.views, "tricks_won").sum(1) == 0
-        spared = (
-            torch.rand(len(early), generator=random, device=self.device) >= self.config.early_share
-        )
-        kept = (rivals.any(1) & ~(early & spared)).nonzero().squeeze(1)
+        lottery = torch.rand(len(early), generator=random, device=self.device)
+        kept = (rivals.any(1) & (~early | (lottery < self.config.early_share))).nonzero().squeeze(1)
         tables, chosen, rivals = turn.tables[kept], turn.chosen[kept], rivals[kept]
         if taught:  # the chosen action must be judged by the same player as its rivals
             rivals.scatter_(1, chosen[:, None], True)

@@ -1,40 +1,28 @@
-"""The training loop."""
+"""Starting and resuming a training run. The loop itself is in `loop`."""
 
-import math
-import time
-from collections import defaultdict
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import torch
 
-from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import Bot
 from euchre_agents.lineup import Lineup
-from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.network.checkpoint import load_network
 from euchre_agents.network.devices import torch_threads
-from euchre_agents.network.model import Network
 from euchre_agents.specs import make, opened, weights_path
 from euchre_agents.trust import require_trust, trust
-from euchre_env.chance import child_seed
 from euchre_env.errors import EuchreError
-from euchre_evaluation.match import evaluate
 from euchre_evaluation.provenance import Result, identities
 from euchre_training.config import TrainConfig, overridden
 from euchre_training.learner import Learner
-from euchre_training.run_folder import Progress, RunFolder, SavedRun, holds_work
+from euchre_training.loop import Loop, OnProgress
+from euchre_training.run_folder import Progress, RunFolder, SavedRun
 from euchre_training.selfplay import SelfPlay
-from euchre_training.workers import Workers, joined, stop_requests
+from euchre_training.workers import joined
 
-_PLAY, _LEARN, _REPORT = range(3)  # the streams of a run's seed
 ADJUSTABLE = ("minutes", "hands", "threads", "device", "report_seconds", "report_hands")
-
-OnProgress = Callable[[float, Progress], None]  # told the share done, after every round
 
 
 @dataclass(frozen=True)
@@ -74,97 +62,23 @@ def _run(
         workers.use_device(config.device)
         stack.enter_context(torch_threads(workers.threads(config.threads)))
         config, learner = _make_learner(config, saved)
-        guest, teacher = stack.enter_context(opened(config.guest, _teacher(config) or config.guest))
+        teacher_spec = config.init if config.init_share else config.guest
+        guest, teacher = stack.enter_context(opened(config.guest, teacher_spec))
         if config.device == "cuda" and not all(isinstance(a, Bot) for a in (guest, teacher)):
             raise EuchreError("on device cuda, `guest` and `init` can be only built-in rule bots")
         self_play = SelfPlay(config, Lineup([None, guest, teacher]))
-        # One deal compiles the kernels, so that the run's minutes are all spent on training.
-        self_play.play(Network.fast(learner.average, config.inputs), 1, seed=0, taught=False)
         progress = saved.progress if saved else Progress()
-        _loop(config, progress, learner, self_play, guest, folder, workers, on_progress)
-    finished = config.share_done(progress.hands, progress.seconds) >= 1
-    return TrainResult(out, config, progress, finished, workers.leads)
-
-
-def _loop(
-    config: TrainConfig,
-    progress: Progress,
-    learner: Learner,
-    self_play: SelfPlay,
-    guest: Agent,
-    folder: RunFolder,
-    workers: Workers,
-    on_progress: OnProgress | None,
-) -> None:
-    """Play a round, learn from it, and every so often report and save."""
-    with stop_requests() as stop_asked:
-        if workers.leads:
-            folder.save(config, progress, learner)
-        figures: dict[str, list[float]] = defaultdict(list)
-        done = config.share_done(progress.hands, progress.seconds)
-        last_tick, last_report, stopping = time.monotonic(), progress.seconds, False
-        while done < 1 and not stopping:
-            hands = config.hands_in_round(progress.hands, workers.count)
-            taught = _teacher(config) is not None and done < config.init_share
-            round_number = progress.rounds, workers.rank
-
-            network = Network.fast(learner.average, config.inputs)
-            seed = child_seed(config.seed, _PLAY, *round_number)
-            decisions, habits = self_play.play(network, hands, seed, taught)
-            learner.memory.add(decisions)
-
-            fresh = sum(workers.gather(len(decisions.chosen)))
-            steps = max(1, round(fresh / workers.count * config.reuse / config.batch_size))
-            losses = learner.learn(steps, done, child_seed(config.seed, _LEARN, *round_number))
-
-            # All processes go by the leader's clock, and stop together.
-            now = time.monotonic()
-            healthy = all(map(math.isfinite, losses.values())) and learner.is_finite()
-            ticks, stops, health = zip(
-                *workers.gather((now - last_tick, stop_asked.is_set(), healthy)), strict=True
-            )
-            if not all(health):
-                raise EuchreError(
-                    f"the loss is no longer a finite number, so training has stopped; the last "
-                    f"good save is in {folder.path}. Check the reward, or lower learning_rate"
-                )
-            last_tick, stopping = now, any(stops)
-            progress.count_round(hands * workers.count, fresh, ticks[0])
-            done = config.share_done(progress.hands, progress.seconds)
-            for name, figure in (losses | habits).items():
-                figures[name].append(figure)
-
-            due = progress.seconds - last_report >= config.report_seconds
-            if workers.leads and (due or stopping or done >= 1):
-                means = {name: fmean(values) for name, values in figures.items()}
-                progress.add_report(means | _strength(config, learner, guest))
-                folder.save(config, progress, learner)
-                figures.clear()
-                last_report = progress.seconds
-            if on_progress and workers.leads:
-                on_progress(done, progress)
-
-
-def _strength(config: TrainConfig, learner: Learner, guest: Agent) -> dict[str, Any]:
-    """A duplicate match against the guest, always on the same deals, for a smooth curve."""
-    agent = NetworkAgent(learner.average, config.inputs)
-    seed, threads = child_seed(config.seed, _REPORT), torch.get_num_threads()
-    result = evaluate(
-        agent, guest, hands=config.report_hands, seed=seed, rules=config.rules, threads=threads
-    )
-    return {name: getattr(result, name) for name in ("points_per_hand", "points_per_hand_ci")}
+        loop = Loop(config, progress, learner, self_play, guest, folder, workers)
+        loop.run(on_progress)
+    return TrainResult(out, config, progress, loop.share_done >= 1, workers.leads)
 
 
 def _claim(stack: ExitStack, folder: RunFolder, resuming: bool) -> Any:
     """Lock the folder, and return its SavedRun if resuming."""
-    if resuming and not folder.path.is_dir():
-        raise EuchreError(f"there is no run to resume in {folder.path}")
+    folder.check(resuming)  # before a lock is put into a folder that is not ours
     stack.enter_context(folder)
-    if resuming:
-        return SavedRun.load(folder.path)
-    if holds_work(folder.path):
-        raise EuchreError(f"{folder.path} is not empty: resume that run, or choose a new folder")
-    return None
+    folder.check(resuming)
+    return SavedRun.load(folder.path) if resuming else None
 
 
 def _adjusted(config: TrainConfig, changes: dict[str, Any]) -> TrainConfig:
@@ -173,10 +87,6 @@ def _adjusted(config: TrainConfig, changes: dict[str, Any]) -> TrainConfig:
         if getattr(adjusted, name) != getattr(config, name):
             raise EuchreError(f"a resumed run keeps its {name}, which is {getattr(config, name)!r}")
     return adjusted
-
-
-def _teacher(config: TrainConfig) -> str | None:
-    return None if config.init == "none" or weights_path(config.init) else config.init
 
 
 def _make_learner(config: TrainConfig, saved: SavedRun | None) -> tuple[TrainConfig, Learner]:
@@ -189,9 +99,11 @@ def _make_learner(config: TrainConfig, saved: SavedRun | None) -> tuple[TrainCon
     torch.manual_seed(config.seed)
     if saved is None and (start := weights_path(config.init)):
         module, architecture = load_network(start)
-        config = replace(config, **vars(architecture))
+        config = replace(config, init_share=0, **vars(architecture))
     else:
         module = config.architecture.build()
+    if config.init == "none":
+        config = replace(config, init_share=0)
     learner = Learner(module, config)
     if saved:
         learner.restore(saved.tensors)

@@ -20,7 +20,7 @@ from euchre_env.errors import EuchreError, whole_number
 from euchre_env.state import NONE, SEATS, Array
 
 MAX_DEALS = 50_000
-_CANDIDATES_PER_DEAL, _BEFORE_THE_CALL = 16, 3  # passes alone rule out few deals
+_CANDIDATES_PER_DEAL, _BEFORE_THE_CALL = 10, 3  # passes alone rule out few deals
 
 
 @dataclass(frozen=True)

@@ -2,21 +2,31 @@
 
 import hashlib
 from contextlib import AbstractContextManager
+from typing import NamedTuple
 
 import numpy as np
 
 from euchre_agents.agent import Agent
 from euchre_agents.network.outcomes import win
 from euchre_agents.search.lookahead import Lookahead
-from euchre_env.engine import result_is_certain
+from euchre_env.bits import lowest, size
+from euchre_env.engine import result_is_certain, tricks_played
 from euchre_env.state import PLAY, Array
 from euchre_env.view import Views
 
-DEFAULT_DEALS = 400
-# In points:
-WITHIN_REACH = 0.3  # an action that the network puts further behind its choice is not searched
-NETWORK_ERROR = 0.08  # how far off the network's advantages typically are
-EVIDENCE = 0.01  # the gain that it takes to leave the network's choice
+DEFAULT_DEALS = 200
+EVIDENCE = 0.01  # the gain, in points, that it takes to leave the network's choice
+
+
+class Doubt(NamedTuple):
+    """How far to doubt the network, in points."""
+
+    error: float  # the typical error of its advantages
+    reach: float  # an action that it puts further behind its own choice is not searched
+
+
+# Once a trick has been played, more hangs on details that the network blurs, and search is cheap.
+EARLY, LATE = Doubt(error=0.08, reach=0.12), Doubt(error=0.15, reach=0.45)
 
 
 class Master(Agent):
@@ -37,8 +47,12 @@ class Master(Agent):
         return self.lookahead.judge.on_one_core()
 
     def _choose(self, views: Views) -> int:
-        view, believed = views.records[0], self.lookahead.judge.advantages(views)[0]
-        actions = np.argsort(-believed, kind="stable")[: (believed > -WITHIN_REACH).sum()]
+        view = views.records[0]
+        if size(view.legal) == 1:
+            return lowest(view.legal)
+        believed = self.lookahead.judge.advantages(views)[0]
+        doubt = LATE if tricks_played(view) else EARLY
+        actions = np.argsort(-believed, kind="stable")[: (believed > -doubt.reach).sum()]
         if len(actions) == 1 or (view.phase == PLAY and result_is_certain(view)):
             return int(actions[0])
         trial = self.lookahead.try_actions(views.records, self.deals, view.seed, actions.tolist())
@@ -46,6 +60,6 @@ class Master(Agent):
         found, error = trial.mean(rewards - rewards[0])
         # One more deal that went otherwise, so that agreement among a few is not certainty.
         variance = error**2 + trial.weights.max() ** 2
-        trust = NETWORK_ERROR**2 / (NETWORK_ERROR**2 + variance)
+        trust = doubt.error**2 / (doubt.error**2 + variance)
         gain = trust * found + (1 - trust) * believed[actions]
         return int(actions[gain.argmax() if gain.max() > EVIDENCE else 0])
