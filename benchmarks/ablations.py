@@ -8,6 +8,7 @@ from euchre_agents import make
 from euchre_evaluation import evaluate
 from euchre_training import TrainConfig, train
 
+BASELINE = {"early_share": 0.4, "report_hands": 2}
 CHANGES = [
     {},
     {"seed": 1},
@@ -28,7 +29,7 @@ print("| --- | --- | --- | --- | --- |")
 for change in CHANGES:
     budget = {"minutes": float(sys.argv[1]) if sys.argv[1:] else 0.75, "threads": 1}
     with TemporaryDirectory() as folder:
-        agent = make(train(folder, TrainConfig.of(budget | {"report_hands": 2} | change)).folder)
+        agent = make(train(folder, TrainConfig.of(budget | BASELINE | change)).folder)
     games, partnered, house = (
         evaluate(agent, "heuristic", seed=41, **options)
         for options in (

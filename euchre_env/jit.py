@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_DIGEST_LETTERS = 12
 _OUR_IMPORTS = re.compile(r"^from (euchre_\S+) import (\([^)]*|.*)", re.MULTILINE)
 
 log = logging.getLogger("euchre")
@@ -29,6 +30,7 @@ def jitable(function: F) -> F:
 
 def inlined(function: F) -> F:
     """A `jitable` function on a path so hot that the call itself would show."""
+    _sources_digest(function.__module__)
     return cast(F, register_jitable(forceinline=True)(function))
 
 
@@ -48,7 +50,10 @@ class _SourceAwareCache(FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _sources_digest(function.__module__)
+        # With the hash in the files' names, not even a half-written cache can serve old code.
+        digest = _sources_digest(function.__module__)
+        name = f"{self._impl.filename_base}-{digest[:_DIGEST_LETTERS]}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, name, digest)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         compiled = super().load_overload(signature, context)

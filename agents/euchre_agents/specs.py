@@ -26,13 +26,11 @@ MAX_TIMEOUT = 86_400
 def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
     """The agent that a spec names; docs/agents.md lists the forms.
 
-    An agent is returned as it is, and a function of a view is wrapped. A user's agent gets
-    `timeout` seconds for each answer.
+    One of our agents is returned as it is. A user's function or batched agent is wrapped, so that
+    a failure shows the view, and gets `timeout` seconds for each answer.
     """
     if not 0 < timeout <= MAX_TIMEOUT:
         raise EuchreError(f"timeout must be above 0 and at most {MAX_TIMEOUT} s, not {timeout}")
-    if isinstance(spec, Agent):
-        return spec
     if not isinstance(spec, str | Path):
         return _from_object(spec, None, timeout)
     text = str(spec).strip()
@@ -100,10 +98,8 @@ def _built_in(name: str, parameter: str | None) -> Agent:
     if name == "master":
         from euchre_agents.search.master import Master
 
-        champion = make("champion")
-        return (
-            Master(champion) if parameter is None else Master(champion, _samples(name, parameter))
-        )
+        deals = () if parameter is None else (_samples(name, parameter),)
+        return Master(make("champion"), *deals)
     if name == "heuristic" and parameter:
         bot = Bot(name, load_parameters(Path(parameter).expanduser()))
         bot.name = f"{name}:{parameter}"
@@ -136,6 +132,7 @@ def _from_object(thing: Any, name: str | None, timeout: float) -> Agent:
     if hasattr(thing, "act"):
         agent = BatchedAgent(thing.act, name or type(thing).__name__, timeout)
         agent.fingerprint = getattr(thing, "fingerprint", None) or source_hash(thing)
+        agent.batch_size = getattr(thing, "batch_size", agent.batch_size)
         return agent
     if not callable(thing):
         raise EuchreError(f"{name or repr(thing)} is not an agent: neither callable nor with act()")

@@ -39,7 +39,7 @@ def demo(
         print(f"\n{step}\n", file=sys.stderr if as_json else sys.stdout, flush=True)
 
     config = euchre_training.TrainConfig.of(
-        {"minutes": minutes, "seed": seed, "report_seconds": 10}
+        {"minutes": minutes, "seed": seed, "report_seconds": 15}
     )
     out = out or next(path for n in count(1) if not (path := Path(f"runs/demo-{n}")).exists())
     announce("1. Does the heuristic win 97 games in 100 against random play?")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from euchre_env.engine import MAX_HANDS
+from euchre_env.rules import MAX_LONE_MARCH_POINTS
 from euchre_env.state import SEATS, TEAMS, Array
 from euchre_evaluation.duplicate import Deals
 from euchre_evaluation.hands import HandFacts, sum_by_row
@@ -14,7 +15,6 @@ from euchre_evaluation.match import Watcher
 
 COSTLIEST = 10
 _PLACES = ("first seat", "second seat", "third seat", "the dealer")
-_MOST_POINTS = 10
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,9 @@ class Breakdown(Watcher):
     def result(self) -> BreakdownResult:
         groups: dict[str, list[Part]] = {}
         for (group, name), tally in self._tallies.items():
-            points = tally.ratio("points", "hands").within(-_MOST_POINTS, _MOST_POINTS)
+            points = tally.ratio("points", "hands").within(
+                -MAX_LONE_MARCH_POINTS, MAX_LONE_MARCH_POINTS
+            )
             share = tally.total("marked") / tally.total("hands")
             groups.setdefault(group, []).append(Part(name, share, *points))
         return BreakdownResult(groups, [hand for hand, _ in self._costliest])

@@ -88,7 +88,7 @@ def test_golden_games():
 
 class TestNovice:
     def test_calls_on_two_tricks(self):
-        assert choice(0, "JC QD 9D AC TC", upcard="9C", agent="novice") in ("call C", "alone C")
+        assert choice(0, "JC QD 9D AC TC", upcard="9C", agent="novice") == "call C"
         assert choice(0, "JC QD 9D AS TC", upcard="9C", agent="novice") == "pass"
 
     @pytest.mark.parametrize(

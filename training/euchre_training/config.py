@@ -79,7 +79,7 @@ class TrainConfig:
     """In points: an action that looks this much worse is played out with chance 1/e."""
     rival_floor: Share = 0.03
     """The least chance that any legal action is played out."""
-    early_share: Share = 0.4
+    early_share: Share = 1.0
     """The share of decisions before the second trick that get rivals, which cost most there."""
 
     learning_rate: Positive = 0.002

@@ -10,7 +10,7 @@ from euchre_env.jit import jitable
 from euchre_env.state import BID, DISCARD, NONE, PLAY, ViewRecord
 
 TRICKS_TO_CALL = 2  # the partner is trusted for the third
-TRICKS_TO_GO_ALONE = 3  # a sure point in one's own hand
+TOP_TRUMPS = 3  # the bowers and the ace
 EARLY_TRICKS = 2
 
 
@@ -59,7 +59,8 @@ def _bid(view: ViewRecord) -> int:
         hand &= ~bit(weakest(best, hand))
     tricks = _counted_tricks(hand, best)
     low_cards = size(hand & NINES_AND_TENS & ~trumps_of(best))
-    if tricks >= TRICKS_TO_GO_ALONE and (low_cards == 0 or (low_cards == 1 and _heads(view))):
+    sure_point = tricks > TOP_TRUMPS or size(hand & trumps_of(best) & (JACKS | ACES)) == TOP_TRUMPS
+    if sure_point and (low_cards == 0 or (low_cards == 1 and _heads(view))):
         return ALONE + best
     if (tricks >= TRICKS_TO_CALL or not has(view.legal, PASS)) and has(view.legal, CALL + best):
         return CALL + best
