@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Any, TypeVar
 
 from rich import box
@@ -54,8 +54,8 @@ def progress_bar(label: str) -> Iterator[Update]:
     """Meanwhile, whatever a user's agent prints goes to stderr, and leaves the result clean."""
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeRemainingColumn()
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    with redirect_stdout(sys.stderr), bar:
+    bar = Progress(*columns, console=console, transient=True)
+    with redirect_stdout(sys.stderr), bar if console.is_terminal else nullcontext():
         task = bar.add_task(printable(label), total=1)
         yield lambda share, label=None: bar.update(task, completed=share, description=label)
 

@@ -213,7 +213,9 @@ def test_tuning_repairs_a_bad_threshold():
 
 def test_released_formats_still_open(tmp_path):
     agent = make(FIXTURES / "run" / "agent.safetensors")
-    assert evaluate(agent, "heuristic", hands=2000).points_per_hand == pytest.approx(-0.376, abs=0.005)
+    assert evaluate(agent, "heuristic", hands=2000).points_per_hand == pytest.approx(
+        -0.376, abs=0.005
+    )
     shutil.copytree(FIXTURES / "run", tmp_path / "run")
     before = reports(tmp_path / "run")
     assert resume(tmp_path / "run", hands=before[-1]["hands"] + 128).finished
