@@ -1,5 +1,6 @@
 """The `euchre` command."""
 
+import io
 import logging
 import signal
 import sys
@@ -37,6 +38,8 @@ class _Interrupted(BaseException):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot show is no reason to stop
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.getLogger("euchre").addHandler(logging.StreamHandler())
     logging.getLogger("euchre").setLevel(logging.INFO)
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -33,7 +33,7 @@ def parse_json(content: str | bytes, source: str) -> Any:
     """Bytes may be UTF-8, with or without a byte order mark, UTF-16 or UTF-32."""
     too_deep = EuchreError(f"{source} is nested deeper than the limit of {MAX_DEPTH} levels")
     try:
-        document = json.loads(content, object_pairs_hook=_without_repeats)
+        document = json.loads(content, object_pairs_hook=_without_repeats, parse_float=_number)
     except RecursionError:
         raise too_deep from None
     except UnicodeDecodeError as error:
@@ -51,6 +51,11 @@ def parse_json(content: str | bytes, source: str) -> Any:
     if level:
         raise too_deep
     return document
+
+
+def _number(text: str) -> int | float:
+    """JSON does not tell 4.0 from 4."""
+    return int(float(text)) if float(text).is_integer() else float(text)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

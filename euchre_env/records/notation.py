@@ -12,6 +12,7 @@ VERSION = "1.4"
 MAX_DEALS, MAX_NAME = 100, 64
 
 Text = Annotated[str, Field(max_length=1024)]
+OptionalText = Annotated[Text, BeforeValidator(lambda text: "" if text is None else text)]
 Cards = Annotated[list[Annotated[str, Field(max_length=8)]], Field(max_length=10)]
 Comments = dict[Annotated[str, Field(pattern=r"^[0-9]{1,4}$")], list[Text]]
 
@@ -70,8 +71,7 @@ def _name_of(player: object) -> object:
 
 
 class Metadata(_Part):
-    title: Text = ""
-    description: Text = ""
+    title: OptionalText = ""
     players: Annotated[
         list[Annotated[Text, BeforeValidator(_name_of)]], Field(min_length=4, max_length=4)
     ]

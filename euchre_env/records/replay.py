@@ -11,6 +11,7 @@ from euchre_env.bits import bit, has, lowest, size, to_list, to_set
 from euchre_env.cards import (
     CARD_NAMES,
     CARDS_IN,
+    SUIT_LETTERS,
     SUIT_OF,
     SUIT_WORDS,
     parse_card,
@@ -173,8 +174,8 @@ class _Replay:
         word = call.strip().lower()
         if word == "pass":
             return PASS
-        if word in ("n", "x"):
-            raise EuchreError(f"we do not play the call {call!r}")
+        if word not in ("order", *SUIT_LETTERS.lower()):
+            raise EuchreError(f"we do not play the call {call!r}, only Pass, Order, c, s, d and h")
         suit = printed_suit(int(self.view.upcard)) if word == "order" else parse_suit(word)
         return (ALONE if alone else CALL) + suit
 

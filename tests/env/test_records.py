@@ -101,6 +101,11 @@ def test_files_from_windows_tools(encoding):
     assert parse_record(text.encode(encoding)) == parse_record(json.dumps(GAME))
 
 
+def test_whole_numbers_with_a_point_and_a_null_title():
+    loose = changed(lambda metadata, *_: metadata.update(initialScore=[1.0, 2.0], title=None))
+    assert parse_record(loose) == parse_record(json.dumps(GAME))
+
+
 def swap(tricks, first, second, seat):
     tricks[first][seat], tricks[second][seat] = tricks[second][seat], tricks[first][seat]
 
