@@ -53,7 +53,7 @@ class RecordedDeal:
 
     def with_discard(self, card: str) -> "RecordedDeal":
         """The same deal, had the dealer's unknown discard been `card`."""
-        moves = [(seat, phase, action or card) for seat, phase, action in self.moves]
+        moves: list[Move] = [(seat, phase, action or card) for seat, phase, action in self.moves]
         cards = [held + [card] * (seat == self.dealer) for seat, held in enumerate(self.cards)]
         return replace(self, moves=moves, cards=cards)
 

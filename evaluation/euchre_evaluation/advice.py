@@ -16,6 +16,7 @@ from euchre_evaluation.options import Option, weigh_options
 from euchre_evaluation.provenance import Result, identities
 
 DEFAULT_DEALS = 8000
+_DEALS_PER_LATE_PASS = 3  # only about one deal in so many explains a pass in round two
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +54,8 @@ def advise(
     )  # fmt: skip
     views = Views(record)
     with opened(judge) as (agent,):
-        options = weigh_options(Lookahead(agent), views, deals, checked_seed(seed))
+        care = _DEALS_PER_LATE_PASS ** max(0, passes - SEATS)
+        options = weigh_options(Lookahead(agent), views, deals, checked_seed(seed), care)
     return Advice(
         rules=rules,
         seed=seed,

@@ -26,9 +26,11 @@ class Option:
     euchre: float  # the chance that it makes trump and is euchred
 
 
-def weigh_options(lookahead: Lookahead, views: Views, deals: int, seed: int) -> list[Option]:
+def weigh_options(
+    lookahead: Lookahead, views: Views, deals: int, seed: int, care: int = 1
+) -> list[Option]:
     """The options in the first of `views`, the best first."""
-    trial = lookahead.try_actions(views.records, deals, seed)
+    trial = lookahead.try_actions(views.records, deals, seed, care=care)
     rewards, quantile = trial.table(), float(ndtri(UPPER_QUANTILE))
     points, points_error = trial.mean(rewards)
     cost, cost_error = trial.mean(rewards[points.argmax()] - rewards)

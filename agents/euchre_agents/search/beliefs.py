@@ -39,7 +39,8 @@ def likely_deals(
             weights = weights * _likelihood(
                 network, views, seat, states["hands"][kept, seat], discards
             )
-            chosen, weights = _thinned(weights, _KEPT_PER_DEAL * deals, random)
+            room = max(_KEPT_PER_DEAL * deals, len(kept) // _KEPT_PER_DEAL)
+            chosen, weights = _thinned(weights, room, random)
             kept = kept[chosen]
     chosen, weights = _thinned(weights, deals, random)
     return states.take(kept[chosen]), weights / weights.sum()

@@ -14,6 +14,7 @@ from euchre_agents.network.model import Network
 from euchre_agents.network.outcomes import Outcome, Reward, points
 from euchre_agents.network.playout import NETWORK, Playout, step
 from euchre_agents.search.beliefs import likely_deals
+from euchre_agents.search.sampler import MAX_SAMPLES
 from euchre_env.bits import to_list
 from euchre_env.engine import team_of
 from euchre_env.errors import EuchreError, whole_number
@@ -50,12 +51,21 @@ class Lookahead:
         self._playout = Playout(self._network, Lineup([None]), temperature=0, stop_early=True)
 
     def try_actions(
-        self, views: Array, deals: int, seed: int, actions: Sequence[int] | None = None
+        self,
+        views: Array,
+        deals: int,
+        seed: int,
+        actions: Sequence[int] | None = None,
+        care: int = 1,
     ) -> Trial:
-        """Try `actions`, by default all legal ones, from the first of `views`."""
+        """Try `actions`, by default all legal ones, from the first of `views`.
+
+        `care` multiplies the candidates that the deals are picked from.
+        """
         view, deals = views[0], whole_number("deals", deals, 1, MAX_DEALS)
         actions = to_list(view.legal) if actions is None else list(actions)
-        candidates = deals * (_BEFORE_THE_CALL if view.maker == NONE else _CANDIDATES_PER_DEAL)
+        per_deal = _BEFORE_THE_CALL if view.maker == NONE else _CANDIDATES_PER_DEAL
+        candidates = min(deals * per_deal * care, MAX_SAMPLES)
         worlds, weights = likely_deals(self._network, views, deals, candidates, seed)
         states = to_tensor(worlds).repeat(len(actions), 1)
         step(states, torch.tensor(actions).repeat_interleave(len(worlds)))
