@@ -66,7 +66,7 @@ def points(outcome: Outcome) -> Tensor:
 
 def win(outcome: Outcome) -> Tensor:
     """The change in the chance of winning the game, scaled at each score to vary as points do."""
-    chance, scale = _tables(outcome.points.device)
+    chance, scale = win_tables(outcome.points.device)
     rules = outcome.makers_lose.long(), outcome.lone_march_points - 1
     before = outcome.needed.clamp(max=FAR_FROM_WINNING)
     after = (before - outcome.points).clamp(min=0)
@@ -75,7 +75,7 @@ def win(outcome: Outcome) -> Tensor:
 
 
 @cache
-def _tables(device: torch.device) -> tuple[Tensor, Tensor]:
+def win_tables(device: torch.device) -> tuple[Tensor, Tensor]:
     """`_winning_chances` by `makers_lose` and lone march points less one."""
     tables = [
         [

@@ -5,9 +5,10 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from euchre_agents.agent import Agent
-from euchre_agents.network.outcomes import win
+from euchre_agents.network.outcomes import win, win_tables
 from euchre_agents.search.lookahead import Lookahead
 from euchre_env.bits import lowest, size
 from euchre_env.engine import result_is_certain, tricks_played
@@ -39,6 +40,7 @@ class Master(Agent):
         self.lookahead, self.deals = Lookahead(champion), deals
         self.name = "master" if deals == DEFAULT_DEALS else f"master:{deals}"
         self.fingerprint = hashlib.sha256(f"{champion.fingerprint}:{deals}".encode()).hexdigest()
+        win_tables(torch.device("cpu"))  # half a second, better spent now than on a first move
 
     def act(self, views: Views) -> Array:
         return np.array([self._choose(views[row : row + 1]) for row in range(len(views))], np.int64)
