@@ -51,14 +51,13 @@ def main(updates: int) -> None:
     critic = TensorDictModule(Network(1), seen, ["state_value"])
     ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.05)
     optimizer = torch.optim.Adam(ppo.parameters(), 2e-3)
-    agent = PolicyAgent(
-        lambda observations, masks: (
-            logits(torch.tensor(observations)) + 1e4 * torch.tensor(masks)
-        ).argmax(1),
-        suits="relative",
-        name="torchrl",
-    )
 
+    def policy(observations, masks):
+        """It samples, as in training: with so few hands, its favourite action jumps about."""
+        mask = torch.tensor(masks).bool()
+        return MaskedCategorical(logits(torch.tensor(observations)), mask=mask).sample()
+
+    agent = PolicyAgent(policy, suits="relative", name="torchrl")
     act = TensorDictModule(actor, ["players"], ["players"])
     for update in range(updates):
         with torch.no_grad():
