@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.spaces import Space
 
 from euchre_agents.agent import AgentError
-from euchre_agents.lineup import Lineup, play_bots
+from euchre_agents.lineup import Lineup
 from euchre_agents.specs import AgentLike, opened
 from euchre_env import engine
 from euchre_env.actions import ACTIONS, PASS, action_id
@@ -33,7 +33,7 @@ from euchre_env.observation import OBSERVATION, OBSERVATION_SIZE, Suits, as_vect
 from euchre_env.rendering import RENDER_MODES, render
 from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_env.spaces import bits_space, masked_observation_space
-from euchre_env.state import NONE, SEATS, STATE, VIEW, Array, Int64, record_dtype
+from euchre_env.state import NONE, OVER, SEATS, STATE, VIEW, Array, Int64, record_dtype
 from euchre_env.table import Table
 from euchre_env.tables import is_legal, new_tables, start_game
 
@@ -86,7 +86,6 @@ class SeatedTables:
         self._seats = np.zeros((count, SEATS), np.int8)
         self._slots = np.zeros(count, SLOT)
         self._slots["seed"], self._slots["game"] = [random_seed() for _ in range(count)], NONE
-        self._waiting_for = np.empty(count, np.int8)
         self.everywhere = np.ones(count, bool)
         self.started = False
 
@@ -151,16 +150,12 @@ class SeatedTables:
         self._agents.close()
 
     def _let_others_play(self) -> None:
-        lineup, waiting_for = self._lineup, self._waiting_for
-        while True:
-            _play_on(
-                self._states, self._slots, self._seats, lineup.bots, self._options, waiting_for
-            )
-            try:
-                if not lineup.ask_others(self._states, waiting_for):
-                    return
-            except AgentError as error:
-                raise AgentError(f"{error}\nfirst table's seed: {self._slots[0].seed}") from error
+        try:
+            self._lineup.play(self._states, self._seats)
+            while _close_hands(self._states, self._slots, self._options):
+                self._lineup.play(self._states, self._seats)
+        except AgentError as error:
+            raise AgentError(f"{error}\nfirst table's seed: {self._slots[0].seed}") from error
 
     def _require_reset(self) -> None:
         if not self.started:
@@ -205,17 +200,15 @@ def _act(states: Array, slots: Array, options: Array, actions: Array, where: Arr
 
 
 @entry_point
-def _play_on(
-    states: Array, slots: Array, seats: Array, bots: Array, options: Array, waiting_for: Array
-) -> None:
+def _close_hands(states: Array, slots: Array, options: Array) -> bool:
+    """Pay for the hands that are over. Says whether any table has dealt again."""
+    dealt = False
     for table, slot in enumerate(slots):
-        waiting_for[table] = NONE
-        while slot.status == GOING:
-            waiting_for[table] = play_bots(states[table], seats[table], bots)
-            if waiting_for[table] != NONE:
-                break
+        if slot.status == GOING and states[table].current.phase == OVER:
             reward, slot.status = close_hand(states[table], options[0])
             slot.reward += -reward if engine.team_of(slot.learner) else reward
+            dealt |= slot.status == GOING
+    return dealt
 
 
 @entry_point
