@@ -2,22 +2,23 @@
 
 import hashlib
 import logging
+import pickle
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _DIGEST_LETTERS = 12
-_OUR_IMPORTS = re.compile(r"^from (euchre_\S+) import (\([^)]*|.*)", re.MULTILINE)
+_IMPORTS = re.compile(r"^(?:from (\S+) )?import (\([^)]*|.*)", re.MULTILINE)
 
 log = logging.getLogger("euchre")
 
@@ -34,52 +35,78 @@ def inlined(function: F) -> F:
     return cast(F, register_jitable(forceinline=True)(function))
 
 
+def vectorized(function: F) -> F:
+    """A `jitable` function whose sums of floats may be taken in any order."""
+    _sources_digest(function.__module__)
+    return cast(F, register_jitable(fastmath=True)(function))
+
+
 def entry_point(function: F) -> F:
     """Compile on first use and cache on disk. The GIL is released, so threads run in parallel."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    return compiled_by(numba.njit, function, nogil=True, error_model="numpy")
+
+
+def compiled_by(jit: Callable[..., Any], function: F, **options: Any) -> F:
+    """`function` under one of Numba's decorators, with a disk cache that never serves old code."""
+    # Numba watches only the function's own file, but it names its cache after the function.
+    function.__qualname__ += f"_{_sources_digest(function.__module__)[:_DIGEST_LETTERS]}"
     try:
-        dispatcher._cache = _SourceAwareCache(function)
+        dispatcher = jit(cache=True, **options)(function)
     except RuntimeError:
         _tell_once("No folder for compiled code is writable, so every start compiles. "
                    "Set NUMBA_CACHE_DIR to a writable folder.", logging.WARNING)  # fmt: skip
+        return cast(F, jit(**options)(function))
+    with suppress(AttributeError):  # these names are private, and the cache works without them
+        dispatcher._cache._cache_file = _ForgivingFiles(dispatcher._cache._cache_file)
     return cast(F, dispatcher)
 
 
-class _SourceAwareCache(FunctionCache):  # type: ignore[misc]
-    """Numba's own cache watches one file. This one also watches all that the file imports."""
+class _ForgivingFiles:
+    """A function's cache files. A damaged one, or a full disk, costs only a compile."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        # With the hash in the files' names, not even a half-written cache can serve old code.
-        digest = _sources_digest(function.__module__)
-        name = f"{self._impl.filename_base}-{digest[:_DIGEST_LETTERS]}"
-        self._cache_file = IndexDataCacheFile(self.cache_path, name, digest)
+    def __init__(self, files: Any) -> None:
+        self._load, self._save, self.flush = files.load, files.save, files.flush
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        compiled = super().load_overload(signature, context)
-        if compiled is None:
-            _tell_once("Compiling for this machine; later runs start at once.", logging.INFO)
-        return compiled
+    def load(self, *key: Any) -> Any:
+        try:
+            if (found := self._load(*key)) is not None:
+                return found
+        except (EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+        _tell_once("Compiling for this machine; later runs start at once.", logging.INFO)
+        return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # a full disk costs only the next start's time
-            super().save_overload(signature, compiled)
+    def save(self, *entry: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            self._save(*entry)
 
 
 @cache
 def _sources_digest(module_name: str) -> str:
-    """A hash of a module's source and that of each module of ours it imports, however remotely.
+    """A hash of a module's source and that of each module of ours it imports, however remotely."""
+    reached = [module_name]
+    for name in reached:
+        reached += [other for other in _imported_by(name) if other not in reached]
+    return hashlib.sha256(b"".join(map(_source, sorted(reached)))).hexdigest()
 
-    So a module with compiled code imports by `from`, and from modules rather than from packages'
-    `__init__`.
-    """
-    source = Path(sys.modules[module_name].__file__ or "").read_bytes()
-    imported = set()
-    for parent, names in _OUR_IMPORTS.findall(source.decode()):
-        imported |= {parent} | {f"{parent}.{name}" for name in re.findall(r"\w+", names)}
-    modules = (name for name in sorted(imported) if name in sys.modules)
-    ours = [name for name in modules if not hasattr(sys.modules[name], "__path__")]
-    return hashlib.sha256(source + "".join(map(_sources_digest, ours)).encode()).hexdigest()
+
+@cache
+def _source(module_name: str) -> bytes:
+    return Path(sys.modules[module_name].__file__ or "").read_bytes()
+
+
+@cache
+def _imported_by(module_name: str) -> list[str]:
+    def names() -> Iterator[str]:
+        for parent, items in _IMPORTS.findall(_source(module_name).decode()):
+            origin = parent and resolve_name(parent, sys.modules[module_name].__package__)
+            for item in re.findall(r"([\w.]+)(?: as \w+)?", re.sub("#.*", "", items)):
+                module = f"{origin}.{item}" if origin else item
+                yield module if module in sys.modules else origin
+
+    ours = (name for name in dict.fromkeys(names()) if name.startswith("euchre_"))
+    return [name for name in ours if getattr(sys.modules.get(name), "__file__", None)]
 
 
 @cache

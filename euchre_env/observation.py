@@ -43,6 +43,15 @@ def layout_of(segments: tuple[Segment, ...]) -> np.dtype[Any]:
     return np.dtype((np.record, [(part.name, np.int8, part.shape) for part in segments]))
 
 
+# Closed, as trained networks depend on it: a new rule goes into a new version's own segments.
+RULE_FLAGS = (
+    Segment("stick_the_dealer", (), "the rule is in force"),
+    Segment("makers_lose", (), "`euchre_penalty` is `makers_lose`"),
+    Segment("dealer_may_take_over", (), "the rule is in force"),
+    Segment("defend_alone", (), "the rule is in force"),
+    Segment("canadian_loner", (), "the rule is in force"),
+    Segment("lead_left_of_loner", (), "`loner_lead` is `left_of_loner`"),
+)
 SEGMENTS = (
     Segment("hand", (CARDS,), "own cards"),
     Segment("discard", (CARDS,), "own discard, for the dealer"),
@@ -64,12 +73,7 @@ SEGMENTS = (
     Segment("tricks_won", (TEAMS, TRICKS), "by team: a one for each trick won"),
     Segment("points_needed", (TEAMS, MAX_POINTS_NEEDED), "by team: a one for each point to go"),
     Segment("lone_march_points", (MAX_LONE_MARCH_POINTS,), "a one for each point of a lone march"),
-    Segment("stick_the_dealer", (), "the rule is in force"),
-    Segment("makers_lose", (), "`euchre_penalty` is `makers_lose`"),
-    Segment("dealer_may_take_over", (), "the rule is in force"),
-    Segment("defend_alone", (), "the rule is in force"),
-    Segment("canadian_loner", (), "the rule is in force"),
-    Segment("lead_left_of_loner", (), "`loner_lead` is `left_of_loner`"),
+    *RULE_FLAGS,
 )
 OBSERVATION = layout_of(SEGMENTS)
 OBSERVATION_SIZE = sum(prod(segment.shape) for segment in SEGMENTS)

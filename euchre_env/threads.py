@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
@@ -40,6 +40,38 @@ def map_in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> 
     finally:
         for future in running:
             future.cancel()
+
+
+def map_beside(
+    job: Callable[[], None], work: Callable[[T], R], items: Iterable[T], threads: int
+) -> list[R]:
+    """`list(map(work, items))`, which this thread joins once it has done `job`."""
+    waiting = deque(enumerate(items))
+    results: dict[int, R] = {}
+
+    def take_items() -> None:
+        while taken := _next_of(waiting):
+            results[taken[0]] = work(taken[1])
+
+    helpers = [
+        _pool(threads, os.getpid()).submit(take_items) for _ in range(min(threads - 1, len(waiting)))
+    ]
+    try:
+        job()
+        take_items()
+    finally:
+        waiting.clear()
+        wait(helpers)
+    for helper in helpers:
+        helper.result()
+    return [results[number] for number in range(len(results))]
+
+
+def _next_of(waiting: deque[T]) -> T | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def slices(count: int, size: int) -> Iterator[slice]:

@@ -1,49 +1,79 @@
-"""Seating agents at tables and letting them play."""
+"""The one loop that seats agents at tables and lets them play."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from euchre_agents.agent import Agent, AgentError, agent_failure
-from euchre_agents.bots.bot import BOT, NOT_A_BOT, Bot, bot_action
+from euchre_agents.bots.bot import Bot, BotRecord, bot_action
+from euchre_agents.network.agent import CompiledAgent
+from euchre_agents.network.compiled import WORKSPACE, NetworkRecord, best_action
 from euchre_env import engine
+from euchre_env.bits import lowest, without_lowest
 from euchre_env.errors import EuchreError
-from euchre_env.jit import entry_point, jitable
-from euchre_env.state import NONE, OVER, Array, State
+from euchre_env.jit import entry_point, inlined
+from euchre_env.state import NONE, OVER, PLAY, Array, Int64, State, record_dtype
 from euchre_env.tables import action_array, illegal_action, try_step, views_at
 from euchre_env.view import Views
+
+_CALLER, _ASKED, _BOT, _NETWORK = range(4)  # who makes a player's moves
+
+
+class Player:
+    network: NetworkRecord
+    bot: BotRecord
+    kind: Int64
+
+
+PLAYER = record_dtype(Player)
 
 
 class Lineup:
     """The agents at some tables. A None among them is a seat that the caller plays.
 
-    `seats` arguments are int8 `[tables, SEATS]`: an index into `agents` for every seat.
+    Rule bots and built-in networks play inside the compiled loop. Other agents are asked a batch
+    at a time. With `stop_early`, a hand is scored as soon as its result is certain.
     """
 
-    def __init__(self, agents: Sequence[Agent | None]) -> None:
-        self.agents = tuple(agents)
-        self.bots = np.zeros(len(agents), BOT)
-        self.others: dict[int, Agent] = {}
-        for index, agent in enumerate(agents):
+    def __init__(self, agents: Sequence[Agent | None], stop_early: bool = False) -> None:
+        self.agents, self.stop_early = tuple(agents), stop_early
+        self.players = np.zeros(len(agents), PLAYER)
+        self.asked: dict[int, Agent] = {}
+        weights: list[Array] = []
+        for index, (agent, player) in enumerate(zip(agents, self.players, strict=True)):
             if isinstance(agent, Bot):
-                self.bots[index] = agent.record[0]
+                player.kind, player["bot"] = _BOT, agent.record[0]
+            elif isinstance(agent, CompiledAgent):
+                player.kind, player["network"] = _NETWORK, agent.record[0]
+                player.network.start = sum(map(len, weights))
+                weights.append(agent.weights)
             elif agent is not None:
-                self.others[index] = agent
+                player.kind, self.asked[index] = _ASKED, agent
+        self._weights = np.concatenate(weights) if weights else None
 
-    def play(self, states: Array, seats: Array) -> None:
-        """Play at every table until its hand is over or it is the caller's turn."""
-        while self.ask_others(states, _let_bots_play(states, seats, self.bots)):
-            pass
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.agents, self.stop_early)
 
-    def ask_others(self, states: Array, waiting_for: Array) -> bool:
-        """Let each agent that is no bot move where it is awaited. Says whether any did."""
-        moved = False
-        for index, agent in self.others.items():
-            tables = np.flatnonzero(waiting_for == index)
-            if len(tables):
-                take_turn(agent, states, tables)
-                moved = True
-        return moved
+    def play(self, states: Any, seats: Any) -> None:
+        """Play at every table until its hand is over or it is the caller's turn.
+
+        `states` are STATE records, and `seats` int8 `[tables, SEATS]`: indexes into `agents`.
+        """
+        moved = True
+        while moved:
+            moved, waiting_for = False, self._advance(states, seats)
+            for index, agent in self.asked.items():
+                moved |= self._ask(agent, states, waiting_for == index)
+
+    def _advance(self, states: Any, seats: Any) -> Any:
+        return _advance_all(states, seats, self.players, self._weights, self.stop_early)
+
+    def _ask(self, agent: Any, states: Any, awaited: Any) -> bool:
+        tables = np.flatnonzero(awaited)
+        if len(tables):
+            take_turn(agent, states, tables)
+        return len(tables) > 0
 
 
 def take_turn(agent: Agent, states: Array, tables: Array) -> None:
@@ -61,21 +91,41 @@ def take_turn(agent: Agent, states: Array, tables: Array) -> None:
         raise agent_failure(agent.name, f"answered illegally: {problem}", view[0])
 
 
-@jitable
-def play_bots(state: State, seats: Array, bots: Array) -> int:
-    """Let bots move. Returns the index of the agent awaited, or NONE once the hand is over."""
+@inlined
+def advance(
+    state: State, seats: Array, players: Array, weights: Array | None, work: Any, stop_early: bool
+) -> int:
+    """Make the moves that need nobody asked. Returns who is awaited, or NONE once the hand is over.
+
+    Where `weights` is None, the networks' code is not even compiled.
+    """
     view = state.current
     while view.phase != OVER:
-        bot = bots[seats[view.turn]]
-        if bot.kind == NOT_A_BOT:
+        player = players[seats[view.turn]]
+        if stop_early and view.phase == PLAY and engine.result_is_certain(view):
+            engine.settle(view)
+            break
+        action = NONE
+        if player.kind != _CALLER and not without_lowest(view.legal):
+            action = lowest(view.legal)
+        elif player.kind == _BOT:
+            action = bot_action(player.bot, view)
+        elif player.kind == _NETWORK:
+            if weights is not None:
+                action = best_action(player.network, weights, view, work)
+        if action == NONE:
             return int(seats[view.turn])
-        engine.step(state, bot_action(bot, view))
+        engine.step(state, action)
     return NONE
 
 
 @entry_point
-def _let_bots_play(states: Array, seats: Array, bots: Array) -> Array:
-    waiting_for = np.empty(len(states), np.int8)
+def _advance_all(
+    states: Array, seats: Array, players: Array, weights: Array | None, stop_early: bool
+) -> Array:
+    waiting_for, work = np.empty(len(states), np.int8), np.empty(1, WORKSPACE)
     for table in range(len(states)):
-        waiting_for[table] = play_bots(states[table], seats[table], bots)
+        waiting_for[table] = advance(
+            states[table], seats[table], players, weights, work[0], stop_early
+        )
     return waiting_for

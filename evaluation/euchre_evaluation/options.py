@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
-from torch import Tensor
 
-from euchre_agents.network.outcomes import THEM, US, Outcome
 from euchre_agents.search.lookahead import Lookahead
 from euchre_env.actions import ACTION_NAMES
 from euchre_env.engine import TRICKS_TO_MAKE
-from euchre_env.state import TRICKS
+from euchre_env.state import NONE, TEAMS, TRICKS
 from euchre_env.view import Views
 from euchre_evaluation.intervals import UPPER_QUANTILE, Interval
 
@@ -31,10 +29,13 @@ def weigh_options(
 ) -> list[Option]:
     """The options in the first of `views`, the best first."""
     trial = lookahead.try_actions(views.records, deals, seed, care=care)
-    rewards, quantile = trial.table(), float(ndtri(UPPER_QUANTILE))
+    rewards, quantile = trial.points, float(ndtri(UPPER_QUANTILE))
     points, points_error = trial.mean(rewards)
     cost, cost_error = trial.mean(rewards[points.argmax()] - rewards)
-    march, euchre = (trial.mean(trial.table(event))[0] for event in (_marched, _euchred))
+    team, maker, tricks = trial.stakes.team, trial.ends["maker"], trial.ends["tricks_won"]
+    making = (maker != NONE) & (maker % TEAMS == team)
+    march = (making & (tricks[..., team] == TRICKS)) @ trial.weights
+    euchre = (making & (tricks[..., 1 - team] >= TRICKS_TO_MAKE)) @ trial.weights
 
     def interval(mean: float, error: float) -> Interval:
         return float(mean - quantile * error), float(mean + quantile * error)
@@ -51,11 +52,3 @@ def weigh_options(
         )
         for row in np.argsort(-points, kind="stable")
     ]
-
-
-def _marched(outcome: Outcome) -> Tensor:
-    return outcome.made_trump[:, US] & (outcome.tricks[:, US] == TRICKS)
-
-
-def _euchred(outcome: Outcome) -> Tensor:
-    return outcome.made_trump[:, US] & (outcome.tricks[:, THEM] >= TRICKS_TO_MAKE)

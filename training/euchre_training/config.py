@@ -9,9 +9,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.dataclasses import dataclass
 
-from euchre_agents.network.checkpoint import MAX_DEPTH, MAX_WIDTH
-from euchre_agents.network.features import Inputs
-from euchre_agents.network.model import Architecture
+from euchre_agents.network.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
+from euchre_agents.network.encoders import Inputs
 from euchre_agents.specs import runs_code
 from euchre_env.chance import MAX_SEED
 from euchre_env.errors import EuchreError
@@ -43,17 +42,26 @@ class TrainConfig:
     threads: Annotated[int, Field(ge=1, le=1024)] | None = None
     """Cores to use; by default all."""
 
-    network: str = "mlp"
+    network: str = "scorer"
     """`mlp`, or `MODULE:NAME` of your own."""
     inputs: Inputs = "ranked"
     """`ranked` cards, or the environment's `observation`."""
-    width: Annotated[int, Field(ge=1, le=MAX_WIDTH)] = 192
+    width: Annotated[int, Field(ge=1, le=MAX_WIDTH)] = 128
     """Units in each hidden layer of `mlp`."""
-    depth: Annotated[int, Field(ge=1, le=MAX_DEPTH)] = 3
+    depth: Annotated[int, Field(ge=1, le=MAX_DEPTH)] = 2
     """Hidden layers of `mlp`."""
+    candidates: bool = True
+    squared: bool = False
+    tie_share: float = 0.1
+    bid_share: float = 0.5
+    card_spread: float = 2.5
+    bid_spread: float = 0.4
+    bid_batch: int = 4
+    points_weight: float = 0.1
+    init_hands: int = 500_000
     init: str = "heuristic"
     """A trained network to go on from, any other agent to learn from first, or `none`."""
-    init_share: Share = 0.75
+    init_share: Share = 0.4
     """The share of the run in which such an agent plays out the alternatives."""
 
     rules: Annotated[Rules, BeforeValidator(Rules.of)] = DEFAULT_RULES
@@ -73,11 +81,7 @@ class TrainConfig:
 
     hands_per_round: Count = 2048
     """Deals played, by each process, between two spells of learning."""
-    temperature: NotNegative = 0.02
-    """In points: how freely self-play strays from the best action."""
-    rival_spread: Positive = 0.4
-    """In points: an action that looks this much worse is played out with chance 1/e."""
-    rival_floor: Share = 0.03
+    rival_floor: Share = 0.05
     """The least chance that any legal action is played out."""
     early_share: Share = 1.0
     """The share of decisions before the second trick that get rivals, which cost most there."""
@@ -90,7 +94,7 @@ class TrainConfig:
     """Decoupled, as in AdamW."""
     batch_size: Count = 1024
     """Decisions in one step of learning."""
-    reuse: Positive = 1.3
+    reuse: Positive = 3
     """How often each decision is learned from, on average."""
     memory: Count = 200_000
     """How many of the latest decisions are kept to learn from."""
@@ -121,7 +125,7 @@ class TrainConfig:
 
     @property
     def architecture(self) -> Architecture:
-        return Architecture(self.network, self.inputs, self.width, self.depth)
+        return Architecture(self.network, self.inputs, self.width, self.depth, self.candidates)
 
     def code(self) -> list[str]:
         """The settings that name a user's code."""
@@ -132,7 +136,10 @@ class TrainConfig:
         """For each process. The last round is cut to the limit."""
         if self.hands is None:
             return self.hands_per_round
-        return min(self.hands_per_round, -(-(self.hands - played) // processes))
+        return max(0, min(self.hands_per_round, -(-(self.hands - played) // processes)))
+
+    def is_warm_start(self, hands: int, seconds: float) -> bool:
+        return hands < self.init_hands and self.share_done(hands, seconds) < self.init_share
 
     def share_done(self, hands: int, seconds: float) -> float:
         minutes = self.minutes or (None if self.hands else DEFAULT_MINUTES)

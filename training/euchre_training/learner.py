@@ -1,4 +1,4 @@
-"""Learning from decisions: a memory of the latest ones, the loss, and the optimizer."""
+"""The optimizer's side of training: steps on the replay buffers, and the average of the weights."""
 
 import copy
 from collections import defaultdict
@@ -6,98 +6,89 @@ from collections import defaultdict
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from euchre_agents.network.devices import fast_float
-from euchre_agents.network.model import VALUE
-from euchre_env.actions import ACTIONS
+from euchre_agents.network.models import Model
+from euchre_agents.rollout.devices import mixed_precision
 from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig
-from euchre_training.selfplay import Decisions
+from euchre_training.losses import points_loss, ranking_loss, value_loss
+from euchre_training.replay import ReplayBuffer, Samples
+from euchre_training.schedule import learning_rate
 
-_WARM_UP_STEPS = 20
+LOSSES = ("action_loss", "bid_loss", "points_loss", "value_loss")
 _BETAS = (0.9, 0.99)
 
 
-def losses(outputs: Tensor, batch: Decisions) -> tuple[Tensor, Tensor]:
-    """The action loss, which looks only at differences between actions, and the value loss."""
-    errors = (outputs[:, :ACTIONS] - batch.returns) * batch.tried
-    shared = errors.sum(1, keepdim=True) / batch.tried.sum(1, keepdim=True)
-    action_loss = ((errors - shared) * batch.tried).square().sum(1).mean()
-    value_loss = (outputs[:, VALUE] - batch.returns.gather(1, batch.chosen[:, None])[:, 0]).square()
-    return action_loss, value_loss.mean()
+class Objective(nn.Module):
+    """The losses of one step, as LOSSES names them."""
 
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.model = model
 
-class Memory:
-    """The latest `capacity` decisions."""
-
-    def __init__(self, capacity: int) -> None:
-        self.capacity, self.added = capacity, 0
-        self._columns: list[Tensor] = []
-
-    def add(self, decisions: Decisions) -> None:
-        if not self._columns:
-            self._columns = [new.new_empty((self.capacity, *new.shape[1:])) for new in decisions]
-        count = min(len(decisions.chosen), self.capacity)
-        rows = (self.added + torch.arange(count, device=decisions.chosen.device)) % self.capacity
-        for column, new in zip(self._columns, decisions, strict=True):
-            column.index_copy_(0, rows, new[:count])
-        self.added += count
-
-    def sample(self, count: int, random: torch.Generator) -> Decisions:
-        held = min(self.added, self.capacity)
-        rows = torch.randint(held, (count,), generator=random, device=random.device)
-        return Decisions(*(column.index_select(0, rows) for column in self._columns))
+    def forward(self, cards: Samples, bids: Samples) -> Tensor:
+        with mixed_precision(cards.views.device):
+            of_cards = self.model(cards.views, cards.actions, bidding=False)
+            of_bids = self.model(bids.views, bids.actions, bidding=True)
+        card_points = points_loss(of_cards, cards)
+        return torch.stack(
+            [
+                ranking_loss(of_cards, cards) if self.model.ranks else card_points,
+                points_loss(of_bids, bids),
+                card_points,
+                value_loss(of_cards, cards) + value_loss(of_bids, bids),
+            ]
+        )
 
 
 class Learner:
-    """`module` learns; `average`, the running mean of its weights, plays and is saved."""
+    """`model` learns; `average`, the running mean of its weights, plays and is saved."""
 
-    def __init__(self, module: nn.Module, config: TrainConfig) -> None:
+    def __init__(self, model: Model, config: TrainConfig) -> None:
         self.config, self.device = config, torch.device(config.device)
-        self.module = module.to(self.device)
-        self.average = copy.deepcopy(self.module).requires_grad_(False)
-        self.memory = Memory(config.memory)
-        self.steps = 0
+        self.model = model.to(self.device)
+        if config.squared: model.ranks = False; model.squared = True
+        self.average = copy.deepcopy(self.model).requires_grad_(False)
+        self.cards = ReplayBuffer(config.memory)
+        self.bids = ReplayBuffer(-(-config.memory // config.bid_batch))
+        self.steps = self._steps_at_start = 0
         self._optimizer = torch.optim.AdamW(
-            self.module.parameters(), betas=_BETAS, weight_decay=config.weight_decay, fused=True
+            self.model.parameters(), betas=_BETAS, weight_decay=config.weight_decay, fused=True
         )
         shared = torch.distributed.is_initialized()
-        self._forward = DistributedDataParallel(self.module) if shared else self.module
+        self._objective = DistributedDataParallel(Objective(model)) if shared else Objective(model)
+        weights = [1.0, 1.0, config.points_weight * model.ranks, config.value_weight]
+        self._loss_weights = torch.tensor(weights, device=self.device)
 
     def learn(self, steps: int, share_done: float, seed: int) -> dict[str, float]:
-        """Take `steps` steps on what is in memory, and return the mean losses."""
-        config, precision = self.config, fast_float(self.device)
-        random = torch.Generator(self.device).manual_seed(seed)
-        decay = min(1.0, (1 - share_done) / config.decay_share) if config.decay_share else 1.0
-        totals = torch.zeros(2, device=self.device)
+        """Take `steps` steps on the replay buffers, and return the mean losses."""
+        config, random = self.config, torch.Generator(self.device).manual_seed(seed)
+        totals = torch.zeros(len(LOSSES), device=self.device)
+        means, weights = list(self.average.parameters()), list(self.model.parameters())
         for _ in range(steps):
             self.steps += 1
-            batch = self.memory.sample(config.batch_size, random)
-            with torch.autocast(self.device.type, torch.bfloat16, precision == torch.bfloat16):
-                outputs = self._forward(batch.inputs.to(precision))
-            action_loss, value_loss = losses(outputs.float(), batch)
-            self.module.zero_grad()
-            (action_loss + config.value_weight * value_loss).backward()  # type: ignore[no-untyped-call]
-            self._update(config.learning_rate * decay * min(1.0, self.steps / _WARM_UP_STEPS))
-            totals += torch.stack([action_loss, value_loss]).detach()
-        return dict(zip(("action_loss", "value_loss"), (totals / steps).tolist(), strict=True))
-
-    @torch.no_grad()
-    def _update(self, learning_rate: float) -> None:
-        self._optimizer.param_groups[0]["lr"] = learning_rate
-        self._optimizer.step()
-        kept = min(self.config.averaging, self.steps / (self.steps + 10))  # forget the start fast
-        for mean, now in zip(self.average.parameters(), self.module.parameters(), strict=True):
-            mean.lerp_(now, 1 - kept)
-        for mean_buffer, buffer in zip(self.average.buffers(), self.module.buffers(), strict=True):
-            mean_buffer.copy_(buffer)
+            cards = self.cards.sample(config.batch_size, random)
+            bids = self.bids.sample(-(-config.batch_size // config.bid_batch), random)
+            losses = self._objective(cards, bids)
+            self._optimizer.zero_grad()
+            torch.dot(losses, self._loss_weights).backward()  # type: ignore[no-untyped-call]
+            since_start = self.steps - self._steps_at_start
+            self._optimizer.param_groups[0]["lr"] = learning_rate(config, share_done, self.steps, since_start)
+            self._optimizer.step()
+            kept = min(config.averaging, self.steps / (self.steps + 10))  # forget the start fast
+            get_ema_multi_avg_fn(kept)(means, weights, self.steps)
+            totals += losses.detach()
+        for mean, buffer in zip(self.average.buffers(), self.model.buffers(), strict=True):
+            mean.copy_(buffer)
+        return dict(zip(LOSSES, (totals / steps).tolist(), strict=True))
 
     def is_finite(self) -> bool:
         return all(weights.isfinite().all() for weights in self.average.parameters())
 
     def tensors(self) -> dict[str, Tensor]:
         """All that `restore` needs, under flat names."""
-        parts = {"module": self.module.state_dict(), "average": self.average.state_dict()}
+        parts = {"module": self.model.module.state_dict(), "average": self.average.module.state_dict()}
         parts |= {str(key): state for key, state in self._optimizer.state_dict()["state"].items()}
         flat = {f"{part}/{name}": item for part in parts for name, item in parts[part].items()}
         return flat | {"learner/steps": torch.tensor(self.steps)}
@@ -108,9 +99,9 @@ class Learner:
             part, _, name = flat_name.partition("/")
             parts[part][name] = tensor
         try:
-            self.steps = int(parts["learner"]["steps"])
-            self.module.load_state_dict(parts["module"])
-            self.average.load_state_dict(parts["average"])
+            self.steps = self._steps_at_start = int(parts["learner"]["steps"])
+            self.model.module.load_state_dict(parts["module"])
+            self.average.module.load_state_dict(parts["average"])
         except (KeyError, RuntimeError) as error:
             raise EuchreError(f"the saved run does not fit its network: {error}") from None
         moments = {int(key): state for key, state in parts.items() if key.isdecimal()}

@@ -1,31 +1,41 @@
-"""The training loop: play a round, learn from it, and every so often report and save."""
+"""The training loop: learn from one round of self-play while the next is played, and report."""
 
 import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from euchre_agents.agent import Agent
-from euchre_agents.network.agent import NetworkAgent
-from euchre_agents.network.model import Network
+from euchre_agents.network.torch_agent import agent_of
 from euchre_env.chance import child_seed
 from euchre_env.errors import EuchreError
+from euchre_env.threads import map_beside, slices
 from euchre_evaluation.match import evaluate
 from euchre_training.config import TrainConfig
 from euchre_training.learner import Learner
 from euchre_training.run_folder import Progress, RunFolder
-from euchre_training.selfplay import SelfPlay
-from euchre_training.workers import Workers, stop_requests
+from euchre_training.selfplay import HABITS, Experience, SelfPlay
+from euchre_training.workers import Workers, deferred_signals
 
 _PLAY, _LEARN, _REPORT = range(3)  # the streams of a run's seed
-_WARM_UP_HANDS = 8
+_HANDS_TO_COMPILE = 8
+# Hands in one piece of work: enough to dwarf its overhead, and few enough to share out or to fit.
+_PIECE = {"cpu": 256, "cuda": 1 << 19}
 
 OnProgress = Callable[[float, Progress], None]  # told the share done, after every round
+
+
+class Round(NamedTuple):
+    """The self-play of one process between two spells of learning."""
+
+    hands: int
+    pieces: list[Experience]
 
 
 @dataclass
@@ -33,8 +43,8 @@ class Loop:
     config: TrainConfig
     progress: Progress
     learner: Learner
-    self_play: SelfPlay
     guest: Agent
+    teacher: Agent
     folder: RunFolder
     workers: Workers
 
@@ -44,71 +54,88 @@ class Loop:
 
     def run(self, on_progress: OnProgress | None) -> None:
         config, progress, workers = self.config, self.progress, self.workers
-        # A few deals compile the kernels, so that the run's minutes are all spent on training.
-        self.self_play.play(self._player(), _WARM_UP_HANDS, seed=0, taught=False)
-        with stop_requests() as stop_asked:
+        self._compile()
+        with deferred_signals() as stop_asked:
             if workers.leads:
                 self.folder.save(config, progress, self.learner)
             figures: dict[str, list[float]] = defaultdict(list)
-            last_tick, last_report, ending = time.monotonic(), progress.seconds, False
-            while self.share_done < 1 and not ending:
-                for name, figure in self._round().items():
-                    figures[name].append(figure)
+            last_tick, last_report, ending = time.monotonic(), progress.seconds, self.share_done >= 1
+            played = self._play(progress.rounds, progress.hands, meanwhile=lambda: None)
+            while not ending:
+                played = self._round(played, figures)
 
                 # All processes go by the leader's clock, and stop together.
                 now = time.monotonic()
                 progress.seconds += workers.gather(now - last_tick)[0]
                 last_tick = now
-                ending = any(workers.gather(stop_asked.is_set())) or self.share_done >= 1
+                ending = any(workers.gather(stop_asked())) or self.share_done >= 1
 
                 due = progress.seconds - last_report >= config.report_seconds
                 if workers.leads and (due or ending):
                     means = {name: fmean(values) for name, values in figures.items()}
-                    progress.add_report(means | self._strength())
+                    progress.add_report(means | self._strength(config.report_hands))
                     self.folder.save(config, progress, self.learner)
                     figures.clear()
                     last_report = progress.seconds
                 if workers.leads and on_progress:
                     on_progress(self.share_done, progress)
 
-    def _round(self) -> dict[str, float]:
-        """Play some deals and learn from them. Returns the losses and the table's habits."""
-        config, progress, workers = self.config, self.progress, self.workers
-        hands = config.hands_in_round(progress.hands, workers.count)
-        play_seed, learn_seed = (
-            child_seed(config.seed, stream, progress.rounds, workers.rank)
-            for stream in (_PLAY, _LEARN)
-        )
-        taught = self.share_done < config.init_share
-        decisions, figures = self.self_play.play(self._player(), hands, play_seed, taught)
-        self.learner.memory.add(decisions)
+    def _round(self, played: Round, figures: dict[str, list[float]]) -> Round:
+        """Learn from `played`, adding to `figures`. Returns the round that was played meanwhile."""
+        progress, workers, learner = self.progress, self.workers, self.learner
+        for piece in played.pieces:
+            learner.cards.add(piece.cards)
+            learner.bids.add(piece.bids)
+        fresh = workers.gather(sum(len(piece.cards.views) for piece in played.pieces))
+        habits = torch.stack([piece.habits for piece in played.pieces]).sum(0) / played.hands
+        found = dict(zip(HABITS, habits.tolist(), strict=True))
 
-        fresh = workers.gather(len(decisions.chosen))
-        if min(fresh):
-            steps = max(1, round(fmean(fresh) * config.reuse / config.batch_size))
-            figures |= self.learner.learn(steps, self.share_done, learn_seed)
-        healthy = all(map(math.isfinite, figures.values())) and self.learner.is_finite()
-        if not all(workers.gather(healthy)):
+        def learn() -> None:
+            if all(workers.gather(len(learner.cards) and len(learner.bids))):
+                steps = math.ceil(fmean(fresh) * self.config.reuse / self.config.batch_size)
+                seed = child_seed(self.config.seed, _LEARN, progress.rounds, workers.rank)
+                found.update(learner.learn(max(1, steps), self.share_done, seed))
+
+        hands = progress.hands + played.hands * workers.count
+        following = self._play(progress.rounds + 1, hands, meanwhile=learn)
+        if not all(workers.gather(all(map(math.isfinite, found.values())) and learner.is_finite())):
             raise EuchreError(
                 "the loss is no longer a finite number, so training has stopped; the last good "
                 f"save is in {self.folder.path}. Check the reward, or lower learning_rate"
             )
-        progress.rounds += 1
-        progress.hands += hands * workers.count
+        for name, figure in found.items():
+            figures[name].append(figure)
+        progress.rounds, progress.hands = progress.rounds + 1, hands
         progress.decisions += sum(fresh)
-        return figures
+        return following
 
-    def _player(self) -> Network:
-        return Network.fast(self.learner.average, self.config.inputs)
+    def _play(self, number: int, hands_before: int, meanwhile: Callable[[], None]) -> Round:
+        """Play a round with the weights as they are now, while this thread first does `meanwhile`."""
+        config, progress, workers = self.config, self.progress, self.workers
+        progress.warmed_up |= not config.is_warm_start(hands_before, progress.seconds)
+        self_play = self._self_play(taught=not progress.warmed_up)
+        hands = config.hands_in_round(hands_before, workers.count)
+        play = partial(self_play.play, child_seed(config.seed, _PLAY, number, workers.rank))
+        shareable = self.guest.thread_safe and self.teacher.thread_safe
+        threads = workers.threads(config.threads) if shareable else 1
+        return Round(hands, map_beside(meanwhile, play, slices(hands, _PIECE[config.device]), threads))
 
-    def _strength(self) -> dict[str, Any]:
+    def _self_play(self, taught: bool) -> SelfPlay:
+        return SelfPlay(self.config, self.learner.average, (self.guest, self.teacher), taught)
+
+    def _compile(self) -> None:
+        """So that the run's minutes are all spent on training."""
+        self._self_play(taught=False).play(0, slice(0, _HANDS_TO_COMPILE))
+        self._strength(_HANDS_TO_COMPILE)
+
+    def _strength(self, hands: int) -> dict[str, Any]:
         """A duplicate match against the guest, always on the same deals, for a smooth curve."""
         result = evaluate(
-            NetworkAgent(self.learner.average, self.config.inputs),
+            agent_of(self.learner.average),
             self.guest,
-            hands=self.config.report_hands,
+            hands=hands,
             seed=child_seed(self.config.seed, _REPORT),
             rules=self.config.rules,
-            threads=torch.get_num_threads(),
+            threads=self.workers.threads(self.config.threads),
         )
         return {name: getattr(result, name) for name in ("points_per_hand", "points_per_hand_ci")}

@@ -17,7 +17,7 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 from torch import Tensor
 
-from euchre_agents.network.checkpoint import read_tensors, save_network, write_tensors
+from euchre_agents.network.checkpoint import read_metadata, read_tensors, save_network, write_tensors
 from euchre_agents.specs import RUN_WEIGHTS
 from euchre_env.errors import EuchreError
 from euchre_env.files import SCRATCH_SUFFIX, replacing, write_atomically
@@ -37,12 +37,13 @@ class Progress:
     hands: int = 0
     decisions: int = 0
     seconds: float = 0.0
+    warmed_up: bool = False  # once the teacher has left, it never comes back
     reports: list[dict[str, Any]] = field(default_factory=list)
 
     def add_report(self, figures: dict[str, Any]) -> None:
         """A report covers the rounds from `first_round` to `rounds`, counted from 1."""
         first_round = self.reports[-1]["rounds"] + 1 if self.reports else 1
-        counts = {name: count for name, count in vars(self).items() if name != "reports"}
+        counts = {name: getattr(self, name) for name in ("rounds", "hands", "decisions", "seconds")}
         self.reports.append({"time": time.time(), "first_round": first_round} | counts | figures)
 
 
@@ -55,7 +56,7 @@ class SavedRun:
     @classmethod
     def load(cls, folder: Path) -> Self:
         path = folder / STATE_FILE
-        tensors, description = read_tensors(path)
+        description, tensors = read_metadata(path), read_tensors(path)
         if description.get("kind") != "run" or not isinstance(description.get("config"), dict):
             raise EuchreError(f"{path} does not describe a training run")
         try:
@@ -101,7 +102,7 @@ class RunFolder:
         description = {"kind": "run", "config": config.to_dict(), "progress": vars(progress)}
         write_tensors(self.path / STATE_FILE, learner.tensors(), description)
         weights = self.path / RUN_WEIGHTS
-        save_network(weights, learner.average, config.architecture, config.rules, progress.hands)
+        save_network(weights, learner.average, config.rules, progress.hands)
         lines = "".join(json.dumps(report) + "\n" for report in progress.reports)
         write_atomically(self.path / METRICS_FILE, lines.encode())
         self._write_events(progress.reports)

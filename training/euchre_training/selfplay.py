@@ -1,120 +1,137 @@
-"""Self-play that answers "what if?": rival actions are played out from the very same deal.
+"""Self-play that answers "what if?": rival actions are rolled out from the very same deal.
 
 The cards' luck is common to an action and its rivals, so it cancels in their difference.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from euchre_agents.agent import Agent
 from euchre_agents.lineup import Lineup
-from euchre_agents.network.devices import Records, field, to_tensor
-from euchre_agents.network.model import Network
-from euchre_agents.network.playout import Playout, Turn, step
-from euchre_env.actions import ACTIONS
-from euchre_env.state import NONE, STATE, TEAMS
+from euchre_agents.network.agent import NetworkAgent
+from euchre_agents.network.models import Model, options_of
+from euchre_agents.network.torch_agent import TorchAgent, agent_of, are_bids
+from euchre_agents.rollout.device_lineup import DeviceLineup, current_views, step
+from euchre_agents.rollout.devices import Records, field, launch, take_rows, to_array, to_tensor
+from euchre_env.state import MAX_MOVES, NONE, SEATS, STATE, TEAMS, VIEW
 from euchre_training.config import TrainConfig
+from euchre_training.decisions import TRIED, draw_rivals, find_decisions, replay_to, weigh
+from euchre_training.replay import Samples
 from euchre_training.rewards import BUILT_IN_REWARDS, Outcome, load_reward
-from euchre_training.starts import TEACHER, starting_tables
+from euchre_training.starts import MIX, TEACHER, mix_record, start_hand
+
+HABITS = ("call_rate", "round_two_call_rate", "alone_rate")  # what a collapsing policy loses first
 
 
-class Decisions(NamedTuple):
-    """What the network learns from."""
+class Experience(NamedTuple):
+    """What some hands of self-play gave."""
 
-    inputs: Tensor  # int8 [decisions, inputs]
-    tried: Tensor  # bool [decisions, ACTIONS]: the outputs whose actions were played out
-    returns: Tensor  # float32 [decisions, ACTIONS]: their rewards, 0 for the rest
-    chosen: Tensor  # int64 [decisions]: the output that self-play went on with
-
-
-class _Fork(NamedTuple):
-    """The decisions of one turn that have rivals, and the tables where those are to be tried."""
-
-    tables: Tensor
-    teams: Tensor
-    inputs: Tensor
-    chosen: Tensor
-    rivals: Tensor  # bool [decisions, ACTIONS]
-    states: Tensor  # one for each rival, just after its action
+    cards: Samples
+    bids: Samples
+    habits: Tensor  # for each of HABITS, the hands that show it
 
 
 class SelfPlay:
-    def __init__(self, config: TrainConfig, lineup: Lineup) -> None:
-        self.config, self.lineup = config, lineup
-        self.reward = load_reward(config.reward)
-        self.device = torch.device(config.device)
+    """One snapshot of the network, in company. If `taught`, the teacher does the rollouts."""
 
-    def play(
-        self, network: Network, hands: int, seed: int, taught: bool
-    ) -> tuple[Decisions, dict[str, float]]:
-        """Play `hands` deals. If `taught`, the teacher plays out every action that is tried."""
-        stop_early = self.config.reward in BUILT_IN_REWARDS  # another reward may count tricks
-        playout = Playout(network, self.lineup, self.config.temperature, stop_early)
-        random = torch.Generator(self.device).manual_seed(seed)
-        records, seating = starting_tables(self.config, hands, seed)
-        states = to_tensor(records).to(self.device)
-        seats = torch.from_numpy(seating).to(self.device)
+    def __init__(
+        self, config: TrainConfig, model: Model, company: Sequence[Agent], taught: bool
+    ) -> None:
+        self.config, self.taught, self.device = config, taught, next(model.parameters()).device
+        self.reward, self._tie_share = load_reward(config.reward), config.tie_share if model.ranks else 1.0
+        on_host = self.device.type == "cpu"
+        self.agent: NetworkAgent = agent_of(model, fast=True) if on_host else TorchAgent(model, fast=True)
+        stop_early = config.reward in BUILT_IN_REWARDS  # another reward may count tricks
+        self.lineup = (Lineup if on_host else DeviceLineup)([self.agent, *company], stop_early)
+        self._mix = Records(to_tensor(mix_record(config)).to(self.device), MIX)
 
-        forks, entropies = [], []
-        for turn in playout.turns(states, seats):
-            gaps = _gaps_to_best(turn)
-            forks.append(self._fork(states, turn, gaps, random, taught))
-            softened = torch.softmax(-gaps / max(self.config.temperature, 1e-6), 1)
-            entropies.append(torch.special.entr(softened).sum(1))
-        fork = _Fork(*map(torch.cat, zip(*forks, strict=True)))
+    def play(self, seed: int, hands: slice) -> Experience:
+        """Play the numbered `hands` of `seed`."""
+        with torch.accelerator.device_index(self.device.index):  # each thread has its own
+            return self._play(seed, hands)
 
-        decision, output = fork.rivals.nonzero(as_tuple=True)
-        rival_seats = seats[fork.tables[decision]]
-        playout.finish(fork.states, rival_seats.fill_(TEACHER) if taught else rival_seats)
+    def _play(self, seed: int, hands: slice) -> Experience:
+        dealt, seats = self._deal(seed, hands)
+        finished = dealt.clone()
+        self._play_out(finished, seats)
+        hand, positions, actions = self._decisions(dealt, finished, seats)
+        views = current_views(positions).contiguous()
+        teams = field(Records(views, VIEW), "seat") % TEAMS
 
-        returns = torch.zeros(fork.rivals.shape, device=self.device)
-        rows = torch.arange(len(returns), device=self.device)
-        returns[rows, fork.chosen] = self.reward(Outcome.of(states[fork.tables], fork.teams))
-        returns[decision, output] = self.reward(Outcome.of(fork.states, fork.teams[decision]))
-        tried = fork.rivals.scatter(1, fork.chosen[:, None], True)
-        figures = _table_figures(states) | {"entropy": torch.cat(entropies).mean().item()}
-        return Decisions(fork.inputs, tried, returns, fork.chosen), figures
+        # The action that was taken has been played out already, though not by the teacher.
+        returns = torch.zeros(actions.shape, device=self.device)
+        first_slot = 0 if self.taught else 1
+        if not self.taught:
+            returns[:, 0] = self.reward(Outcome.of(take_rows(finished, hand), teams))
+        decision, slot = (actions[:, first_slot:] != NONE).nonzero(as_tuple=True)
+        slot = slot + first_slot
+        rollouts, rollout_seats = take_rows(positions, decision), seats[hand[decision]]
+        step(rollouts, actions[decision, slot])
+        self._play_out(rollouts, rollout_seats.fill_(TEACHER) if self.taught else rollout_seats)
+        returns[decision, slot] = self.reward(Outcome.of(rollouts, teams[decision]))
 
-    def _fork(
-        self, states: Tensor, turn: Turn, gaps: Tensor, random: torch.Generator, taught: bool
-    ) -> _Fork:
-        """Draw rivals to the chosen actions, close ones most often, and copy a table for each."""
-        chance = torch.exp(-gaps / self.config.rival_spread).clamp(min=self.config.rival_floor)
-        draws = torch.rand(chance.shape, generator=random, device=self.device)
-        rivals = (draws < chance) & (turn.judgement.meanings != NONE)
-        rivals.scatter_(1, turn.chosen[:, None], False)
-        early = field(turn.views, "tricks_won").sum(1) == 0
-        lottery = torch.rand(len(early), generator=random, device=self.device)
-        kept = (rivals.any(1) & (~early | (lottery < self.config.early_share))).nonzero().squeeze(1)
-        tables, chosen, rivals = turn.tables[kept], turn.chosen[kept], rivals[kept]
-        if taught:  # the chosen action must be judged by the same player as its rivals
-            rivals.scatter_(1, chosen[:, None], True)
-        decision, output = rivals.nonzero(as_tuple=True)
-        copies = states.index_select(0, tables[decision])
-        step(copies, turn.judgement.meanings[kept[decision], output])
-        teams = field(turn.views, "seat")[kept] % TEAMS
-        inputs = turn.judgement.inputs.index_select(0, kept)
-        return _Fork(tables, teams, inputs, chosen, rivals, copies)
+        weights = returns.new_empty(len(views))
+        launch(weigh, len(views), Records(views, VIEW), actions, returns, self._tie_share, weights)
+        samples, bids = Samples(views, actions, returns, weights), are_bids(views)
+        cards = ~bids & (weights > 0)
+        return Experience(samples.where(cards), samples.where(bids), _habits(finished))
+
+    def _deal(self, seed: int, hands: slice) -> tuple[Tensor, Tensor]:
+        count = hands.stop - hands.start
+        states = torch.zeros((count, STATE.itemsize), dtype=torch.int8, device=self.device)
+        seats = states.new_empty((count, SEATS))
+        launch(start_hand, count, Records(states, STATE), seats, self._mix, seed, hands.start)
+        return states, seats
+
+    def _play_out(self, states: Tensor, seats: Tensor) -> None:
+        if isinstance(self.lineup, DeviceLineup):
+            self.lineup.play(states, seats)
+        else:
+            self.lineup.play(to_array(Records(states, STATE)), seats.numpy())
+
+    def _decisions(self, dealt: Tensor, finished: Tensor, seats: Tensor) -> tuple[Tensor, ...]:
+        """Those that get rivals: each one's hand, its table, and `[decisions, TRIED]` actions."""
+        config, ends = self.config, Records(finished, STATE)
+        found = dealt.new_zeros((len(dealt), MAX_MOVES))
+        launch(
+            find_decisions, len(dealt), Records(dealt.clone(), STATE), ends, seats,
+            config.candidates, config.bid_share, config.early_share, found,
+        )  # fmt: skip
+        hand, move = found.nonzero().T.contiguous()
+        positions, actions = take_rows(dealt, hand), dealt.new_full((len(hand), TRIED), NONE)
+        launch(replay_to, len(hand), Records(positions, STATE), ends, hand, move, actions)
+
+        views = current_views(positions).contiguous()
+        options = options_of(views, config.candidates)
+        launch(
+            draw_rivals, len(views), Records(views, VIEW), options, self._scores(views, options),
+            config.card_spread, config.bid_spread, config.rival_floor, actions,
+        )  # fmt: skip
+        kept = (actions[:, 1] != NONE).nonzero().squeeze(1)
+        return hand[kept], take_rows(positions, kept), actions[kept]
+
+    def _scores(self, views: Tensor, options: Tensor) -> Tensor:
+        if self.config.card_spread > 100:
+            scores = torch.zeros(options.shape, device=self.device)
+            if self.config.bid_spread < 100:
+                rows = are_bids(views).nonzero().squeeze(1)
+                scores[rows] = self._scores2(take_rows(views, rows), options[rows])
+            return scores
+        return self._scores2(views, options)
+
+    def _scores2(self, views: Tensor, options: Tensor) -> Tensor:
+        if isinstance(self.agent, TorchAgent):
+            return self.agent.estimate_tensors(views, options).scores
+        estimates = self.agent.estimate(to_array(Records(views, VIEW)), options.numpy())
+        return torch.from_numpy(estimates.scores)
 
 
-def _gaps_to_best(turn: Turn) -> Tensor:
-    """By output: how much worse than the best its action looks; infinite if it is not legal."""
-    worth = turn.judgement.outputs[:, :ACTIONS].masked_fill(
-        turn.judgement.meanings == NONE, -torch.inf
-    )
-    return worth.amax(1, keepdim=True) - worth
-
-
-def _table_figures(states: Tensor) -> dict[str, float]:
-    """The habits that a collapsing policy loses first."""
+def _habits(states: Tensor) -> Tensor:
     called, second_round, alone = (
         field(Records(states, STATE), "current", name) != plain
         for name, plain in (("maker", NONE), ("bid_round", 1), ("sitting_out", 0))
     )
-    shares = {
-        "call_rate": called,
-        "round_two_call_rate": called & second_round,
-        "alone_rate": alone,
-    }
-    return {name: hands.float().mean().item() for name, hands in shares.items()}
+    return torch.stack([called, called & second_round, alone]).sum(1)

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 
 from euchre_agents.bots.bot import Bot
-from euchre_agents.lineup import Lineup
-from euchre_agents.network.checkpoint import load_network
-from euchre_agents.network.devices import torch_threads
+from euchre_agents.network.checkpoint import load_model
+from euchre_agents.network.models import Model
+from euchre_agents.rollout.devices import torch_threads
 from euchre_agents.specs import make, opened, weights_path
 from euchre_agents.trust import require_trust, trust
 from euchre_env.errors import EuchreError
@@ -19,7 +19,6 @@ from euchre_training.config import TrainConfig, overridden
 from euchre_training.learner import Learner
 from euchre_training.loop import Loop, OnProgress
 from euchre_training.run_folder import Progress, RunFolder, SavedRun
-from euchre_training.selfplay import SelfPlay
 from euchre_training.workers import joined
 
 ADJUSTABLE = ("minutes", "hands", "threads", "device", "report_seconds", "report_hands")
@@ -60,15 +59,14 @@ def _run(
         saved = workers.from_leader(lambda: _claim(stack, folder, resuming=new is None))
         config = new or _adjusted(saved.config, changes)
         workers.use_device(config.device)
-        stack.enter_context(torch_threads(workers.threads(config.threads)))
+        stack.enter_context(torch_threads(max(1, workers.threads(config.threads) // 2)))
         config, learner = _make_learner(config, saved)
         teacher_spec = config.init if config.init_share else config.guest
         guest, teacher = stack.enter_context(opened(config.guest, teacher_spec))
         if config.device == "cuda" and not all(isinstance(a, Bot) for a in (guest, teacher)):
             raise EuchreError("on device cuda, `guest` and `init` can be only built-in rule bots")
-        self_play = SelfPlay(config, Lineup([None, guest, teacher]))
         progress = saved.progress if saved else Progress()
-        loop = Loop(config, progress, learner, self_play, guest, folder, workers)
+        loop = Loop(config, progress, learner, guest, teacher, folder, workers)
         loop.run(on_progress)
     return TrainResult(out, config, progress, loop.share_done >= 1, workers.leads)
 
@@ -98,10 +96,10 @@ def _make_learner(config: TrainConfig, saved: SavedRun | None) -> tuple[TrainCon
             trust(code)
     torch.manual_seed(config.seed)
     if saved is None and (start := weights_path(config.init)):
-        module, architecture = load_network(start)
-        config = replace(config, init_share=0, **vars(architecture))
+        module = load_model(start)
+        config = replace(config, init_share=0, **vars(module.architecture))
     else:
-        module = config.architecture.build()
+        module = Model(config.architecture)
     if config.init == "none":
         config = replace(config, init_share=0)
     learner = Learner(module, config)

@@ -78,20 +78,26 @@ def joined() -> Iterator[Workers]:
 
 
 @contextmanager
-def stop_requests() -> Iterator[threading.Event]:
-    """Ctrl-C and SIGTERM set the event instead of stopping at once; a second Ctrl-C does stop."""
-    asked = threading.Event()
+def deferred_signals() -> Iterator[Callable[[], bool]]:
+    """Ctrl-C and SIGTERM wait for the end of the block, which can ask whether one has come.
 
-    def ask(number: int, _: object) -> None:
-        if asked.is_set() and number == signal.SIGINT and not distributed.is_initialized():
+    A second Ctrl-C does not wait.
+    """
+    received: list[int] = []
+
+    def defer(number: int, _: object) -> None:
+        if received and number == signal.SIGINT and not distributed.is_initialized():
             raise KeyboardInterrupt
-        asked.set()
+        received.append(number)
 
     on_main_thread = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-    handlers = {number: signal.signal(number, ask) for number in numbers}
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+    handlers = {number: signal.signal(number, defer) for number in heeded}
     try:
-        yield asked
+        yield lambda: bool(received)
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
+    if received:
+        signal.raise_signal(received[0])

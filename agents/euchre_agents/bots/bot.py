@@ -7,13 +7,13 @@ import numpy as np
 from euchre_agents.agent import Agent
 from euchre_agents.bots import club_bidding, club_play, novice
 from euchre_agents.bots.style import Parameters, Style, load_parameters, style_record
-from euchre_env.bits import lowest, nth, size, without_lowest
+from euchre_env.bits import nth, size
 from euchre_env.chance import below
 from euchre_env.jit import entry_point, inlined, jitable
 from euchre_env.state import BID, DISCARD, PLAY, Array, ViewRecord, record_dtype
 from euchre_env.view import Views
 
-NOT_A_BOT, RANDOM, RANDOM_CARDS, NOVICE, HEURISTIC = range(5)
+RANDOM, RANDOM_CARDS, NOVICE, HEURISTIC = range(1, 5)  # part of each bot's fingerprint
 BOT_KINDS = {
     "random": RANDOM,
     "random-cards": RANDOM_CARDS,
@@ -51,8 +51,6 @@ class Bot(Agent):
 
 @inlined
 def bot_action(bot: BotRecord, view: ViewRecord) -> int:
-    if not without_lowest(view.legal):
-        return lowest(view.legal)
     if bot.kind == RANDOM or (bot.kind == RANDOM_CARDS and view.phase == PLAY):
         return nth(view.legal, below(view.seed, size(view.legal)))
     return _considered_action(bot, view)

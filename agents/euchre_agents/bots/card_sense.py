@@ -1,23 +1,23 @@
 """What any card player reads off a view: which cards are out, which are good, which are spare."""
 
-from euchre_env.bits import bit, has, lowest, without_lowest
+from euchre_env.bits import bit, has, lowest, size, without_lowest
 from euchre_env.cards import BEATERS, CARDS_IN, DECK, POWER, SUIT_OF
-from euchre_env.jit import jitable
-from euchre_env.state import NONE, PICKED_UP, ViewRecord
+from euchre_env.jit import inlined, jitable
+from euchre_env.state import NONE, PICKED_UP, SEATS, ViewRecord
 
 
-@jitable
+@inlined
 def trumps_of(trump: int) -> int:
     return CARDS_IN[trump, trump]  # type: ignore[no-any-return]
 
 
-@jitable
+@inlined
 def suit_mates(trump: int, card: int) -> int:
     """All the cards of `card`'s suit."""
     return CARDS_IN[trump, SUIT_OF[trump, card]]  # type: ignore[no-any-return]
 
 
-@jitable
+@inlined
 def unseen_cards(view: ViewRecord) -> int:
     """The cards that another seat may hold."""
     gone = view.hand | view.played
@@ -28,7 +28,7 @@ def unseen_cards(view: ViewRecord) -> int:
     return DECK & ~gone
 
 
-@jitable
+@inlined
 def may_hold(view: ViewRecord, seat: int) -> int:
     """The cards that another seat may still play."""
     if has(view.sitting_out, seat):
@@ -37,10 +37,16 @@ def may_hold(view: ViewRecord, seat: int) -> int:
     return cards if seat == view.dealer else cards & ~bit(view.upcard)  # type: ignore[no-any-return]
 
 
-@jitable
+@inlined
 def outranked_by(trump: int, card: int, cards: int) -> int:
     """Those of `cards` that are higher in `card`'s own suit."""
     return cards & BEATERS[trump, card] & suit_mates(trump, card)  # type: ignore[no-any-return]
+
+
+@inlined
+def outranks(trump: int, card: int, cards: int) -> int:
+    """Those of `cards` that are lower in `card`'s own suit."""
+    return cards & ~(BEATERS[trump, card] | bit(card)) & suit_mates(trump, card)  # type: ignore[no-any-return]
 
 
 @jitable
@@ -73,3 +79,9 @@ def _most_powerful(trump: int, cards: int, direction: int) -> int:
         best = card if direction * (POWER[trump, card] - POWER[trump, best]) > 0 else best
         cards = without_lowest(cards)
     return best
+
+
+@inlined
+def plays_last(view: ViewRecord) -> bool:
+    """Whether the card to be played ends the trick."""
+    return view.trick_size == SEATS - 1 - size(view.sitting_out)

@@ -4,6 +4,7 @@ from euchre_agents.bots.card_sense import (
     bosses,
     may_hold,
     outranked_by,
+    plays_last,
     strongest,
     suit_mates,
     trumps_of,
@@ -16,7 +17,7 @@ from euchre_env.bits import bit, has, size
 from euchre_env.cards import BEATERS
 from euchre_env.engine import TRICKS_TO_MAKE, is_alone, left_of, partner_of, team_of
 from euchre_env.jit import jitable
-from euchre_env.state import SEATS, ViewRecord
+from euchre_env.state import ViewRecord
 
 MANY_TRUMPS_OUT = 4
 
@@ -75,8 +76,7 @@ def _draws_trumps(view: ViewRecord, trumps: int, aces: int, losers: int) -> bool
 def _follow(view: ViewRecord, style: Style) -> int:
     trump = view.trump
     winners = view.legal & BEATERS[trump, view.winning_card]
-    is_last = view.trick_size == SEATS - 1 - size(view.sitting_out)
-    behind = 0 if is_last else may_hold(view, left_of(view.seat))
+    behind = 0 if plays_last(view) else may_hold(view, left_of(view.seat))
     if not winners or _partner_has_a_winner(view, behind):
         return most_spare(view, view.hand, view.legal, trump, style.throw)
     cheapest = weakest(trump, winners)

@@ -1,67 +1,128 @@
 """A trained network as an agent."""
 
-from contextlib import AbstractContextManager
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
-import torch
-from torch import nn
 
 from euchre_agents.agent import Agent
-from euchre_agents.network.devices import Records, to_tensor, torch_threads
-from euchre_agents.network.features import Inputs
-from euchre_agents.network.model import VALUE, Judgement, Network, actions_of, choose
+from euchre_agents.candidates import MAX_LEGAL, candidates
+from euchre_agents.network.architecture import Architecture
+from euchre_agents.network.compiled import WORKSPACE, best_action, judge_action, pack, run_trunk
+from euchre_agents.network.kernels import list_options
 from euchre_env.actions import ACTIONS
-from euchre_env.state import NONE, VIEW, Array
+from euchre_env.bits import has, size
+from euchre_env.jit import entry_point
+from euchre_env.state import NONE, Array
 from euchre_env.view import Views
 
 SOFTNESS = 0.05  # points: the temperature of `probabilities`
+_LEAST_COST = 1e-4  # keeps the action that it takes ahead of one that plays alike
+
+T = TypeVar("T")
+
+
+class Estimates(NamedTuple, Generic[T]):
+    """A network's opinion of some actions in each view. Only differences within a row count."""
+
+    scores: T  # [views, actions]: it takes the highest
+    points: T  # [views, actions]
+    values: T  # [views]: the reward that the seat to act expects from this hand
 
 
 class NetworkAgent(Agent):
-    """Takes the action that its network values most."""
+    """Takes the action that its network likes best, and gives its numbers."""
 
     batch_size = 2048
     thread_safe = True
 
-    def __init__(
-        self,
-        module: nn.Module,
-        inputs: Inputs,
-        name: str = "network",
-        fingerprint: str | None = None,
-    ) -> None:
-        self.network = Network(module, inputs, device="cpu")
-        self.name, self.fingerprint = name, fingerprint
+    def __init__(self, architecture: Architecture, name: str, fingerprint: str | None) -> None:
+        self.architecture, self.name, self.fingerprint = architecture, name, fingerprint
 
-    def act(self, views: Views) -> Array:
-        legal = views.records["legal"]
-        actions: Array = np.log2(legal).astype(np.int64)  # right where there is only one
-        undecided = np.flatnonzero(legal & (legal - 1))
-        if len(undecided):
-            records = Records(to_tensor(views.records.take(undecided)), VIEW)
-            judgement = self.network.judge(records)
-            actions[undecided] = actions_of(judgement, choose(records, judgement, 0.0)).numpy()
-        return actions
-
-    def on_one_core(self) -> AbstractContextManager[None]:
-        return torch_threads(1)
+    @abstractmethod
+    def estimate(self, views: Array, actions: Array) -> Estimates[Array]:
+        """For VIEW records, and int8 `[views, slots]` of legal actions padded with NONE."""
 
     def advantages(self, views: Views) -> Array:
         """`[views, ACTIONS]`: what each action costs against the best, as a number of points up
         to 0; -inf where it is not legal."""
-        judgement = self._judge(views)
-        worth = torch.full((len(views), ACTIONS + 1), -torch.inf)  # NONE lands in the last column
-        actions = torch.where(judgement.meanings == NONE, ACTIONS, judgement.meanings).long()
-        worth = worth.scatter_(1, actions, judgement.outputs[:, :ACTIONS])[:, :ACTIONS]
-        return (worth - worth.amax(1, keepdim=True)).numpy()
+        actions = _legal_actions(views.records)
+        scores, points, _ = self.estimate(views.records, actions)
+        return _advantages(views.records, self.architecture.candidates, actions, scores, points)
 
     def probabilities(self, views: Views, temperature: float = SOFTNESS) -> Array:
         """`[views, ACTIONS]`: the softmax of `advantages / temperature`."""
-        return torch.softmax(torch.from_numpy(self.advantages(views)) / temperature, 1).numpy()
+        odds = np.exp(self.advantages(views) / temperature)
+        return odds / odds.sum(1, keepdims=True)  # type: ignore[no-any-return]
 
     def values(self, views: Views) -> Array:
         """`[views]`: the reward that the seat to act expects from this hand."""
-        return self._judge(views).outputs[:, VALUE].numpy()
+        return self.estimate(views.records, np.full((len(views), 1), NONE, np.int8)).values
 
-    def _judge(self, views: Views) -> Judgement:
-        return self.network.judge(Records(to_tensor(views.records), VIEW))
+
+class CompiledAgent(NetworkAgent):
+    """A built-in network, run by the compiled forward pass."""
+
+    def __init__(
+        self,
+        architecture: Architecture,
+        tensors: Mapping[str, Array],
+        name: str = "network",
+        fingerprint: str | None = None,
+    ) -> None:
+        super().__init__(architecture, name, fingerprint)
+        self.record, self.weights = pack(architecture, tensors)
+
+    def act(self, views: Views) -> Array:
+        return _act(self.record, self.weights, views.records)
+
+    def estimate(self, views: Array, actions: Array) -> Estimates[Array]:
+        return Estimates(*_estimate(self.record, self.weights, views, actions))
+
+
+@entry_point
+def _legal_actions(views: Array) -> Array:
+    actions = np.empty((len(views), MAX_LEGAL), np.int8)
+    for row in range(len(views)):
+        list_options(row, views, False, actions)
+    return actions
+
+
+@entry_point
+def _advantages(
+    views: Array, only_candidates: bool, actions: Array, scores: Array, points: Array
+) -> Array:
+    advantages = np.full((len(views), ACTIONS), -np.inf, np.float32)
+    for row, view in enumerate(views):
+        options, best = candidates(view) if only_candidates else view.legal, NONE
+        for slot in range(size(view.legal)):
+            better = best == NONE or scores[row, slot] > scores[row, best]
+            best = slot if better and has(options, actions[row, slot]) else best
+        for slot in range(size(view.legal)):
+            behind = min(points[row, slot] - points[row, best], -_LEAST_COST)
+            advantages[row, actions[row, slot]] = 0 if slot == best else behind
+    return advantages
+
+
+@entry_point
+def _act(networks: Array, weights: Array, views: Array) -> Array:
+    actions, work = np.empty(len(views), np.int64), np.empty(1, WORKSPACE)
+    for row, view in enumerate(views):
+        actions[row] = best_action(networks[0], weights, view, work[0])
+    return actions
+
+
+@entry_point
+def _estimate(
+    networks: Array, weights: Array, views: Array, actions: Array
+) -> tuple[Array, Array, Array]:
+    scores, points = np.zeros(actions.shape, np.float32), np.zeros(actions.shape, np.float32)
+    values, work = np.empty(len(views), np.float32), np.empty(1, WORKSPACE)
+    for row, view in enumerate(views):
+        values[row] = run_trunk(networks[0], weights, view, work[0])
+        for slot, action in enumerate(actions[row]):
+            if action != NONE:
+                judged = judge_action(networks[0], weights, view, np.int64(action), work[0])  # type: ignore[arg-type]
+                scores[row, slot], points[row, slot] = judged
+    return scores, points, values

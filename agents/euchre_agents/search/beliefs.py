@@ -1,17 +1,15 @@
 """Deals of the hidden cards, drawn by how well they explain the bids and plays so far."""
 
 import numpy as np
-import torch
 
-from euchre_agents.network.devices import Records, to_tensor
-from euchre_agents.network.model import Network
+from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.search.sampler import sample_states
 from euchre_env import engine
-from euchre_env.actions import ACTIONS
 from euchre_env.bits import bit, without_lowest
 from euchre_env.cards import CARDS
 from euchre_env.jit import entry_point
 from euchre_env.state import DISCARD, NONE, PICKED_UP, PLAY, SEATS, VIEW, Array
+from euchre_env.view import Views
 
 # The others are taken to play as the network does, give or take this many points, and now and
 # then to do anything at all.
@@ -21,7 +19,7 @@ _KEPT_PER_DEAL = 4  # candidates that are worth weighing further, for each deal 
 
 
 def likely_deals(
-    network: Network, views: Array, deals: int, candidates: int, seed: int
+    network: NetworkAgent, views: Array, deals: int, candidates: int, seed: int
 ) -> tuple[Array, Array]:
     """At most `deals` STATE records for the first of `views`, and weights that add up to 1.
 
@@ -58,16 +56,13 @@ def _thinned(weights: Array, count: int, random: np.random.Generator) -> tuple[A
     return order[:count], np.maximum(weights[order[:count]], priority[order[count]])
 
 
-def _likelihood(network: Network, views: Array, seat: int, hands: Array, discards: Array) -> Array:
+def _likelihood(network: NetworkAgent, views: Array, seat: int, hands: Array, discards: Array) -> Array:
     """For each of its possible `hands`, the chance that `seat` would have acted as it did."""
     holdings, which = np.unique(discards.astype(np.int64) << CARDS | hands, return_inverse=True)
     past, actions, owners = _past_choices(views, seat, holdings & bit(CARDS) - 1, holdings >> CARDS)
     if not len(past):
         return np.ones(len(hands))
-    _, meanings, outputs = network.judge(Records(to_tensor(past), VIEW))
-    worth = outputs[:, :ACTIONS].masked_fill(meanings == NONE, -torch.inf)
-    taken = meanings == torch.from_numpy(actions)[:, None]
-    chance = (torch.softmax(worth / TEMPERATURE, 1) * taken).sum(1).numpy()
+    chance = network.probabilities(Views(past), TEMPERATURE)[np.arange(len(past)), actions]
     return np.exp(np.bincount(owners, np.log(chance + SLIP), len(holdings)))[which]
 
 

@@ -4,21 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from euchre_agents.agent import Agent
 from euchre_agents.lineup import Lineup
 from euchre_agents.network.agent import NetworkAgent
-from euchre_agents.network.devices import to_tensor
-from euchre_agents.network.model import Network
-from euchre_agents.network.outcomes import Outcome, Reward, points
-from euchre_agents.network.playout import NETWORK, Playout, step
+from euchre_agents.rewards import Stakes
 from euchre_agents.search.beliefs import likely_deals
 from euchre_agents.search.sampler import MAX_SAMPLES
 from euchre_env.bits import to_list
-from euchre_env.engine import team_of
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.state import NONE, SEATS, Array
+from euchre_env.tables import try_step
 
 MAX_DEALS = 50_000
 _CANDIDATES_PER_DEAL, _BEFORE_THE_CALL = 10, 3  # passes alone rule out few deals
@@ -30,11 +26,19 @@ class Trial:
 
     actions: list[int]
     weights: Array  # [deals], adding up to 1
-    outcome: Outcome  # [actions * deals], for the viewer's team
+    ends: Array  # VIEW [actions, deals]: the finished hands
+    stakes: Stakes
 
-    def table(self, reward: Reward = points) -> Array:
-        """`[actions, deals]`"""
-        return reward(self.outcome).view(len(self.actions), -1).double().numpy()
+    @property
+    def points(self) -> Array:
+        """`[actions, deals]`: what the viewer's team gained on the other."""
+        paid, team = self.ends["points"], self.stakes.team
+        return (paid[..., team] - paid[..., 1 - team]).astype(float)
+
+    @property
+    def win_chances(self) -> Array:
+        """`[actions, deals]`: that team's chance of winning the game afterwards."""
+        return self.stakes.chance_after(self.ends["points"])
 
     def mean(self, values: Array) -> tuple[Array, Array]:
         """The weighted mean of each row of `values`, and its standard error."""
@@ -47,8 +51,7 @@ class Lookahead:
         if not isinstance(judge, NetworkAgent):
             raise EuchreError(f"looking ahead takes a trained network, which {judge.name} is not")
         self.judge = judge
-        self._network = Network.fast(judge.network.module, judge.network.inputs)
-        self._playout = Playout(self._network, Lineup([None]), temperature=0, stop_early=True)
+        self._lineup = Lineup([judge], stop_early=True)
 
     def try_actions(
         self,
@@ -66,9 +69,8 @@ class Lookahead:
         actions = to_list(view.legal) if actions is None else list(actions)
         per_deal = _BEFORE_THE_CALL if view.maker == NONE else _CANDIDATES_PER_DEAL
         candidates = min(deals * per_deal * care, MAX_SAMPLES)
-        worlds, weights = likely_deals(self._network, views, deals, candidates, seed)
-        states = to_tensor(worlds).repeat(len(actions), 1)
-        step(states, torch.tensor(actions).repeat_interleave(len(worlds)))
-        self._playout.finish(states, states.new_full((len(states), SEATS), NETWORK))
-        teams = torch.full((len(states),), team_of(int(view.seat)))
-        return Trial(actions, weights, Outcome.of(states, teams))
+        worlds, weights = likely_deals(self.judge, views, deals, candidates, seed)
+        states = worlds.take(np.tile(np.arange(len(worlds)), len(actions)))
+        try_step(states, np.arange(len(states)), np.repeat(actions, len(worlds)))
+        self._lineup.play(states, np.zeros((len(states), SEATS), np.int8))
+        return Trial(actions, weights, states["current"].reshape(len(actions), -1), Stakes(view))

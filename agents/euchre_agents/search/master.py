@@ -5,12 +5,11 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from euchre_agents.agent import Agent
-from euchre_agents.network.outcomes import win, win_tables
+from euchre_agents.candidates import candidates
 from euchre_agents.search.lookahead import Lookahead
-from euchre_env.bits import lowest, size
+from euchre_env.bits import to_list
 from euchre_env.engine import result_is_certain, tricks_played
 from euchre_env.state import PLAY, Array
 from euchre_env.view import Views
@@ -40,7 +39,6 @@ class Master(Agent):
         self.lookahead, self.deals = Lookahead(champion), deals
         self.name = "master" if deals == DEFAULT_DEALS else f"master:{deals}"
         self.fingerprint = hashlib.sha256(f"{champion.fingerprint}:{deals}".encode()).hexdigest()
-        win_tables(torch.device("cpu"))  # half a second, better spent now than on a first move
 
     def act(self, views: Views) -> Array:
         return np.array([self._choose(views[row : row + 1]) for row in range(len(views))], np.int64)
@@ -50,15 +48,16 @@ class Master(Agent):
 
     def _choose(self, views: Views) -> int:
         view = views.records[0]
-        if size(view.legal) == 1:
-            return lowest(view.legal)
         believed = self.lookahead.judge.advantages(views)[0]
         doubt = LATE if tricks_played(view) else EARLY
-        actions = np.argsort(-believed, kind="stable")[: (believed > -doubt.reach).sum()]
+        sensible = np.array(to_list(candidates(view)))
+        believed -= believed[sensible].max()
+        close = sensible[believed[sensible] > -doubt.reach]
+        actions = close[np.argsort(-believed[close], kind="stable")]
         if len(actions) == 1 or (view.phase == PLAY and result_is_certain(view)):
             return int(actions[0])
         trial = self.lookahead.try_actions(views.records, self.deals, view.seed, actions.tolist())
-        rewards = trial.table(win)
+        rewards = trial.win_chances * trial.stakes.scale
         found, error = trial.mean(rewards - rewards[0])
         # One more deal that went otherwise, so that agreement among a few is not certainty.
         variance = error**2 + trial.weights.max() ** 2

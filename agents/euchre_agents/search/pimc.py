@@ -10,7 +10,7 @@ from euchre_agents.search.points import new_workspace
 from euchre_agents.search.sampler import sample_states
 from euchre_agents.search.solver import add_action_points
 from euchre_env.actions import ACTIONS, PASS
-from euchre_env.bits import bit, has, lowest, size
+from euchre_env.bits import bit, has, lowest
 from euchre_env.jit import entry_point
 from euchre_env.state import STATE, Array
 from euchre_env.view import Views
@@ -29,11 +29,8 @@ class Pimc(Agent):
 
     def act(self, views: Views) -> Array:
         actions = np.empty(len(views), np.int64)
-        for row, (legal, seed) in enumerate(views.records[["legal", "seed"]].tolist()):
-            if size(legal) == 1:
-                actions[row] = lowest(legal)
-            else:
-                actions[row] = _best_action(sample_states(views.records[row:], self.deals, seed))
+        for row, seed in enumerate(views.records["seed"].tolist()):
+            actions[row] = _best_action(sample_states(views.records[row:], self.deals, seed))
         return actions
 
 

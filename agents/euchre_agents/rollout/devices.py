@@ -1,7 +1,7 @@
 """Records as torch tensors, and launching a kernel over them where they lie."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -9,12 +9,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from euchre_agents.network.kernels import Kernel, cpu_loop
+from euchre_env.jit import entry_point
 from euchre_env.state import Array
+
+Kernel = Callable[..., None]
 
 
 class Records(NamedTuple):
-    """A byte tensor `[rows, dtype.itemsize]` that a kernel is to see as an array of records."""
+    """A byte tensor `[..., dtype.itemsize]` that a kernel is to see as an array of records."""
 
     rows: Tensor
     dtype: np.dtype[Any]
@@ -27,7 +29,12 @@ def to_tensor(records: Array) -> Tensor:
 
 def to_array(records: Records) -> Array:
     """The reverse of `to_tensor`, likewise without a copy."""
-    return np.ndarray(len(records.rows), records.dtype, records.rows.numpy())
+    return np.ndarray(records.rows.shape[:-1], records.dtype, records.rows.numpy())
+
+
+def take_rows(records: Tensor, rows: Tensor) -> Tensor:
+    """Copies of some records, which move faster eight bytes at a time."""
+    return records.view(torch.int64).index_select(0, rows).view(torch.int8)
 
 
 def field(records: Records, *path: str) -> Tensor:
@@ -48,11 +55,26 @@ def launch(kernel: Kernel, rows: int, *arguments: Records | Tensor | float) -> N
         return
     first = arguments[0]
     if isinstance(first, Records) and first.rows.is_cuda:
-        from euchre_agents.network import cuda_launch
+        from euchre_agents.rollout import cuda_launch
 
         cuda_launch.launch(kernel, rows, _unwrapped(arguments, cuda_launch.card_array))
     else:
         cpu_loop(kernel)(rows, _unwrapped(arguments, _host_array))
+
+
+@cache
+def cpu_loop(kernel: Kernel) -> Callable[[int, tuple[Any, ...]], None]:
+    def loop(rows: int, arguments: tuple[Any, ...]) -> None:
+        for row in range(rows):
+            kernel(row, *arguments)
+
+    return entry_point(named_after(kernel, loop))
+
+
+def named_after(kernel: Kernel, wrapper: Kernel) -> Kernel:
+    """So that the compile cache keeps each kernel apart, and watches its sources."""
+    wrapper.__qualname__, wrapper.__module__ = f"{kernel.__name__}_{wrapper.__name__}", kernel.__module__
+    return wrapper
 
 
 def _unwrapped(arguments: tuple[Any, ...], array_of: Callable[..., Any]) -> tuple[Any, ...]:
@@ -80,11 +102,15 @@ def torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-@cache
-def fast_float(device: torch.device) -> torch.dtype:
+def mixed_precision(device: torch.device, enabled: bool = True) -> AbstractContextManager[Any]:
     """bfloat16 where the hardware multiplies it natively, which is about three times as fast."""
-    if device.type == "cuda":
-        return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float32
+    return torch.autocast(device.type, torch.bfloat16, enabled and _has_bfloat16(device.type))
+
+
+@cache
+def _has_bfloat16(device_type: str) -> bool:
+    if device_type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities()
     native = any(capabilities.get(name) for name in ("bf16", "avx512_bf16", "amx_bf16"))
-    return torch.bfloat16 if native and torch.backends.mkldnn.is_available() else torch.float32  # type: ignore[no-untyped-call]
+    return native and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]

@@ -1,19 +1,18 @@
-"""What a network is shown, and which action each of its outputs stands for.
+"""The `ranked` inputs, which are frozen: trained networks depend on every entry.
 
-The "ranked" inputs name a card by its place among the cards of its suit that are still in play, so
+They name a card by its place among the cards of its suit that are still in play, so
 a king whose ace is gone is just an ace. Suits stand in a fixed order: trump (the turned suit while
 bidding), its colour-mate, and the other two sorted by what is known of them. Positions that play
 alike then look alike, and what is learned in one serves all.
 """
 
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from euchre_agents.bots.card_sense import unseen_cards
-from euchre_env import observation
-from euchre_env.actions import ACTIONS, ALONE, CALL, PASS
-from euchre_env.bits import bit, has, size
+from euchre_agents.bots.card_sense import outranked_by, unseen_cards
+from euchre_env.actions import ALONE, CALL, PASS
+from euchre_env.bits import bit, has, lowest, size, without_lowest
 from euchre_env.cards import (
     BEATERS,
     CARDS,
@@ -28,9 +27,8 @@ from euchre_env.cards import (
     rank_of,
 )
 from euchre_env.engine import points_needed, team_of
-from euchre_env.jit import jitable
-from euchre_env.observation import RENAMED, Segment, layout_of, mark_count, mark_rules, seat_from
-from euchre_env.rules import DEFAULT_RULES
+from euchre_env.jit import inlined, jitable
+from euchre_env.observation import RULE_FLAGS, Segment, anchor_suit, mark_count, mark_rules, seat_from
 from euchre_env.state import (
     BID,
     NONE,
@@ -44,14 +42,11 @@ from euchre_env.state import (
     ViewRecord,
 )
 
-Inputs = Literal["ranked", "observation"]
-
 FAR_FROM_WINNING = 10  # points needed; more look the same
-USUAL_LONE_MARCH = DEFAULT_RULES.lone_march_points
+USUAL_LONE_MARCH = 4
 OTHERS, TRUMPS = SEATS - 1, RANKS + 1
 
-RANKED = layout_of(
-    (
+SEGMENTS = (
         Segment("hand", (CARDS,), "by place in play: own cards"),
         Segment("unseen", (CARDS,), "by place in play: cards that another seat may hold"),
         Segment("would_win", (CARDS,), "by place in play: legal cards that take the lead"),
@@ -75,12 +70,8 @@ RANKED = layout_of(
         Segment("tricks_won", (TEAMS, TRICKS - 1), "by team: a one for each trick won"),
         Segment("nearness", (TEAMS, FAR_FROM_WINNING - 1), "by team: ones as the win comes near"),
         Segment("lone_march_extra", (), "points above the usual four"),
-        *(segment for segment in observation.SEGMENTS if not segment.shape),  # the yes/no rules
-    )
+    *RULE_FLAGS,
 )
-
-LAYOUTS: dict[str, np.dtype[Any]] = {"ranked": RANKED, "observation": observation.OBSERVATION}
-VERSIONS = {"ranked": 1, "observation": observation.OBSERVATION_VERSION}
 
 # By anchor suit and whether the two suits of the other colour swap: the suits in their order.
 SUIT_ORDER = np.array(
@@ -97,42 +88,77 @@ def _cards_in_order(anchor: int, swapped: int) -> Array:
 
 
 # Likewise the cards, suit by suit and each suit from the top.
-CARD_ORDER = np.array([[_cards_in_order(anchor, s) for s in range(2)] for anchor in range(SUITS)])
-CARD_PLACE = np.argsort(CARD_ORDER)
+CARD_PLACE = np.argsort([[_cards_in_order(anchor, s) for s in range(2)] for anchor in range(SUITS)])
 SUIT_STARTS = np.cumsum([0, TRUMPS, RANKS - 1, RANKS, RANKS])
 
 
-@jitable
-def encode_observation(view: ViewRecord, out: Any, meanings: Array) -> None:
-    """Like `encode_ranked`, for the environment's own observation in relative suits."""
-    observation.encode(view, True, out, meanings)
-    names = RENAMED[observation.anchor_suit(view, True)]
-    for output in range(ACTIONS):
-        meanings[output] = names[output] if has(view.legal, names[output]) else NONE
+class Ranking(NamedTuple):
+    """What fixes the places of suits and cards in one view."""
+
+    anchor: int  # the suit that comes first
+    swapped: int
+    in_play: int  # set of cards
 
 
-@jitable
-def encode_ranked(view: ViewRecord, out: Any, meanings: Array) -> None:
-    """Fill a zeroed RANKED record, and `meanings` with each output's action, NONE if illegal."""
-    anchor = observation.anchor_suit(view, True)
+@inlined
+def ranking_of(view: ViewRecord) -> Ranking:
+    anchor = anchor_suit(view, True)
     swapped = int(_prominence(view, anchor ^ 3) > _prominence(view, anchor ^ 2))
-    suits, places = SUIT_ORDER[anchor, swapped], SUIT_PLACE[anchor, swapped]
-    for output in range(ACTIONS):
-        meanings[output] = PASS if output == PASS and has(view.legal, PASS) else NONE
-    for place in range(SUITS):
-        for bid in (CALL, ALONE):
-            if has(view.legal, bid + suits[place]):
-                meanings[bid + place] = bid + suits[place]
-        mark_count(out.length[place], size(view.hand & CARDS_IN[anchor, suits[place]]))
+    in_play = view.hand | unseen_cards(view)
+    for move in range(view.moves - view.trick_size, view.moves):
+        in_play |= bit(view.move_action[move])
+    if view.phase == BID:  # trump is open, so no card may change its place yet
+        in_play |= bit(view.upcard)
+    return Ranking(anchor, swapped, in_play)
+
+
+@inlined
+def suit_place(ranking: Ranking, suit: int) -> int:
+    return SUIT_PLACE[ranking.anchor, ranking.swapped, suit]  # type: ignore[no-any-return]
+
+
+@inlined
+def place_by_power(ranking: Ranking, card: int) -> int:
+    return CARD_PLACE[ranking.anchor, ranking.swapped, card]  # type: ignore[no-any-return]
+
+
+@inlined
+def place_in_play(ranking: Ranking, card: int) -> int:
+    first = SUIT_STARTS[suit_place(ranking, SUIT_OF[ranking.anchor, card])]
+    return first + size(outranked_by(ranking.anchor, card, ranking.in_play))  # type: ignore[no-any-return]
+
+
+@inlined
+def mark_in_play(row: Array, ranking: Ranking, cards: int) -> None:
+    while cards:
+        row[place_in_play(ranking, lowest(cards))] = 1
+        cards = without_lowest(cards)
+
+
+@inlined
+def output_of(ranking: Ranking, action: int) -> int:
+    """The network's output that stands for a legal action."""
+    if action < CARDS:
+        return place_in_play(ranking, action)
+    first = ALONE if action >= ALONE else CALL
+    return action if action == PASS else first + suit_place(ranking, action - first)
+
+
+@jitable
+def encode(view: ViewRecord, ranking: Ranking, out: Any) -> None:
+    """Fill a zeroed record of `SEGMENTS`."""
+    for suit in range(SUITS):
+        place = suit_place(ranking, suit)
+        mark_count(out.length[place], size(view.hand & CARDS_IN[ranking.anchor, suit]))
         for other in range(OTHERS):
             ruled_out = view.ruled_out[(view.seat + 1 + other) % SEATS]
-            out.voids[other, place] = has(ruled_out, card_of(suits[place], NINE))
-    _encode_cards_in_play(view, CARD_ORDER[anchor, swapped], out, meanings)
-    _encode_finished_tricks(view, CARD_PLACE[anchor, swapped], places, out)
-    _encode_table(view, places, out)
+            out.voids[other, place] = has(ruled_out, card_of(suit, NINE))
+    _encode_cards_in_play(view, ranking, out)
+    _encode_finished_tricks(view, ranking, out)
+    _encode_table(view, ranking, out)
 
 
-@jitable
+@inlined
 def _prominence(view: ViewRecord, suit: int) -> int:
     """Orders the two suits of the other colour: the one led first, then by the cards held."""
     first, all_ranks = card_of(suit, NINE), bit(RANKS) - 1
@@ -142,59 +168,42 @@ def _prominence(view: ViewRecord, suit: int) -> int:
     return 2 * key + int(printed_suit(view.upcard) == suit)
 
 
-@jitable
-def _encode_cards_in_play(view: ViewRecord, cards: Array, out: Any, meanings: Array) -> None:
-    open_trick = 0
-    for move in range(view.moves - view.trick_size, view.moves):
-        open_trick |= bit(view.move_action[move])
-    unseen = unseen_cards(view)
-    in_play = view.hand | unseen | open_trick
-    if view.phase == BID:  # trump is open, so no card may change its place yet
-        in_play |= bit(view.upcard)
+@inlined
+def _encode_cards_in_play(view: ViewRecord, ranking: Ranking, out: Any) -> None:
     would_win = view.legal & BEATERS[view.trump, view.winning_card] if view.trick_size else 0
-    for suit in range(SUITS):
-        place = SUIT_STARTS[suit]
-        for position in range(SUIT_STARTS[suit], SUIT_STARTS[suit + 1]):
-            card = cards[position]
-            if not has(in_play, card):
-                continue
-            out.hand[place] = out.hand_by_power[position] = has(view.hand, card)
-            out.unseen[place] = has(unseen, card)
-            out.would_win[place] = has(would_win, card)
-            meanings[place] = card if has(view.legal, card) else NONE
-            if card == view.upcard and view.upcard_fate == PICKED_UP and has(unseen, card):
-                out.dealer_holds[place] = 1
-            if has(open_trick, card):
-                out.trick[seat_from(view, _player_of(view, card)) - 1, place] = 1
-            place += 1
+    cards = view.hand
+    while cards:
+        card, cards = lowest(cards), without_lowest(cards)
+        place = place_in_play(ranking, card)
+        out.hand[place] = out.hand_by_power[place_by_power(ranking, card)] = 1
+        out.would_win[place] = has(would_win, card)
+    unseen = unseen_cards(view)
+    mark_in_play(out.unseen, ranking, unseen)
+    if view.upcard_fate == PICKED_UP and has(unseen, view.upcard):
+        out.dealer_holds[place_in_play(ranking, view.upcard)] = 1
+    for move in range(view.moves - view.trick_size, view.moves):
+        other = seat_from(view, view.move_seat[move]) - 1
+        out.trick[other, place_in_play(ranking, view.move_action[move])] = 1
 
 
-@jitable
-def _player_of(view: ViewRecord, card: int) -> int:
-    move = view.moves - 1
-    while view.move_action[move] != card:
-        move -= 1
-    return int(view.move_seat[move])
-
-
-@jitable
-def _encode_finished_tricks(view: ViewRecord, positions: Array, suits: Array, out: Any) -> None:
+@inlined
+def _encode_finished_tricks(view: ViewRecord, ranking: Ranking, out: Any) -> None:
     if view.discard != NONE:
-        out.played_by[0, positions[view.discard]] = 1
+        out.played_by[0, place_by_power(ranking, view.discard)] = 1
     trick = NONE
     for move in range(view.moves - view.trick_size):
         if view.move_phase[move] == PLAY:
             seat, card = seat_from(view, view.move_seat[move]), view.move_action[move]
-            out.played_by[seat, positions[card]] = 1
+            out.played_by[seat, place_by_power(ranking, card)] = 1
             if view.move_trick[move] != trick:
                 trick = view.move_trick[move]
-                out.has_led[seat, suits[SUIT_OF[view.trump, card]]] = 1
+                out.has_led[seat, suit_place(ranking, SUIT_OF[view.trump, card])] = 1
 
 
-@jitable
-def _encode_table(view: ViewRecord, suits: Array, out: Any) -> None:
+@inlined
+def _encode_table(view: ViewRecord, ranking: Ranking, out: Any) -> None:
     out.upcard_rank[rank_of(view.upcard)] = 1
-    out.upcard_suit[suits[printed_suit(view.upcard)]] = 1
+    out.upcard_suit[suit_place(ranking, printed_suit(view.upcard))] = 1
     out.second_round = view.bid_round - 1
     out.phase[view.phase] = 1
     out.dealer[seat_from(view, view.dealer)] = 1
@@ -205,7 +214,7 @@ def _encode_table(view: ViewRecord, suits: Array, out: Any) -> None:
     if view.phase == PLAY:
         mark_count(out.to_play, OTHERS - size(view.sitting_out) - view.trick_size)
     if view.trick_size:
-        out.led_suit[suits[view.led_suit]] = 1
+        out.led_suit[suit_place(ranking, view.led_suit)] = 1
         out.winning_seat[seat_from(view, view.winning_seat) - 1] = 1
     for side in range(TEAMS):
         team = team_of(view.seat + side)

@@ -7,14 +7,17 @@ import numpy as np
 from numba import cuda
 from torch import Tensor
 
-from euchre_agents.network.kernels import Kernel
+from euchre_agents.rollout.devices import Kernel, named_after
+from euchre_env.jit import compiled_by
 
 THREADS_PER_BLOCK = 128
+LEAST_BLOCKS = 128  # Numba warns of any smaller grid, and idle blocks cost next to nothing
 
 
 def launch(kernel: Kernel, rows: int, arguments: tuple[Any, ...]) -> None:
     # Numba and torch both use the default stream, so their work stays in order.
-    grid_of(kernel)[-(-rows // THREADS_PER_BLOCK), THREADS_PER_BLOCK](rows, arguments)
+    blocks = max(LEAST_BLOCKS, -(-rows // THREADS_PER_BLOCK))
+    grid_of(kernel)[blocks, THREADS_PER_BLOCK](rows, arguments)
 
 
 @cache
@@ -24,7 +27,7 @@ def grid_of(kernel: Kernel) -> Any:
         if row < rows:
             kernel(row, *arguments)
 
-    return cuda.jit(grid)
+    return compiled_by(cuda.jit, named_after(kernel, grid))
 
 
 def card_array(tensor: Tensor, record: np.dtype[Any] | None = None) -> Any:
@@ -32,5 +35,5 @@ def card_array(tensor: Tensor, record: np.dtype[Any] | None = None) -> Any:
     array = cuda.as_cuda_array(tensor, sync=False)
     if record is None:
         return array
-    shape, strides = (len(tensor),), (record.itemsize,)
+    shape, strides = array.shape[:-1], array.strides[:-1]
     return cuda.devicearray.DeviceNDArray(shape, strides, record, gpu_data=array.gpu_data)
