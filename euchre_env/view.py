@@ -3,17 +3,29 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Self, overload
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
 from euchre_env import engine
 from euchre_env.actions import ACTION_NAMES, ACTIONS, PASS, action_id, action_names
 from euchre_env.bits import bit, has, size, to_list, to_set
-from euchre_env.cards import CARD_NAMES, NINE, SUIT_LETTERS, SUITS, card_of, parse_card, parse_cards
+from euchre_env.cards import (
+    CARD_NAMES,
+    DECK,
+    NINE,
+    SUIT_LETTERS,
+    SUITS,
+    card_of,
+    parse_card,
+    parse_cards,
+    parse_suit,
+)
 from euchre_env.chance import COIN_BITS
-from euchre_env.errors import EuchreError, whole_number
+from euchre_env.errors import EuchreError, one_of, whole_number
+from euchre_env.files import parse_json
 from euchre_env.jit import entry_point
 from euchre_env.observation import Suits, encode_views, is_relative
 from euchre_env.rules import Rules
@@ -21,15 +33,18 @@ from euchre_env.state import (
     DISCARD,
     HAND_SIZE,
     NONE,
+    OVER,
     PHASE_NAMES,
     PICKED_UP,
     PLAY,
     RULES,
     SEATS,
+    TEAMS,
     VIEW,
     Array,
 )
 from euchre_env.tables import checked_score, rules_from_record, rules_record
+from euchre_env.validation import first_problem
 
 VIEW_VERSION = 1
 
@@ -70,12 +85,50 @@ class View:
 
     @classmethod
     def from_json(cls, text: str) -> "View":
+        """The view that `to_json` wrote. One that no hand can lead to is refused."""
+        fields = parse_json(text, "the view")
+        if not isinstance(fields, dict):
+            raise EuchreError("not a view: it must be a JSON object")
+        if (version := fields.get("version", VIEW_VERSION)) != VIEW_VERSION:
+            raise EuchreError(f"the view has version {version!r}, and we read only {VIEW_VERSION}")
+        for name in fields:
+            one_of("a view's field", name, cls.__slots__)
         try:
-            fields = json.loads(text)
-            view = cls(**fields | {"rules": Rules.of(fields["rules"])})
-        except (json.JSONDecodeError, TypeError, KeyError) as error:
-            raise EuchreError(f"not a view: {error}") from None
-        return Views.of([view])[0]
+            # Only as JSON does strict validation take a list for a tuple.
+            stated = _view_parser().validate_json(json.dumps(fields), strict=True)
+        except ValidationError as error:
+            raise EuchreError(f"not a view: {first_problem(error)}") from None
+        stated.rules = Rules.of(fields["rules"])  # pydantic passes over a misspelt rule
+        view = Views.of([stated])[0]
+        actual = _consequences(view)
+        for name, value in _consequences(stated).items():
+            if value != actual[name]:
+                raise EuchreError(
+                    f"the view's {name} is {getattr(stated, name)}, "
+                    f"but its cards and moves give {getattr(view, name)}"
+                )
+        return view
+
+
+@lru_cache
+def _view_parser() -> TypeAdapter[View]:
+    return TypeAdapter(View)
+
+
+def _consequences(view: View) -> dict[str, object]:
+    """The fields that follow from the others, in a form that ignores order and spelling."""
+    return {
+        "history": [(seat, phase) for seat, phase, _ in view.history],
+        "phase": view.phase,
+        "round": view.round,
+        "trump": view.trump and parse_suit(view.trump),
+        "maker": view.maker,
+        "sitting_out": set(view.sitting_out),
+        "trick": [(seat, parse_card(card)) for seat, card in view.trick],
+        "tricks_won": view.tricks_won,
+        "voids": [set(map(parse_suit, suits)) for suits in view.voids],
+        "legal": set(map(action_id, view.legal)),
+    }
 
 
 class Views(Sequence[View]):
@@ -88,11 +141,16 @@ class Views(Sequence[View]):
     def of(cls, views: Sequence[View]) -> Self:
         records = np.zeros(len(views), VIEW)
         for row, view in enumerate(views):
-            records[row] = view_record(
-                seat=view.seat, hand=view.hand, dealer=view.dealer, upcard=view.upcard,
+            record_at = partial(
+                view_record, seat=view.seat, hand=view.hand, dealer=view.dealer, upcard=view.upcard,
                 history=[action for _, _, action in view.history], discard=view.discard,
-                score=view.score, rules=view.rules, seed=view.seed,
-            )[0]  # fmt: skip
+                rules=view.rules, seed=view.seed,
+            )  # fmt: skip
+            score = view.score
+            if view.phase == PHASE_NAMES[OVER] and len(score) == TEAMS:
+                paid = record_at()[0].points.tolist()  # which the replay adds again
+                score = [now - won for now, won in zip(score, paid, strict=True)]
+            records[row] = record_at(score=score)[0]
         return cls(records)
 
     def observations(self, suits: Suits = "absolute") -> tuple[Array, Array]:
@@ -219,6 +277,8 @@ def view_record(
     if refused != NONE:
         raise EuchreError(f"move {refused + 1} of the history, {history[refused]}, cannot be made")
     _check_own_cards(view)
+    if not _hidden_hands_can_be_dealt(views):
+        raise EuchreError("no deal agrees with this view: some seat has failed to follow suit")
     return views
 
 
@@ -230,6 +290,8 @@ def _replay(views: Array, dealer: int, upcard: int, actions: Array) -> int:
     for move, action in enumerate(actions):
         if view.phase == PLAY:
             gone = view.played | view.ruled_out[view.turn] | view.hand
+            if view.upcard_fate != PICKED_UP or view.turn != dealer:
+                gone |= bit(upcard)
             possible = 0 <= action < PASS and not has(gone, action)
         elif view.phase == DISCARD:
             possible = action == NONE
@@ -254,3 +316,25 @@ def _check_own_cards(view: Any) -> None:
         raise EuchreError("a discard can be given only for a dealer who has made one")
     if view.discard != NONE and has(view.hand | view.played, view.discard):
         raise EuchreError(f"{CARD_NAMES[view.discard]} is given twice: as the discard and in play")
+    all_known = picked_up and (view.discard != NONE or view.phase == DISCARD)
+    if all_known and not has(own | view.played, view.upcard):
+        raise EuchreError(f"the dealer picked up {CARD_NAMES[view.upcard]}, but never held it")
+    if withheld := view.hand & view.ruled_out[view.seat]:
+        raise EuchreError(f"the hand holds {_names(withheld)[0]}, yet did not follow its suit")
+
+
+@entry_point
+def _hidden_hands_can_be_dealt(views: Array) -> bool:
+    """By Hall's theorem: every group of other seats must be able to hold as many as it has."""
+    view = views[0]
+    hidden = DECK & ~(view.hand | view.played | (0 if view.discard == NONE else bit(view.discard)))
+    for group in range(1 << SEATS):
+        held = possible = 0
+        for seat in range(SEATS):
+            if has(group, seat) and seat != view.seat:
+                picked_up = seat == view.dealer and view.upcard_fate == PICKED_UP
+                held += engine.cards_held(view, seat)
+                possible |= hidden & ~view.ruled_out[seat] & ~(0 if picked_up else bit(view.upcard))
+        if size(possible) < held:
+            return False
+    return True

@@ -1,10 +1,14 @@
 import json
+from contextlib import suppress
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from euchre_env import CARD_NAMES, Deal, EuchreError, Table, View, Views, decode, euchre_v0
-from tests.helpers import positions, reshuffled
+from euchre_env import CARD_NAMES, Deal, EuchreError, Rules, Table, View, Views, decode, euchre_v0
+from euchre_env.view import view_record
+from tests.helpers import JSON_VALUES, SOUTH_MARCHES, mutated, play_out, positions, reshuffled
 
 
 def cards(row):
@@ -42,6 +46,66 @@ def test_an_impossible_view_is_refused():
     view.history = [(view.seat, "play", "JH")]
     with pytest.raises(EuchreError, match="move 1"):
         Views.of([view])
+
+
+def test_the_view_of_a_finished_hand_keeps_its_score():
+    for score in ([1, 2], [9, 9]):
+        table = Table(deal=SOUTH_MARCHES, dealer=3, score=score, history=["call H"])
+        view = play_out(table, lambda view: view.legal[0]).view()
+        assert View.from_json(view.to_json()).score == [score[0] + 2, score[1]]
+
+
+def after_a_lead():
+    table = Table(deal=SOUTH_MARCHES, dealer=3, history=["call H", "9D", "JH"])
+    return json.loads(table.view().to_json())
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 99}, "version 99"),
+        ({"history": None}, "history: Input should be a valid array"),
+        ({"history": [[0, "bid"]]}, "history.0"),
+        ({"seed": float("nan")}, "seed"),
+        ({"hnad": []}, "hnad"),
+        ({"rules": {"stick": True}}, "stick"),
+        ({"trump": "S"}, "trump is S, but its cards and moves give H"),
+        ({"legal": ["9C"]}, "legal"),
+        ({"history": [[2, "bid", "call H"], [3, "discard", None], [0, "play", "JH"]]}, "history"),
+    ],
+)
+def test_json_that_is_no_view_is_refused(change, cause):
+    with pytest.raises(EuchreError, match=cause):
+        View.from_json(json.dumps(after_a_lead() | change))
+
+
+@given(st.data(), JSON_VALUES)
+def test_fuzzed_views_are_whole_or_refused(data, value):
+    view = None
+    with suppress(EuchreError):
+        view = View.from_json(json.dumps(mutated(after_a_lead(), data, value)))
+    assert view is None or view.legal == view.hand
+
+
+@pytest.mark.parametrize(
+    ("seat", "hand", "history", "discard", "cause"),
+    [
+        (1, "9C TC JC QC KC", "pass,pass,pass,pass,call S,9H", None, "move 6"),  # turned down
+        (1, "9C TC JC QC KC", "call H,,9H", None, "move 3"),  # the dealer has it
+        (2, "9C TC JC QC KC", "pass,alone H,9H", None, "move 3"),  # left dead
+        (1, "9C TC JC AH", "call H,,KH,QC", None, "holds AH, yet did not follow"),
+        (3, "9C TC JC QC KC AC", "call H", None, "picked up 9H"),
+        (3, "9C TC JC QC KC", "call H,", "AC", "picked up 9H"),
+        # Three seats fail to follow clubs, and the kitty cannot hold the other five.
+        (0, "JH JD AH KH", "call H,,AC,9S,TS,9D", None, "no deal agrees"),
+    ],
+)
+def test_histories_that_no_deal_allows(seat, hand, history, discard, cause):
+    with pytest.raises(EuchreError, match=cause):
+        view_record(
+            seat=seat, hand=hand, dealer=3, upcard="9H", discard=discard, rules=Rules(),
+            history=[action or None for action in history.split(",")],
+        )  # fmt: skip
 
 
 @pytest.mark.parametrize("suits", ["absolute", "relative"])
