@@ -71,8 +71,9 @@ def advise(
 
 
 def parse_score(text: str) -> tuple[int, int]:
-    """From "4-9", "4:9", "4, 9" or "4 9"."""
-    found = re.fullmatch(r"(-?\d{1,4})\s*[-\u2013:, ]\s*(-?\d{1,4})", plain_text(text))
+    """From "4-9", "4:9", "4, 9" or "4 9". A dash after a space and before a digit is a sign."""
+    plain = re.sub("[\u2010-\u2015\u2212]", "-", plain_text(text))
+    found = re.fullmatch(r"(-?\d{1,4})(?:\s+|\s*[-:,]\s*)(-?\d{1,4})", plain)
     if not found:
         raise EuchreError(f"write the score as two numbers, such as 4-9, not {text[:20]!r}")
     return int(found[1]), int(found[2])

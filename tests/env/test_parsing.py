@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from euchre_env import ACTION_NAMES, CARD_NAMES, EuchreError, Rules, action_id, parse_cards
+from euchre_evaluation.advice import parse_score
 
 
 @pytest.mark.parametrize(
@@ -62,6 +63,22 @@ def test_rules_as_people_type_them():
 def test_bad_rules(settings, cause):
     with pytest.raises(EuchreError, match=cause):
         Rules.parse(settings)
+
+
+@pytest.mark.parametrize(
+    ("text", "score"),
+    [
+        ("-2 -4", (-2, -4)),
+        ("\u22122 \u20134", (-2, -4)),
+        ("2 -4", (2, -4)),
+        ("-2--4", (-2, -4)),
+        ("-2, -4", (-2, -4)),
+        ("-2-4", (-2, 4)),
+        ("-2 - 4", (-2, 4)),
+    ],
+)
+def test_scores_below_zero(text, score):
+    assert parse_score(text) == score
 
 
 @given(st.text() | st.text("9TJQKA10CSDHcsdh♥ ,"))
