@@ -52,10 +52,11 @@ def _deal(deal: DealReview, players: list[str]) -> str:
         comments = "".join(f"<q>{escape(text)}</q>" for text in deal.comments.get(move, ()))
         rows.append(f"<tr><td>{players[seat]}{cells}{comments}")
     notes = "".join(f'<p class="aside">{escape(note)}' for note in deal.notes)
+    paid = f" The hand paid {deal.points[0]} and {deal.points[1]}." * deal.finished
     return (
         f'<h2 id="deal-{deal.number}">Deal {deal.number}</h2>'
         f"<p>At {deal.score[0]}-{deal.score[1]}, {players[deal.dealer]} turned "
-        f"{_action(deal.upcard)}. The hand paid {deal.points[0]} and {deal.points[1]}.{notes}"
+        f"{_action(deal.upcard) if deal.upcard else 'a card'}.{paid}{notes}"
         f"<table><tr><th>player<th>moment<th>played<th>cost<th>options{''.join(rows)}</table>"
     )
 

@@ -2,9 +2,14 @@
 
 from numbers import Integral
 
+from euchre_env.text import printable_lines
+
 
 class EuchreError(ValueError):
     """Bad input. The message names the cause."""
+
+    def __str__(self) -> str:
+        return printable_lines(super().__str__())  # it quotes the input, and ends on a terminal
 
 
 class IllegalActionError(EuchreError):

@@ -61,7 +61,7 @@ def _number(text: str) -> int | float:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = dict(pairs)
     for key, value in pairs:
-        if fields[key] != value:
+        if fields[key] is not value and fields[key] != value:  # NaN differs from itself
             raise ValueError(f"the key {key[:40]!r} is given twice")
     return fields
 

@@ -1,7 +1,7 @@
 """Games in Euchre Game Notation (EGN), read and written."""
 
-from euchre_env.records.reading import GameRecord, parse_record, read_record
-from euchre_env.records.replay import RecordedDeal
+from euchre_env.records.deal import RecordedDeal
+from euchre_env.records.reading import GameRecord, parse_record, read_games, read_record
 from euchre_env.records.writing import check_recordable, write_record
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "RecordedDeal",
     "check_recordable",
     "parse_record",
+    "read_games",
     "read_record",
     "write_record",
 ]

@@ -1,19 +1,22 @@
 """The parts of Euchre Game Notation that we use. Other fields are metadata, and are passed over."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from euchre_env.errors import EuchreError
 from euchre_env.rules import MAX_TARGET_SCORE, Rules
 
 VERSION = "1.4"
+MATCH_TYPE = "Euchre Match Notation"
+CALLS = ("Pass", "Order", "c", "s", "d", "h", "x")  # x is a suit that is not known
 MAX_DEALS, MAX_NAME = 100, 64
 
 Text = Annotated[str, Field(max_length=1024)]
 OptionalText = Annotated[Text, BeforeValidator(lambda text: "" if text is None else text)]
 Cards = Annotated[list[Annotated[str, Field(max_length=8)]], Field(max_length=10)]
+Version = Annotated[str, Field(pattern=r"^1\.\d+(\.\d+)?$")]
 Comments = dict[Annotated[str, Field(pattern=r"^[0-9]{1,4}$")], list[Text]]
 
 
@@ -52,7 +55,7 @@ class Ruleset(BaseModel):
         as_we_play = {"min_rank": 9, "loner_euchred_score": 2, "num_players": 4}
         for name, value in (self.model_extra or {}).items():
             if value != as_we_play.get(name, False):
-                raise EuchreError(f"we do not play the rule {name[:40]}={str(value)[:40]}")
+                raise EuchreError(f"we do not play the rule {name[:40]}={value!r:.40}")
         counts_deals = self.num_deals > 0 and "winning_score" not in self.model_fields_set
         return Rules(
             stick_the_dealer=self.std,
@@ -73,17 +76,24 @@ def _name_of(player: object) -> object:
 class Metadata(_Part):
     title: OptionalText = ""
     players: Annotated[
-        list[Annotated[Text, BeforeValidator(_name_of)]], Field(min_length=4, max_length=4)
+        list[Annotated[OptionalText, BeforeValidator(_name_of)]], Field(max_length=4)
     ]
     initial_score: list[int]
-    final_score: list[int] | None = None
+    final_score: Annotated[list[int], Field(min_length=2, max_length=2)] | None = None
     ruleset: Ruleset = Ruleset()
+
+
+def _call(text: str) -> str:
+    for call in CALLS:
+        if text.strip().lower() == call.lower():
+            return call
+    raise EuchreError(f"we play only the calls {', '.join(CALLS)}")
 
 
 class Bidding(_Part):
     phase_number: int = 0
     type: Literal["EUCHRE_BIDDING"]
-    calls: Annotated[list[Annotated[str, Field(max_length=16)]], Field(max_length=16)]
+    calls: Annotated[list[Annotated[str, AfterValidator(_call)]], Field(max_length=16)]
     is_alone: bool = False
     alone_defender: int = -1
     discard: Annotated[str, Field(max_length=8)] | None = None
@@ -112,9 +122,47 @@ class Deal(_Part):
         list[Annotated[Bidding | TrickPlay, Field(discriminator="type")]], Field(max_length=2)
     ]
 
+    @model_validator(mode="after")
+    def _bidding_comes_first(self) -> Self:
+        self.phases.sort(key=lambda phase: isinstance(phase, TrickPlay))
+        if [type(phase) for phase in self.phases] != [Bidding, TrickPlay][: len(self.phases)]:
+            raise EuchreError("it must have one phase of bidding, and then at most one of play")
+        return self
+
+    def calls(self) -> list[str]:
+        return [call for phase in self.phases if isinstance(phase, Bidding) for call in phase.calls]
+
+    def card_names(self) -> list[str]:
+        groups = [[self.initial_state.up_card], *self.initial_state.player_cards]
+        for phase in self.phases:
+            groups += phase.tricks if isinstance(phase, TrickPlay) else [[phase.discard or ""]]
+        return [name for group in groups for name in group if name]
+
 
 class Game(_Part):
     file_type: Literal["Euchre Game Notation"]
-    version: Annotated[str, Field(pattern=r"^1\.\d+(\.\d+)?$")]
+    version: Version
     metadata: Metadata
     deals: Annotated[list[object], Field(max_length=MAX_DEALS)]  # checked one by one, as `Deal`
+
+
+class MatchPlayer(_Part):
+    id: Text
+    name: OptionalText = ""
+
+
+class MatchMetadata(_Part):
+    title: OptionalText = ""
+    players: list[MatchPlayer]
+
+
+class MatchGame(_Part):
+    game_index: int
+    players: Annotated[list[Text], Field(min_length=4, max_length=4)]  # ids, by seat
+    game_data: dict[str, object]  # checked apart, as `Game`
+
+
+class Match(_Part):
+    version: Version
+    metadata: MatchMetadata
+    games: Annotated[list[MatchGame], Field(min_length=1)]

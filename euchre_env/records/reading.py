@@ -1,6 +1,8 @@
-"""Reading a game: every deal is replayed on the engine, with whichever cards the file shows."""
+"""Reading games: every deal is replayed on the engine, with whichever cards the file shows."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -8,8 +10,11 @@ from pydantic import ValidationError
 from euchre_env.errors import EuchreError
 from euchre_env.files import parse_json, read_bytes
 from euchre_env.records import notation
-from euchre_env.records.replay import RecordedDeal, replay
+from euchre_env.records.deal import RecordedDeal
+from euchre_env.records.inference import infer_deal
+from euchre_env.records.scoring import with_scores
 from euchre_env.rules import Rules
+from euchre_env.state import SEATS
 from euchre_env.tables import checked_score
 from euchre_env.validation import first_problem
 
@@ -23,40 +28,80 @@ class GameRecord:
     rules: Rules
     deals: list[RecordedDeal]
     final_score: list[int]
+    index_in_match: int | None = None
 
 
 def read_record(path: str | Path) -> GameRecord:
     return parse_record(read_bytes(Path(path), MAX_BYTES), str(path))
 
 
+def read_games(path: str | Path) -> list[GameRecord]:
+    """The games of a match file, or the one game of a record."""
+    return _parse_games(read_bytes(Path(path), MAX_BYTES), str(path))
+
+
 def parse_record(content: str | bytes, source: str = "the record") -> GameRecord:
     """An error names the deal, by its `dealNumber`, and the cause."""
+    games = _parse_games(content, source)
+    if len(games) > 1:
+        raise EuchreError(f"{source} is a match of {len(games)} games: read it with read_games")
+    return games[0]
+
+
+def _parse_games(content: str | bytes, source: str) -> list[GameRecord]:
+    if source.lower().endswith((".egnb", ".emnb")):
+        raise EuchreError(
+            f"{source} is binary Euchre Game Notation, which we do not read: convert it to JSON"
+        )
     if len(content) > MAX_BYTES:
         raise EuchreError(f"{source} is larger than the limit of {MAX_BYTES:,} bytes")
-    document, where = parse_json(content, source), source
-    try:
+    document = parse_json(content, source)
+    if not isinstance(document, dict):
+        raise EuchreError(f"{source} is not Euchre Game Notation: it must be a JSON object")
+    if document.get("fileType") != notation.MATCH_TYPE:
+        return [_game(document, source)]
+    with _naming(source):
+        match = notation.Match.model_validate(document)
+    return [_match_game(entry, match.metadata, source) for entry in match.games]
+
+
+def _match_game(
+    entry: notation.MatchGame, match: notation.MatchMetadata, source: str
+) -> GameRecord:
+    game = _game(entry.game_data, f"{source}, game {entry.game_index}")
+    names = {player.id: player.name for player in match.players}
+    return replace(
+        game,
+        title=f"{game.title or match.title or 'Match'} (game {entry.game_index})",
+        players=[names.get(player) or player for player in entry.players],
+        index_in_match=entry.game_index,
+    )
+
+
+def _game(document: object, source: str) -> GameRecord:
+    with _naming(source):
         game = notation.Game.model_validate(document)
-        rules = game.metadata.ruleset.to_rules()
-        score, deals = list(checked_score(game.metadata.initial_score, rules)), []
-        for position, entry in enumerate(game.deals):
-            number = entry.get("dealNumber") if isinstance(entry, dict) else None
-            where = f"{source}, deal {number if isinstance(number, int) else position}"
+        metadata, rules = game.metadata, game.metadata.ruleset.to_rules()
+        start = list(checked_score(metadata.initial_score, rules))
+    deals = []
+    for position, entry in enumerate(game.deals):
+        number = entry.get("dealNumber") if isinstance(entry, dict) else None
+        with _naming(f"{source}, deal {number if isinstance(number, int) else position}"):
             if isinstance(entry, str):
                 raise EuchreError("it is packed as text, which we do not read: save it as JSON")
-            if max(score) >= rules.target_score:
-                raise EuchreError(f"the game was already won, at {score[0]}-{score[1]}")
-            deal = replay(notation.Deal.model_validate(entry), rules, score)
-            if not deal.finished and position + 1 < len(game.deals):
-                raise EuchreError("it stops before its result is known, yet more deals follow")
-            deals.append(deal)
-            score = [before + won for before, won in zip(score, deal.points, strict=True)]
-        where = source
-        if game.metadata.final_score not in (None, score):
-            raise EuchreError(
-                f"finalScore is {game.metadata.final_score}, but the deals give {score}"
-            )
+            deals.append(infer_deal(notation.Deal.model_validate(entry), rules))
+    with _naming(source):
+        deals, final_score = with_scores(deals, rules, start, metadata.final_score)
+    names = dict(enumerate(metadata.players))
+    players = [names.get(seat, "").strip() or f"Seat {seat}" for seat in range(SEATS)]
+    return GameRecord(metadata.title, players, rules, deals, final_score)
+
+
+@contextmanager
+def _naming(where: str) -> Iterator[None]:
+    try:
+        yield
     except ValidationError as error:
         raise EuchreError(f"{where}: {first_problem(error)}") from None
     except EuchreError as error:
         raise EuchreError(f"{where}: {error}") from None
-    return GameRecord(game.metadata.title, game.metadata.players, rules, deals, score)

@@ -1,6 +1,6 @@
 """One recorded deal on the engine. Hands that the file leaves out are inferred from the play."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,19 +8,12 @@ import numpy as np
 from euchre_env import engine
 from euchre_env.actions import ACTION_NAMES, ALONE, CALL, PASS
 from euchre_env.bits import bit, has, lowest, size, to_list, to_set
-from euchre_env.cards import (
-    CARD_NAMES,
-    CARDS_IN,
-    SUIT_LETTERS,
-    SUIT_OF,
-    SUIT_WORDS,
-    parse_card,
-    parse_cards,
-    parse_suit,
-    printed_suit,
-)
+from euchre_env.cards import CARD_NAMES, CARDS_IN, DECK, SUIT_OF, SUIT_WORDS
 from euchre_env.errors import EuchreError
 from euchre_env.records import notation
+from euchre_env.records.card_names import CardNames
+from euchre_env.records.deal import RecordedDeal
+from euchre_env.records.deduction import Holding, Line, possible_lines, rest_of_hand, union
 from euchre_env.rules import Rules
 from euchre_env.state import (
     BID,
@@ -32,77 +25,44 @@ from euchre_env.state import (
     PICKED_UP,
     PLAY,
     SEATS,
+    TRICKS,
     VIEW,
 )
 from euchre_env.tables import rules_record
-from euchre_env.view import Move, Views, view_record
+from euchre_env.view import Move, Views
 
 
-@dataclass(frozen=True)
-class RecordedDeal:
-    number: int
-    rules: Rules
-    score: list[int]  # before the deal
-    dealer: int
-    upcard: str
-    moves: list[Move]  # with the discard, where it is known
-    comments: dict[int, list[str]]  # by index into `moves`
-    cards: list[list[str]]  # by seat: all that it is known to have held, a picked-up card included
-    finished: bool
-    points: list[int]
-
-    def with_discard(self, card: str) -> "RecordedDeal":
-        """The same deal, had the dealer's unknown discard been `card`."""
-        moves: list[Move] = [(seat, phase, action or card) for seat, phase, action in self.moves]
-        cards = [held + [card] * (seat == self.dealer) for seat, held in enumerate(self.cards)]
-        return replace(self, moves=moves, cards=cards)
-
-    def view_before(self, move: int) -> Views | None:
-        """What the mover saw, as a batch of one; None if the file does not show its hand."""
-        seat, phase, _ = self.moves[move]
-        earlier = self.moves[:move]
-        gone = {action for mover, _, action in earlier if mover == seat}
-        discards = [action for _, kind, action in earlier if kind == "discard"]
-        if phase == "bid":
-            gone.add(self.upcard)
-        hand = [card for card in self.cards[seat] if card not in gone]
-        if discards == [None] and seat == self.dealer:  # a card never played may be the discard
-            hand = [card for card in hand if (seat, "play", card) in self.moves]
-        played = sum(kind == "play" and mover == seat for mover, kind, _ in earlier)
-        if len(hand) != HAND_SIZE - played + (phase == "discard"):
-            return None
-        record = view_record(
-            seat=seat, hand=hand, dealer=self.dealer, upcard=self.upcard, score=self.score,
-            history=[None if kind == "discard" else action for _, kind, action in earlier],
-            discard=discards[0] if discards and seat == self.dealer else None, rules=self.rules,
-        )  # fmt: skip
-        return Views(record)
-
-
-def replay(deal: notation.Deal, rules: Rules, score: list[int]) -> RecordedDeal:
-    bidding = [phase for phase in deal.phases if isinstance(phase, notation.Bidding)]
-    play = [phase for phase in deal.phases if isinstance(phase, notation.TrickPlay)]
-    if len(bidding) > 1 or len(play) > len(bidding):
-        raise EuchreError("it must have one phase of bidding, and then at most one of play")
-    table = _Replay(deal.initial_state, rules, score)
-    for phase in bidding:
-        table.bid(phase, alone=any(part.is_alone for part in deal.phases))
-    for tricks in play:
-        table.play(tricks)
-    return table.finish(deal.deal_number, rules, score)
+def replay(deal: notation.Deal, rules: Rules, names: CardNames, upcard: int) -> RecordedDeal:
+    """The deal as at 0-0, given its turned card and, by `names`, the suit of any call."""
+    table = _Replay(deal.initial_state, rules, names, upcard)
+    for phase in deal.phases:
+        if isinstance(phase, notation.Bidding):
+            table.bid(phase, alone=any(part.is_alone for part in deal.phases))
+        else:
+            table.play(phase)
+    return table.finish(deal.deal_number, rules)
 
 
 class _Replay:
-    def __init__(self, start: notation.InitialState, rules: Rules, score: list[int]) -> None:
-        self.records = np.zeros(1, VIEW)
+    def __init__(
+        self, start: notation.InitialState, rules: Rules, names: CardNames, upcard: int
+    ) -> None:
+        self.records, self.names = np.zeros(1, VIEW), names
         self.view: Any = self.records[0]
-        self.view["rules"], self.view.score = rules_record(rules)[0], score
-        engine.open_bidding(self.view, start.dealer, parse_card(start.up_card))
-        self.cards, self.discard = [0] * SEATS, NONE
+        self.view["rules"] = rules_record(rules)[0]
+        engine.open_bidding(self.view, start.dealer, upcard)
+        self.cards, self.played = [0] * SEATS, [0] * SEATS
+        self.discard, self.possible_discards = NONE, DECK
         self.comments: dict[int, list[str]] = {}
-        for seat, hand in enumerate(start.player_cards):
-            for card in parse_cards(name for name in hand if not _is_unknown(name)):
-                self._give(seat, card, again=False)
+        self.later_moves: list[Move] = []  # from the first unknown card, where the engine stops
+        self.written = [list(map(names.cards, hand)) for hand in start.player_cards]
+        self.written += [[]] * (SEATS - len(self.written))
+        for seat, hand in enumerate(self.written):
+            for cards in hand:
+                if size(cards) == 1:
+                    self._give(seat, lowest(cards), again=False)
+            if len(hand) > HAND_SIZE:
+                raise EuchreError(f"seat {seat} is dealt {len(hand)} cards instead of {HAND_SIZE}")
 
     def bid(self, bidding: notation.Bidding, alone: bool) -> None:
         view = self.view
@@ -112,19 +72,15 @@ class _Replay:
         for number, call in enumerate(bidding.calls, 1):
             if view.phase != BID:
                 raise EuchreError(f"call {number} comes after the bidding has ended")
-            action = self._bid_of(call, alone)
+            action = PASS if call == "Pass" else (ALONE if alone else CALL) + self.names.trump
             if not has(engine.legal_actions(view), action):
                 raise EuchreError(f"call {number}, {ACTION_NAMES[action]}, is against the rules")
             engine.announce(view, action)
         if view.phase == DISCARD:
             self.cards[view.dealer] |= bit(view.upcard)
             engine.announce(view, NONE)
-        if bidding.discard is not None and not _is_unknown(bidding.discard):
-            card = parse_card(bidding.discard)
-            if view.upcard_fate == PICKED_UP:
-                self.discard = card
-            if card != view.upcard:  # a dealer who sits out may have gone through the motions
-                self._give(view.dealer, card)
+        if bidding.discard:
+            self._discard_one_of(self.names.cards(bidding.discard))
         asked = False
         while view.phase == DEFEND:
             asked = view.turn == bidding.alone_defender
@@ -134,56 +90,119 @@ class _Replay:
 
     def play(self, play: notation.TrickPlay) -> None:
         view, players = self.view, SEATS - size(self.view.sitting_out)
-        tricks = [trick for trick in play.tricks if trick]
-        self._note(play.play_annotations, sum(map(len, tricks)))
+        tricks = [tuple(map(self.names.cards, trick)) for trick in play.tricks if trick]
         for number, trick in enumerate(tricks, 1):
-            if view.phase != PLAY:
+            if view.phase != PLAY or number > TRICKS:
                 raise EuchreError(f"trick {number} is played, but no play is under way")
             if len(trick) > players or (len(trick) < players and number < len(tricks)):
                 raise EuchreError(f"trick {number} has {len(trick)} cards instead of {players}")
-            for card in map(parse_card, trick):
-                if has(view.played, card) or card == self.discard:
-                    raise EuchreError(f"{CARD_NAMES[card]} in trick {number} is given twice")
-                self._give(view.turn, card)
-                engine.announce(view, card)
+        plays, lines = [cards for trick in tricks for cards in trick], []
+        self._note(play.play_annotations, len(plays))
+        if any(size(cards) > 1 for cards in plays):
+            lines = possible_lines(view, tricks, list(self._holdings()))
+        if lines:
+            plays = list(map(union, zip(*(line.cards for line in lines), strict=True)))
+        for index, cards in enumerate(plays):
+            if size(cards) > 1:
+                self._play_beyond_engine(lines, plays, index)
+                break
+            card = lowest(cards)
+            if has(view.played, card) or card == self.discard:
+                number = index // players + 1
+                raise EuchreError(f"{CARD_NAMES[card]} in trick {number} is given twice")
+            self._show(view.turn, card)
+            engine.announce(view, card)
 
-    def finish(self, number: int, rules: Rules, score: list[int]) -> RecordedDeal:
+    def finish(self, number: int, rules: Rules) -> RecordedDeal:
         view = self.view
-        unplayed = self.cards[view.dealer] & ~view.played
-        if view.upcard_fate == PICKED_UP and unplayed and not engine.cards_held(view, view.dealer):
-            self.discard = lowest(unplayed)
+        self._complete_hands()
+        self._deduce_discard()
         self._check_for_revokes()
         if view.phase == PLAY and engine.result_is_certain(view):
             engine.settle(view)  # the last cards were thrown in
         discard = None if self.discard == NONE else CARD_NAMES[self.discard]
         history = Views(self.records)[0].history
+        moves = [(seat, phase, action or discard) for seat, phase, action in history]
         return RecordedDeal(
             number=number,
             rules=rules,
-            score=score,
+            score=[0, 0],
             dealer=int(view.dealer),
             upcard=CARD_NAMES[view.upcard],
-            moves=[(seat, phase, action or discard) for seat, phase, action in history],
+            moves=moves + self.later_moves,
             comments=self.comments,
             cards=[[CARD_NAMES[card] for card in to_list(cards)] for cards in self.cards],
             finished=bool(view.phase == OVER),
             points=view.points.tolist(),
+            notes=[],
         )
 
-    def _bid_of(self, call: str, alone: bool) -> int:
-        word = call.strip().lower()
-        if word == "pass":
-            return PASS
-        if word not in ("order", *SUIT_LETTERS.lower()):
-            raise EuchreError(f"we do not play the call {call!r}, only Pass, Order, c, s, d and h")
-        suit = printed_suit(int(self.view.upcard)) if word == "order" else parse_suit(word)
-        return (ALONE if alone else CALL) + suit
+    def _play_beyond_engine(self, lines: list[Line], plays: list[int], start: int) -> None:
+        """Keep what every line agrees on: who played which card, and what the hand paid."""
+        if not lines:
+            raise EuchreError("whatever its unknown cards are, one comes twice or a seat revokes")
+        view, in_order = self.view, True
+        for index, cards in enumerate(plays[start:], start):
+            seat, *others = {line.seats[index] for line in lines}
+            name = CARD_NAMES[lowest(cards)] if size(cards) == 1 else None
+            if name and not others:
+                self._show(seat, lowest(cards))
+            if in_order := in_order and not others:
+                self.later_moves.append((seat, "play", name))
+        makers, open_tricks = engine.team_of(view.maker), TRICKS - len(lines[0].winners)
+        taken = {sum(engine.team_of(seat) == makers for seat in line.winners) for line in lines}
+        totals = range(min(taken), max(taken) + open_tricks + 1)
+        if len({engine.result_for_tricks(view, tricks) for tricks in totals}) == 1:
+            view.tricks_won[makers] = min(taken)
+            engine.settle(view)
+
+    def _picked_up(self, seat: int) -> bool:
+        return bool(seat == self.view.dealer and self.view.upcard_fate == PICKED_UP)
+
+    def _unseen(self) -> int:
+        return int(DECK & ~union(self.cards) & ~bit(self.view.upcard))
+
+    def _holdings(self) -> Iterator[Holding]:
+        for seat, hand in enumerate(self.written):
+            own = int(self.cards[seat]) & ~to_set([self.discard] * (self.discard != NONE))
+            dealt = union(hand) if len(hand) == HAND_SIZE else DECK
+            kept = own & ~self.possible_discards if self._picked_up(seat) else own
+            yield Holding(certain=kept, possible=own | (dealt & self._unseen()))
+
+    def _complete_hands(self) -> None:
+        for seat, hand in enumerate(self.written):
+            if all(size(cards) == 1 for cards in hand):
+                continue
+            shown = self.cards[seat] & ~bit(self.view.upcard)
+            rest = rest_of_hand(hand, shown, self._unseen())
+            if rest is None:
+                raise EuchreError(f"the cards of seat {seat} do not fit its playerCards")
+            self.cards[seat] |= rest
+
+    def _deduce_discard(self) -> None:
+        dealer = self.view.dealer
+        if self._picked_up(dealer) and self.discard == NONE:
+            held = self.cards[dealer] | self._unseen() * (size(self.cards[dealer]) <= HAND_SIZE)
+            self._discard_one_of(self.possible_discards & held & ~self.played[dealer])
+
+    def _discard_one_of(self, cards: int) -> None:
+        view, self.possible_discards = self.view, int(cards)
+        if not cards:
+            raise EuchreError("none of the dealer's cards fits the discard")
+        if size(cards) == 1 and self._picked_up(view.dealer):
+            self.discard = lowest(cards)
+        # A dealer who sits out may have gone through the motions.
+        if size(cards) == 1 and lowest(cards) != view.upcard:
+            self._give(view.dealer, lowest(cards))
+
+    def _show(self, seat: int, card: int) -> None:
+        self._give(seat, card)
+        self.played[seat] |= bit(card)
 
     def _give(self, seat: int, card: int, again: bool = True) -> None:
         """Note that `seat` held `card`; `again` if that may be known already."""
-        view, name = self.view, CARD_NAMES[card]
-        picked_up = seat == view.dealer and view.upcard_fate == PICKED_UP
-        if card == view.upcard and not picked_up:
+        name, picked_up = CARD_NAMES[card], self._picked_up(seat)
+        if card == self.view.upcard and not picked_up:
             raise EuchreError(f"{name} is given twice: as the turned card and to seat {seat}")
         for other, cards in enumerate(self.cards):
             if has(cards, card) and (other != seat or not again):
@@ -194,9 +213,8 @@ class _Replay:
 
     def _check_for_revokes(self) -> None:
         view = self.view
-        held = [cards & ~to_set([self.discard] * (self.discard != NONE)) for cards in self.cards]
-        if self.discard == NONE:  # any of the dealer's unplayed cards may be the discard
-            held[view.dealer] &= view.played if view.upcard_fate == PICKED_UP else ~0
+        holdings = zip(self._holdings(), self.played, strict=True)
+        held = [holding.certain | played for holding, played in holdings]
         trick = led = NONE
         for move in np.flatnonzero(view.move_phase[: view.moves] == PLAY):
             seat, card = int(view.move_seat[move]), int(view.move_action[move])
@@ -215,7 +233,3 @@ class _Replay:
         for index, texts in comments.items():
             move = int(self.view.moves) + min(int(index), moves - 1)
             self.comments.setdefault(max(move, 0), []).extend(texts)
-
-
-def _is_unknown(card: str) -> bool:
-    return card.strip().upper().startswith("X")

@@ -36,8 +36,9 @@ class Decision:
 class DealReview:
     number: int
     dealer: int
-    upcard: str
+    upcard: str | None
     score: list[int]  # before the deal
+    finished: bool  # whether `points` is known
     points: list[int]
     moves: list[Move]
     comments: dict[int, list[str]]  # the file's, by index into `moves`
@@ -112,7 +113,7 @@ def _review_deal(
 ) -> DealReview:
     decisions, notes = [], []
     unseen: dict[int, dict[str, None]] = {}  # by seat, the phases in order
-    for move, (seat, phase, action) in enumerate(deal.moves):
+    for move, (seat, phase, action) in enumerate(deal.moves[: deal.public_moves]):
         views = deal.view_before(move)
         if views is None and phase == "bid" and (guess := _guess_discard(lookahead, deal, seat)):
             views = deal.with_discard(guess).view_before(move)
@@ -133,11 +134,12 @@ def _review_deal(
         dealer=deal.dealer,
         upcard=deal.upcard,
         score=deal.score,
+        finished=deal.finished,
         points=deal.points,
         moves=deal.moves,
         comments=deal.comments,
         decisions=_worst_first(decisions),
-        notes=notes + ["the deal is unfinished, and is not scored"] * (not deal.finished),
+        notes=notes + deal.notes,
     )
 
 

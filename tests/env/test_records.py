@@ -1,4 +1,3 @@
-import copy
 import json
 import re
 from contextlib import suppress
@@ -10,43 +9,8 @@ from hypothesis import strategies as st
 from euchre_agents import make
 from euchre_env import EuchreError, Rules, Table
 from euchre_env.records import parse_record, read_record, write_record
-from tests.helpers import ALL_RULES, JSON_VALUES, mutated, play_out
-
-RECORDABLE = [
-    r for r in ALL_RULES if not r.dealer_may_take_over and r.euchre_penalty != "makers_lose"
-]
-TRICKS = ["Jh Kc 9s 9h", "Jd Qc Ts 9d", "Ah Jc Js Td", "Kh Tc Qs Qd", "Qh 9c Ks Kd"]
-GAME = {
-    "fileType": "Euchre Game Notation",
-    "version": "1.4",
-    "metadata": {"players": ["Zoë", "West", {"name": "North"}, "East"], "initialScore": [1, 2]},
-    "deals": [
-        {
-            "dealNumber": 7,
-            "initialState": {"dealer": 3, "upCard": "9h"},
-            "phases": [
-                {"phaseNumber": 0, "type": "EUCHRE_BIDDING", "calls": ["Order"]},
-                {"phaseNumber": 1, "type": "TRICK_PLAY", "tricks": [t.split() for t in TRICKS]},
-            ],
-        }
-    ],
-}
-
-
-def changed(change):
-    game = copy.deepcopy(GAME)
-    deal = game["deals"][0]
-    change(game["metadata"], deal["initialState"], deal["phases"][0], deal["phases"][1]["tricks"])
-    return json.dumps(game)
-
-
-def played_game(rules, seed, agent):
-    table, hands = Table(rules, seed=seed), []
-    while True:
-        hands.append(copy.deepcopy(play_out(table, agent)))
-        if table.game_is_over:
-            return hands
-        table.next_hand()
+from tests.env.games import GAME, RECORDABLE, changed, played_game
+from tests.helpers import JSON_VALUES, mutated
 
 
 @pytest.mark.parametrize("agent", ["random", "heuristic"])
@@ -123,7 +87,13 @@ def swap(tricks, first, second, seat):
         (lambda m, s, b, t: s.update(playerCards=[["Ac"]]), "deal 7: seat 0 would have more"),
         (lambda m, s, b, t: m.update(ruleset={"joker": True}), "do not play the rule joker"),
         (lambda m, s, b, t: m.update(finalScore=[9, 9]), "finalScore"),
-        (lambda m, s, b, t: m.update(players=["One"]), "players"),
+        (lambda m, s, b, t: m.update(players=["One"] * 5), "players"),
+        (lambda m, s, b, t: t[0].__setitem__(0, "B"), "deal 7: we do not play with a joker"),
+        (lambda m, s, b, t: b.update(calls=["n"]), "we play only the calls"),
+        (lambda m, s, b, t: s.update(playerCards=[["Xc"]]), "seat 0 do not fit its playerCards"),
+        (lambda m, s, b, t: t[0].__setitem__(1, "Jx"), "whatever its unknown cards are"),
+        (lambda m, s, b, t: s.update(upCard="L"), "L is ordered up"),
+        (lambda m, s, b, t: m.update(ruleset={"a\x1b[2J": 1}), "the rule a [2J=1"),
     ],
 )
 def test_bad_records_name_the_deal_and_the_cause(change, cause):
@@ -139,15 +109,19 @@ def test_bad_records_name_the_deal_and_the_cause(change, cause):
         ("[" * 40 + "]" * 40, "nested deeper"),
         (" " * 2_000_001, "larger than"),
         ('{"deals": 1, "deals": 2}', "twice"),
+        (json.dumps(GAME).replace('"dealer": 3', '"dealer": NaN'), "dealer: .* integer, not 'nan'"),
     ],
-    ids=["cut off", "very deep", "deep", "large", "repeated key"],
+    ids=["cut off", "very deep", "deep", "large", "repeated key", "NaN"],
 )
 def test_damaged_and_oversized_files(text, cause):
     with pytest.raises(EuchreError, match=cause):
         parse_record(text)
 
 
-@given(st.data(), JSON_VALUES | st.sampled_from(["Ad", "Pass", "s", "Xx", "9h"]))
+@given(
+    st.data(),
+    JSON_VALUES | st.sampled_from(["Ad", "Pass", "s", "Xx", "9h", "Jx", "Xh", "R", "x", "At"]),
+)
 def test_fuzzed_records_give_legal_moves_or_an_error(data, value):
     record = None
     with suppress(EuchreError):

@@ -112,6 +112,10 @@ def load_parameters(path: Path = SHIPPED_STYLE) -> dict[str, int]:
     parameters = read_json(path, MAX_STYLE_BYTES)
     if not isinstance(parameters, dict):
         raise EuchreError(f"{path} does not hold the heuristic's parameters")
+    try:
+        style_record(parameters)
+    except EuchreError as error:
+        raise EuchreError(f"{path}: {error}") from None
     return parameters
 
 

@@ -1,0 +1,185 @@
+"""Records that use the notation's shorthand, or leave things out."""
+
+import copy
+import json
+import random
+
+import pytest
+
+from euchre_agents import make
+from euchre_env import EuchreError
+from euchre_env.records import parse_record, read_games, read_record, write_record
+from euchre_evaluation.review import review
+from tests.env.games import GAME, RECORDABLE, changed, match_of, played_game
+
+TEXT = json.dumps(GAME)
+CLEAN = parse_record(TEXT)
+
+
+def respelt(text=TEXT, **names):
+    """`names` maps each new name to the one that it replaces."""
+    for new, old in names.items():
+        text = text.replace(f'"{old}"', f'"{new}"')
+    return parse_record(text)
+
+
+def test_nines_and_bowers_by_their_letters():
+    assert respelt(Nh="9h", Ns="9s", R="Jh", L="Jd") == CLEAN
+    assert respelt(At="Ah", Kn="Kd") == CLEAN
+
+
+def test_bowers_in_a_dealt_hand_follow_the_later_call():
+    def call_spades(metadata, start, bidding, tricks):
+        start.update(playerCards=[["R", "L"]])
+        bidding.update(calls=["Pass"] * 4 + ["s"])
+        tricks.clear()
+
+    assert parse_record(changed(call_spades)).deals[0].cards[0] == ["JC", "JS"]
+
+
+def test_a_scenario_without_real_suits_is_read_with_spades_as_trump():
+    relative = dict(zip("hdcs", "tngh", strict=True))
+
+    def without_suits(metadata, start, bidding, tricks):
+        start.update(upCard="9t")
+        tricks[:] = [[card[0] + relative[card[1]] for card in trick] for trick in tricks]
+
+    deal = parse_record(changed(without_suits)).deals[0]
+    assert [action for _, _, action in deal.moves[:6]] == ["call S", None, "JS", "KD", "9H", "9S"]
+    assert deal.points == [2, 0]
+    assert deal.notes == ["the file names no real suits, so spades stand for trump"]
+
+
+@pytest.mark.parametrize("names", [{"Jx": "Jc"}, {"Kx": "Kh"}, {"Qx": "Qs"}])
+def test_a_card_that_can_be_only_one_is_that_card(names):
+    assert respelt(**names) == CLEAN
+
+
+def test_a_dealt_hand_settles_a_card_in_play_and_the_play_one_in_a_hand():
+    def dealt(metadata, start, bidding, tricks):
+        start.update(
+            playerCards=[[], ["Kc", "Qc", "Xc", "Tc", "9c"], ["9s", "Ts", "Js", "Qs", "Ks"]]
+        )
+        tricks[1][2] = "Xx"
+
+    assert parse_record(changed(dealt)) == CLEAN
+
+
+def test_review_judges_up_to_an_unknown_card_and_says_what_it_left():
+    record = respelt(Xx="Jc")  # West's card in trick 3
+    assert record.final_score == CLEAN.final_score
+    deal = review(record, deals=4).deals[0]
+    judged = {(decision.seat, decision.moment) for decision in deal.decisions}
+    assert {moment for seat, moment in judged if seat == 0} == {
+        "round 1", "trick 1", "trick 2", "trick 3"
+    }  # fmt: skip
+    assert {moment for seat, moment in judged if seat == 2} == {"trick 1", "trick 2"}
+    assert "West's play not judged: the file leaves out a card of theirs" in deal.notes
+    assert "nothing is judged from the unknown card in trick 3 on" in deal.notes
+
+
+def test_an_unknown_turned_card_still_gives_the_result():
+    deal = parse_record(changed(lambda m, start, *_: start.update(upCard="Xh"))).deals[0]
+    assert (deal.upcard, deal.points, deal.view_before(0)) == (None, [2, 0], None)
+    assert deal.notes == ["no decision is judged: the file does not show the turned card"]
+
+
+def test_the_passes_before_a_call_of_an_unknown_suit_are_kept():
+    def unknown_call(metadata, start, bidding, tricks):
+        bidding.update(calls=["Pass"] * 4 + ["x"])
+        tricks.clear()
+
+    deal = parse_record(changed(unknown_call)).deals[0]
+    assert [action for _, _, action in deal.moves] == ["pass"] * 4
+    assert "does not show its suit" in deal.notes[0]
+
+
+@pytest.mark.parametrize("share", [0.05, 0.2, 0.5])
+def test_whatever_is_read_from_a_blurred_game_is_true(share, tmp_path):
+    chance, settled = random.Random(0), 0
+
+    def blurred(node):
+        if isinstance(node, dict):
+            return {key: blurred(value) for key, value in node.items()}
+        if isinstance(node, list):
+            return list(map(blurred, node))
+        if isinstance(node, str) and len(node) == 2 and chance.random() < share:
+            return chance.choice(["Xx", "X" + node[1], node[0] + "x"])
+        return node
+
+    for seed, rules in enumerate(RECORDABLE[::7]):
+        write_record(tmp_path / "game.egn", played_game(rules, seed, make("novice")))
+        game, truth = (
+            json.loads((tmp_path / "game.egn").read_text()),
+            read_record(tmp_path / "game.egn"),
+        )
+        for deal in game["deals"][::2]:
+            del deal["initialState"]["playerCards"]
+        record = parse_record(json.dumps(blurred(game)))
+        assert record.final_score == truth.final_score
+        for read, real in zip(record.deals, truth.deals, strict=True):
+            settled += read.finished
+            assert not read.finished or read.points == real.points
+            assert all(
+                set(ours) <= set(held) for ours, held in zip(read.cards, real.cards, strict=True)
+            )
+            for move, (seat, phase, action) in enumerate(read.moves):
+                assert (seat, phase, action or real.moves[move][2]) == real.moves[move]
+                if views := read.view_before(move):
+                    seen, expected = views[0], real.view_before(move)[0]
+                    seen.score, seen.discard = expected.score, seen.discard or expected.discard
+                    assert seen == expected
+    assert settled > 10
+
+
+def test_missing_names_are_the_seats():
+    record = parse_record(changed(lambda metadata, *_: metadata.update(players=["Ann", ""])))
+    assert record.players == ["Ann", "Seat 1", "Seat 2", "Seat 3"]
+
+
+def with_gaps(played, **metadata):
+    game = copy.deepcopy(GAME)
+    game["metadata"] |= metadata
+    game["deals"] = [
+        GAME["deals"][0] | {"dealNumber": number} | ({} if shown else {"phases": []})
+        for number, shown in enumerate(played)
+    ]
+    return parse_record(json.dumps(game))
+
+
+def test_deals_after_one_without_moves_say_that_their_score_is_in_doubt():
+    record = with_gaps([True, False, True])
+    assert (record.final_score, record.deals[1].finished) == ([5, 2], False)
+    assert "no decision is judged: the file shows no move" in record.deals[1].notes
+    assert record.deals[2].notes == ["judged as at 3-2, which leaves out deal 1"]
+
+
+def test_the_final_score_makes_up_for_deals_without_moves():
+    _, gap, last = with_gaps([True, False, True], finalScore=[5, 6]).deals
+    assert (gap.points, last.score, last.notes) == ([0, 4], [3, 6], [])
+    _, between, _, last = with_gaps([False, True, False, True], finalScore=[6, 3]).deals
+    assert between.notes == ["judged as at 1-2, which leaves out deal 0"]
+    assert (last.score, last.notes) == ([4, 3], [])
+
+
+@pytest.mark.parametrize("final", [[6, 3], [4, 2], [5, 5]])
+def test_a_final_score_that_no_missing_deal_explains(final):
+    with pytest.raises(EuchreError, match="cannot make that up"):
+        with_gaps([True, False, True], finalScore=final)
+
+
+def test_a_match_holds_several_games(tmp_path):
+    (tmp_path / "night.emn").write_text(json.dumps(match_of(GAME, GAME)))
+    first, second = read_games(tmp_path / "night.emn")
+    assert (first.players, second.players) == (["A", "B", "C", "D"], ["B", "C", "D", "A"])
+    assert first.deals == second.deals == CLEAN.deals
+    with pytest.raises(EuchreError, match="a match of 2 games"):
+        read_record(tmp_path / "night.emn")
+    with pytest.raises(EuchreError, match="game 1, deal 7: '7H' is not a card"):
+        parse_record(json.dumps(match_of(GAME, json.loads(TEXT.replace("Jh", "7h")))))
+
+
+def test_the_binary_format_is_named(tmp_path):
+    (tmp_path / "game.EGNB").write_bytes(b"\n\x14Euchre Game Notation\x12\x031.4\x1a\x8f")
+    with pytest.raises(EuchreError, match="binary Euchre Game Notation"):
+        read_record(tmp_path / "game.EGNB")
