@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
+from euchre_env.cards import plain_text
 from euchre_env.errors import EuchreError
 from euchre_env.rules import MAX_TARGET_SCORE, Rules
 
@@ -22,6 +23,14 @@ Comments = dict[Annotated[str, Field(pattern=r"^[0-9]{1,4}$")], list[Text]]
 
 class _Part(BaseModel):
     model_config = ConfigDict(strict=True, alias_generator=to_camel, populate_by_name=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, fields: object) -> object:
+        """Many programs write a field that they leave out as null."""
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value is not None}
 
 
 class Ruleset(BaseModel):
@@ -74,7 +83,7 @@ def _name_of(player: object) -> object:
 
 
 class Metadata(_Part):
-    title: OptionalText = ""
+    title: Text = ""
     players: Annotated[
         list[Annotated[OptionalText, BeforeValidator(_name_of)]], Field(max_length=4)
     ]
@@ -85,7 +94,7 @@ class Metadata(_Part):
 
 def _call(text: str) -> str:
     for call in CALLS:
-        if text.strip().lower() == call.lower():
+        if plain_text(text) == call.upper():
             return call
     raise EuchreError(f"we play only the calls {', '.join(CALLS)}")
 
@@ -148,11 +157,11 @@ class Game(_Part):
 
 class MatchPlayer(_Part):
     id: Text
-    name: OptionalText = ""
+    name: Text = ""
 
 
 class MatchMetadata(_Part):
-    title: OptionalText = ""
+    title: Text = ""
     players: list[MatchPlayer]
 
 

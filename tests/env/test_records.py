@@ -70,6 +70,15 @@ def test_whole_numbers_with_a_point_and_a_null_title():
     assert parse_record(loose) == parse_record(json.dumps(GAME))
 
 
+def test_nulls_for_fields_left_out_and_suit_symbols_for_calls():
+    def loose(metadata, start, bidding, tricks):
+        metadata.update(ruleset=None)
+        start.update(playerCards=None)
+        bidding.update(isAlone=None, aloneDefender=None, calls=["♥"])
+
+    assert parse_record(changed(loose)) == parse_record(json.dumps(GAME))
+
+
 def swap(tricks, first, second, seat):
     tricks[first][seat], tricks[second][seat] = tricks[second][seat], tricks[first][seat]
 
