@@ -37,10 +37,19 @@ class _Interrupted(BaseException):
     """Raised for Ctrl-C and SIGTERM, so that files and processes are cleaned up on the way out."""
 
 
+class _PrintableFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        from euchre_env.text import printable_lines
+
+        return printable_lines(super().format(record))
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot show is no reason to stop
         sys.stdout.reconfigure(errors="backslashreplace")
-    logging.getLogger("euchre").addHandler(logging.StreamHandler())
+    handler = logging.StreamHandler()
+    handler.setFormatter(_PrintableFormatter())
+    logging.getLogger("euchre").addHandler(handler)
     logging.getLogger("euchre").setLevel(logging.INFO)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)

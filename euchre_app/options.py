@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import re
 from typing import Annotated
 
 from typer import Option
@@ -16,3 +17,11 @@ Hands = Annotated[int | None, Option(help="Single hands at 0-0 instead, counting
 
 TIMEOUT = 15.0
 BAD_INPUT, INTERRUPTED = 2, 130  # exit statuses
+_WORD = re.compile(r"""'([^']+)'|"([^"]+)"|[^\s"'=]+""")
+
+
+def possible_paths(*specs: str | None) -> list[str]:
+    """Whatever in agents' specs may name a file: each, its part after a colon, and their words."""
+    texts = [text for spec in specs if spec for text in (spec, spec.partition(":")[2])]
+    words = [found[found.lastindex or 0] for text in texts for found in _WORD.finditer(text)]
+    return texts + words

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from typing import Any, TypeVar
 
 from rich import box
@@ -11,6 +11,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
+from euchre_env.errors import EuchreError
+from euchre_env.text import printable
 from euchre_evaluation.provenance import Result
 
 _PIPED_WIDTH = 200
@@ -23,16 +25,34 @@ def say(*lines: str) -> None:
     print(*map(printable, lines), sep="\n")
 
 
-def printable(text: str) -> str:
-    """Text without the control characters that would drive a terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+def tell(line: str) -> None:
+    """A remark on stderr. That nobody reads it is no reason to stop the work."""
+    with suppress(OSError):
+        print(printable(line), file=sys.stderr, flush=True)
 
 
-def report(result: R, show: Callable[[R], None], as_json: bool) -> None:
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        show(result)
+def deliver(show: Callable[[], object], saves: Iterable[Callable[[], object]]) -> None:
+    """Write each file and then show the result, whichever of them fail; then name the failures."""
+    failures = []
+    try:
+        for save in saves:
+            try:
+                save()
+            except (EuchreError, OSError) as error:
+                failures.append(str(error))
+    finally:
+        try:
+            show()
+            sys.stdout.flush()
+        finally:
+            if failures:
+                raise EuchreError("\n".join(failures))
+
+
+def report(
+    result: R, show: Callable[[R], None], as_json: bool, saves: Iterable[Callable[[], object]] = ()
+) -> None:
+    deliver(lambda: print_json(result.to_dict()) if as_json else show(result), saves)
 
 
 def print_json(result: dict[str, Any]) -> None:

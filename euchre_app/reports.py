@@ -115,6 +115,13 @@ def show_advice(result: Advice) -> None:
     say("", f"From {result.deals:,} deals of the hidden cards, weighted by the passes so far.")
 
 
+def show_reviews(results: list[Review], most: int | None) -> None:
+    for number, result in enumerate(results):
+        if number:
+            say("")
+        show_review(result, most)
+
+
 def show_review(result: Review, most: int | None) -> None:
     first, second = result.final_score
     say(f"{result.title or 'Game'}: {len(result.deals)} deals, final score {first}-{second}", "")

@@ -1,42 +1,60 @@
-"""A review as one HTML page that needs nothing else. All text from the record is escaped."""
+"""Reviews as one HTML page that needs nothing else. All text from the record is escaped."""
 
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
+from euchre_env.files import Kind, check_output, write_atomically
 from euchre_env.render_text import pretty
+from euchre_env.text import encodable
 from euchre_evaluation.review import DealReview, Decision, Review
 
+PAGE = Kind("an HTML page", ".html", b"<!doctype html>")
 WORST_SHOWN = 12
 COSTLY = 0.1  # points
 
 
-def review_page(review: Review) -> str:
-    title, players = escape(review.title or "Game review"), list(map(escape, review.players))
-    first, second = review.final_score
-    worst = "".join(
-        f'<tr><td><a href="#deal-{decision.deal}">{decision.deal}</a>'
-        f"<td>{players[decision.seat]}<td>{decision.moment}<td>{_cards(decision.hand)}"
-        f"<td>{_action(decision.played)}<td>{_action(decision.best)}<td>{_cost(decision)}"
-        for decision in review.worst_first()[:WORST_SHOWN]
-    )
+def save_page(reviews: Sequence[Review], path: Path) -> None:
+    check_output(path, PAGE)
+    write_atomically(path, encodable(_page(reviews)).encode())
+
+
+def _page(reviews: Sequence[Review]) -> str:
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{title}</title>
+<title>{_title(reviews[0])}</title>
 <style>{Path(__file__).with_name("review_page.css").read_text("utf-8")}</style>
-<h1>{title}</h1>
+{"".join(_game(review, f"game-{number}-" * bool(number)) for number, review in enumerate(reviews))}
+</html>
+"""
+
+
+def _title(review: Review) -> str:
+    return escape(review.title or "Game review")
+
+
+def _game(review: Review, anchor: str) -> str:
+    players = list(map(escape, review.players))
+    first, second = review.final_score
+    worst = "".join(
+        f'<tr><td><a href="#{anchor}deal-{decision.deal}">{decision.deal}</a>'
+        f"<td>{players[decision.seat]}<td>{decision.moment}<td>{_cards(decision.hand)}"
+        f"<td>{_action(decision.played)}<td>{_action(decision.best)}<td>{_cost(decision)}"
+        for decision in review.worst_first()[:WORST_SHOWN]
+    )
+    return f"""<h1>{_title(review)}</h1>
 <p>{players[0]} and {players[2]} <b>{first}</b>, {players[1]} and {players[3]} <b>{second}</b>.
 <p class="aside">Costs are expected points against the best option, judged from what the player
 could see, with 95% intervals. Judge: {escape(review.agents["judge"].name)}. Seed: {review.seed}.
 <h2>The costliest decisions</h2>
 <table><tr><th>deal<th>player<th>moment<th>hand<th>played<th>best<th>cost{worst}</table>
-{"".join(_deal(deal, players) for deal in review.deals)}
-</html>
+{"".join(_deal(deal, players, anchor) for deal in review.deals)}
 """
 
 
-def _deal(deal: DealReview, players: list[str]) -> str:
+def _deal(deal: DealReview, players: list[str], anchor: str) -> str:
     judged = {decision.move: decision for decision in deal.decisions}
     rows = []
     for move, (seat, phase, action) in enumerate(deal.moves):
@@ -54,7 +72,7 @@ def _deal(deal: DealReview, players: list[str]) -> str:
     notes = "".join(f'<p class="aside">{escape(note)}' for note in deal.notes)
     paid = f" The hand paid {deal.points[0]} and {deal.points[1]}." * deal.finished
     return (
-        f'<h2 id="deal-{deal.number}">Deal {deal.number}</h2>'
+        f'<h2 id="{anchor}deal-{deal.number}">Deal {deal.number}</h2>'
         f"<p>At {deal.score[0]}-{deal.score[1]}, {players[deal.dealer]} turned "
         f"{_action(deal.upcard) if deal.upcard else 'a card'}.{paid}{notes}"
         f"<table><tr><th>player<th>moment<th>played<th>cost<th>options{''.join(rows)}</table>"

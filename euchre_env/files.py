@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -66,39 +67,87 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def check_writable(path: Path) -> None:
-    """Fail now, rather than after the work whose result is to go there."""
-    if path.is_dir():
-        raise EuchreError(f"cannot write {path}: it is a folder")
-    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise EuchreError(f"cannot write {path}: {path.parent} is no folder that you can write to")
+@dataclass(frozen=True)
+class Kind:
+    """A kind of output. A file is of it by its ending, or by how we begin such files."""
+
+    name: str
+    ending: str
+    start: bytes = b""  # none, if the ending is required
+
+    def holds(self, path: Path) -> bool:
+        if path.suffix.lower() == self.ending:
+            return True
+        with path.open("rb") as file:
+            found = file.read(len(self.start) or 1)
+        return found in (self.start, b"")  # an empty file holds nothing to lose
 
 
-def check_new(path: Path) -> None:
-    check_writable(path)
-    if path.exists():
-        raise EuchreError(f"{path} exists already: choose another name")
+def check_output(path: Path, replaces: Kind | None = None) -> None:
+    """Fail now, rather than after the work whose result is to go there.
+
+    An output replaces only a file of the kind `replaces`, and without one no file at all.
+    """
+    with _scratch_for(path):
+        if not path.exists():
+            return
+        if replaces is None:
+            raise EuchreError(f"{path} exists already: choose another name")
+        if not replaces.holds(path):
+            raise EuchreError(f"{path} exists and is not {replaces.name}: choose another name")
+        if not os.access(path, os.W_OK):
+            raise EuchreError(f"cannot write {path}: it is read-only")
+
+
+def check_output_folder(folder: Path, name: str) -> None:
+    """`folder` can be made, or is there and takes new files such as `name`."""
+    if folder.is_dir():
+        with _scratch_for(folder / name):
+            return
+    if folder.exists():
+        raise EuchreError(f"{folder} exists and is not a folder: choose another name")
+    check_output(folder)
+
+
+def check_apart(outputs: Iterable[Path | None], inputs: Iterable[str | Path]) -> None:
+    """No output may be an input or another output, under whatever name."""
+    taken = [(Path(name), "an input") for name in inputs if os.path.isfile(name)]  # noqa: PTH113 - never raises
+    for path in filter(None, outputs):
+        for other, role in taken:
+            linked = path.exists() and other.exists() and path.samefile(other)
+            if linked or os.path.realpath(path) == os.path.realpath(other):
+                raise EuchreError(f"{path} is also {role}: choose another name")
+        taken.append((path, "another output"))
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes the place of `path` only if the block finishes."""
-    check_writable(path)
-    if path.exists() and not path.is_file():
-        raise EuchreError(f"cannot write {path}: it is not a plain file")
-    path = path.resolve()  # a link stays a link
-    scratch = path.with_name(f".{path.name}.{os.getpid()}{SCRATCH_SUFFIX}")
-    try:
-        scratch.touch()
+    with _scratch_for(path) as (scratch, target):
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
-        scratch.replace(path)
+        scratch.replace(target)
+
+
+@contextmanager
+def _scratch_for(path: Path) -> Iterator[tuple[Path, Path]]:
+    """An empty file beside the one that `path` leads to, and that one: a link stays a link."""
+    try:
+        if path.exists() and not path.is_file():
+            problem = "a folder" if path.is_dir() else "not a plain file"
+            raise EuchreError(f"cannot write {path}: it is {problem}")
+        target = Path(os.path.realpath(path))
+        if not target.parent.is_dir():
+            raise EuchreError(f"cannot write {path}: there is no folder {target.parent}")
+        scratch = target.with_name(f".{target.name}.{os.getpid()}{SCRATCH_SUFFIX}")
+        scratch.touch()
+        try:
+            yield scratch, target
+        finally:
+            scratch.unlink(missing_ok=True)
     except OSError as error:
         raise EuchreError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if scratch.exists():
-            scratch.unlink()
 
 
 def write_atomically(path: Path, content: bytes) -> None:

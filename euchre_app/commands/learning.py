@@ -147,11 +147,16 @@ def tune(
     from euchre_agents.bots.style import load_parameters, save_parameters
     from euchre_app import output, reports
     from euchre_env import EuchreError, Rules
-    from euchre_env.files import check_new
+    from euchre_env.files import check_output
     from euchre_training import tuning
 
-    check_new(out)
-    if out.suffix != ".json":
+    def save() -> None:
+        check_output(out)  # another tuning may have finished meanwhile
+        save_parameters(result.parameters, out)
+        output.tell(f"Wrote {out}. Rate it with: euchre evaluate {out} heuristic")
+
+    check_output(out)
+    if out.suffix.lower() != ".json":
         raise EuchreError(f"--out must end in .json to load as an agent, not {out}")
     with output.progress_bar("tuning") as progress:
         result = tuning.tune(
@@ -160,9 +165,7 @@ def tune(
             sweeps=tuning.MAX_SWEEPS if sweeps is None else sweeps,
             rules=Rules.parse(rule or ()), seed=seed, threads=threads, progress=progress,
         )  # fmt: skip
-    output.report(result, reports.show_tuning, as_json)
-    save_parameters(result.parameters, out)
-    print(f"Wrote {out}. Rate it with: euchre evaluate {out} heuristic", file=sys.stderr)
+    output.report(result, reports.show_tuning, as_json, [save])
 
 
 @contextmanager
@@ -175,7 +178,7 @@ def _training_progress() -> Iterator[OnProgress]:
     def on_progress(share: float, progress: Progress) -> None:
         latest = progress.reports[-1:]
         if latest != shown and not sys.stderr.isatty():
-            print(_report_line(latest[0]), file=sys.stderr)
+            output.tell(_report_line(latest[0]))
         shown[:] = latest
         update(share, _report_line(latest[0]) if latest else None)
 

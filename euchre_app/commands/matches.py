@@ -1,12 +1,23 @@
 """The commands that rate agents."""
 
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from euchre_app.options import TIMEOUT, AsJson, Games, Hands, RuleSettings, Seed, Threads, Timeout
+from euchre_app.options import (
+    TIMEOUT,
+    AsJson,
+    Games,
+    Hands,
+    RuleSettings,
+    Seed,
+    Threads,
+    Timeout,
+    possible_paths,
+)
 
 
 def verify(
@@ -56,35 +67,48 @@ def evaluate(
     import euchre_evaluation
     from euchre_app import output, reports
     from euchre_env import Rules
+    from euchre_env.files import check_apart
+    from euchre_env.records import record_files
+    from euchre_evaluation.deferred import deferring_failure
+    from euchre_evaluation.recorder import Recorder
 
-    rules = Rules.parse(rule or ())
-    with ExitStack() as stack, output.progress_bar(f"{a} against {b}") as progress:
-        watchers: list[euchre_evaluation.Watcher] = []
+    def show() -> None:
+        if as_json:
+            extra = {"breakdown": parts.result().to_dict()} if breakdown else {}
+            output.print_json(result.to_dict() | extra)
+            return
+        reports.show_match(result)
+        if breakdown:
+            reports.show_breakdown(parts.result())
+
+    def watch(writer: AbstractContextManager[euchre_evaluation.Watcher]) -> None:
+        """Each writer is finished by itself, so that one's failure does not undo another."""
+        own = stack.enter_context(ExitStack())
+        watchers.append(own.enter_context(writer))
+        saves.append(own.close)
+
+    rules, players = Rules.parse(rule or ()), (a, b, partner_a or a, partner_b or b)
+    watchers: list[euchre_evaluation.Watcher] = []
+    saves: list[Callable[[], None]] = []
+    check_apart([per_deal, *(record_files(record) if record else ())], possible_paths(*players))
+    recorder = Recorder(record, players, rules) if record else None
+    with ExitStack() as stack:
         if per_deal:
-            watchers.append(stack.enter_context(euchre_evaluation.per_deal_csv(per_deal)))
+            watch(euchre_evaluation.per_deal_csv(per_deal))
         if breakdown:
             watchers.append(parts := euchre_evaluation.Breakdown())
-        if record:
-            from euchre_evaluation.recorder import Recorder
-
-            recorder = Recorder(record, (a, b, partner_a or a, partner_b or b), rules)
-            if not breakdown:
-                recorder.check_room(games, hands)
-                watchers.append(recorder)
-        result = euchre_evaluation.evaluate(
-            a, b, games=games, hands=hands, partner_a=partner_a, partner_b=partner_b,
-            rules=rules, seed=seed, threads=threads, timeout=timeout,
-            watchers=watchers, progress=progress,
-        )  # fmt: skip
-    if breakdown and record:
-        recorder.write_hands(parts.costliest_hands())
-    if as_json:
-        extra = {"breakdown": parts.result().to_dict()} if breakdown else {}
-        output.print_json(result.to_dict() | extra)
-        return
-    reports.show_match(result)
-    if breakdown:
-        reports.show_breakdown(parts.result())
+        if recorder and breakdown:
+            saves.append(lambda: recorder.write_hands(parts.costliest_hands()))
+        elif recorder:
+            recorder.check_room(games, hands)
+            watch(deferring_failure(recorder))
+        with output.progress_bar(f"{a} against {b}") as progress:
+            result = euchre_evaluation.evaluate(
+                a, b, games=games, hands=hands, partner_a=partner_a, partner_b=partner_b,
+                rules=rules, seed=seed, threads=threads, timeout=timeout,
+                watchers=watchers, progress=progress,
+            )  # fmt: skip
+        output.deliver(show, saves)
 
 
 def stats(
@@ -124,16 +148,17 @@ def tournament(
     import euchre_evaluation
     from euchre_app import output, reports
     from euchre_env import Rules
+    from euchre_env.files import check_apart
 
     if picture:
         from euchre_evaluation import tournament_picture
 
+        check_apart([picture], possible_paths(*agents))
         tournament_picture.check_path(picture)
     with output.progress_bar("tournament") as progress:
         result = euchre_evaluation.tournament(
             agents, games=games, hands=hands, rules=Rules.parse(rule or ()), seed=seed,
             threads=threads, timeout=timeout, progress=progress,
         )  # fmt: skip
-    output.report(result, reports.show_tournament, as_json)
-    if picture:
-        tournament_picture.save_picture(result, picture)
+    saves = [lambda: tournament_picture.save_picture(result, picture)] if picture else []
+    output.report(result, reports.show_tournament, as_json, saves)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from euchre_app.options import AsJson, RuleSettings, Seed
+from euchre_app.options import AsJson, RuleSettings, Seed, possible_paths
 
 Judge = Annotated[str, Option(help="The trained network that plays the hands out.")]
 
@@ -36,7 +36,7 @@ def advise(
 
 
 def review(
-    file: Annotated[Path, Argument(help="A game in Euchre Game Notation.")],
+    file: Annotated[Path, Argument(help="A game or a match in Euchre Game Notation.")],
     html: Annotated[Path | None, Option(help="Also write a self-contained page.")] = None,
     worst: Annotated[int | None, Option(min=1, help="List only so many decisions.")] = None,
     deals: Annotated[int | None, Option(help="Deals of the hidden cards a decision.")] = None,
@@ -46,26 +46,34 @@ def review(
 ) -> None:
     """Show what each decision of a recorded game cost, the worst first."""
     from euchre_app import output, reports
-    from euchre_env import EuchreError
-    from euchre_env.files import check_writable, write_atomically
-    from euchre_env.records import read_record
+    from euchre_env.files import check_apart, check_output
+    from euchre_env.records import read_games
 
-    record = read_record(file)
-    if html:
-        check_writable(html)
-        if html.exists() and html.samefile(file):
-            raise EuchreError(f"--html would overwrite the record {file}")
-    from euchre_app.review_page import review_page
+    games = read_games(file)
+    from euchre_app import review_page
     from euchre_evaluation import review as reviewing
+    from euchre_evaluation.match import part_of
 
-    with output.progress_bar("reviewing") as progress:
-        result = reviewing.review(
-            record, deals=reviewing.DEFAULT_DEALS if deals is None else deals, judge=judge,
-            seed=seed, progress=progress,
-        )  # fmt: skip
-    output.report(result, lambda found: reports.show_review(found, worst), as_json)
+    def show() -> None:
+        if not as_json:
+            reports.show_reviews(results, worst)
+        elif games[0].index_in_match is None:
+            output.print_json(results[0].to_dict())
+        else:
+            output.print_json({"games": [result.to_dict() for result in results]})
+
     if html:
-        write_atomically(html, review_page(result).encode())
+        check_apart([html], [file, *possible_paths(judge)])
+        check_output(html, review_page.PAGE)
+    with output.progress_bar("reviewing") as progress:
+        results = [
+            reviewing.review(
+                game, deals=reviewing.DEFAULT_DEALS if deals is None else deals, judge=judge,
+                seed=seed, progress=part_of(progress, number, len(games)),
+            )
+            for number, game in enumerate(games)
+        ]  # fmt: skip
+    output.deliver(show, [lambda: review_page.save_page(results, html)] if html else [])
 
 
 def play(

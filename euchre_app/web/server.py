@@ -1,5 +1,6 @@
 """The table's web server. It listens on loopback, and obeys only its own page."""
 
+import mimetypes
 import socket
 import sys
 import threading
@@ -21,9 +22,17 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from euchre_app.web.sitting import Setup, Sitting
 from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules
+from euchre_env.text import encodable
 
 HOST = "127.0.0.1"
 MAX_BODY_BYTES = 16_384
+# The system's own table can be wrong, and a browser then refuses the file.
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -96,12 +105,14 @@ def create_app(sitting: Sitting) -> FastAPI:
     app.add_exception_handler(RequestValidationError, _explain)
     app.middleware("http")(_guard)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])
+    for ending, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 
 
 def _refusal(status: int, message: str) -> Response:
-    return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
+    return JSONResponse({"error": encodable(message)}, status)
 
 
 def _explain(_: Request, error: Exception) -> Response:

@@ -16,11 +16,12 @@ from euchre_app.web.scene import SOUTH, scene
 from euchre_env.chance import checked_seed
 from euchre_env.episodes import random_seed
 from euchre_env.errors import EuchreError, one_of
-from euchre_env.files import check_writable
-from euchre_env.records import check_recordable, write_record
+from euchre_env.files import check_output_folder
+from euchre_env.records import check_recordable, record_files, write_record
 from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_env.state import SEAT_NAMES
 from euchre_env.table import ONLY_TABLE, Table
+from euchre_env.text import encodable
 from euchre_env.view import Views
 from euchre_evaluation.options import weigh_options
 from euchre_evaluation.review import judge_decision
@@ -50,21 +51,25 @@ class Sitting:
         self.version = 0  # counts changes, so that a request made on an old picture is refused
         self._seed = random_seed() if setup.seed is None else checked_seed(setup.seed)
         given = [spec for spec in (*setup.seats, *setup.extra_agents) if spec]
-        self._offered = tuple(dict.fromkeys([*BUILT_IN_NAMES, *given]))
-        self._agents = {spec: make(spec) for spec in given}
+        # The page names an agent as JSON can carry it.
+        self._offered = {encodable(spec): spec for spec in (*BUILT_IN_NAMES, *given)}
+        self._given_seats = [spec and encodable(spec) for spec in setup.seats]
+        self._agents = {encodable(spec): make(spec) for spec in given}
         self._lookahead = Lookahead(self._agent("champion"))
         self._game, self._begun, self._warning = 0, False, ""
         if setup.record:
-            check_writable(setup.record / "game.egn" if setup.record.is_dir() else setup.record)
-        self.new_game(setup.rules or DEFAULT_RULES, [spec or DEFAULT_AGENT for spec in setup.seats])
+            first = _new_record_path(setup.record)
+            check_output_folder(first.parent, first.name)
+        seats = [spec or DEFAULT_AGENT for spec in self._given_seats]
+        self.new_game(setup.rules or DEFAULT_RULES, seats)
         weigh_options(self._lookahead, self._table.views(), 1, 0)  # compiles before the first hint
 
     def state(self) -> dict[str, Any]:
         menu = {
-            "agents": self._offered,
+            "agents": list(self._offered),
             "seats": self._seats,
             "rules": self._table.rules.to_dict(),
-            "given_seats": self.setup.seats,
+            "given_seats": self._given_seats,
             "given_rules": self.setup.rules is not None,
         }
         about = {"version": self.version, "begun": self._begun, "warning": self._warning}
@@ -72,7 +77,7 @@ class Sitting:
 
     def new_game(self, rules: Rules, seats: Sequence[str]) -> None:
         for spec in seats:
-            one_of("an agent", spec, self._offered)
+            one_of("an agent", spec, tuple(self._offered))
         if self.setup.record:
             check_recordable(rules)
         table = Table(rules, seed=self._seed, game=self._game + self._begun)
@@ -139,7 +144,7 @@ class Sitting:
 
     def _agent(self, spec: str) -> Agent:
         if spec not in self._agents:
-            self._agents[spec] = make(spec)
+            self._agents[spec] = make(self._offered[spec])
         return self._agents[spec]
 
     def _moved(self) -> None:
@@ -151,13 +156,17 @@ class Sitting:
 
     def _save(self, where: Path) -> None:
         """The whole game so far, so a save that fails is made good by the next."""
-        first = where if where.suffix.lower() == ".egn" else where / "game.egn"
-        names = (first if n == 1 else first.with_stem(f"{first.stem}-{n}") for n in count(1))
-        self._record_path = self._record_path or next(name for name in names if not name.exists())
+        self._record_path = self._record_path or _new_record_path(where)
         with suppress(OSError):  # writing will name the cause
-            first.parent.mkdir(exist_ok=True)
+            self._record_path.parent.mkdir(exist_ok=True)
         try:
             write_record(self._record_path, self._hands, ["You", *self._seats], "At the table")
             self._warning = ""
         except EuchreError as error:
             self._warning = str(error)
+
+
+def _new_record_path(where: Path) -> Path:
+    first = where if where.suffix.lower() == ".egn" else where / "game.egn"
+    names = (first if n == 1 else first.with_stem(f"{first.stem}-{n}") for n in count(1))
+    return next(name for name in names if not any(map(Path.exists, record_files(name))))

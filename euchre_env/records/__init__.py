@@ -2,7 +2,7 @@
 
 from euchre_env.records.deal import RecordedDeal
 from euchre_env.records.reading import GameRecord, parse_record, read_games, read_record
-from euchre_env.records.writing import check_recordable, write_record
+from euchre_env.records.writing import check_recordable, record_files, write_record
 
 __all__ = [
     "GameRecord",
@@ -11,5 +11,6 @@ __all__ = [
     "parse_record",
     "read_games",
     "read_record",
+    "record_files",
     "write_record",
 ]

@@ -1,24 +1,35 @@
 """Finished hands as Euchre Game Notation."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from euchre_env.bits import to_list
-from euchre_env.engine import is_alone, partner_of, team_of
+from euchre_env.engine import MAX_HANDS, is_alone, partner_of, team_of
 from euchre_env.errors import EuchreError
-from euchre_env.files import write_atomically
+from euchre_env.files import Kind, check_output, read_json, write_atomically
 from euchre_env.records import notation
+from euchre_env.records.reading import MAX_BYTES
 from euchre_env.render_text import tricks_of
 from euchre_env.rules import Rules
 from euchre_env.state import NONE, SEAT_NAMES
 from euchre_env.table import Table
+from euchre_env.text import encodable
 from euchre_env.threads import slices
+
+RECORD = Kind("a game record", ".egn", b'{\n "fileType": "Euchre Game Notation"')
 
 
 def check_recordable(rules: Rules) -> None:
     """Raises if the notation has no way to write these rules."""
     notation.Ruleset.of(rules)
+
+
+def record_files(path: Path, hands: int = MAX_HANDS) -> list[Path]:
+    """The files that a game of so many hands takes."""
+    numbers = range(2, len(list(slices(hands, notation.MAX_DEALS))) + 1)
+    return [path, *(path.parent / f"{path.stem}.part{number}{path.suffix}" for number in numbers)]
 
 
 def write_record(
@@ -30,19 +41,28 @@ def write_record(
     """
     if not hands or not all(hand.hand_is_over for hand in hands):
         raise EuchreError("a record needs at least one hand, and only finished ones")
-    path = Path(path)
-    for number, part in enumerate(slices(len(hands), notation.MAX_DEALS), 1):
+    files = record_files(Path(path), len(hands))
+    check_output(files[0], RECORD)
+    for before, file in pairwise(files):  # only a part of the record being replaced may go with it
+        check_output(file, RECORD if _is_full(before) else None)
+    for file, part in zip(files, slices(len(hands), notation.MAX_DEALS), strict=True):
         game = _game(hands[part], players, title)
         text = game.model_dump_json(by_alias=True, exclude_unset=True, exclude_none=True, indent=1)
-        name = path.name if number == 1 else f"{path.stem}.part{number}{path.suffix}"
-        write_atomically(path.with_name(name), text.encode() + b"\n")
+        write_atomically(file, text.encode() + b"\n")
+
+
+def _is_full(path: Path) -> bool:
+    try:
+        return len(read_json(path, MAX_BYTES)["deals"]) == notation.MAX_DEALS
+    except (EuchreError, KeyError, TypeError):
+        return False
 
 
 def _game(hands: Sequence[Table], players: Sequence[str], title: str) -> notation.Game:
     first = hands[0]
     metadata = notation.Metadata(
-        title=title[: notation.MAX_NAME],
-        players=[name[-notation.MAX_NAME :] for name in players],
+        title=encodable(title)[: notation.MAX_NAME],
+        players=[encodable(name)[-notation.MAX_NAME :] for name in players],
         initial_score=[score - won for score, won in zip(first.score, first.points, strict=True)],
         final_score=hands[-1].score,
         ruleset=notation.Ruleset.of(first.rules),

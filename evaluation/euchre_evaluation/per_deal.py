@@ -8,12 +8,14 @@ from typing import TextIO
 
 import numpy as np
 
-from euchre_env.files import replacing
+from euchre_env.files import Kind, check_output, replacing
+from euchre_evaluation.deferred import deferring_failure
 from euchre_evaluation.duplicate import WON, Deals
 from euchre_evaluation.match import Watcher
 
 COLUMNS = ("deal", "points_1", "points_2", "hands_1", "hands_2")
 GAME_COLUMNS = ("won_1", "won_2")
+PER_DEAL_CSV = Kind("a CSV file", ".csv", ",".join(COLUMNS).encode())
 
 
 class _CsvRows(Watcher):
@@ -31,6 +33,14 @@ class _CsvRows(Watcher):
 
 @contextmanager
 def per_deal_csv(path: Path) -> Iterator[Watcher]:
-    """A watcher that writes one row for each deal. `path` appears only if the match finishes."""
-    with replacing(Path(path)) as scratch, scratch.open("w", newline="") as file:
-        yield _CsvRows(file)
+    """A watcher that writes one row for each deal. `path` appears only if the match finishes.
+
+    A failure to write is raised as the block ends, so that the match's result is not lost.
+    """
+    check_output(Path(path), PER_DEAL_CSV)
+    with (
+        replacing(Path(path)) as scratch,
+        scratch.open("w", newline="") as file,
+        deferring_failure(_CsvRows(file)) as rows,
+    ):
+        yield rows

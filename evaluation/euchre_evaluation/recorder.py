@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from euchre_env.errors import EuchreError
-from euchre_env.files import check_new
-from euchre_env.records import check_recordable, write_record
+from euchre_env.files import check_output, check_output_folder
+from euchre_env.records import check_recordable, record_files, write_record
 from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_env.state import SEAT_NAMES, TEAMS, Array
 from euchre_env.table import Table
@@ -32,10 +32,13 @@ class Recorder(Watcher):
         self.path, self.players = Path(path), players
         self._one_file, self._written = self.path.suffix.lower() == ".egn", 0
         check_recordable(rules)
-        if not self.path.is_dir() or any(self.path.iterdir()):
-            if self.path.is_dir():
-                raise EuchreError(f"{self.path} is not empty: choose a new folder")
-            check_new(self.path)
+        if self._one_file:
+            for file in record_files(self.path):
+                check_output(file)
+        elif self.path.is_dir() and any(self.path.iterdir()):
+            raise EuchreError(f"{self.path} is not empty: choose a new folder")
+        else:
+            check_output_folder(self.path, "deal.egn")
 
     def check_room(self, games: int | None, hands: int | None) -> None:
         if not self._one_file and TEAMS * deal_count(games, hands) > MAX_FILES:

@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from euchre_env.errors import one_of
-from euchre_env.files import check_writable, replacing
+from euchre_env.files import Kind, check_output, replacing
+from euchre_env.text import printable
 from euchre_evaluation.round_robin import Tournament
 
 FORMATS = (".png", ".svg", ".pdf")
@@ -15,8 +16,9 @@ _DARK = 0.6  # the share of the colour scale from which text is white
 
 
 def check_path(path: Path) -> None:
-    one_of("the picture's ending", path.suffix.lower(), FORMATS)
-    check_writable(path)
+    ending = path.suffix.lower()
+    one_of("the picture's ending", ending, FORMATS)
+    check_output(path, Kind("a picture", ending))
 
 
 def save_picture(result: Tournament, path: Path) -> None:
@@ -42,8 +44,9 @@ def save_picture(result: Tournament, path: Path) -> None:
         colour = "white" if abs(shades[row, column]) > _DARK else "black"
         label = f"{cell.value:+.3f}\n±{np.ptp(cell.ci) / 2:.3f}"
         axes.text(column, row, label, ha="center", va="center", color=colour)
-    axes.set_xticks(range(len(names)), names, parse_math=False, rotation=20, ha="right")
-    axes.set_yticks(range(len(names)), names, parse_math=False)
+    labels = list(map(printable, names))
+    axes.set_xticks(range(len(names)), labels, parse_math=False, rotation=20, ha="right")
+    axes.set_yticks(range(len(names)), labels, parse_math=False)
     axes.set_title("Points a hand, row against column (95% intervals)")
     with replacing(path) as scratch:
         figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=130)

@@ -8,20 +8,14 @@ import time
 
 import pytest
 from PIL import Image
-from typer.testing import CliRunner
 
 from euchre_agents import make
-from euchre_app.cli import app
 from euchre_env import EuchreError
+from tests.app.commands import run
 from tests.helpers import EUCHRE, FIXTURES, euchre
 
 ORIGIN = {"version", "rules", "seed", "agents"}
 HAND = ("--hand", "JC QD 9D AC 10C", "--upcard", "9C", "--position", "1", "--deals", "100")
-
-
-def run(*arguments):
-    """In this process, which saves the seconds that a start takes."""
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture(autouse=True)
@@ -90,7 +84,7 @@ def test_names_and_comments_from_a_file_stay_text(tmp_path):
     game["deals"][0]["phases"][0]["callAnnotations"] = {"0": [nasty + "!"]}
     (tmp_path / "nasty.egn").write_text(json.dumps(game))
     terminal = run("review", "nasty.egn", "--deals=4", "--html=page.html").stdout
-    page = (tmp_path / "page.html").read_text()
+    page = (tmp_path / "page.html").read_text("utf-8")
     assert "[bold]" in terminal
     assert "\x1b" not in terminal
     assert "<script" not in page
@@ -123,6 +117,7 @@ def test_commands_import_only_what_they_use(arguments, unwanted):
     assert not unwanted & imported
 
 
+@pytest.mark.skipif(os.name != "posix", reason="it sends a POSIX signal")
 def test_ctrl_c_leaves_no_process_and_no_half_file(tmp_path):
     (tmp_path / "deals.csv").write_text("earlier")
     code = "import os, time; input(); open('pid', 'w').write(str(os.getpid())); time.sleep(99)"
@@ -144,3 +139,9 @@ def test_the_demo():
     output = run("demo", "--minutes=0.02").stdout
     assert "holds" in output
     assert "runs/demo-1 against heuristic" in output
+
+
+def test_no_error_or_log_line_drives_the_terminal(tmp_path):
+    code = "import logging\nlogging.getLogger('euchre').error('\\x1b[2Jlog')\n"
+    (tmp_path / "loud.py").write_text(code + "raise ValueError('\\x1b[2Jerror')")
+    assert euchre("evaluate", "loud.py:bot", "random").stderr.count(" [2J") == 2

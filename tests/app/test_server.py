@@ -1,14 +1,18 @@
 import json
+import mimetypes
+import os
 import re
+import sys
 
 import pytest
 from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
 
+from euchre_agents.bots.style import load_parameters, save_parameters
 from euchre_app.web.server import create_app
 from euchre_app.web.sitting import Setup, Sitting
-from euchre_env import Rules
+from euchre_env import EuchreError, Rules
 from euchre_env.records import read_record
 from tests.helpers import JSON_VALUES, mutated
 
@@ -56,6 +60,35 @@ def test_games_are_recorded_hand_by_hand_and_never_over_another(tmp_path):
         state = move(client, state).json()
     assert read_record(tmp_path / "mine-2.egn").final_score == state["score"]
     assert (tmp_path / "mine.egn").read_text() == "precious"
+
+
+def test_a_record_that_cannot_be_kept_is_refused_before_the_game(tmp_path):
+    (tmp_path / "notes").write_text("precious")
+    with pytest.raises(EuchreError, match="not a folder"):
+        connect(record=tmp_path / "notes")
+
+
+def test_the_type_of_a_file_does_not_come_from_the_system():
+    types = {"table.js": "text/javascript", "table.css": "text/css", "icon.svg": "image/svg+xml"}
+    for ending in (".js", ".css", ".svg", ".html"):
+        mimetypes.add_type("text/plain", ending)
+    _, client = connect()
+    for name, expected in (types | {"": "text/html"}).items():
+        assert client.get(f"/{name}").headers["content-type"].startswith(expected)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only its file names may be any bytes")
+def test_an_agent_whose_path_is_not_utf_8(tmp_path):
+    agent = tmp_path / os.fsdecode(b"caf\xe9.json")
+    save_parameters(load_parameters(), agent)
+    _, client = connect(seats=[str(agent)] * 3, record=tmp_path / "game.egn")
+    state = client.get("/api/state").json()
+    body = {"version": state["version"], "rules": {}, "seats": state["menu"]["seats"]}
+    headers = {"content-type": "application/json"}
+    state = client.post("/api/game", content=json.dumps(body), headers=headers).json()
+    while not state["result"]:
+        state = move(client, state).json()
+    assert read_record(tmp_path / "game.egn").final_score == state["score"]
 
 
 def test_a_failing_agent_shows_no_cards_and_loses_no_game(tmp_path):

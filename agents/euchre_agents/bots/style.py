@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from euchre_env.errors import EuchreError
-from euchre_env.files import read_json, write_atomically
+from euchre_env.files import Kind, check_output, read_json, write_atomically
 from euchre_env.state import Array, record_dtype
 
 SHIPPED_STYLE = Path(__file__).with_name("heuristic.json")
 MAX_STYLE_BYTES = 100_000
 MAX_WEIGHT = 10_000
+PARAMETER_FILE = Kind("a file of parameters", ".json", b'{\n  "with_partner.')
 
 
 class HandWeights:
@@ -120,4 +121,5 @@ def load_parameters(path: Path = SHIPPED_STYLE) -> dict[str, int]:
 
 
 def save_parameters(parameters: Parameters, path: Path) -> None:
+    check_output(path, PARAMETER_FILE)
     write_atomically(path, (json.dumps(dict(parameters), indent=2) + "\n").encode())
