@@ -17,6 +17,7 @@ class RecordedDeal:
     moves: list[Move]  # as far as it is known who made them; an unknown card is None
     comments: dict[int, list[str]]  # by index into `moves`
     cards: list[list[str]]  # by seat: all that it is known to have held, a picked-up card included
+    possible_discards: list[str]  # of a dealer who picked up
     finished: bool  # whether `points` is known
     points: list[int]
     notes: list[str]  # on what the file leaves open

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from euchre_env import engine
-from euchre_env.actions import ACTION_NAMES, ALONE, CALL, PASS
+from euchre_env.actions import ACTION_NAMES, ALONE, CALL, PASS, action_names
 from euchre_env.bits import bit, has, lowest, size, to_list, to_set
 from euchre_env.cards import CARD_NAMES, CARDS_IN, DECK, SUIT_OF, SUIT_WORDS
 from euchre_env.errors import EuchreError
@@ -132,6 +132,7 @@ class _Replay:
             moves=moves + self.later_moves,
             comments=self.comments,
             cards=[[CARD_NAMES[card] for card in to_list(cards)] for cards in self.cards],
+            possible_discards=action_names(self.possible_discards * self._picked_up(view.dealer)),
             finished=bool(view.phase == OVER),
             points=view.points.tolist(),
             notes=[],

@@ -149,7 +149,7 @@ def _guess_discard(lookahead: Lookahead, deal: RecordedDeal, seat: int) -> str |
     if hidden_discard not in deal.moves or len(deal.cards[seat]) != HAND_SIZE:
         return None
     chances = {}
-    for card in sorted(set(CARD_NAMES).difference(*deal.cards)):
+    for card in sorted(set(deal.possible_discards).difference(*deal.cards)):
         if views := deal.with_discard(card).view_before(deal.moves.index(hidden_discard)):
             chances[card] = lookahead.judge.probabilities(views)[0, CARD_NAMES.index(card)]
     return max(chances, key=lambda card: chances[card], default=None)

@@ -183,3 +183,14 @@ def test_the_binary_format_is_named(tmp_path):
     (tmp_path / "game.EGNB").write_bytes(b"\n\x14Euchre Game Notation\x12\x031.4\x1a\x8f")
     with pytest.raises(EuchreError, match="binary Euchre Game Notation"):
         read_record(tmp_path / "game.EGNB")
+
+
+@pytest.mark.parametrize("suit", ["c", "s"])
+def test_a_guessed_discard_agrees_with_what_the_file_shows_of_it(suit):
+    def dealer_orders(metadata, start, bidding, tricks):
+        bidding.update(calls=["Pass"] * 3 + ["Order"], discard=f"X{suit}")
+        tricks[3][1] = tricks[3][2] = "Xx"
+
+    note = review(parse_record(changed(dealer_orders)), deals=2).deals[0].notes[0]
+    assert note.startswith("East's bid is judged as if the discard had been")
+    assert note.endswith(suit.upper())
