@@ -36,8 +36,9 @@ class Decision:
 class DealReview:
     number: int
     dealer: int
-    upcard: str
+    upcard: str | None
     score: list[int]  # before the deal
+    finished: bool  # whether `points` is known
     points: list[int]
     moves: list[Move]
     comments: dict[int, list[str]]  # the file's, by index into `moves`
@@ -112,7 +113,7 @@ def _review_deal(
 ) -> DealReview:
     decisions, notes = [], []
     unseen: dict[int, dict[str, None]] = {}  # by seat, the phases in order
-    for move, (seat, phase, action) in enumerate(deal.moves):
+    for move, (seat, phase, action) in enumerate(deal.moves[: deal.public_moves]):
         views = deal.view_before(move)
         if views is None and phase == "bid" and (guess := _guess_discard(lookahead, deal, seat)):
             views = deal.with_discard(guess).view_before(move)
@@ -133,11 +134,12 @@ def _review_deal(
         dealer=deal.dealer,
         upcard=deal.upcard,
         score=deal.score,
+        finished=deal.finished,
         points=deal.points,
         moves=deal.moves,
         comments=deal.comments,
         decisions=_worst_first(decisions),
-        notes=notes + ["the deal is unfinished, and is not scored"] * (not deal.finished),
+        notes=notes + deal.notes,
     )
 
 
@@ -147,7 +149,7 @@ def _guess_discard(lookahead: Lookahead, deal: RecordedDeal, seat: int) -> str |
     if hidden_discard not in deal.moves or len(deal.cards[seat]) != HAND_SIZE:
         return None
     chances = {}
-    for card in sorted(set(CARD_NAMES).difference(*deal.cards)):
+    for card in sorted(set(deal.possible_discards).difference(*deal.cards)):
         if views := deal.with_discard(card).view_before(deal.moves.index(hidden_discard)):
             chances[card] = lookahead.judge.probabilities(views)[0, CARD_NAMES.index(card)]
     return max(chances, key=lambda card: chances[card], default=None)

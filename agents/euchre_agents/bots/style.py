@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from euchre_env.errors import EuchreError
-from euchre_env.files import read_json, write_atomically
+from euchre_env.files import Kind, check_output, read_json, write_atomically
 from euchre_env.state import Array, record_dtype
 
 SHIPPED_STYLE = Path(__file__).with_name("heuristic.json")
 MAX_STYLE_BYTES = 100_000
 MAX_WEIGHT = 10_000
+PARAMETER_FILE = Kind("a file of parameters", ".json", b'{\n  "with_partner.')
 
 
 class HandWeights:
@@ -112,8 +113,13 @@ def load_parameters(path: Path = SHIPPED_STYLE) -> dict[str, int]:
     parameters = read_json(path, MAX_STYLE_BYTES)
     if not isinstance(parameters, dict):
         raise EuchreError(f"{path} does not hold the heuristic's parameters")
+    try:
+        style_record(parameters)
+    except EuchreError as error:
+        raise EuchreError(f"{path}: {error}") from None
     return parameters
 
 
 def save_parameters(parameters: Parameters, path: Path) -> None:
+    check_output(path, PARAMETER_FILE)
     write_atomically(path, (json.dumps(dict(parameters), indent=2) + "\n").encode())
