@@ -51,6 +51,7 @@ class TrainConfig:
     depth: Annotated[int, Field(ge=1, le=MAX_DEPTH)] = 2
     """Hidden layers of `mlp`."""
     candidates: bool = True
+    teacher_main: bool = False
     squared: bool = False
     tie_share: float = 0.1
     bid_share: float = 0.5
@@ -61,7 +62,7 @@ class TrainConfig:
     init_hands: int = 500_000
     init: str = "heuristic"
     """A trained network to go on from, any other agent to learn from first, or `none`."""
-    init_share: Share = 0.4
+    init_share: Share = 0.7
     """The share of the run in which such an agent plays out the alternatives."""
 
     rules: Annotated[Rules, BeforeValidator(Rules.of)] = DEFAULT_RULES

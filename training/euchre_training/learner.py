@@ -4,7 +4,7 @@ import copy
 from collections import defaultdict
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
@@ -56,8 +56,10 @@ class Learner:
         self._optimizer = torch.optim.AdamW(
             self.model.parameters(), betas=_BETAS, weight_decay=config.weight_decay, fused=True
         )
-        shared = torch.distributed.is_initialized()
-        self._objective = DistributedDataParallel(Objective(model)) if shared else Objective(model)
+        self._objective: nn.Module = Objective(model)
+        if distributed.is_initialized():
+            group = distributed.new_group(backend="nccl") if config.device == "cuda" else None
+            self._objective = DistributedDataParallel(self._objective, process_group=group)
         weights = [1.0, 1.0, config.points_weight * model.ranks, config.value_weight]
         self._loss_weights = torch.tensor(weights, device=self.device)
 

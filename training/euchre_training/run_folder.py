@@ -12,20 +12,18 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
-from tensorboard.compat.proto.event_pb2 import Event
-from tensorboard.compat.proto.summary_pb2 import Summary
-from tensorboard.summary.writer.record_writer import RecordWriter
 from torch import Tensor
+from torch.utils.tensorboard import SummaryWriter
 
-from euchre_agents.network.checkpoint import read_metadata, read_tensors, save_network, write_tensors
+from euchre_agents.network.checkpoint import Stored, save_network, write_tensors
 from euchre_agents.specs import RUN_WEIGHTS
 from euchre_env.errors import EuchreError
-from euchre_env.files import SCRATCH_SUFFIX, replacing, write_atomically
+from euchre_env.files import SCRATCH_SUFFIX, write_atomically
 from euchre_env.validation import first_problem
-from euchre_training.config import TrainConfig
+from euchre_training.config import REMOVED_SETTINGS, TrainConfig
 from euchre_training.learner import Learner
 
-STATE_FILE, METRICS_FILE, EVENTS_FILE = "state.safetensors", "metrics.jsonl", "events.out.tfevents"
+STATE_FILE, METRICS_FILE = "state.safetensors", "metrics.jsonl"
 _LOCK_FILE = ".lock"
 
 
@@ -56,14 +54,24 @@ class SavedRun:
     @classmethod
     def load(cls, folder: Path) -> Self:
         path = folder / STATE_FILE
-        description, tensors = read_metadata(path), read_tensors(path)
+        stored = Stored(path)
+        description = stored.metadata
         if description.get("kind") != "run" or not isinstance(description.get("config"), dict):
             raise EuchreError(f"{path} does not describe a training run")
         try:
             progress = TypeAdapter(Progress).validate_python(description.get("progress"))
         except ValidationError as error:
             raise EuchreError(f"{path} is damaged: {first_problem(error)}") from None
-        return cls(TrainConfig.of(description["config"]), progress, tensors)
+        settings = description["config"]
+        config = TrainConfig.of(_from_format_1(settings) if stored.format == 1 else settings)
+        progress.warmed_up |= not config.is_warm_start(progress.hands, progress.seconds)
+        return cls(config, progress, stored.tensors())
+
+
+def _from_format_1(settings: dict[str, Any]) -> dict[str, Any]:
+    """Such a run goes on with its own network, which chooses among all legal actions."""
+    kept = {name: value for name, value in settings.items() if name not in REMOVED_SETTINGS}
+    return kept | {"candidates": False}
 
 
 class RunFolder:
@@ -72,6 +80,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = FileLock(path / _LOCK_FILE, timeout=0)
+        self._events: SummaryWriter | None = None
 
     def __enter__(self) -> Self:
         try:
@@ -81,12 +90,14 @@ class RunFolder:
             raise EuchreError(f"another run is using {self.path}") from None
         except OSError as error:
             raise EuchreError(f"cannot write to {self.path}: {error.strerror}") from None
-        for name in (STATE_FILE, METRICS_FILE, EVENTS_FILE, RUN_WEIGHTS):
+        for name in (STATE_FILE, METRICS_FILE, RUN_WEIGHTS):
             for leftover in self.path.glob(f".{name}.*{SCRATCH_SUFFIX}"):
                 leftover.unlink()
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._events:
+            self._events.close()  # type: ignore[no-untyped-call]
         self._lock.release()
 
     def check(self, resuming: bool) -> None:
@@ -105,20 +116,16 @@ class RunFolder:
         save_network(weights, learner.average, config.rules, progress.hands)
         lines = "".join(json.dumps(report) + "\n" for report in progress.reports)
         write_atomically(self.path / METRICS_FILE, lines.encode())
-        self._write_events(progress.reports)
+        try:
+            self._append_event(progress.reports[-1] if progress.reports else {})
+        except OSError as error:
+            raise EuchreError(f"cannot write to {self.path}: {error.strerror}") from None
 
-    def _write_events(self, reports: list[dict[str, Any]]) -> None:
-        """Each version of the file begins with the last, so a running TensorBoard follows it."""
-        with replacing(self.path / EVENTS_FILE) as scratch, scratch.open("wb") as file:
-            writer = RecordWriter(file)
-            writer.write(Event(file_version="brain.Event:2").SerializeToString())
-            for report in reports:
-                values = [
-                    Summary.Value(tag=name, simple_value=value)
-                    for name, value in report.items()
-                    if name not in ("hands", "time", "first_round")
-                    and isinstance(value, int | float)
-                ]
-                summary = Summary(value=values)
-                event = Event(wall_time=report["time"], step=report["hands"], summary=summary)
-                writer.write(event.SerializeToString())
+    def _append_event(self, report: dict[str, Any]) -> None:
+        """A resumed run starts with its last report, which a kill may have kept from the log."""
+        hands = report.get("hands", 0)
+        self._events = events = self._events or SummaryWriter(self.path, purge_step=hands)  # type: ignore[no-untyped-call]
+        for name, value in report.items():
+            if name not in ("hands", "time", "first_round") and isinstance(value, int | float):
+                events.add_scalar(name, value, hands, report["time"])  # type: ignore[no-untyped-call]
+        events.flush()  # type: ignore[no-untyped-call]

@@ -56,15 +56,15 @@ class SelfPlay:
     def _play(self, seed: int, hands: slice) -> Experience:
         dealt, seats = self._deal(seed, hands)
         finished = dealt.clone()
-        self._play_out(finished, seats)
+        self._play_out(finished, torch.full_like(seats, TEACHER) if self.taught and self.config.teacher_main else seats)
         hand, positions, actions = self._decisions(dealt, finished, seats)
         views = current_views(positions).contiguous()
         teams = field(Records(views, VIEW), "seat") % TEAMS
 
         # The action that was taken has been played out already, though not by the teacher.
         returns = torch.zeros(actions.shape, device=self.device)
-        first_slot = 0 if self.taught else 1
-        if not self.taught:
+        first_slot = 0 if self.taught and not self.config.teacher_main else 1
+        if first_slot:
             returns[:, 0] = self.reward(Outcome.of(take_rows(finished, hand), teams))
         decision, slot = (actions[:, first_slot:] != NONE).nonzero(as_tuple=True)
         slot = slot + first_slot
@@ -114,7 +114,7 @@ class SelfPlay:
         return hand[kept], take_rows(positions, kept), actions[kept]
 
     def _scores(self, views: Tensor, options: Tensor) -> Tensor:
-        if self.config.card_spread > 100:
+        if self.config.card_spread > 100 or (self.taught and self.config.teacher_main):
             scores = torch.zeros(options.shape, device=self.device)
             if self.config.bid_spread < 100:
                 rows = are_bids(views).nonzero().squeeze(1)

@@ -1,25 +1,27 @@
 """Starting and resuming a training run. The loop itself is in `loop`."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import Bot
-from euchre_agents.network.checkpoint import load_model
+from euchre_agents.network.checkpoint import StoredNetwork
 from euchre_agents.network.models import Model
 from euchre_agents.rollout.devices import torch_threads
-from euchre_agents.specs import make, opened, weights_path
+from euchre_agents.specs import make, opened, parse, weights_path
 from euchre_agents.trust import require_trust, trust
 from euchre_env.errors import EuchreError
 from euchre_evaluation.provenance import Result, identities
 from euchre_training.config import TrainConfig, overridden
+from euchre_training.defaults import completed
 from euchre_training.learner import Learner
 from euchre_training.loop import Loop, OnProgress
 from euchre_training.run_folder import Progress, RunFolder, SavedRun
-from euchre_training.workers import joined
+from euchre_training.workers import Workers, joined
 
 ADJUSTABLE = ("minutes", "hands", "threads", "device", "report_seconds", "report_hands")
 
@@ -29,7 +31,7 @@ class TrainResult:
     folder: Path
     config: TrainConfig
     progress: Progress
-    finished: bool  # False after Ctrl-C
+    finished: bool  # False after a signal whose handler lets the program go on
     leader: bool  # under torchrun, only one process is, and only it has the reports
 
     def to_dict(self) -> dict[str, Any]:
@@ -41,7 +43,10 @@ class TrainResult:
 def train(
     out: str | Path, config: TrainConfig | None = None, on_progress: OnProgress | None = None
 ) -> TrainResult:
-    """Train a network into the new folder `out`, which then names the agent."""
+    """Train a network into the new folder `out`, which then names the agent.
+
+    On Ctrl-C or SIGTERM the run is saved, and then the signal takes its course.
+    """
     return _run(Path(out), config or TrainConfig(), {}, on_progress)
 
 
@@ -59,13 +64,15 @@ def _run(
         saved = workers.from_leader(lambda: _claim(stack, folder, resuming=new is None))
         config = new or _adjusted(saved.config, changes)
         workers.use_device(config.device)
+        # Self-play has the other cores, and takes these too whenever learning is done.
         stack.enter_context(torch_threads(max(1, workers.threads(config.threads) // 2)))
-        config, learner = _make_learner(config, saved)
-        teacher_spec = config.init if config.init_share else config.guest
-        guest, teacher = stack.enter_context(opened(config.guest, teacher_spec))
+        config, learner = _make_learner(config, saved, workers)
+        progress = saved.progress if saved else Progress()
+        guest = teacher = _seat(stack, workers, config.guest)
+        if config.init_share and not progress.warmed_up:
+            teacher = _seat(stack, workers, config.init)
         if config.device == "cuda" and not all(isinstance(a, Bot) for a in (guest, teacher)):
             raise EuchreError("on device cuda, `guest` and `init` can be only built-in rule bots")
-        progress = saved.progress if saved else Progress()
         loop = Loop(config, progress, learner, guest, teacher, folder, workers)
         loop.run(on_progress)
     return TrainResult(out, config, progress, loop.share_done >= 1, workers.leads)
@@ -87,22 +94,37 @@ def _adjusted(config: TrainConfig, changes: dict[str, Any]) -> TrainConfig:
     return adjusted
 
 
-def _make_learner(config: TrainConfig, saved: SavedRun | None) -> tuple[TrainConfig, Learner]:
-    """A network given as `init` brings its architecture into the config."""
-    for code in config.code():
-        if saved:
-            require_trust(code, "this run")
-        else:
-            trust(code)
+def _make_learner(
+    config: TrainConfig, saved: SavedRun | None, workers: Workers
+) -> tuple[TrainConfig, Learner]:
+    """The learner, and the config with nothing left open."""
+    start = workers.from_leader(lambda: _check_start(config, resuming=saved is not None))
+    if saved is None:
+        cores = workers.count * workers.threads(config.threads)
+        config = workers.from_leader(lambda: completed(config, start, cores))
     torch.manual_seed(config.seed)
-    if saved is None and (start := weights_path(config.init)):
-        module = load_model(start)
-        config = replace(config, init_share=0, **vars(module.architecture))
-    else:
-        module = Model(config.architecture)
-    if config.init == "none":
-        config = replace(config, init_share=0)
-    learner = Learner(module, config)
+    learner = Learner(start.model() if start else Model(config.architecture), config)
     if saved:
         learner.restore(saved.tensors)
     return config, learner
+
+
+def _check_start(config: TrainConfig, resuming: bool) -> StoredNetwork | None:
+    """Settle the trust in a user's code. Returns the network that a new run goes on from."""
+    for code in config.code():
+        if resuming:
+            require_trust(code, "this run")
+        else:
+            trust(code)
+    path = None if resuming else weights_path(config.init)
+    return StoredNetwork(path) if path else None
+
+
+def _seat(stack: ExitStack, workers: Workers, spec: str) -> Agent:
+    """Only the leader reads an agent's file. A user's code must be on every machine."""
+    kind, name, path, _ = workers.from_leader(lambda: parse(spec))
+    if kind == "network" and path:
+        return workers.from_leader(lambda: StoredNetwork(path)).agent(name)
+    if kind == "bot":
+        return workers.from_leader(lambda: make(spec))
+    return stack.enter_context(opened(spec))[0]

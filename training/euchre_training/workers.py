@@ -70,7 +70,7 @@ def joined() -> Iterator[Workers]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Workers(0, 1)
         return
-    distributed.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo")
+    distributed.init_process_group("gloo")
     try:
         yield Workers(distributed.get_rank(), distributed.get_world_size())
     finally:

@@ -5,22 +5,21 @@ A built-in network opens without torch.
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
+import safetensors.numpy
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from safetensors import SafetensorError, safe_open
 
 from euchre_agents.network.agent import CompiledAgent, NetworkAgent
 from euchre_agents.network.architecture import BUILT_IN, MAX_DEPTH, MAX_WIDTH, Architecture
-from euchre_agents.network.encoders import ENCODERS, Inputs
+from euchre_agents.network.encoders import Inputs
 from euchre_agents.trust import require_trust
 from euchre_env import __version__
 from euchre_env.errors import EuchreError
-from euchre_env.files import write_atomically
+from euchre_env.files import read_bytes, write_atomically
 from euchre_env.rules import Rules
 from euchre_env.state import Array
 from euchre_env.validation import first_problem
@@ -32,6 +31,8 @@ if TYPE_CHECKING:
 
 METADATA_KEY = "euchre-rl"
 FORMAT = 2
+MAX_BYTES = 1 << 32
+_LENGTH_BYTES = 8  # a safetensors file starts with the length of its header
 
 
 class Description(BaseModel):
@@ -60,23 +61,103 @@ def write_tensors(path: Path, tensors: Mapping[str, "Tensor"], description: dict
     write_atomically(path, safetensors.torch.save(copies, {METADATA_KEY: metadata}))
 
 
-def read_metadata(path: Path) -> dict[str, Any]:
-    with _opened(path, "np") as file:
-        text = (file.metadata() or {}).get(METADATA_KEY)
-    try:
-        metadata: dict[str, Any] = json.loads(text)
-        version = metadata["format"]
-    except (KeyError, TypeError, ValueError, RecursionError):
-        raise EuchreError(f"{path} is not a euchre-rl checkpoint: it has no description") from None
-    if version not in range(1, FORMAT + 1):
-        raise EuchreError(f"{path} has format {version!r}; this euchre-rl reads 1 to {FORMAT}")
-    return metadata
+class Stored:
+    """One of our files, read whole: Windows cannot replace one that is mapped into memory."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise EuchreError(f"there is no checkpoint at {path}")
+        self.path, self._content = path, read_bytes(path, MAX_BYTES)
+        try:
+            safetensors.deserialize(self._content)  # type: ignore[no-untyped-call]
+        except safetensors.SafetensorError as error:
+            raise EuchreError(f"{path} is cut off or is not a safetensors file: {error}") from None
+        length = int.from_bytes(self._content[:_LENGTH_BYTES], "little")
+        header = json.loads(self._content[_LENGTH_BYTES : _LENGTH_BYTES + length])
+        try:
+            self.metadata: dict[str, Any] = json.loads(header["__metadata__"][METADATA_KEY])
+            self.format = self.metadata["format"]
+        except (KeyError, TypeError, ValueError, RecursionError):
+            problem = "is not a euchre-rl checkpoint: it has no description"
+            raise EuchreError(f"{path} {problem}") from None
+        if self.format not in range(1, FORMAT + 1):
+            raise EuchreError(f"{path} has format {self.format!r}; this version reads 1 to {FORMAT}")
+
+    def arrays(self) -> dict[str, Array]:
+        try:
+            return safetensors.numpy.load(self._content)
+        except KeyError as error:
+            raise EuchreError(f"{self.path} holds weights of the type {error}") from None
+
+    def tensors(self) -> dict[str, "Tensor"]:
+        import safetensors.torch
+
+        return safetensors.torch.load(self._content)
 
 
-def read_tensors(path: Path) -> dict[str, "Tensor"]:
-    """Copies, since Windows cannot replace a file that is still mapped into memory."""
-    with _opened(path, "pt") as file:
-        return {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+class StoredNetwork:
+    """A checkpoint that is well described, and whose code, if it names any, is trusted."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = file = Stored(path)
+        if file.format == 1:  # its networks choose among all legal actions
+            file.metadata["candidates"] = False
+        try:
+            found = Description.model_validate(file.metadata)
+        except ValidationError as error:
+            problem = first_problem(error)
+            raise EuchreError(f"{path} does not describe a network: {problem}") from None
+        self.architecture, self.hands = found.architecture, found.hands
+        if found.observation_version != self.architecture.encoder.version:
+            raise EuchreError(
+                f"{path} was trained on observation version {found.observation_version}, "
+                f"and this euchre-rl has version {self.architecture.encoder.version}"
+            )
+        if found.network not in BUILT_IN:
+            require_trust(found.network, str(path))
+
+    def agent(self, name: str) -> NetworkAgent:
+        if self.architecture.network in BUILT_IN:
+            arrays = self._built_in_arrays()
+            return CompiledAgent(self.architecture, arrays, name, _fingerprint(arrays))
+        from euchre_agents.network.torch_agent import TorchAgent
+
+        model = self.model()
+        return TorchAgent(model, name, _fingerprint(model.arrays()))
+
+    def model(self) -> "Model":
+        from euchre_agents.network.models import Model
+
+        if self.architecture.network in BUILT_IN:
+            self._built_in_arrays()  # before a model of the size that it claims is made
+        model = Model(self.architecture).float()
+        try:
+            model.module.load_state_dict(self._file.tensors())
+        except RuntimeError as error:
+            raise self._misfit(str(error)) from None
+        self._check_finite(model.arrays())
+        return model
+
+    def _built_in_arrays(self) -> dict[str, Array]:
+        arrays = {name: array.astype(np.float32) for name, array in self._file.arrays().items()}
+        found = {name: array.shape for name, array in arrays.items()}
+        wanted = self.architecture.shapes()
+        for name in sorted(found.keys() | wanted.keys()):
+            if found.get(name) != wanted.get(name):
+                raise self._misfit(f"{name[:40]!r} is {found.get(name)}, not {wanted.get(name)}")
+        self._check_finite(arrays)
+        return arrays
+
+    def _misfit(self, how: str) -> EuchreError:
+        return EuchreError(f"the weights in {self._file.path} do not fit their network: {how}")
+
+    def _check_finite(self, arrays: Mapping[str, Array]) -> None:
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise EuchreError(f"{self._file.path} holds weights that are not finite")
+
+
+def load_agent(path: Path, name: str) -> NetworkAgent:
+    return StoredNetwork(path).agent(name)
 
 
 def save_network(path: Path, model: "Model", rules: Rules, hands: int) -> None:
@@ -88,82 +169,6 @@ def save_network(path: Path, model: "Model", rules: Rules, hands: int) -> None:
         **vars(model.architecture),
     )
     write_tensors(path, model.module.state_dict(), description.model_dump())
-
-
-def describe_network(path: Path) -> Description:
-    metadata = read_metadata(path)
-    if metadata["format"] == 1:  # its networks choose among all legal actions
-        metadata["candidates"] = False
-    try:
-        found = Description.model_validate(metadata)
-    except ValidationError as error:
-        raise EuchreError(f"{path} does not describe a network: {first_problem(error)}") from None
-    if found.observation_version != ENCODERS[found.inputs].version:
-        raise EuchreError(
-            f"{path} was trained on observation version {found.observation_version}, "
-            f"and this euchre-rl has version {ENCODERS[found.inputs].version}"
-        )
-    return found
-
-
-def load_model(path: Path) -> "Model":
-    from euchre_agents.network.models import Model
-
-    architecture = describe_network(path).architecture
-    if architecture.network in BUILT_IN:
-        _read_built_in(path, architecture)  # before a model of the size that it claims is made
-    else:
-        require_trust(architecture.network, str(path))
-    model, tensors = Model(architecture), read_tensors(path)
-    _check_finite(path, {name: tensor.float().numpy() for name, tensor in tensors.items()})
-    try:
-        model.module.load_state_dict(tensors)
-    except RuntimeError as error:
-        raise EuchreError(f"the weights in {path} do not fit their network: {error}") from None
-    return model.float()
-
-
-def load_agent(path: Path, name: str) -> NetworkAgent:
-    architecture = describe_network(path).architecture
-    if architecture.network in BUILT_IN:
-        arrays = _read_built_in(path, architecture)
-        return CompiledAgent(architecture, arrays, name, _fingerprint(arrays))
-    from euchre_agents.network.torch_agent import TorchAgent
-
-    model = load_model(path)
-    return TorchAgent(model, name, _fingerprint(model.arrays()))
-
-
-@contextmanager
-def _opened(path: Path, framework: str) -> Iterator[Any]:
-    if not path.is_file():
-        raise EuchreError(f"there is no checkpoint at {path}")
-    try:
-        with safe_open(path, framework) as file:
-            yield file
-    except (SafetensorError, OSError) as error:
-        raise EuchreError(f"{path} is cut off or is not a safetensors file: {error}") from None
-    except TypeError as error:
-        raise EuchreError(f"{path} holds weights of a type that cannot be read: {error}") from None
-
-
-def _read_built_in(path: Path, architecture: Architecture) -> dict[str, Array]:
-    with _opened(path, "np") as file:
-        arrays = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
-    found, wanted = {name: array.shape for name, array in arrays.items()}, architecture.shapes()
-    for name in sorted(found.keys() | wanted.keys()):
-        if found.get(name) != wanted.get(name):
-            raise EuchreError(
-                f"the weights in {path} do not fit their network: {name[:40]!r} has the shape "
-                f"{found.get(name)}, not {wanted.get(name)}"
-            )
-    _check_finite(path, arrays)
-    return arrays
-
-
-def _check_finite(path: Path, arrays: Mapping[str, Array]) -> None:
-    if not all(np.isfinite(array).all() for array in arrays.values()):
-        raise EuchreError(f"{path} holds weights that are not finite")
 
 
 def _fingerprint(arrays: Mapping[str, Array]) -> str:

@@ -1,7 +1,9 @@
 """Records as torch tensors, and launching a kernel over them where they lie."""
 
+import ctypes
+import platform
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -94,12 +96,15 @@ def _host_array(tensor: Tensor, record: np.dtype[Any] | None = None) -> Array:
 
 @contextmanager
 def torch_threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
+    with ExitStack() as stack:
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(count)
+        if count == 1 and platform.machine() == "aarch64":
+            # There torch's matrix products take every core regardless, unless OpenMP forbids it.
+            openmp = ctypes.CDLL(torch._C.__file__)
+            stack.callback(openmp.omp_set_max_active_levels, openmp.omp_get_max_active_levels())
+            openmp.omp_set_max_active_levels(0)
         yield
-    finally:
-        torch.set_num_threads(before)
 
 
 def mixed_precision(device: torch.device, enabled: bool = True) -> AbstractContextManager[Any]:
