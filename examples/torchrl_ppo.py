@@ -52,10 +52,12 @@ def main(updates: int) -> None:
     ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.05)
     optimizer = torch.optim.Adam(ppo.parameters(), 2e-3)
 
-    def policy(observations, masks):
+    def policy(observations, masks, seeds):
         """It samples, as in training: with so few hands, its favourite action jumps about."""
         mask = torch.tensor(masks).bool()
-        return MaskedCategorical(logits(torch.tensor(observations)), mask=mask).sample()
+        chances = logits(torch.tensor(observations)).masked_fill(~mask, -torch.inf).softmax(1)
+        totals = chances.double().cumsum(1)
+        return (totals <= torch.tensor(seeds)[:, None].double() / 2**31 * totals[:, -1:]).sum(1)
 
     agent = PolicyAgent(policy, suits="relative", name="torchrl")
     act = TensorDictModule(actor, ["players"], ["players"])

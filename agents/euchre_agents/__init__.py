@@ -3,7 +3,7 @@
 import gymnasium
 
 from euchre_agents.agent import Agent, AgentError
-from euchre_agents.outside import PolicyAgent
+from euchre_agents.policy import PolicyAgent
 from euchre_agents.search.sampler import sample_tables
 from euchre_agents.search.solver import solve, solve_tricks
 from euchre_agents.specs import BUILT_IN_NAMES, AgentLike, make

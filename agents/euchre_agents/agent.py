@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
 
-from euchre_env.actions import ACTION_NAMES
+import numpy as np
+
+from euchre_env.actions import ACTION_NAMES, action_id
 from euchre_env.errors import EuchreError
 from euchre_env.state import Array
 from euchre_env.view import View, Views
@@ -27,9 +29,13 @@ class Agent(ABC):
 
     def __call__(self, view: View) -> str:
         """The action for one view, by name."""
-        if not view.legal:
-            raise EuchreError(f"seat {view.seat} has no action to take in this view")
-        return ACTION_NAMES[int(self.act(Views.of([view]))[0])]
+        views = Views.of([view])
+        require_turn(views)
+        return ACTION_NAMES[action_id(self.act(views)[0])]
+
+    def for_one_seat(self) -> AbstractContextManager["Agent"]:
+        """The agent as it sits in one seat of one table, where it can learn of no other's cards."""
+        return nullcontext(self)
 
     def on_one_core(self) -> AbstractContextManager[None]:
         """While a match spreads its tables over the cores, no call should spread further."""
@@ -37,6 +43,16 @@ class Agent(ABC):
 
     def close(self) -> None:  # noqa: B027 - most agents hold nothing
         """Release what the agent holds, such as a process."""
+
+
+def require_turn(views: Views) -> None:
+    """Every `act` starts with this: there is no answer to a view without a legal action."""
+    legal = views.records["legal"]
+    if np.count_nonzero(legal) != len(legal):
+        row = int(legal.argmin())
+        view = views[row]
+        cause = "the hand is over" if view.phase == "over" else "it is not its turn"
+        raise EuchreError(f"seat {view.seat} has no action to take in view {row}: {cause}")
 
 
 def agent_failure(name: str, problem: str, view: View) -> AgentError:

@@ -1,55 +1,71 @@
-"""Importing users' code by `PATH.py:NAME` or `MODULE:NAME`."""
+"""Importing users' code by `PATH.py:NAME` or `MODULE:NAME`, as it is on disk now."""
 
-import hashlib
 import importlib
-import importlib.util
 import sys
+from collections.abc import Callable
+from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
+from euchre_agents.libraries import is_library, package_of
+from euchre_agents.namespace import Namespace
 from euchre_env.errors import EuchreError
 
 
-def load_object(spec: str) -> Any:
-    where, _, name = spec.rpartition(":")
+class Code(NamedTuple):
+    """A user's object, and the namespace that it must run in, if it has one."""
+
+    thing: Any
+    namespace: Namespace | None = None
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self.namespace.call(function, *arguments) if self.namespace else function(*arguments)
+
+
+def load_code(spec: str) -> Code:
+    where, _, name = spec.strip().rpartition(":")
     if not where or not name.isidentifier():
         raise EuchreError(f"write your code's name as PATH.py:NAME or MODULE:NAME, not {spec!r}")
     try:
-        module = _import_file(Path(where)) if where.endswith(".py") else _import_module(where)
+        module, namespace = _import_file(where) if is_python_file(where) else _import_module(where)
     except (Exception, SystemExit) as error:
         raise EuchreError(f"cannot load {spec}: {type(error).__name__}: {error}") from error
     if not hasattr(module, name):
         raise EuchreError(f"cannot load {spec}: {where} defines no {name!r}")
-    return getattr(module, name)
+    return Code(getattr(module, name), namespace)
 
 
-def source_hash(thing: object) -> str | None:
-    """A hash of the file that defines a function, or an object's class."""
-    file = getattr(sys.modules.get(getattr(thing, "__module__", "")), "__file__", None)
-    return (
-        hashlib.sha256(Path(file).read_bytes()).hexdigest()
-        if file and Path(file).is_file()
-        else None
-    )
+def load_object(spec: str) -> Callable[..., Any]:
+    """A user's function or class. What it returns, such as a network, can be used anywhere."""
+    code = load_code(spec)
+    if code.namespace:
+        code.namespace.share()
+    return lambda *arguments: code.call(code.thing, *arguments)
 
 
-def _import_module(name: str) -> ModuleType:
-    _search_last(Path.cwd())
-    return importlib.import_module(name)
+def is_python_file(where: str) -> bool:
+    return where.lower().endswith(".py")
 
 
-def _import_file(path: Path) -> ModuleType:
-    path = path.expanduser().resolve(strict=True)
-    _search_last(path.parent)  # so that it can import its neighbours
-    name = f"_user_{path.stem}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec is not None and spec.loader is not None  # noqa: PT018 - true of any .py file
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+def _import_file(where: str) -> tuple[ModuleType, Namespace]:
+    path = Path(where).expanduser().resolve(strict=True)
+    namespace = Namespace(path.parent)
+    return namespace.run_file(path), namespace
 
 
-def _search_last(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+def _import_module(name: str) -> tuple[ModuleType, Namespace | None]:
+    package = package_of(name)
+    if package != "__main__" and not is_library(package):
+        found = [(folder, PathFinder.find_spec(package, [folder])) for folder in _search_path()]
+        # As in Python, a folder without `__init__.py` counts only if there is nothing else.
+        ranked = [(spec.loader is None, folder) for folder, spec in found if spec]
+        if ranked:
+            namespace = Namespace(Path(min(ranked, key=lambda pair: pair[0])[1]))
+            return namespace.call(importlib.import_module, name), namespace
+    return importlib.import_module(name), None
+
+
+def _search_path() -> list[str]:
+    importlib.invalidate_caches()
+    return [str(Path(folder).resolve()) for folder in (*sys.path, ".") if Path(folder).is_dir()]

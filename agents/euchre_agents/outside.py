@@ -1,130 +1,123 @@
 """Users' Python agents. One that crashes, hangs or answers illegally stops the match."""
 
-import signal
-import threading
-import time
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, Self
 
 import numpy as np
 
-from euchre_agents.agent import Agent, AgentError, agent_failure
-from euchre_agents.loading import source_hash
+from euchre_agents.agent import Agent, AgentError, agent_failure, require_turn
+from euchre_agents.deadline import Deadline, Overdue
+from euchre_agents.fingerprints import hash_of_object
+from euchre_agents.loading import Code
 from euchre_env.actions import action_id
-from euchre_env.errors import EuchreError
-from euchre_env.observation import Suits, is_relative, rename_actions
+from euchre_env.errors import EuchreError, whole_number
 from euchre_env.state import Array
 from euchre_env.tables import action_array
 from euchre_env.view import Views
 
 DEFAULT_TIMEOUT = 15.0  # seconds for one answer
-
-
-class _Hang(BaseException):
-    """Not an Exception, so that the agent's own handlers let it through."""
+MAX_TIMEOUT = 86_400
+MAX_BATCH_SIZE = 1 << 20
 
 
 class OutsideAgent(Agent):
-    """Calls a user's code. Subclasses say with what, and move `_Watch` along as they go."""
+    """Calls a user's code: a function of one view, or an object whose `act` takes a batch."""
 
-    def __init__(
-        self, code: Callable[..., Any], name: str | None = None, timeout: float = DEFAULT_TIMEOUT
-    ) -> None:
-        self.code, self.timeout = code, timeout
-        self.name = name or getattr(code, "__name__", type(code).__name__)
-        self.fingerprint = source_hash(code)
-
-    @contextmanager
-    def _watched(self, views: Views) -> Iterator["_Watch"]:
-        watch = _Watch(self.timeout)
-        try:
-            with watch.alarm():
-                yield watch
-        except AgentError:
-            raise
-        except _Hang:
-            problem = f"gave no answer in {self.timeout:g} s"
-            raise agent_failure(self.name, problem, views[watch.row]) from None
-        except EuchreError as error:
-            raise agent_failure(self.name, f"failed: {error}", views[watch.row]) from error
-        except (Exception, SystemExit) as error:
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            problem = f"crashed: {error!r} at {frame.filename}:{frame.lineno}"
-            raise agent_failure(self.name, problem, views[watch.row]) from error
-
-
-class FunctionAgent(OutsideAgent):
-    """A function from a `View` to an action, as text or id."""
+    def __init__(self, code: Code, spec: str | None, timeout: float) -> None:
+        self.code, self.timeout, thing = code, timeout, code.thing
+        self._batched = hasattr(thing, "act")
+        if not (self._batched or callable(thing)):
+            raise EuchreError(f"{spec or thing!r} is not an agent: neither callable nor with act()")
+        own_name = getattr(thing, "name", Agent.name)
+        named = isinstance(own_name, str) and own_name != Agent.name
+        self.name = own_name if named else spec or name_of(thing)
+        self.thread_safe = bool(getattr(thing, "thread_safe", False))
+        size = getattr(thing, "batch_size", self.batch_size)
+        self.batch_size = whole_number(f"the batch_size of {self.name}", size, 1, MAX_BATCH_SIZE)
+        self.fingerprint = self._first_fingerprint()
 
     def act(self, views: Views) -> Array:
-        actions = []
-        with self._watched(views) as watch:
-            for watch.row, view in enumerate(views):
-                watch.since = time.monotonic()
-                actions.append(action_id(self.code(view)))
+        require_turn(views)
+        return self.code.call(self._act, views)  # type: ignore[no-any-return]
+
+    def on_one_core(self) -> AbstractContextManager[None]:
+        thing = self.code.thing
+        return thing.on_one_core() if isinstance(thing, Agent) else super().on_one_core()
+
+    def close(self) -> None:
+        if hasattr(self.code.thing, "close"):
+            self.code.call(self.code.thing.close)
+
+    def _first_fingerprint(self) -> str | None:
+        return getattr(self.code.thing, "fingerprint", None) or hash_of_object(self.code.thing)
+
+    def _act(self, views: Views) -> Array:
+        thing, actions = self.code.thing, list[int]()
+        try:
+            with Deadline(self.timeout) as deadline:
+                if self._batched:
+                    return _as_ids(deadline.answer(thing.act, views), len(views))
+                for view in views:
+                    actions.append(action_id(deadline.answer(thing, view)))
+        except AgentError:
+            raise
+        except Overdue:
+            problem = f"gave no answer in {self.timeout:g} s"
+            raise agent_failure(self.name, problem, views[len(actions)]) from None
+        except (Exception, SystemExit) as error:
+            raise agent_failure(self.name, _problem(error), views[len(actions)]) from error
         return np.array(actions, np.int64)
 
 
-class BatchedAgent(OutsideAgent):
-    """A function from `Views` to a sequence of actions."""
-
-    def act(self, views: Views) -> Array:
-        with self._watched(views):
-            actions = self.code(views)
-            if not isinstance(actions, np.ndarray) or actions.dtype.kind not in "iu":
-                actions = [action_id(action) for action in actions]
-            return action_array(actions, len(views))
-
-
-class PolicyAgent(OutsideAgent):
-    """A function from the environments' observations and masks to action ids, a batch at a time.
-
-    `suits` must be what the policy was trained with.
-    """
-
-    batch_size = 2048
+class LoadedAgent(OutsideAgent):
+    """One that was read from disk into a namespace. `load_again` makes another like it."""
 
     def __init__(
-        self,
-        policy: Callable[[Array, Array], Any],
-        suits: Suits = "absolute",
-        name: str | None = None,
-        timeout: float = DEFAULT_TIMEOUT,
+        self, code: Code, spec: str, timeout: float, load_again: Callable[[], Agent]
     ) -> None:
-        super().__init__(policy, name, timeout)
-        self.suits, self._relative = suits, is_relative(suits)
-        self.fingerprint = None  # its weights are not in its source
+        self._attribute, self._load_again = spec.rpartition(":")[2], load_again
+        super().__init__(code, spec, timeout)
 
-    def act(self, views: Views) -> Array:
-        with self._watched(views):
-            actions = action_array(self.code(*views.observations(self.suits)), len(views))
-        return rename_actions(views.records, self._relative, actions)
+    def __reduce__(self) -> tuple[Callable[[], Agent], tuple[()]]:
+        return self._load_again, ()  # pickle cannot find a namespace's functions by name
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self  # as a copied function keeps its module
+
+    @property
+    def fingerprint(self) -> str | None:
+        """Of the files that have run so far, so after a match it takes in late imports too."""
+        sources = self.code.namespace and self.code.namespace.sources()
+        return hash_of_object(sources, self._attribute, self._own_fingerprint)
+
+    @fingerprint.setter
+    def fingerprint(self, own: str | None) -> None:
+        self._own_fingerprint = own
+
+    def _first_fingerprint(self) -> str | None:
+        return getattr(self.code.thing, "fingerprint", None)
 
 
-class _Watch:
-    """Interrupts an answer that takes too long. Python allows that on a POSIX main thread only."""
+def checked_timeout(timeout: float) -> float:
+    if not 0 < timeout <= MAX_TIMEOUT:
+        raise EuchreError(f"timeout must be above 0 and at most {MAX_TIMEOUT} s, not {timeout}")
+    return timeout
 
-    def __init__(self, timeout: float) -> None:
-        self.timeout, self.row, self.since = timeout, 0, time.monotonic()
 
-    @contextmanager
-    def alarm(self) -> Iterator[None]:
-        on_main_thread = threading.current_thread() is threading.main_thread()
-        if not (on_main_thread and hasattr(signal, "setitimer")):
-            yield
-            return
-        handler = signal.signal(signal.SIGALRM, self._ring)
-        timer = signal.setitimer(signal.ITIMER_REAL, self.timeout)
-        try:
-            yield
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, *timer)
-            signal.signal(signal.SIGALRM, handler)
+def _as_ids(actions: Any, count: int) -> Array:
+    if not isinstance(actions, np.ndarray) or actions.dtype.kind not in "iu":
+        actions = [action_id(action) for action in actions]
+    return action_array(actions, count)
 
-    def _ring(self, *_: object) -> None:
-        left = self.since + self.timeout - time.monotonic()
-        if left <= 0:
-            raise _Hang
-        signal.setitimer(signal.ITIMER_REAL, left)
+
+def _problem(error: BaseException) -> str:
+    if isinstance(error, EuchreError):
+        return f"failed: {error}"
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"crashed: {error!r} at {frame.filename}:{frame.lineno}"
+
+
+def name_of(thing: object) -> str:
+    return getattr(thing, "__name__", type(thing).__name__)

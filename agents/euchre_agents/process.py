@@ -1,21 +1,22 @@
 """Any program as an agent: views go to its stdin as JSON lines, and it prints the actions."""
 
-import hashlib
+import copy
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import threading
 import weakref
-from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO
 
 import numpy as np
 
-from euchre_agents.agent import Agent, agent_failure
+from euchre_agents.agent import Agent, AgentError, agent_failure, require_turn
+from euchre_agents.fingerprints import hash_of_program
 from euchre_env.actions import action_id
 from euchre_env.errors import EuchreError
 from euchre_env.state import Array
@@ -26,18 +27,72 @@ _GRACE_SECONDS = 0.5
 
 
 class ProcessAgent(Agent):
-    """Views are sent ahead of the answers, which must come back in the same order."""
+    """Views are sent ahead of the answers, which must come back in the same order.
+
+    The program starts with the first question.
+    """
 
     def __init__(self, command: str, timeout: float) -> None:
         self.name, self.timeout = f"exec:{command}", timeout
         try:
-            words = shlex.split(command)
-            self._process = subprocess.Popen(
-                words or [""], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
-            )
-        except (OSError, ValueError) as error:
+            self._words = split_command(command, windows=os.name == "nt")
+        except ValueError as error:
             raise EuchreError(f"cannot start {self.name}: {error}") from None
-        self.fingerprint = _hash_of_files(words)
+        program = shutil.which(self._words[0]) if self._words else None
+        if program is None:
+            raise EuchreError(f"cannot start {self.name}: there is no such executable program")
+        self._folder, self._program = Path.cwd(), Path(program).absolute()
+        self._running: _Process | None = None
+        self._hash_files()
+
+    def for_one_seat(self) -> AbstractContextManager[Agent]:
+        """A process of its own, since a program can remember what it is shown."""
+        self._hash_files()  # as they are now, for the processes that are about to read them
+        seated = copy.copy(self)
+        seated._running = None
+        return closing(seated)
+
+    def act(self, views: Views) -> Array:
+        require_turn(views)
+        process = self._running = self._running or self._start()
+        process.ask("".join(view.to_json() + "\n" for view in views).encode())
+        actions = np.empty(len(views), np.int64)
+        for row in range(len(views)):
+            try:
+                actions[row] = action_id(process.answer(self.timeout))
+                if row + 1 == len(views) and process.has_more():
+                    raise EuchreError("it wrote more lines than it was sent; log to stderr")
+            except EuchreError as error:
+                self.close()
+                raise agent_failure(self.name, f"failed: {error}", views[row]) from None
+        return actions
+
+    def close(self) -> None:
+        if self._running:
+            self._running.stop()
+
+    def _hash_files(self) -> None:
+        self.fingerprint = hash_of_program(self._words, self._program, self._folder)
+
+    def _start(self) -> "_Process":
+        try:
+            return _Process([str(self._program), *self._words[1:]], self._folder)
+        except (OSError, ValueError) as error:
+            raise AgentError(f"cannot start {self.name}: {error}") from None
+
+
+def split_command(command: str, windows: bool) -> list[str]:
+    """As a shell would. On Windows a backslash separates folders, and escapes nothing."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", "" if windows else "\\"
+    return list(words)
+
+
+class _Process:
+    def __init__(self, words: list[str], folder: Path) -> None:
+        self._process = subprocess.Popen(
+            words, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        )
         # A thread on each pipe, so that a program that stops reading or writing cannot block us.
         self._questions: SimpleQueue[bytes | None] = SimpleQueue()
         self._answers: SimpleQueue[bytes] = SimpleQueue()
@@ -46,35 +101,25 @@ class ProcessAgent(Agent):
             (_receive, self._process.stdout, self._answers),
         ):
             threading.Thread(target=pump, args=(pipe, queue), daemon=True).start()
-        self._stop = weakref.finalize(self, _stop, self._process, self._questions)
+        self.stop = weakref.finalize(self, _stop, self._process, self._questions)
 
-    def act(self, views: Views) -> Array:
-        self._questions.put("".join(view.to_json() + "\n" for view in views).encode())
-        actions = np.empty(len(views), np.int64)
-        for row in range(len(views)):
-            try:
-                actions[row] = action_id(self._answer())
-                if row + 1 == len(views) and not self._answers.empty() and self._answers.get():
-                    raise EuchreError("it wrote more lines than it was sent; log to stderr")
-            except EuchreError as error:
-                self.close()
-                raise agent_failure(self.name, f"failed: {error}", views[row]) from None
-        return actions
+    def ask(self, lines: bytes) -> None:
+        self._questions.put(lines)
 
-    def close(self) -> None:
-        self._stop()
-
-    def _answer(self) -> str | int:
+    def answer(self, timeout: float) -> str | int:
         try:
             ended = self._process.returncode is not None and self._answers.empty()
-            line = b"" if ended else self._answers.get(timeout=self.timeout)
+            line = b"" if ended else self._answers.get(timeout=timeout)
         except Empty:
-            raise EuchreError(f"no answer in {self.timeout:g} s; does it flush stdout?") from None
+            raise EuchreError(f"no answer in {timeout:g} s; does it flush stdout?") from None
         if not line:
-            self.close()
+            self.stop()
             raise EuchreError(f"it exited with status {self._process.returncode}")
         text = line.decode(errors="replace").strip()
         return int(text) if text.isdecimal() else text
+
+    def has_more(self) -> bool:
+        return not self._answers.empty() and bool(self._answers.get())
 
 
 def _send(pipe: IO[bytes], questions: SimpleQueue[bytes | None]) -> None:
@@ -100,14 +145,3 @@ def _stop(process: subprocess.Popen[bytes], questions: SimpleQueue[bytes | None]
             os.killpg(process.pid, signal.SIGKILL)
     process.kill()
     process.wait()
-
-
-def _hash_of_files(words: Iterable[str]) -> str:
-    """A hash of the command and of the files that it names."""
-    digest = hashlib.sha256()
-    for word in words:
-        digest.update(os.fsencode(word))
-        with suppress(OSError):
-            if Path(word).is_file():
-                digest.update(Path(word).read_bytes())
-    return digest.hexdigest()

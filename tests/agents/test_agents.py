@@ -1,20 +1,24 @@
 import json
 import shlex
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from euchre_agents import BUILT_IN_NAMES, AgentError, PolicyAgent, make
+from euchre_agents import BUILT_IN_NAMES, Agent, AgentError, PolicyAgent, make, specs
 from euchre_agents.bots.style import load_parameters, save_parameters
-from euchre_env import EuchreError, View, Views
+from euchre_agents.process import split_command
+from euchre_agents.specs import runs_code, weights_path
+from euchre_env import EuchreError, Table, View, Views
 from euchre_evaluation import evaluate
-from tests.helpers import positions, reshuffled
+from tests.helpers import play_out, positions, reshuffled
 
 FIRST_LEGAL = """
 import json, sys
@@ -47,7 +51,7 @@ def test_choices_are_legal_and_blind_to_hidden_cards_and_to_the_batch(name):
 def test_every_kind_of_outside_agent_plays_the_same_game(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("my_first_bot.py").write_text(FIRST_LEGAL)
-    specs = [
+    kinds = [
         "my_first_bot.py:first",
         "my_first_bot:first",
         "my_first_bot:Batched",
@@ -55,9 +59,9 @@ def test_every_kind_of_outside_agent_plays_the_same_game(tmp_path, monkeypatch):
         lambda view: view.legal[0],
         PolicyAgent(lambda _, masks: masks.argmax(1)),
     ]
-    results = [evaluate(spec, "novice", games=40) for spec in specs]
+    results = [evaluate(spec, "novice", games=40, seed=0) for spec in kinds]
     assert len({(result.points_per_hand, result.hands) for result in results}) == 1
-    assert all(result.agents["a"].hash for result in results[:-1])
+    assert all(result.agents["a"].hash for result in results)
 
 
 def test_a_policy_in_relative_suits_has_its_actions_renamed():
@@ -99,8 +103,11 @@ def test_the_timeout_is_for_each_answer():
 
 
 def test_parameters_load_as_an_agent(tmp_path):
-    save_parameters(load_parameters() | {"order.dealer": 9999}, tmp_path / "shy.json")
-    assert evaluate(str(tmp_path / "shy.json"), "heuristic", hands=4000).points_per_hand_ci[1] < 0
+    save_parameters(load_parameters() | {"order.dealer": 9999}, tmp_path / "shy.JSON")
+    assert (
+        evaluate(str(tmp_path / "shy.JSON"), "heuristic", hands=4000, seed=0).points_per_hand_ci[1]
+        < 0
+    )
     (tmp_path / "bad.json").write_text(json.dumps(load_parameters() | {"order.delaer": 1}))
     with pytest.raises(EuchreError, match=r"order\.delaer"):
         make(f"heuristic:{tmp_path / 'bad.json'}")
@@ -112,6 +119,7 @@ def test_parameters_load_as_an_agent(tmp_path):
         ("heuristc", "did you mean heuristic"),
         ("pimc:0", "pimc"),
         ("novice:3", "parameter"),
+        ("champion:v0", "the champions are champion-v1"),
         ("missing.safetensors", "no checkpoint at missing"),
         ("missing.py:bot", "missing.py"),
         ("json:nothing", "defines no 'nothing'"),
@@ -132,3 +140,139 @@ def test_bad_specs(spec, cause):
 def test_fuzzed_specs_give_an_agent_or_an_error(prefix, text):
     with suppress(EuchreError):
         assert make(prefix + text).name.startswith(BUILT_IN_NAMES)
+
+
+@pytest.mark.parametrize(
+    "spec", ["Champion", " champion ", "champion:v1", "CHAMPION:V1", "champion-v1"]
+)
+def test_every_reader_of_a_spec_agrees(spec):
+    version = specs.CHAMPIONS[0 if "1" in spec else -1]
+    assert weights_path(spec).name == f"{version}.safetensors"
+    assert make(spec).fingerprint == make(weights_path(spec)).fingerprint
+    assert not runs_code(spec)
+
+
+def test_a_new_champion_takes_the_name_and_the_old_one_stays(monkeypatch):
+    monkeypatch.setattr(specs, "CHAMPIONS", ("champion-v1", "champion-v2"))
+    names = "champion", "champion:v2", "champion-v2", "champion:v1", "champion-v1"
+    assert [weights_path(name).stem[-1] for name in names] == [*"22211"]
+
+
+def test_only_code_runs_code(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("novice").mkdir()
+    assert all(map(runs_code, [" bot.py:f", "a.b:f", "exec:run a.json", "exec:run a.safetensors"]))
+    assert not any(map(runs_code, [r"C:\a.safetensors", r"C:\a.JSON", "Pimc:3", "mlp"]))
+    assert not any(map(weights_path, ["Novice", "exec:run a.safetensors", "none", make("novice")]))
+    assert weights_path("./novice") == Path("novice/agent.safetensors")
+
+
+def test_a_windows_command_keeps_its_backslashes():
+    command = r'C:\bots\bot.py "D:\my bots\" #1'
+    assert split_command(command, windows=True) == [r"C:\bots\bot.py", "D:\\my bots\\", "#1"]
+    assert split_command(r"my\ bot 'a b' #1", windows=False) == ["my bot", "a b", "#1"]
+
+
+def gives_up(view):
+    try:
+        time.sleep(2)
+    except:  # noqa: E722
+        return view.legal[0]
+
+
+def retries(view):
+    for _ in range(5):
+        with suppress(BaseException):
+            for _ in range(5):
+                try:  # noqa: SIM105
+                    time.sleep(2)
+                except:  # noqa: E722
+                    pass
+
+
+def keeps_its_errors(view):
+    errors = []
+    for _ in range(6):
+        try:
+            time.sleep(2)
+        except BaseException as error:
+            errors.append(error)
+
+
+@pytest.mark.parametrize(
+    "agent", [gives_up, retries, keeps_its_errors, PolicyAgent(lambda *_: time.sleep(2))]
+)
+def test_nothing_defeats_the_timeout(agent):
+    start, tracer = time.monotonic(), sys.gettrace()
+    with pytest.raises(AgentError, match=r"no answer in 0\.05 s"):
+        make(agent, timeout=0.05).act(Table().views())
+    assert time.monotonic() - start < 1.9
+    assert sys.gettrace() is tracer
+
+
+def test_a_sampling_policy_gets_each_views_seed():
+    def policy(observations, masks, seeds):
+        rows = zip(masks, seeds, strict=True)
+        return [np.random.default_rng(seed).choice(mask.nonzero()[0]) for mask, seed in rows]
+
+    def function(view):
+        return np.random.default_rng(view.seed).choice(view.legal)
+
+    def greedy(observations, masks, deterministic=True):
+        assert deterministic is True
+        return masks.argmax(1)
+
+    assert evaluate(PolicyAgent(policy), function, hands=60, seed=0).variance_saved == 1
+    assert PolicyAgent(greedy)(Table().view()) == "pass"
+
+
+def test_a_policys_hash_follows_its_weights_and_suits():
+    def agent(seed, suits="absolute"):
+        torch.manual_seed(seed)
+        net = torch.nn.Sequential(torch.nn.Linear(446, 33))
+        return net, PolicyAgent(lambda seen, masks: net(torch.tensor(seen).float()), suits)
+
+    net, trained = agent(0)
+    before = make(trained).fingerprint
+    assert before == agent(0)[1].fingerprint
+    net.eval()
+    assert before == trained.fingerprint
+    net[0].bias.data[0] += 1
+    others = make(trained), agent(1)[1], agent(0, "relative")[1]
+    assert len({before, *(other.fingerprint for other in others)}) == 4
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [lambda view: "pass", PolicyAgent(lambda *_: [24, 24]), program(FIRST_LEGAL)],
+    ids=["function", "policy", "program"],
+)
+def test_a_view_without_a_move_is_refused(spec):
+    table, agent = Table(), make(spec)
+    off_turn = Views.of([table.view(), table.view((table.turn + 1) % 4)])
+    with pytest.raises(EuchreError, match="view 1: it is not its turn"):
+        agent.act(off_turn)
+    with pytest.raises(EuchreError, match="the hand is over"):
+        agent.act(play_out(table, make("novice")).views())
+
+
+def test_a_subclass_keeps_its_settings_and_is_closed_by_whoever_made_it():
+    closed, threads = [], set()
+
+    class Mine(Agent):
+        name, thread_safe, batch_size = "mine", True, 2
+
+        def act(self, views):
+            threads.add(threading.current_thread())
+            return [view.legal[0] for view in views]
+
+        def close(self):
+            closed.append(self)
+
+    assert evaluate(Mine, "novice", hands=16, threads=2).agents["a"].name == "mine"
+    assert len(closed) == 1
+    assert threading.main_thread() not in threads
+    evaluate(mine := Mine(), "novice", hands=2)
+    assert mine not in closed
+    make(mine).close()
+    assert mine in closed
