@@ -13,11 +13,14 @@ from euchre_env.episodes import (
     TERMINATED,
     TRUNCATED,
     Episode,
+    Player,
     Reward,
     absolute_action,
     close_hand,
+    moves_of,
     options_record,
     random_seed,
+    refusal,
 )
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.jit import entry_point
@@ -26,7 +29,6 @@ from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_env.state import NONE, SEATS, STATE, Array
 from euchre_env.tables import (
     action_array,
-    illegal_action,
     is_legal,
     new_tables,
     start_game,
@@ -89,13 +91,12 @@ class BatchEnv:
 
     def step(self, actions: Array | Sequence[int]) -> BatchStep:
         """One action at every table. If any is illegal, none is taken."""
-        if not len(self.states):
-            raise EuchreError("call reset() before step()")
+        self._require_reset()
         actions = action_array(actions, self.tables)
         table = _first_illegal(self.states, self._options, actions)
         if table != NONE:
-            _, mask = encode_views(self.views().records, bool(self._options["relative"][0]))
-            raise illegal_action(actions[table], np.flatnonzero(mask[table]), f" at table {table}")
+            view = self.views()[table : table + 1]
+            raise refusal(int(actions[table]), view, self._options, f" at table {table}")
 
         observations = np.empty(self.tables, OBSERVATION)
         masks = np.zeros((self.tables, ACTIONS), np.int8)
@@ -112,8 +113,17 @@ class BatchEnv:
         return BatchStep(as_vectors(observations), masks, seats, rewards, *ended)
 
     def views(self) -> Views:
-        """The views of the seats to act, for agents. Their actions name absolute suits."""
+        """The views of the seats to act, in real suits."""
+        self._require_reset()
         return Views(views_at(self.states, np.arange(len(self.states))))
+
+    def actions_of(self, agent: Player) -> Array:
+        """The moves that `agent` would make at every table, as ids for `step`."""
+        return moves_of(agent, self.views(), self._options)
+
+    def _require_reset(self) -> None:
+        if not len(self.states):
+            raise EuchreError("call reset() first")
 
 
 @entry_point

@@ -2,25 +2,28 @@
 
 import secrets
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from euchre_env import engine
-from euchre_env.actions import ACTIONS
-from euchre_env.chance import KEY_BITS
-from euchre_env.errors import EuchreError, one_of
+from euchre_env.actions import ACTIONS, action_id
+from euchre_env.chance import checked_seed
+from euchre_env.errors import EuchreError, IllegalActionError, one_of
 from euchre_env.jit import inlined, jitable
-from euchre_env.observation import RENAMED, Suits, anchor_suit, is_relative
+from euchre_env.observation import RENAMED, Suits, anchor_suit, is_relative, rename_actions
 from euchre_env.rules import Rules
 from euchre_env.state import NONE, OVER, Array, State, record_dtype
 from euchre_env.table import Table
+from euchre_env.tables import action_array, illegal_action
+from euchre_env.view import Views
 
 Episode = Literal["game", "hand"]
 Reward = Literal["points", "win"]
 
 GOING, TERMINATED, TRUNCATED = range(3)
 POSITION_KEYS = ("deal", "dealer", "score", "history")
+_EXACT_BITS = 53  # of a whole number, in every JSON reader
 
 
 class Options:
@@ -42,7 +45,12 @@ def options_record(episode: Episode, reward: Reward, suits: Suits) -> Array:
 
 
 def random_seed() -> int:
-    return secrets.randbits(KEY_BITS - 1)
+    return secrets.randbits(_EXACT_BITS)
+
+
+def given_or_fresh(seed: int | None) -> int:
+    """With a seed that is known beforehand, an agent could look its deals up."""
+    return random_seed() if seed is None else checked_seed(seed)
 
 
 def table_at(rules: Rules, seed: int, game: int, options: Mapping[str, Any] | None) -> Table:
@@ -52,6 +60,35 @@ def table_at(rules: Rules, seed: int, game: int, options: Mapping[str, Any] | No
     if position and table.hand_is_over:
         raise EuchreError("the history given to reset() must stop before the hand's end")
     return table
+
+
+class Player(Protocol):
+    """An agent, as `euchre_agents.make` gives it."""
+
+    def act(self, views: Views) -> Array: ...
+
+
+def moves_of(agent: Player, views: Views, options: Array) -> Array:
+    """An agent's moves, as the ids of an environment with these options."""
+    if not hasattr(agent, "act"):
+        raise EuchreError(f"{agent!r} is not an agent yet: pass it to euchre_agents.make first")
+    return _renamed(action_array(agent.act(views), len(views)), views, options)
+
+
+def id_of_name(name: str, views: Views, options: Array) -> int:
+    """A name means the real card or suit, whatever id the environment has for it in this view."""
+    return int(_renamed(np.array([action_id(name)]), views, options)[0])
+
+
+def refusal(action: int, views: Views, options: Array, where: str) -> IllegalActionError:
+    """The error for an environment's id that is illegal in this view. It names real cards."""
+    real = int(_renamed(np.array([action]), views, options)[0])
+    given = "" if real == action else f", where its id in relative suits is {action}"
+    return illegal_action(real, views.records["legal"][0], where + given)
+
+
+def _renamed(actions: Array, views: Views, options: Array) -> Array:
+    return rename_actions(views.records, bool(options["relative"][0]), actions)
 
 
 @inlined

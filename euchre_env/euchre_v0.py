@@ -14,12 +14,16 @@ from euchre_env.episodes import (
     OPTIONS,
     TERMINATED,
     Episode,
+    Player,
     Reward,
     absolute_action,
     close_hand,
     forfeit_cost,
+    id_of_name,
+    moves_of,
     options_record,
     random_seed,
+    refusal,
     table_at,
 )
 from euchre_env.errors import EuchreError, one_of
@@ -30,7 +34,7 @@ from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_env.spaces import bits_space, masked_observation_space
 from euchre_env.state import NONE, SEATS, VIEW, Array
 from euchre_env.table import Table
-from euchre_env.tables import illegal_action, is_legal
+from euchre_env.tables import is_legal
 from euchre_env.view import View
 
 PLAYERS = tuple(f"player_{seat}" for seat in range(SEATS))
@@ -109,6 +113,10 @@ class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name f
         """What an agent knows, in absolute suits; by default the agent to act."""
         return self.table.view(None if agent is None else _SEAT_OF[agent])
 
+    def action_of(self, agent: Player) -> int:
+        """The move that `agent` would make for the player to act, as an id for `step`."""
+        return int(moves_of(agent, self.table.views(), self._options)[0])
+
     def state(self) -> Array:
         """The four players' observations end to end, which between them show every dealt card."""
         return np.concatenate([self.observe(player)["observation"] for player in PLAYERS])
@@ -121,6 +129,8 @@ class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name f
             self._was_dead_step(action)
             return
         player = self.agent_selection
+        if isinstance(action, str):
+            action = id_of_name(action, self.table.views(), self._options)
         chosen = action_id(action)
         turn, reward, status = _step(states, self._options, chosen)
         if turn == NONE:
@@ -159,8 +169,7 @@ class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name f
         self._paid = reward != 0
 
     def _refuse(self, action: int) -> tuple[int, int, int]:
-        mask = self.observe(self.agent_selection)["action_mask"]
-        raise illegal_action(action, np.flatnonzero(mask), f" for {self.agent_selection}")
+        raise refusal(action, self.table.views(), self._options, f" for {self.agent_selection}")
 
 
 class env(raw_env):  # noqa: N801 - PettingZoo's name for it

@@ -1,4 +1,5 @@
 import copy
+import pickle
 
 import gymnasium
 import numpy as np
@@ -6,10 +7,12 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.env_checker import check_env as sb3_check_env
+from stable_baselines3.common.vec_env import DummyVecEnv
 
+from euchre_agents import make
 from euchre_agents.envs.sb3 import EuchreVecEnv
 from euchre_env import EuchreError, Rules, action_id
-from tests.helpers import SOUTH_MARCHES
+from tests.helpers import ROOT, SOUTH_MARCHES
 
 ID = "euchre_agents:Euchre-v0"
 
@@ -53,6 +56,8 @@ def test_a_learner_who_never_gets_a_turn_is_paid_in_one_step():
     env = gymnasium.make(ID, episode="hand", seat=2)
     start = {"deal": SOUTH_MARCHES, "dealer": 3}
     assert episode_reward(env, np.random.default_rng(0), options=start) == (4, 1)
+    env.reset(options=start)
+    assert env.unwrapped.action_of(make("heuristic")) == action_id("pass")
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)
@@ -61,6 +66,7 @@ def test_a_learner_who_never_gets_a_turn_is_paid_in_one_step():
     [
         {"episode": "hand", "seat": "random", "suits": "relative", "partner": "random"},
         {"rules": Rules(target_score=3), "mask_in_observation": True, "opponents": "champion"},
+        {"episode": "hand", "max_episode_steps": 6},
     ],
 )
 def test_the_native_vector_env_is_sync_vector_env(mode, options):
@@ -97,25 +103,97 @@ def test_seeds_and_slots_give_different_later_deals_too():
     assert len({*hands(0), *hands(100)}) == 18
 
 
-def test_a_copy_plays_on_identically():
-    env = gymnasium.make(ID)
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_plays_on_identically(clone):
+    env = gymnasium.make(ID, partner=f"{ROOT}/examples/rule_bot.py:bot")
     _, info = env.reset(seed=0)
-    twin, action = copy.deepcopy(env), info["action_mask"].argmax()
+    twin, action = clone(env), info["action_mask"].argmax()
     np.testing.assert_equal(env.step(action), twin.step(action))
 
 
-def test_the_sb3_vec_env_keeps_final_observations():
-    envs, random = EuchreVecEnv(8, episode="hand"), np.random.default_rng(0)
-    envs.seed(0)
-    envs.reset()
-    finals = 0
-    for _ in range(10):
-        observations, _, dones, infos = envs.step(
-            pick(np.stack(envs.env_method("action_masks")), random)
-        )
-        for table in np.flatnonzero(dones):
-            finals += not np.array_equal(infos[table]["terminal_observation"], observations[table])
-    assert finals >= 8
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"episode": "hand", "render_mode": "ansi"},
+        {"mask_in_observation": True, "suits": "relative", "max_episode_steps": 4},
+    ],
+)
+def test_the_sb3_vec_env_is_dummy_vec_env(options):
+    native = copy.deepcopy(EuchreVecEnv(3, **options))
+    dummy = DummyVecEnv([lambda: gymnasium.make(ID, **options)] * 3)
+    random, endings = np.random.default_rng(0), 0
+
+    def both(call):
+        results = [(call(env), env.reset_infos) for env in (native, dummy)]
+        np.testing.assert_equal(*results)
+        return results[0][0]
+
+    both(lambda env: env.seed(4))
+    both(lambda env: env.set_options([{"dealer": 1}, {}, {"deal": SOUTH_MARCHES, "dealer": 3}]))
+    both(lambda env: env.reset())
+    for name in ("observation_space", "action_space", "render_mode", "np_random_seed"):
+        both(lambda env, name=name: env.get_attr(name))
+    both(lambda env: env.set_attr("note", "mine", indices=1))
+    both(lambda env: (env.get_attr("note", 1), env.has_attr("note"), env.has_attr("action_masks")))
+    both(lambda env: env.env_method("reset"))
+    both(lambda env: env.env_method("reset", seed=9, options={"dealer": 2}, indices=[2]))
+    both(lambda env: env.set_attr("np_random", np.random.default_rng(1), indices=0))
+    for _ in range(30):
+        actions = pick(np.stack(both(lambda env: env.env_method("action_masks"))), random)
+        endings += both(lambda env, actions=actions: env.step(actions))[2].sum()
+    assert endings > 10
+    both(lambda env: [table.history for table in env.get_attr("table")])
+
+
+def test_the_vector_env_shows_what_single_ones_show(capsys):
+    def frames(mode):
+        envs = gymnasium.make_vec(ID, 2, mode, episode="hand", render_mode="human")
+        _, info = envs.reset(seed=0)
+        for _ in range(10):
+            info = envs.step(info["action_mask"].argmax(1))[-1]
+        return sorted(capsys.readouterr().out.splitlines())
+
+    assert frames("vector_entry_point") == frames("sync") != []
+
+
+@pytest.mark.parametrize("make_env", [gymnasium.make, gymnasium.make_vec])
+def test_an_assigned_generator_deals_until_a_seed_is_given(make_env):
+    def deals(generator):
+        env = make_env(ID)
+        env.np_random = np.random.default_rng(generator)
+        return [env.reset(seed=seed)[0].tobytes() for seed in (None, None, 0, None)]
+
+    assert deals(1) == deals(1)
+    assert len({*deals(1)[:2], *deals(2)[:2]}) == 4
+    assert deals(1)[2:] == deals(2)[2:]
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+def test_an_agent_plays_the_same_game_in_relative_suits(by_name):
+    def history(suits):
+        env, agent = gymnasium.make(ID, suits=suits).unwrapped, make("heuristic")
+        env.reset(seed=0)
+        for _ in range(25):
+            env.step(agent(env.table.view()) if by_name else env.action_of(agent))
+        return env.table.score, env.table.history
+
+    assert history("relative") == history("absolute")
+
+
+@pytest.mark.parametrize("kind", ["gymnasium", "sb3"])
+def test_an_agent_plays_the_same_games_in_vectors_of_relative_suits(kind):
+    def rewards(**options):
+        agent = make("heuristic")
+        if kind == "sb3":
+            envs = EuchreVecEnv(16, **options)
+            envs.seed(0)
+            envs.reset()
+        else:
+            envs = gymnasium.make_vec(ID, 16, **options)
+            envs.reset(seed=0)
+        return [envs.step(envs.actions_of(agent))[1].tolist() for _ in range(20)]
+
+    assert rewards(episode="hand", suits="relative") == rewards(episode="hand")
 
 
 def test_an_illegal_action_forfeits_and_one_out_of_range_is_an_error():
@@ -134,7 +212,7 @@ def test_an_illegal_action_forfeits_and_one_out_of_range_is_an_error():
     ("options", "cause"),
     [({"seat": 4}, "seat"), ({"partner": "nobody"}, "nobody"), ({"reward": "fun"}, "reward")],
 )
-@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
-def test_bad_options(make, options, cause):
+@pytest.mark.parametrize("make_env", [gymnasium.make, gymnasium.make_vec])
+def test_bad_options(make_env, options, cause):
     with pytest.raises(EuchreError, match=cause):
-        make(ID, **options)
+        make_env(ID, **options)

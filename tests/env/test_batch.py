@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from euchre_agents import make
 from euchre_env import BatchEnv, EuchreError, IllegalActionError, euchre_v0
 
 
@@ -49,3 +50,18 @@ def test_one_illegal_action_stops_the_whole_step():
     with pytest.raises(EuchreError, match="3 integer actions"):
         env.step([24.0, 24.0, 24.0])
     assert env.states.tobytes() == before
+
+
+def test_an_agent_plays_the_same_games_in_relative_suits():
+    def play(suits):
+        env, agent = BatchEnv(16, suits=suits), make("heuristic")
+        env.reset(seed=0)
+        for _ in range(60):
+            env.step(env.actions_of(agent))
+        return list(env.views())
+
+    assert play("relative") == play("absolute")
+    env = BatchEnv(1)
+    env.reset()
+    with pytest.raises(EuchreError, match=r"euchre_agents\.make"):
+        env.actions_of("heuristic")

@@ -7,6 +7,7 @@ import pytest
 from pettingzoo.test import api_test, render_test, seed_test
 from pettingzoo.test.state_test import test_state as check_state
 
+from euchre_agents import make
 from euchre_env import EuchreError, IllegalActionError, Rules, action_id, decode, euchre_v0
 from tests.helpers import SOUTH_MARCHES
 
@@ -112,6 +113,25 @@ def test_relative_suits_rename_observations_and_actions():
     assert set(np.flatnonzero(hand)) == set(map(action_id, ["JC", "JS", "AC", "KC", "QC"]))
     env.step(action_id("call C"))
     assert env.view().trump == "H"
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+def test_an_agent_plays_the_same_game_in_relative_suits(by_name):
+    def play(suits):
+        env, agent = euchre_v0.raw_env(suits=suits), make("heuristic")
+        env.reset(seed=0)
+        totals, _ = finish(env, lambda _: agent(env.view()) if by_name else env.action_of(agent))
+        return totals, env.table.history
+
+    assert play("relative") == play("absolute")
+
+
+@pytest.mark.parametrize("action", ["JH", action_id("JC")])
+def test_errors_name_real_cards_in_relative_suits(action):
+    env = euchre_v0.raw_env(suits="relative")
+    env.reset(options=START)
+    with pytest.raises(IllegalActionError, match=r"JH .*relative suits is 2.*call H, alone H"):
+        env.step(action)
 
 
 def test_an_unseeded_reset_goes_on_with_the_stream():

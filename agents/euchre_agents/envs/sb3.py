@@ -3,57 +3,88 @@
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from euchre_agents.envs.vector import EuchreVectorEnv
+from euchre_agents.envs.seated import SeatedTables, row_of
+from euchre_agents.envs.single import TableEnv
+from euchre_env.episodes import Player
+from euchre_env.errors import EuchreError
 from euchre_env.state import Array
+from euchre_env.tables import action_array
 
 
 class EuchreVecEnv(VecEnv):
-    """`num_envs` tables, with the options of the Gymnasium environment."""
+    """Gives what `DummyVecEnv` over `num_envs` Gymnasium environments gives, from one loop."""
 
     def __init__(self, num_envs: int, **options: Any) -> None:
-        self.env = EuchreVectorEnv(num_envs, AutoresetMode.SAME_STEP, **options)
-        self.num_envs = num_envs
-        super().__init__(num_envs, self.env.single_observation_space, self.env.single_action_space)
+        self._tables = SeatedTables(num_envs, **options)
+        self.envs = [TableEnv(self._tables.only(index)) for index in range(num_envs)]
+        super().__init__(num_envs, self.envs[0].observation_space, self.envs[0].action_space)
+        self.metadata = TableEnv.metadata
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        for index, env in enumerate(self.envs):  # copying parts their arrays from the whole's
+            env._tables = self._tables.only(index)
 
     def reset(self) -> Any:
-        observations, _ = self.env.reset(seed=self._seeds, options=self._options[0])
+        if len(self._options) != self.num_envs:
+            raise EuchreError(
+                f"set_options needs one dict, or one for each of {self.num_envs} envs"
+            )
+        for env, seed in zip(self.envs, self._seeds, strict=True):
+            env.seed_np_random(seed)
+        self._tables.restart(self._tables.everywhere, self._seeds, self._options)
         self._reset_seeds()
         self._reset_options()
+        observations, masks = self._tables.observe()
+        self.reset_infos = [{"action_mask": mask} for mask in masks]
         return observations
 
     def step_async(self, actions: Array) -> None:
-        self._actions = actions
+        self._actions = action_array(actions, self.num_envs)
 
     def step_wait(self) -> tuple[Any, Array, Array, list[dict[str, Any]]]:
-        observations, rewards, terminated, truncated, info = self.env.step(self._actions)
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for table in np.flatnonzero(terminated | truncated):
-            infos[table]["terminal_observation"] = info["final_obs"][table]
-            infos[table]["TimeLimit.truncated"] = bool(truncated[table])
-        return observations, rewards.astype(np.float32), terminated | truncated, infos
+        rewards, (terminated, truncated) = self._tables.step(self._actions, self._tables.everywhere)
+        ended = terminated | truncated
+        final, final_masks = self._tables.observe(ended)
+        self._tables.restart(ended)
+        observations, masks = self._tables.observe()
+        infos: list[dict[str, Any]] = [
+            {"action_mask": mask, "TimeLimit.truncated": False} for mask in masks
+        ]
+        cut_off = (~terminated).tolist()
+        for table in np.flatnonzero(ended).tolist():
+            info = infos[table]
+            self.reset_infos[table] = {"action_mask": info["action_mask"]}
+            info["action_mask"], info["TimeLimit.truncated"] = final_masks[table], cut_off[table]
+            info["terminal_observation"] = row_of(final, table)
+        return observations, rewards.astype(np.float32), ended, infos
+
+    def actions_of(self, agent: Player) -> Array:
+        """The moves that `agent` would make in the learner's seats, as ids for `step`."""
+        return self._tables.actions_of(agent)
 
     def close(self) -> None:
-        self.env.close()
+        self._tables.close()
 
     def get_images(self) -> list[Array | None]:
-        return list(self.env.render())
+        return self.env_method("render")
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self.env, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(self.envs[table], attr_name) for table in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        setattr(self.env, attr_name, value)
+        for table in self._get_indices(indices):
+            setattr(self.envs[table], attr_name, value)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        """For the methods that give a row for each table, such as `action_masks`."""
-        rows = getattr(self.env, method_name)(*args, **kwargs)
-        return [rows[table] for table in self._get_indices(indices)]
+        if method_name == "action_masks" and indices is None:  # MaskablePPO asks at every step
+            return list(self._tables.action_masks())
+        return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]

@@ -1,45 +1,59 @@
 """The core of the single-agent environments: tables with a learner in one seat of each."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from gymnasium.spaces import Space
 
 from euchre_agents.agent import AgentError
 from euchre_agents.lineup import Lineup
+from euchre_agents.seating import seated
 from euchre_agents.specs import AgentLike, opened
 from euchre_env import engine
 from euchre_env.actions import ACTIONS, PASS, action_id
 from euchre_env.batch import MAX_TABLES
-from euchre_env.chance import below, checked_seed, coin
+from euchre_env.chance import MAX_SEED, below, checked_seed, coin
 from euchre_env.episodes import (
     GOING,
     OPTIONS,
     TERMINATED,
+    TRUNCATED,
     Episode,
+    Player,
     Reward,
     absolute_action,
     close_hand,
     forfeit_cost,
+    id_of_name,
+    moves_of,
     options_record,
     random_seed,
     table_at,
 )
 from euchre_env.errors import EuchreError, one_of, whole_number
-from euchre_env.jit import entry_point
-from euchre_env.observation import OBSERVATION, OBSERVATION_SIZE, Suits, as_vectors, encode
+from euchre_env.jit import entry_point, inlined
+from euchre_env.observation import (
+    OBSERVATION,
+    OBSERVATION_SIZE,
+    RENAMED,
+    Suits,
+    anchor_suit,
+    encode,
+    mark_actions,
+)
 from euchre_env.rendering import RENDER_MODES, render
 from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_env.spaces import bits_space, masked_observation_space
-from euchre_env.state import NONE, OVER, SEATS, STATE, VIEW, Array, Int64, record_dtype
+from euchre_env.state import NONE, OVER, SEATS, STATE, VIEW, Array, Int64, State, record_dtype
 from euchre_env.table import Table
-from euchre_env.tables import is_legal, new_tables, start_game
+from euchre_env.tables import is_legal, new_tables, start_game, views_at
+from euchre_env.view import Views
 
-_LEARNER, _PARTNER, _OPPONENTS = range(3)  # places in the lineup
-_AROUND_LEARNER = np.array([_LEARNER, _OPPONENTS, _PARTNER, _OPPONENTS], np.int8)
 _SEAT_COIN = -1  # a counter that no decision uses
+_NO_LIMIT = 2**63 - 1
 
 
 class Slot:
@@ -47,6 +61,7 @@ class Slot:
 
     seed: Int64
     game: Int64
+    steps: Int64
     learner: int  # its seat
     status: int
     reward: int  # the learner's, not yet paid
@@ -71,6 +86,7 @@ class SeatedTables:
         mask_in_observation: bool = False,
         observation_key: str = "observation",
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
     ) -> None:
         one_of("render_mode", render_mode, (None, *RENDER_MODES))
         if not isinstance(mask_in_observation, bool):
@@ -80,14 +96,22 @@ class SeatedTables:
         self._options = options_record(episode, reward, suits)
         self._seat = NONE if seat == "random" else whole_number("seat", seat, 0, SEATS - 1)
         self._key = observation_key if mask_in_observation else None
+        limit = _NO_LIMIT if max_episode_steps is None else max_episode_steps
+        self._max_steps = whole_number("max_episode_steps", limit, 1, _NO_LIMIT)
         self._agents = ExitStack()
-        self._lineup = Lineup([None, *self._agents.enter_context(opened(partner, opponents))])
+        ally, rival = self._agents.enter_context(opened(partner, opponents))
+        agents, self._around_learner = self._agents.enter_context(
+            seated([None, rival, ally, rival])
+        )
+        self._lineup = Lineup(agents)
         self._states = new_tables(0, np.arange(count), self._rules)
         self._seats = np.zeros((count, SEATS), np.int8)
         self._slots = np.zeros(count, SLOT)
         self._slots["seed"], self._slots["game"] = [random_seed() for _ in range(count)], NONE
         self.everywhere = np.ones(count, bool)
-        self.started = False
+        self._started = False
+        self._numbers = range(count)  # of the tables, in the whole that they may be a part of
+        self._generators: dict[int, np.random.Generator] = {}  # by number
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_agents": ExitStack()}  # a copy does not own the agents
@@ -97,6 +121,26 @@ class SeatedTables:
         self._states, self._slots = self._states.view(STATE), self._slots.view(SLOT)
         self._options = self._options.view(OPTIONS)
 
+    @property
+    def started(self) -> bool:
+        self._started = self._started or NONE not in self._slots["game"]
+        return self._started
+
+    def only(self, index: int) -> Self:
+        """One of the tables. It shares its game with the whole."""
+        part, row = copy.copy(self), slice(index, index + 1)
+        part.count, part.everywhere, part._numbers = 1, self.everywhere[row], self._numbers[row]
+        part._states, part._slots, part._seats = (
+            self._states[row],
+            self._slots[row],
+            self._seats[row],
+        )
+        return part
+
+    def draw_seeds_from(self, generator: np.random.Generator) -> None:
+        """For every episode from the next on, until `restart` is given a seed."""
+        self._generators.update(dict.fromkeys(self._numbers, generator))
+
     def observation_space(self) -> Space[Any]:
         return masked_observation_space(self._key) if self._key else bits_space(OBSERVATION_SIZE)
 
@@ -104,39 +148,60 @@ class SeatedTables:
         self,
         where: Array,
         seeds: Sequence[int | None] = (),
-        options: Mapping[str, Any] | None = None,
+        options: Sequence[Mapping[str, Any] | None] = (),
     ) -> None:
-        """Start the next episode at the marked tables; game 0 of its seed where one is given."""
+        """Start the next episode at the marked tables; game 0 of its seed where one is given.
+
+        `seeds` and `options` go by table.
+        """
         for table, seed in enumerate(seeds):
             if seed is not None and where[table]:
-                self._slots[table].seed, self._slots[table].game = checked_seed(seed), NONE
-        _restart(self._states, self._slots, self._seats, where, self._seat)
-        for table in np.flatnonzero(where).tolist() if options else ():
-            slot = self._slots[table]
-            self._states[table] = table_at(self._rules, slot.seed, slot.game, options).record
-        self.started = True
-        self._let_others_play()
+                self._reseed(table, checked_seed(seed))
+                self._generators.pop(self._numbers[table], None)
+        for table in np.flatnonzero(where).tolist() if self._generators else ():
+            if generator := self._generators.get(self._numbers[table]):
+                self._reseed(table, int(generator.integers(MAX_SEED)))
+        _restart(self._states, self._slots, self._seats, where, self._seat, self._around_learner)
+        for table, position in enumerate(options):
+            if position and where[table]:
+                slot = self._slots[table]
+                self._states[table] = table_at(self._rules, slot.seed, slot.game, position).record
+        self._play_on(where)
 
     def step(self, actions: Array, where: Array) -> tuple[Array, Array]:
-        """Act at the marked tables, and play on. Returns their rewards and statuses; else zeros."""
+        """Act at the marked tables, and play on. Returns rewards and `[terminated, truncated]`."""
         self._require_reset()
         refused = _act(self._states, self._slots, self._options, actions, where)
         if refused != NONE:
             action_id(int(actions[refused]))  # raises the error that names it
-        self._let_others_play()
-        return _collect(self._slots, where)
+        self._play_on(where)
+        return _collect(self._slots, where, self._max_steps)
 
     def observe(self, where: Array | None = None) -> tuple[Any, Array]:
         """Fresh observations, in the form of their space, and masks: zeros outside `where`."""
-        self._require_reset()
-        records, masks = np.zeros(self.count, OBSERVATION), np.zeros((self.count, ACTIONS), np.int8)
         where = self.everywhere if where is None else where
-        _observe(self._states, self._slots, self._options, where, records, masks)
-        vectors = as_vectors(records)
+        self._require_reset()
+        vectors = np.zeros((self.count, OBSERVATION_SIZE), np.int8)
+        masks = np.zeros((self.count, ACTIONS), np.int8)
+        _observe(self._states, self._slots, self._options, where, vectors, masks)
         return {self._key: vectors, "action_mask": masks.copy()} if self._key else vectors, masks
 
     def action_masks(self) -> Array:
-        return self.observe()[1].astype(bool)
+        self._require_reset()
+        return _action_masks(self._states, self._slots, self._options)
+
+    def actions_of(self, agent: Player) -> Array:
+        """What `agent` would do in the learner's seats: `pass` where no hand is in play."""
+        self._require_reset()
+        actions = np.full(self.count, PASS)
+        tables = np.flatnonzero(self._slots["status"] == GOING)
+        if len(tables):
+            actions[tables] = moves_of(agent, Views(views_at(self._states, tables)), self._options)
+        return actions
+
+    def id_of_name(self, name: str) -> int:
+        """At the first table."""
+        return id_of_name(name, self.table(0).views(), self._options)
 
     def table(self, index: int) -> Table:
         """A copy of one table, hidden cards included."""
@@ -149,16 +214,22 @@ class SeatedTables:
     def close(self) -> None:
         self._agents.close()
 
-    def _let_others_play(self) -> None:
+    def _reseed(self, table: int, seed: int) -> None:
+        self._slots[table].seed, self._slots[table].game = seed, NONE
+
+    def _play_on(self, where: Array) -> None:
         try:
             self._lineup.play(self._states, self._seats)
             while _close_hands(self._states, self._slots, self._options):
                 self._lineup.play(self._states, self._seats)
         except AgentError as error:
             raise AgentError(f"{error}\nfirst table's seed: {self._slots[0].seed}") from error
+        if self.render_mode == "human":
+            for table in np.flatnonzero(where).tolist():
+                self.render(table)
 
     def _require_reset(self) -> None:
-        if not self.started:
+        if not (self._started or self.started):
             raise EuchreError("call reset() first")
 
 
@@ -170,15 +241,17 @@ def row_of(observations: Any, row: int) -> Any:
 
 
 @entry_point
-def _restart(states: Array, slots: Array, seats: Array, where: Array, seat: int) -> None:
+def _restart(
+    states: Array, slots: Array, seats: Array, where: Array, seat: int, around_learner: Array
+) -> None:
     for table, slot in enumerate(slots):
         if where[table]:
-            slot.game, slot.status, slot.reward = slot.game + 1, GOING, 0
+            slot.game, slot.steps, slot.status, slot.reward = slot.game + 1, 0, GOING, 0
             start_game(states[table], slot.seed, slot.game)
             drawn = below(coin(states[table].coin_key, _SEAT_COIN), SEATS)
             slot.learner = drawn if seat == NONE else seat
             for distance in range(SEATS):
-                seats[table, (slot.learner + distance) % SEATS] = _AROUND_LEARNER[distance]
+                seats[table, (slot.learner + distance) % SEATS] = around_learner[distance]
 
 
 @entry_point
@@ -212,24 +285,40 @@ def _close_hands(states: Array, slots: Array, options: Array) -> bool:
 
 
 @entry_point
-def _collect(slots: Array, where: Array) -> tuple[Array, Array]:
-    rewards, statuses = np.zeros(len(slots)), np.full(len(slots), GOING, np.int8)
+def _collect(slots: Array, where: Array, max_steps: int) -> tuple[Array, Array]:
+    rewards, endings = np.zeros(len(slots)), np.zeros((2, len(slots)), np.bool_)
     for table, slot in enumerate(slots):
         if where[table]:
-            rewards[table], statuses[table], slot.reward = slot.reward, slot.status, 0
-    return rewards, statuses
+            rewards[table], slot.reward, slot.steps = slot.reward, 0, slot.steps + 1
+            endings[0, table] = slot.status == TERMINATED
+            endings[1, table] = slot.status == TRUNCATED or slot.steps >= max_steps
+    return rewards, endings
 
 
 @entry_point
 def _observe(
-    states: Array, slots: Array, options: Array, where: Array, records: Array, masks: Array
+    states: Array, slots: Array, options: Array, where: Array, vectors: Array, masks: Array
 ) -> None:
-    view = np.empty(1, VIEW)
+    view, records = np.empty(1, VIEW), vectors.reshape(-1).view(OBSERVATION)
     for table, slot in enumerate(slots):
         if not where[table]:
             continue
         view[0] = states[table].current
         engine.show_own_cards(states[table], slot.learner, view[0])
-        if slot.status != GOING:  # a policy may be asked even now, and needs something to choose
-            view[0].legal = 1 << PASS
+        view[0].legal = _offered(states[table], slot)
         encode(view[0], options[0].relative, records[table], masks[table])
+
+
+@entry_point
+def _action_masks(states: Array, slots: Array, options: Array) -> Array:
+    masks = np.zeros((len(slots), ACTIONS), np.bool_)
+    for table, slot in enumerate(slots):
+        names = RENAMED[anchor_suit(states[table].current, options[0].relative)]
+        mark_actions(masks[table], _offered(states[table], slot), names)
+    return masks
+
+
+@inlined
+def _offered(state: State, slot: Slot) -> int:
+    """A policy may be asked even after the episode's end, and needs something to choose."""
+    return state.current.legal if slot.status == GOING else 1 << PASS

@@ -8,54 +8,76 @@ import numpy as np
 from euchre_agents.envs.seated import SeatedTables, row_of
 from euchre_env.actions import ACTIONS, action_id
 from euchre_env.chance import checked_seed
-from euchre_env.episodes import TERMINATED, TRUNCATED
-from euchre_env.rendering import RENDER_FPS, RENDER_MODES
+from euchre_env.episodes import Player
+from euchre_env.rendering import RENDER_FPS, RENDER_MODES, render
 from euchre_env.state import Array
 from euchre_env.table import Table
 
+UNKNOWN_SEED = -1  # Gymnasium's mark for an assigned generator
 
-class EuchreEnv(gymnasium.Env[Any, Any]):
-    """One seat learns. It takes the options of `SeatedTables`."""
+
+class TableEnv(gymnasium.Env[Any, Any]):
+    """One seated table as an environment."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
 
-    def __init__(self, **options: Any) -> None:
-        self._tables = SeatedTables(1, **options)
-        self.render_mode = self._tables.render_mode
-        self.observation_space = self._tables.observation_space()
+    def __init__(self, tables: SeatedTables) -> None:
+        self._tables = tables
+        self.render_mode = tables.render_mode
+        self.observation_space = tables.observation_space()
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random, self._np_random_seed = generator, UNKNOWN_SEED
+        self._tables.draw_seeds_from(generator)
 
     @property
     def table(self) -> Table:
         """A copy of the game, hidden cards included."""
         return self._tables.table(0)
 
+    def seed_np_random(self, seed: int | None) -> None:
+        super().reset(seed=None if seed is None else checked_seed(seed))
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        super().reset(seed=None if seed is None else checked_seed(seed))
-        self._tables.restart(self._tables.everywhere, [seed], options)
+        self.seed_np_random(seed)
+        self._tables.restart(self._tables.everywhere, [seed], [options])
         return self._observe()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        rewards, statuses = self._tables.step(
-            np.array([action_id(action)]), self._tables.everywhere
-        )
+        tables = self._tables
+        chosen = tables.id_of_name(action) if isinstance(action, str) else action_id(action)
+        rewards, endings = tables.step(np.array([chosen]), tables.everywhere)
         observation, info = self._observe()
-        status = statuses.item()
-        return observation, rewards.item(), status == TERMINATED, status == TRUNCATED, info
+        return observation, rewards.item(), endings.item(0), endings.item(1), info
 
     def action_masks(self) -> Array:
         return self._tables.action_masks()[0]  # type: ignore[no-any-return]
 
+    def action_of(self, agent: Player) -> int:
+        """The move that `agent` would make in the learner's seat, as an id for `step`."""
+        return int(self._tables.actions_of(agent)[0])
+
     def render(self) -> Any:
-        return self._tables.render(0)
+        return render(self.table, self.render_mode)
 
     def close(self) -> None:
         self._tables.close()
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
-        if self.render_mode == "human":
-            self.render()
         observations, masks = self._tables.observe()
         return row_of(observations, 0), {"action_mask": masks[0]}
+
+
+class EuchreEnv(TableEnv):
+    """One seat learns. It takes the options of `SeatedTables`."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(SeatedTables(1, **options))

@@ -9,10 +9,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from euchre_agents.envs.seated import SeatedTables, row_of
-from euchre_agents.envs.single import EuchreEnv
+from euchre_agents.envs.single import UNKNOWN_SEED, EuchreEnv
 from euchre_env.actions import ACTIONS
 from euchre_env.chance import checked_seed
-from euchre_env.episodes import GOING, TERMINATED, TRUNCATED
+from euchre_env.episodes import Player
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.state import Array
 from euchre_env.tables import action_array
@@ -41,6 +41,15 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._ended = np.zeros(num_envs, bool)
 
+    @property
+    def np_random(self) -> np.random.Generator:
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random, self._np_random_seed = generator, UNKNOWN_SEED
+        self._tables.draw_seeds_from(generator)
+
     def reset(
         self,
         *,
@@ -61,7 +70,7 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
             )
         if not (self._tables.started or where.all()):
             raise EuchreError("the first reset must reset every env")
-        self._tables.restart(where, seeds, options)
+        self._tables.restart(where, seeds, [options] * self.num_envs)
         self._ended &= ~where
         observations, masks = self._tables.observe()
         return observations, _info(masks * where[:, None], where)
@@ -70,8 +79,9 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         waiting, extra = self._ended, {}
         if self.autoreset_mode == AutoresetMode.DISABLED and waiting.any():
             raise EuchreError(f"env {waiting.argmax()} has ended: reset it with reset_mask")
-        rewards, statuses = self._tables.step(action_array(actions, self.num_envs), ~waiting)
-        self._ended = statuses != GOING
+        actions = action_array(actions, self.num_envs)
+        rewards, (terminated, truncated) = self._tables.step(actions, ~waiting)
+        self._ended = terminated | truncated
         if waiting.any():
             self._tables.restart(waiting)
         if self.autoreset_mode == AutoresetMode.SAME_STEP and self._ended.any():
@@ -80,10 +90,14 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
             self._ended = np.zeros(self.num_envs, bool)
         observations, masks = self._tables.observe()
         info = _info(masks, self._tables.everywhere) | extra
-        return observations, rewards, statuses == TERMINATED, statuses == TRUNCATED, info
+        return observations, rewards, terminated, truncated, info
 
     def action_masks(self) -> Array:
         return self._tables.action_masks()
+
+    def actions_of(self, agent: Player) -> Array:
+        """The moves that `agent` would make in the learner's seats, as ids for `step`."""
+        return self._tables.actions_of(agent)
 
     def render(self) -> Any:
         return tuple(map(self._tables.render, range(self.num_envs)))
