@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from euchre_env.engine import MAX_HANDS
-from euchre_env.rules import MAX_LONE_MARCH_POINTS
 from euchre_env.state import SEATS, TEAMS, Array
 from euchre_evaluation.duplicate import Deals
-from euchre_evaluation.hands import HandFacts, sum_by_row
+from euchre_evaluation.hands import HandFacts, most_points, sum_by_row
 from euchre_evaluation.intervals import Interval, Tally
 from euchre_evaluation.match import Watcher
 
 COSTLIEST = 10
+_THROWN_IN = "thrown in"
 _PLACES = ("first seat", "second seat", "third seat", "the dealer")
 
 
@@ -51,10 +51,12 @@ class Breakdown(Watcher):
     def __init__(self) -> None:
         self._tallies: dict[tuple[str, str], Tally] = {}
         self._costliest: list[tuple[CostlyHand, Array]] = []
+        self._most = 0
 
     def see(self, deals: Deals) -> None:
         states, rows, tables = deals.every_hand
         hands, count = HandFacts(states), len(deals.points)
+        self._most = most_points(int(states["current"]["rules"]["lone_march_points"][0]))
         points = np.where(tables == 0, hands.team_0_gain, -hands.team_0_gain)
         for group, kinds in _kinds(hands, tables).items():
             for name, marked in kinds.items():
@@ -68,9 +70,8 @@ class Breakdown(Watcher):
     def result(self) -> BreakdownResult:
         groups: dict[str, list[Part]] = {}
         for (group, name), tally in self._tallies.items():
-            points = tally.ratio("points", "hands").within(
-                -MAX_LONE_MARCH_POINTS, MAX_LONE_MARCH_POINTS
-            )
+            most = 0 if name == _THROWN_IN else self._most
+            points = tally.ratio("points", "hands", event=most).within(-most, most)
             share = tally.total("marked") / tally.total("hands")
             groups.setdefault(group, []).append(Part(name, share, *points))
         return BreakdownResult(groups, [hand for hand, _ in self._costliest])
@@ -110,6 +111,6 @@ def _kinds(hands: HandFacts, team_a: Array) -> dict[str, dict[str, Array]]:
             for detail, marked in split.items()
             for role, in_role in roles.items()
         }
-        | {"thrown in": ~hands.called}
+        | {_THROWN_IN: ~hands.called}
         for group, split in reversed(splits.items())
     }

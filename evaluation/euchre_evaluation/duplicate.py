@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from euchre_agents.agent import Agent, AgentError
 from euchre_agents.lineup import Lineup
+from euchre_agents.seating import Seating, seated
 from euchre_env import engine
 from euchre_env.jit import entry_point
 from euchre_env.rules import Rules
@@ -28,6 +30,9 @@ class FinishedHands(NamedTuple):
     states: Array  # STATE [hands]
     rows: Array  # [hands]: the row of `Deals` that each belongs to
     tables: Array  # [hands]: 0 or 1, which is also A's team
+
+
+_NO_HANDS = FinishedHands(np.zeros(0, STATE), np.zeros(0, np.int64), np.zeros(0, np.int64))
 
 
 class Deals(NamedTuple):
@@ -59,39 +64,52 @@ class Duplicate:
         workers = thread_count(threads)
         if not all(player.thread_safe for player in self.players):
             workers = 1
-        tables = batch_size or min(player.batch_size for player in self.players)
-        size = max(1, min(tables // self.tables, -(-deals // workers)))
+        largest = batch_size or min(player.batch_size for player in self.players)
+        size = min(largest, -(-deals // workers))
         with ExitStack() as stack:
             for player in self.players:
                 stack.enter_context(player.on_one_core())
+            seatings = [
+                stack.enter_context(seated([self.players[role] for role in roles]))
+                for roles in SEATING[: self.tables]
+            ]
+            play_batch = partial(self._play_batch, seatings)
             try:
-                yield from map_in_threads(self._play_batch, slices(deals, size), workers)
+                yield from map_in_threads(play_batch, slices(deals, size), workers)
             except AgentError as error:
                 raise AgentError(f"{error}\nmatch seed: {self.seed}") from error.__cause__
 
-    def _play_batch(self, deals: slice) -> Deals:
-        count = deals.stop - deals.start
-        agents = list({id(player): player for player in self.players}.values())
-        lineup = Lineup(agents)
-        places = np.array([agents.index(player) for player in self.players], np.int8)
-        seats = np.tile(places[SEATING[: self.tables]], (count, 1))
-        games = np.arange(deals.start, deals.stop).repeat(self.tables)
-        states = new_tables(self.seed, games, self.rules)
-        results = np.zeros((3, len(states)), np.int64)
-        going_on = np.ones(len(states), bool)
-        kept = [(games[:0], states[:0])]
+    def _play_batch(self, seatings: list[Seating], deals: slice) -> Deals:
+        """One table after the other: in one batch, an agent would see its opponents' cards."""
+        games = np.arange(deals.start, deals.stop)
+        results = np.zeros((self.tables, 3, len(games)), np.int64)
+        kept = []
+        for table, seating in enumerate(seatings):
+            kept += self._play_table(table, seating, games, results[table])
+        points, hands, half_wins = results.transpose(1, 2, 0)
+        return Deals(deals.start, self.whole_games, points, hands, half_wins, self._in_order(kept))
+
+    def _play_table(
+        self, table: int, seating: Seating, games: Array, results: Array
+    ) -> list[tuple[Array, Array]]:
+        """Fill in `results`. Returns the hands to keep, with their places in the batch."""
+        lineup, seats = Lineup(seating.agents), seating.places[None].repeat(len(games), 0)
+        states, going_on = new_tables(self.seed, games, self.rules), np.ones(len(games), bool)
+        kept = []
         while going_on.any():
             lineup.play(states, seats)
-            _count_hand(states, going_on, self.tables, *results)
+            _count_hand(states, going_on, table, *results)
             if self.keep_hands:
-                kept.append((np.flatnonzero(going_on), states.compress(going_on)))
+                rows = np.flatnonzero(going_on)
+                kept.append((rows * self.tables + table, states.take(rows)))
             if not self.whole_games:
                 break
             going_on = deal_next_hands(states)
-        points, hands, half_wins = results.reshape(-1, count, self.tables)
-        return Deals(deals.start, self.whole_games, points, hands, half_wins, self._in_order(kept))
+        return kept
 
     def _in_order(self, kept: list[tuple[Array, Array]]) -> FinishedHands:
+        if not kept:
+            return _NO_HANDS
         tables = np.concatenate([tables for tables, _ in kept])
         order = np.argsort(tables, kind="stable")
         states = np.frombuffer(b"".join(states.tobytes() for _, states in kept), STATE)
@@ -100,10 +118,10 @@ class Duplicate:
 
 @entry_point
 def _count_hand(
-    states: Array, going_on: Array, tables: int, points: Array, hands: Array, half_wins: Array
+    states: Array, going_on: Array, team: int, points: Array, hands: Array, half_wins: Array
 ) -> None:
     for table in range(len(states)):
-        view, team = states[table].current, table % tables
+        view = states[table].current
         if going_on[table] and view.phase == OVER:
             points[table] += engine.net_points(view, team)
             hands[table] += 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from euchre_env.engine import TRICKS_TO_MAKE
+from euchre_env.engine import LONE_EUCHRE_POINTS, TRICKS_TO_MAKE
 from euchre_env.state import NONE, SEATS, TEAMS, TRICKS, Array
 
 
@@ -22,6 +22,11 @@ class HandFacts:
         self.march = self.called & (tricks == TRICKS)
         self.place = (self.maker - self.dealer - 1) % SEATS  # the maker's: 0 is left of the dealer
         self.team_0_gain = views["points"][:, 0] - views["points"][:, 1]
+
+
+def most_points(lone_march_points: int) -> int:
+    """That one hand can pay."""
+    return max(lone_march_points, LONE_EUCHRE_POINTS)
 
 
 def sum_by_row(rows: Array, values: Array, count: int) -> Array:

@@ -9,6 +9,10 @@ from scipy.special import ndtri, stdtrit
 from euchre_env.state import Array
 
 UPPER_QUANTILE = 0.975
+_Z = float(ndtri(UPPER_QUANTILE))
+# A rare event's spread is not in a sample that happens to lack it. As in Wilson's interval,
+# counting this many more keeps the coverage, and makes no odds once there are plenty.
+_UNSEEN_EVENTS = _Z**2
 
 Interval = tuple[float, float]
 
@@ -48,8 +52,11 @@ class Tally:
         spread = self.units * product - self.total(first) * self.total(second)
         return spread / (self.units * max(self.units - 1, 1))
 
-    def ratio(self, top: str, bottom: str) -> Estimate:
-        """Total `top` over total `bottom`, with Student's interval by the delta method."""
+    def ratio(self, top: str, bottom: str, event: int) -> Estimate:
+        """Total `top` over total `bottom`, with Student's interval by the delta method.
+
+        `event` is how far one rare event can move `top`.
+        """
         if self.total(bottom) == 0:
             return Estimate(0.0, (-math.inf, math.inf))
         ratio = self.total(top) / self.total(bottom)
@@ -57,19 +64,21 @@ class Tally:
             return Estimate(ratio, (-math.inf, math.inf))
         variance = self.covariance(top, top) - 2 * ratio * self.covariance(top, bottom)
         variance += ratio**2 * self.covariance(bottom, bottom)
-        error = math.sqrt(max(variance, 0) * self.units) / self.total(bottom)
+        squares = max(variance, 0) * self.units + _UNSEEN_EVENTS * event**2
+        error = math.sqrt(squares) / self.total(bottom)
         margin = float(stdtrit(self.units - 1, UPPER_QUANTILE)) * error
         return Estimate(ratio, (ratio - margin, ratio + margin))
 
-    def share(self, name: str, most: int) -> Estimate:
+    def share(self, name: str, most: int, event: int) -> Estimate:
         """The mean of a column that runs from 0 to `most`, as a fraction of `most`.
 
         The interval counts one extra unit at each extreme (Bonett and Price's adjustment), which
-        keeps it honest when nearly every unit ends the same way.
+        keeps it honest when nearly every unit ends the same way. `event` is as in `ratio`.
         """
         units, mean = self.units, self.total(name) / self.units / most
-        squares = self.covariance(name, name) * max(units - 1, 1) / most**2 + units * mean**2
+        spread = self.covariance(name, name) * max(units - 1, 1) / most**2
         centre = (units * mean + 1) / (units + 2)
-        variance = (squares + 1) / (units + 2) - centre**2
-        margin = float(ndtri(UPPER_QUANTILE)) * math.sqrt(variance / (units + 2))
+        adjusted = spread + units * mean**2 + 1 - (units + 2) * centre**2
+        squares = max(adjusted, spread + _UNSEEN_EVENTS * (event / most) ** 2)
+        margin = _Z * math.sqrt(squares) / (units + 2)
         return Estimate(mean, (min(centre - margin, mean), max(centre + margin, mean))).within(0, 1)

@@ -4,17 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from euchre_agents.agent import Agent
-from euchre_agents.outside import DEFAULT_TIMEOUT
+from euchre_agents.outside import DEFAULT_TIMEOUT, MAX_BATCH_SIZE
 from euchre_agents.specs import AgentLike, opened
-from euchre_env.chance import checked_seed
-from euchre_env.engine import LONE_EUCHRE_POINTS
+from euchre_env.engine import EUCHRE_POINTS
+from euchre_env.episodes import given_or_fresh
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_env.state import TEAMS
 from euchre_evaluation.duplicate import UNFINISHED, WON, Deals, Duplicate
+from euchre_evaluation.hands import most_points
 from euchre_evaluation.intervals import Estimate, Interval, Tally
-from euchre_evaluation.provenance import Result, identities
+from euchre_evaluation.provenance import AgentIdentity, Result, identities
 
 DEFAULT_GAMES = 2000
 MAX_COUNT = 10**10
@@ -56,7 +56,7 @@ class MatchResult(Result):
         if self.win_rate_ci is not None:
             low, high = self.win_rate_ci
             text += f", {self.win_rate:.1%} of games [{low:.1%}, {high:.1%}]"
-        return f"{self.agents['a'].name} against {self.agents['b'].name}: {text}"
+        return f"{self.agents['a'].name} against {self.agents['b'].name}: {text}, seed {self.seed}"
 
 
 def evaluate(
@@ -65,7 +65,7 @@ def evaluate(
     *,
     games: int | None = None,
     hands: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     rules: Rules = DEFAULT_RULES,
     partner_a: AgentLike | None = None,
     partner_b: AgentLike | None = None,
@@ -78,10 +78,11 @@ def evaluate(
     """Play `a` against `b` in duplicate, over whole `games` or single `hands` at 0-0.
 
     Both counts take in the two tables. `threads` and `batch_size` change only the speed.
+    Without a `seed` it draws a fresh one, which the result reports.
     """
-    deals, rules, seed = deal_count(games, hands), Rules.of(rules), checked_seed(seed)
+    deals, rules, seed = deal_count(games, hands), Rules.of(rules), given_or_fresh(seed)
     if batch_size is not None:
-        whole_number("batch_size", batch_size, 1, 1 << 20)
+        whole_number("batch_size", batch_size, 1, MAX_BATCH_SIZE)
     specs = a, b, a if partner_a is None else partner_a, b if partner_b is None else partner_b
     tally = Tally()
     with opened(*specs, timeout=timeout) as players:
@@ -115,17 +116,19 @@ def deal_count(games: int | None, hands: int | None) -> int:
 
 
 def _result(match: Duplicate, tally: Tally) -> MatchResult:
-    most = max(match.rules.lone_march_points, LONE_EUCHRE_POINTS)
-    points = tally.ratio("points", "hands").within(-most, most)
-    wins = tally.share("half_wins", TEAMS * WON) if match.whole_games else None
+    most = most_points(match.rules.lone_march_points)
+    lone_march_or_euchre = most + EUCHRE_POINTS  # what one bid can change
+    points = tally.ratio("points", "hands", lone_march_or_euchre).within(-most, most)
+    wins = tally.share("half_wins", TEAMS * WON, event=WON) if match.whole_games else None
     paired = tally.covariance("points", "points")
-    if paired == 0:
-        points, wins = _without_spread(match.players, points, wins, most, tally.units)
+    agents = identities(dict(zip(ROLES, match.players, strict=True)))
+    if paired == 0 and points.value == 0 and _same_sides(agents):
+        points, wins = Estimate(0.0, (0.0, 0.0)), wins and Estimate(0.5, (0.5, 0.5))
     unpaired = tally.covariance("first", "first") + tally.covariance("second", "second")
     return MatchResult(
         rules=match.rules,
         seed=match.seed,
-        agents=identities(dict(zip(ROLES, match.players, strict=True))),
+        agents=agents,
         games=TEAMS * tally.units if wins else 0,
         hands=tally.total("hands"),
         unfinished=tally.total("unfinished") if wins else 0,
@@ -137,14 +140,6 @@ def _result(match: Duplicate, tally: Tally) -> MatchResult:
     )
 
 
-def _without_spread(
-    players: Sequence[Agent], points: Estimate, wins: Estimate | None, most: int, deals: int
-) -> tuple[Estimate, Estimate | None]:
-    """Every deal ended alike. That is certainty only if the two sides are the same."""
-    a, b, partner_a, partner_b = ((player.name, player.fingerprint) for player in players)
-    if (a, partner_a) == (b, partner_b) and points.value == 0:
-        return Estimate(0.0, (0.0, 0.0)), wins and Estimate(wins.value, (wins.value, wins.value))
-    margin = most * 3 / deals  # the rule of three: so many deals may yet differ
-    return Estimate(points.value, (points.value - margin, points.value + margin)).within(
-        -most, most
-    ), wins
+def _same_sides(agents: dict[str, AgentIdentity]) -> bool:
+    """Only then is a tie on every deal a certainty."""
+    return (agents["a"], agents["partner_a"]) == (agents["b"], agents["partner_b"])

@@ -34,4 +34,6 @@ class Result:
 
 
 def identities(agents: Mapping[str, Agent]) -> dict[str, AgentIdentity]:
-    return {role: AgentIdentity.of(agent) for role, agent in agents.items()}
+    distinct = {id(agent): agent for agent in agents.values()}  # a hash can take a while
+    known = {key: AgentIdentity.of(agent) for key, agent in distinct.items()}
+    return {role: known[id(agent)] for role, agent in agents.items()}

@@ -1,19 +1,21 @@
 """A duplicate round robin."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
+from euchre_agents.agent import Agent
 from euchre_agents.outside import DEFAULT_TIMEOUT
 from euchre_agents.specs import AgentLike, opened
 from euchre_env.chance import child_seed
+from euchre_env.episodes import given_or_fresh
 from euchre_env.errors import EuchreError
 from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_evaluation.intervals import Estimate, Interval
 from euchre_evaluation.match import MatchResult, Progress, evaluate, part_of
-from euchre_evaluation.provenance import Result, identities
+from euchre_evaluation.provenance import Result
 
 MAX_ENTRANTS = 32
 
@@ -42,7 +44,7 @@ def tournament(
     *,
     games: int | None = None,
     hands: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     rules: Rules = DEFAULT_RULES,
     threads: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
@@ -51,15 +53,13 @@ def tournament(
     """Every pair plays a match of `games` or `hands`, each on deals of its own."""
     if not 2 <= len(agents) <= MAX_ENTRANTS:
         raise EuchreError(f"a tournament takes 2 to {MAX_ENTRANTS} agents, not {len(agents)}")
+    seed = given_or_fresh(seed)
     with opened(*agents, timeout=timeout) as players:
-        names = [player.name for player in players]
-        for name in names:
-            if names.count(name) > 1:
-                raise EuchreError(f"{name} is entered twice")
-        pairs = list(combinations(players, 2))
+        entrants = _by_name(players)
+        pairs = list(combinations(entrants, 2))
         matches = [
             evaluate(
-                *pair,
+                *(entrants[name] for name in pair),
                 games=games,
                 hands=hands,
                 seed=child_seed(seed, number),
@@ -69,14 +69,34 @@ def tournament(
             )
             for number, pair in enumerate(pairs)
         ]
-    standings = [_standing(matches, name, names) for name in names]
+    matches = [_renamed(match, *pair) for match, pair in zip(matches, pairs, strict=True)]
+    standings = [_standing(matches, name, list(entrants)) for name in entrants]
     return Tournament(
         rules=matches[0].rules,
         seed=seed,
-        agents=identities(dict(zip(names, players, strict=True))),
+        agents={agent.name: agent for match in matches for agent in match.agents.values()},
         standings=sorted(standings, key=lambda standing: -standing.points_per_hand),
         matches=matches,
     )
+
+
+def _by_name(players: Sequence[Agent]) -> dict[str, Agent]:
+    """Those who share a name are told apart by their places in the list, as in `policy #2`."""
+    names, entrants = [player.name for player in players], dict[str, Agent]()
+    for place, player in enumerate(players, 1):
+        if player in entrants.values():
+            raise EuchreError(f"{player.name} is entered twice")
+        name = player.name
+        while name in entrants or names.count(name) > (name == player.name):
+            name += f" #{place}"
+        entrants[name] = player
+    return entrants
+
+
+def _renamed(match: MatchResult, a: str, b: str) -> MatchResult:
+    names = {"a": a, "b": b, "partner_a": a, "partner_b": b}
+    agents = {role: replace(agent, name=names[role]) for role, agent in match.agents.items()}
+    return replace(match, agents=agents)
 
 
 def _between(matches: list[MatchResult], agent: str, opponent: str) -> Estimate:

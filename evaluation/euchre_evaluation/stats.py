@@ -7,8 +7,8 @@ import numpy as np
 
 from euchre_agents.outside import DEFAULT_TIMEOUT
 from euchre_agents.specs import AgentLike, opened
-from euchre_env.chance import checked_seed
 from euchre_env.engine import MAX_HANDS
+from euchre_env.episodes import given_or_fresh
 from euchre_env.errors import whole_number
 from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_env.state import TEAMS
@@ -60,7 +60,7 @@ def table_stats(
     agent: AgentLike,
     games: int = DEFAULT_GAMES,
     *,
-    seed: int = 0,
+    seed: int | None = None,
     rules: Rules = DEFAULT_RULES,
     threads: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
@@ -68,10 +68,10 @@ def table_stats(
 ) -> TableStats:
     """Self-play over `games` games. Intervals take the game as the unit."""
     games, rules = whole_number("games", games, 1, MAX_COUNT), Rules.of(rules)
-    tally = Tally()
+    seed, tally = given_or_fresh(seed), Tally()
     with opened(agent, timeout=timeout) as (player,):
         players = [player] * len(ROLES)
-        table = Duplicate(players, rules, checked_seed(seed), True, tables=1, keep_hands=True)
+        table = Duplicate(players, rules, seed, True, tables=1, keep_hands=True)
         for deals in table.play(games, threads):
             states, rows, _ = deals.every_hand
             hands, count = HandFacts(states), len(deals.hands)
@@ -91,7 +91,9 @@ def table_stats(
             if progress:
                 progress(tally.units / games)
     figures = {
-        name: tally.ratio(name, figure.per).within(0, MAX_HANDS if figure.per == "games" else 1)
+        name: tally.ratio(name, figure.per, event=1).within(
+            0, MAX_HANDS if figure.per == "games" else 1
+        )
         for name, figure in FIGURES.items()
     }
     return TableStats(

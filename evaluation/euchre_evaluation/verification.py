@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from euchre_env.episodes import given_or_fresh
 from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_evaluation.match import MatchResult, Progress, evaluate, part_of
 from euchre_evaluation.provenance import Result
@@ -39,12 +40,13 @@ class Verification(Result):
 def verify(
     games: int = DEFAULT_GAMES,
     *,
-    seed: int = 0,
+    seed: int | None = None,
     rules: Rules = DEFAULT_RULES,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Verification:
     """Play the heuristic against both readings of "random", and the control."""
+    seed = given_or_fresh(seed)
     pairs = ("heuristic", "random"), ("heuristic", "random-cards"), ("random-cards", "random")
     random, random_cards, control = (
         evaluate(

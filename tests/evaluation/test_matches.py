@@ -1,9 +1,13 @@
 import csv
+import json
+import shlex
+import sys
+from functools import partial
 
 import numpy as np
 import pytest
 
-from euchre_agents import make
+from euchre_agents import PolicyAgent, make
 from euchre_env import EuchreError, Rules, Table
 from euchre_env.records import read_record
 from euchre_evaluation import Breakdown, evaluate, per_deal_csv, table_stats, tournament, verify
@@ -50,10 +54,10 @@ def test_intervals_cover_the_truth_95_times_in_100(opponent):
 
 
 def test_a_small_rout_is_not_certainty():
-    result = evaluate("heuristic", "random", games=20)
+    result = evaluate("heuristic", "random", games=20, seed=0)
     assert result.win_rate == 1
     assert result.win_rate_ci[0] < 0.9
-    assert not verify(20).holds
+    assert not verify(20, seed=0).holds
 
 
 def test_games_that_are_cut_off_count_as_half_a_win():
@@ -79,7 +83,7 @@ def test_the_csv_records_and_breakdown_agree_with_the_result(tmp_path):
     breakdown, recorder = Breakdown(), Recorder(tmp_path / "games", ["a", "b", "a", "b"])
     with per_deal_csv(tmp_path / "deals.csv") as rows:
         watchers = [rows, breakdown, recorder]
-        result = evaluate("heuristic", "novice", games=20, batch_size=8, watchers=watchers)
+        result = evaluate("heuristic", "novice", games=20, batch_size=8, seed=0, watchers=watchers)
     deals = list(csv.DictReader((tmp_path / "deals.csv").read_text().splitlines()))
     points = sum(int(deal["points_1"]) + int(deal["points_2"]) for deal in deals)
     assert points / result.hands == result.points_per_hand
@@ -131,8 +135,84 @@ def test_table_figures_are_those_counted_by_hand():
 
 
 def test_a_tournament_ranks_the_levels():
-    result = tournament(["novice", "random", "heuristic"], hands=4000)
+    result = tournament(["novice", "random", "heuristic"], hands=4000, seed=0)
     assert [standing.agent for standing in result.standings] == ["heuristic", "novice", "random"]
     assert (
         result.between("novice", "heuristic").value == -result.between("heuristic", "novice").value
     )
+
+
+def test_entrants_may_share_a_name_but_not_be_the_same():
+    def choosing(choose):
+        return PolicyAgent(lambda _, masks: choose(masks))
+
+    first = choosing(lambda masks: masks.argmax(1))
+    last = choosing(lambda masks: 32 - masks[:, ::-1].argmax(1))
+    result = tournament([last, "random", first], hands=400, seed=0)
+    assert list(result.agents) == ["<lambda> #1", "random", "<lambda> #3"]
+    assert len({agent.hash for agent in result.agents.values()}) == 3
+    assert result.between("<lambda> #3", "<lambda> #1").value > 0.5
+    for twice in ([first, first], ["Novice", "novice"]):
+        with pytest.raises(EuchreError, match="entered twice"):
+            tournament(twice, hands=2)
+
+
+@pytest.mark.parametrize(
+    "rate",
+    [
+        partial(evaluate, "novice", "random", games=4),
+        partial(verify, 4),
+        partial(table_stats, "novice", 4),
+        partial(tournament, ["novice", "random"], hands=20),
+    ],
+    ids=lambda rate: rate.func.__name__,
+)
+def test_a_fresh_seed_is_drawn_and_reported(rate):
+    first, second = rate(), rate()
+    assert first.seed != second.seed
+    assert str(first.seed) in str(first)
+    as_javascript_reads_it = json.loads(json.dumps(first.to_dict()), parse_int=float)["seed"]
+    assert rate(seed=int(as_javascript_reads_it)) == first
+
+
+@pytest.mark.parametrize("size", [{"hands": 40}, {"games": 8}])
+@pytest.mark.parametrize("others", ["random", None])
+def test_no_batch_holds_two_views_of_one_deal(size, others):
+    class Spy:
+        def act(self, views):
+            batches.append([deal_of.get((view.seat, tuple(view.hand))) for view in views])
+            return [view.legal[-1] for view in views]
+
+    deal_of, batches, spy = {}, [], Spy()
+    for game in range(20):
+        table = Table(seed=5, game=game)
+        deal_of |= {(seat, tuple(table.view(seat).hand)): game for seat in range(4)}
+    evaluate(spy, others or spy, partner_a=others, partner_b=spy, seed=5, **size)
+    known = [[deal for deal in batch if deal is not None] for batch in batches]
+    assert max(map(len, known)) > 1
+    assert all(len(set(deals)) == len(deals) for deals in known)
+
+
+REMEMBERS = """
+import json, os, sys
+for line in sys.stdin:
+    view = json.loads(line)
+    with open(f"{os.getpid()}.log", "a") as log:
+        print(view["seat"], file=log)
+    print(view["legal"][0], flush=True)
+"""
+
+
+@pytest.mark.parametrize(
+    ("rate", "processes"),
+    [
+        (lambda bot: evaluate(bot, "novice", games=2, seed=0), 4),
+        (lambda bot: evaluate(bot, bot, hands=4, seed=0), 8),
+        (lambda bot: table_stats(bot, 1, seed=0), 4),
+        (lambda bot: tournament([bot, "novice", "heuristic"], hands=20, seed=0), 8),
+    ],
+)
+def test_a_process_sits_in_one_seat_of_one_table(rate, processes, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rate("exec:" + shlex.join([sys.executable, "-S", "-c", REMEMBERS]))
+    assert [len(set(log.read_text().split())) for log in tmp_path.iterdir()] == [1] * processes
