@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from euchre_agents.envs.generator import DealsFromGenerator
 from euchre_agents.envs.seated import SeatedTables, row_of
 from euchre_env.actions import ACTIONS, action_id
 from euchre_env.chance import checked_seed
@@ -13,10 +14,8 @@ from euchre_env.rendering import RENDER_FPS, RENDER_MODES, render
 from euchre_env.state import Array
 from euchre_env.table import Table
 
-UNKNOWN_SEED = -1  # Gymnasium's mark for an assigned generator
 
-
-class TableEnv(gymnasium.Env[Any, Any]):
+class TableEnv(DealsFromGenerator, gymnasium.Env[Any, Any]):
     """One seated table as an environment."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
@@ -26,15 +25,6 @@ class TableEnv(gymnasium.Env[Any, Any]):
         self.render_mode = tables.render_mode
         self.observation_space = tables.observation_space()
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
-
-    @property
-    def np_random(self) -> np.random.Generator:
-        return super().np_random
-
-    @np_random.setter
-    def np_random(self, generator: np.random.Generator) -> None:
-        self._np_random, self._np_random_seed = generator, UNKNOWN_SEED
-        self._tables.draw_seeds_from(generator)
 
     @property
     def table(self) -> Table:

@@ -8,8 +8,9 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from euchre_agents.envs.generator import DealsFromGenerator
 from euchre_agents.envs.seated import SeatedTables, row_of
-from euchre_agents.envs.single import UNKNOWN_SEED, EuchreEnv
+from euchre_agents.envs.single import EuchreEnv
 from euchre_env.actions import ACTIONS
 from euchre_env.chance import checked_seed
 from euchre_env.episodes import Player
@@ -18,7 +19,7 @@ from euchre_env.state import Array
 from euchre_env.tables import action_array
 
 
-class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
+class EuchreVectorEnv(DealsFromGenerator, VectorEnv[Any, Any, Any]):
     """Gives what `SyncVectorEnv` over `EuchreEnv` gives, from one compiled loop."""
 
     metadata = EuchreEnv.metadata
@@ -40,15 +41,6 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._ended = np.zeros(num_envs, bool)
-
-    @property
-    def np_random(self) -> np.random.Generator:
-        return super().np_random
-
-    @np_random.setter
-    def np_random(self, generator: np.random.Generator) -> None:
-        self._np_random, self._np_random_seed = generator, UNKNOWN_SEED
-        self._tables.draw_seeds_from(generator)
 
     def reset(
         self,
