@@ -8,7 +8,7 @@ import sys
 import typer
 
 from euchre_app.commands import learning, matches, table
-from euchre_app.options import BAD_INPUT, INTERRUPTED
+from euchre_app.options import BAD_INPUT, INTERRUPTED, Interrupted
 
 app = typer.Typer(
     help="Reinforcement learning on euchre: train agents, rate them in duplicate, and play them.",
@@ -33,10 +33,6 @@ for command in (
     app.command()(command)
 
 
-class _Interrupted(BaseException):
-    """Raised for Ctrl-C and SIGTERM, so that files and processes are cleaned up on the way out."""
-
-
 class _PrintableFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         from euchre_env.text import printable_lines
@@ -55,7 +51,7 @@ def main() -> None:
         signal.signal(number, _interrupt)
     try:
         app(prog_name="euchre")
-    except _Interrupted:
+    except Interrupted:
         print("Interrupted. Files that were already there are unchanged.", file=sys.stderr)
         sys.exit(INTERRUPTED)
     except (ValueError, OSError) as error:
@@ -68,4 +64,4 @@ def main() -> None:
 
 
 def _interrupt(*_: object) -> None:
-    raise _Interrupted
+    raise Interrupted

@@ -6,6 +6,9 @@ from typing import Annotated
 from typer import Option
 
 Seed = Annotated[int, Option(help="Decides the deals and the agents' coin flips.")]
+FreshSeed = Annotated[
+    int | None, Option(help="Decides the deals and the agents' coin flips.", show_default="a fresh one")
+]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 RuleSettings = Annotated[
     list[str] | None, Option("--rule", metavar="NAME=VALUE", help="A house rule; repeatable.")
@@ -25,3 +28,7 @@ def possible_paths(*specs: str | None) -> list[str]:
     texts = [text for spec in specs if spec for text in (spec, spec.partition(":")[2])]
     words = [found[found.lastindex or 0] for text in texts for found in _WORD.finditer(text)]
     return texts + words
+
+
+class Interrupted(BaseException):
+    """Raised for Ctrl-C and SIGTERM, so that files and processes are cleaned up on the way out."""

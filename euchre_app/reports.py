@@ -60,13 +60,13 @@ def show_verification(result: Verification) -> None:
         for match in (result.random, result.random_cards, result.control)
     ]
     print_table(("match", "games", "won, with 95% interval", f"{CLAIM:.0%}"), rows)
-    say("", TWO_READINGS, "The control shows how much of the figure the bidding wins by itself.")
+    say("", f"Seed {result.seed}.", TWO_READINGS, "The control shows how much of the figure the bidding wins by itself.")
 
 
 def show_stats(result: TableStats) -> None:
     from euchre_evaluation.stats import FIGURES
 
-    say(f"{result.agents['agent'].name} in all four seats: {result.games:,} games", "")
+    say(f"{result.agents['agent'].name} in all four seats: {result.games:,} games, seed {result.seed}", "")
     rows = []
     for name, figure in FIGURES.items():
         value, (low, high) = result.figures[name]
@@ -87,7 +87,7 @@ def show_tournament(result: Tournament) -> None:
         for name, standing in zip(names, result.standings, strict=True)
     ]
     print_table(("points a hand", "mean", *names), rows)
-    say("", "Each cell is the row's result against the column, with its 95% interval.")
+    say("", f"Each cell is the row's result against the column, with its 95% interval. Seed {result.seed}.")
 
 
 def show_tuning(result: Tuning) -> None:
@@ -108,11 +108,18 @@ def show_tuning(result: Tuning) -> None:
 
 def show_advice(result: Advice) -> None:
     rows = (
-        (bid.action, signed(bid.points, bid.points_ci, 2), f"{bid.march:.0%}", f"{bid.euchre:.0%}")
+        (
+            bid.action,
+            percent(bid.win_chance, bid.win_chance_ci),
+            signed(bid.points, bid.points_ci, 2),
+            f"{bid.march:.0%}",
+            f"{bid.euchre:.0%}",
+        )
         for bid in result.options
     )
-    print_table(("bid", "points, with 95% interval", "we march", "we are euchred"), rows)
+    print_table(("bid", "we win the game", "points", "we march", "we are euchred"), rows)
     say("", f"From {result.deals:,} deals of the hidden cards, weighted by the passes so far.")
+    say("Brackets are 95% intervals.")
 
 
 def show_reviews(results: list[Review], most: int | None) -> None:
@@ -132,11 +139,12 @@ def show_review(result: Review, most: int | None) -> None:
             decision.moment,
             decision.played,
             decision.best,
-            "{:.2f} [{:.2f}, {:.2f}]".format(decision.cost, *decision.cost_ci),
+            percent(decision.win_cost, decision.win_cost_ci),
+            f"{decision.cost:.2f}",
         )
         for decision in result.worst_first()[:most]
     )
-    print_table(("deal", "player", "moment", "played", "best", "cost in points"), rows)
+    print_table(("deal", "player", "moment", "played", "best", "winning chance lost", "points"), rows)
     for deal in result.deals:
         for note in deal.notes:
             say(f"Deal {deal.number}: {note}")

@@ -11,7 +11,7 @@ from euchre_evaluation.review import DealReview, Decision, Review
 
 PAGE = Kind("an HTML page", ".html", b"<!doctype html>")
 WORST_SHOWN = 12
-COSTLY = 0.1  # points
+COSTLY = 0.01  # in the chance of winning the game
 
 
 def save_page(reviews: Sequence[Review], path: Path) -> None:
@@ -46,8 +46,9 @@ def _game(review: Review, anchor: str) -> str:
     )
     return f"""<h1>{_title(review)}</h1>
 <p>{players[0]} and {players[2]} <b>{first}</b>, {players[1]} and {players[3]} <b>{second}</b>.
-<p class="aside">Costs are expected points against the best option, judged from what the player
-could see, with 95% intervals. Judge: {escape(review.agents["judge"].name)}. Seed: {review.seed}.
+<p class="aside">A cost is the chance of winning the game lost against the best option, judged from
+what the player could see, with 95% intervals.
+Judge: {escape(review.agents["judge"].name)}. Seed: {review.seed}.
 <h2>The costliest decisions</h2>
 <table><tr><th>deal<th>player<th>moment<th>hand<th>played<th>best<th>cost{worst}</table>
 {"".join(_deal(deal, players, anchor) for deal in review.deals)}
@@ -62,7 +63,8 @@ def _deal(deal: DealReview, players: list[str], anchor: str) -> str:
         cells = f"<td>{phase.replace('_', ' ')}<td>{_action(action) if action else '?'}<td><td>"
         if decision:
             options = " ".join(
-                f'<span class="option">{_action(option.action)} {option.points:+.2f}</span>'
+                f'<span class="option">{_action(option.action)} '
+                f"{option.win_chance:.1%} ({option.points:+.2f})</span>"
                 for option in decision.options
             )
             cells = f"<td>{decision.moment}<td>{_action(decision.played)}"
@@ -80,11 +82,12 @@ def _deal(deal: DealReview, players: list[str], anchor: str) -> str:
 
 
 def _cost(decision: Decision) -> str:
-    if decision.cost == 0:
+    if decision.win_cost <= 0:
         return '<span class="aside">best</span>'
-    low, high = decision.cost_ci
-    tag = "strong" if low > 0 and decision.cost >= COSTLY else "span"
-    return f'<{tag}>{decision.cost:.2f}</{tag}> <span class="aside">[{low:.2f}, {high:.2f}]</span>'
+    low, high = decision.win_cost_ci
+    tag = "strong" if low > 0 and decision.win_cost >= COSTLY else "span"
+    aside = f"[{low:.1%}, {high:.1%}], {decision.cost:.2f} points"
+    return f'<{tag}>{decision.win_cost:.1%}</{tag}> <span class="aside">{aside}</span>'
 
 
 def _action(name: str) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from euchre_app.options import INTERRUPTED, AsJson, RuleSettings, Seed, Threads
+from euchre_app.options import INTERRUPTED, Interrupted, AsJson, FreshSeed, RuleSettings, Seed, Threads
 
 if TYPE_CHECKING:
     from euchre_training.loop import OnProgress
@@ -27,17 +27,19 @@ def demo(
         Path | None, Option(help="The run's folder.", show_default="runs/demo-N")
     ] = None,
     minutes: Annotated[float, Option(help="Train for this long.")] = 1.0,
-    seed: Seed = 0,
+    seed: FreshSeed = None,
     as_json: AsJson = False,
 ) -> None:
     """Verify the heuristic, train an agent for a minute, and rate it."""
     import euchre_evaluation
     import euchre_training
     from euchre_app import output, reports
+    from euchre_env.episodes import given_or_fresh
 
     def announce(step: str) -> None:
         print(f"\n{step}\n", file=sys.stderr if as_json else sys.stdout, flush=True)
 
+    seed = given_or_fresh(seed)
     config = euchre_training.TrainConfig.of(
         {"minutes": minutes, "seed": seed, "report_seconds": 15}
     )
@@ -48,7 +50,7 @@ def demo(
     if not as_json:
         reports.show_verification(verification)
     announce(f"2. Training an agent into {out}")
-    with _training_progress() as on_progress:
+    with _training_progress(out) as on_progress:
         _exit_if_stopped(euchre_training.train(out, config, on_progress))
     announce("3. The trained agent against the heuristic, on deals it has not seen")
     with output.progress_bar("rating") as progress:
@@ -88,7 +90,7 @@ def train(
         config, setting or (), rule or (), minutes=minutes, hands=hands, seed=seed, init=init,
         network=network, reward=reward, device=device, threads=threads,
     )  # fmt: skip
-    with _training_progress() as on_progress:
+    with _training_progress(out) as on_progress:
         if resume:
             result = euchre_training.resume(out, on_progress, **settings)
         else:
@@ -112,7 +114,7 @@ def exploit(
     hands: TrainingHands = None,
     eval_hands: Annotated[int, Option(help="Fresh hands to rate it on.")] = 100_000,
     rule: RuleSettings = None,
-    seed: Seed = 0,
+    seed: FreshSeed = None,
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
@@ -121,7 +123,7 @@ def exploit(
     from euchre_app import output, reports
     from euchre_env import Rules
 
-    with _training_progress() as on_progress:
+    with _training_progress(out) as on_progress:
         result = euchre_training.exploit(
             agent, out=out, minutes=minutes, hands=hands, eval_hands=eval_hands,
             rules=Rules.parse(rule or ()), seed=seed, threads=threads, on_progress=on_progress,
@@ -169,7 +171,7 @@ def tune(
 
 
 @contextmanager
-def _training_progress() -> Iterator[OnProgress]:
+def _training_progress(out: Path | None) -> Iterator[OnProgress]:
     """A bar with the current strength or, where stderr is no terminal, a line for each report."""
     from euchre_app import output
 
@@ -182,8 +184,14 @@ def _training_progress() -> Iterator[OnProgress]:
         shown[:] = latest
         update(share, _report_line(latest[0]) if latest else None)
 
-    with output.progress_bar("training") as update:
-        yield on_progress
+    try:
+        with output.progress_bar("training") as update:
+            yield on_progress
+    except Interrupted:
+        if not (out and shown):
+            raise
+        output.tell(f"Saved. Go on with: euchre train --out {out} --resume")
+        raise Exit(INTERRUPTED) from None
 
 
 def _report_line(report: dict[str, Any], opponent: str | None = None) -> str:
@@ -195,6 +203,6 @@ def _report_line(report: dict[str, Any], opponent: str | None = None) -> str:
 
 
 def _exit_if_stopped(result: TrainResult) -> None:
+    """Under torchrun, a process stops too when the signal came to another."""
     if not result.finished:
-        print(f"Saved. Go on with: euchre train --out {result.folder} --resume", file=sys.stderr)
         raise Exit(INTERRUPTED)

@@ -119,7 +119,7 @@ class Sitting:
     def hint(self) -> dict[str, Any]:
         views = self._own_turn()
         options = weigh_options(self._lookahead, views, HINT_DEALS, views[0].seed)
-        return {"choice": self._lookahead.judge(views[0]), "options": list(map(asdict, options))}
+        return {"choice": options[0].action, "options": list(map(asdict, options))}
 
     def costliest_move(self) -> dict[str, Any] | None:
         """South's worst decision of the hand just ended; None if none cost anything."""
@@ -130,8 +130,8 @@ class Sitting:
             for views, played in self._choices
             if len(views[0].legal) > 1
         ]
-        worst = max(decisions, key=lambda decision: decision.cost, default=None)
-        return asdict(worst) if worst and worst.cost > 0 else None
+        worst = max(decisions, key=lambda decision: decision.win_cost, default=None)
+        return asdict(worst) if worst and worst.win_cost > 0 else None
 
     def close(self) -> None:
         for agent in self._agents.values():

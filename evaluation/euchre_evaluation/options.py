@@ -5,20 +5,28 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from euchre_agents.candidates import candidates
 from euchre_agents.search.lookahead import Lookahead
 from euchre_env.actions import ACTION_NAMES
+from euchre_env.bits import has
 from euchre_env.engine import TRICKS_TO_MAKE
-from euchre_env.state import NONE, TEAMS, TRICKS
+from euchre_env.state import NONE, TEAMS, TRICKS, Array
 from euchre_env.view import Views
-from euchre_evaluation.intervals import UPPER_QUANTILE, Interval
+from euchre_evaluation.intervals import UPPER_QUANTILE, Estimate, Interval
+
+_DIGITS = 10  # what differs beyond these is rounding
 
 
 @dataclass(frozen=True)
 class Option:
     action: str
+    win_chance: float  # the team's, of winning the game
+    win_chance_ci: Interval
+    win_cost: float  # against the best option, on the same deals
+    win_cost_ci: Interval
     points: float  # the team's expected gain on the other in this hand
     points_ci: Interval
-    cost: float  # against the best option, on the same deals
+    cost: float  # in points, against the best option; below 0 where that gives up points to win
     cost_ci: Interval
     march: float  # the chance that the team makes trump and takes every trick
     euchre: float  # the chance that it makes trump and is euchred
@@ -27,28 +35,31 @@ class Option:
 def weigh_options(
     lookahead: Lookahead, views: Views, deals: int, seed: int, care: int = 1
 ) -> list[Option]:
-    """The options in the first of `views`, the best first."""
+    """The options in the first of `views`, the one likeliest to win the game first."""
     trial = lookahead.try_actions(views.records, deals, seed, care=care)
-    rewards, quantile = trial.points, float(ndtri(UPPER_QUANTILE))
-    points, points_error = trial.mean(rewards)
-    cost, cost_error = trial.mean(rewards[points.argmax()] - rewards)
+    chances, points = trial.win_chances, trial.points
+    sensible = [has(candidates(views.records[0]), action) for action in trial.actions]
+    # Of options that win equally often, a pointless one comes last, and else the one with less points.
+    order = np.lexsort((-trial.mean(points)[0], ~np.array(sensible), -trial.mean(chances)[0].round(_DIGITS)))
     team, maker, tricks = trial.stakes.team, trial.ends["maker"], trial.ends["tricks_won"]
     making = (maker != NONE) & (maker % TEAMS == team)
     march = (making & (tricks[..., team] == TRICKS)) @ trial.weights
     euchre = (making & (tricks[..., 1 - team] >= TRICKS_TO_MAKE)) @ trial.weights
 
-    def interval(mean: float, error: float) -> Interval:
-        return float(mean - quantile * error), float(mean + quantile * error)
+    def estimate(values: Array) -> Estimate:
+        mean, error = (round(float(figure), _DIGITS) for figure in trial.mean(values))
+        margin = float(ndtri(UPPER_QUANTILE)) * error
+        return Estimate(mean, (mean - margin, mean + margin))
 
     return [
         Option(
-            action=ACTION_NAMES[trial.actions[row]],
-            points=float(points[row]),
-            points_ci=interval(points[row], points_error[row]),
-            cost=max(float(cost[row]), 0.0),
-            cost_ci=interval(cost[row], cost_error[row]),
+            ACTION_NAMES[trial.actions[row]],
+            *estimate(chances[row]).within(0, 1),
+            *estimate(chances[order[0]] - chances[row]),
+            *estimate(points[row]),
+            *estimate(points[order[0]] - points[row]),
             march=float(march[row]),
             euchre=float(euchre[row]),
         )
-        for row in np.argsort(-points, kind="stable")
+        for row in order
     ]

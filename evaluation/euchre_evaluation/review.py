@@ -27,6 +27,8 @@ class Decision:
     hand: list[str]
     played: str
     best: str
+    win_cost: float  # in the chance of winning the game
+    win_cost_ci: Interval
     cost: float  # in points
     cost_ci: Interval
     options: list[Option]
@@ -101,9 +103,11 @@ def judge_decision(
         moment=_moment(view),
         hand=view.hand,
         played=played,
-        best=options[0].action if taken.cost > 0 else played,
-        cost=taken.cost,
-        cost_ci=taken.cost_ci,
+        best=options[0].action if taken.win_cost > 0 else played,
+        win_cost=taken.win_cost,
+        win_cost_ci=taken.win_cost_ci,
+        cost=taken.cost if taken.win_cost > 0 else 0.0,
+        cost_ci=taken.cost_ci if taken.win_cost > 0 else (0.0, 0.0),
         options=options,
     )
 
@@ -161,4 +165,4 @@ def _moment(view: View) -> str:
 
 
 def _worst_first(decisions: list[Decision]) -> list[Decision]:
-    return sorted(decisions, key=lambda decision: -decision.cost)
+    return sorted(decisions, key=lambda decision: -decision.win_cost)

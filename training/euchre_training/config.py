@@ -4,9 +4,9 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, WrapValidator
 from pydantic.dataclasses import dataclass
 
 from euchre_agents.network.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
@@ -19,12 +19,18 @@ from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_env.validation import first_problem
 
 DEFAULT_MINUTES = 5.0
+REMOVED_SETTINGS = ("temperature", "rival_spread")
 MAX_CONFIG_BYTES = 100_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
 NotNegative = Annotated[float, Field(ge=0)]
 Count = Annotated[int, Field(ge=1, le=1 << 24)]
+
+# A setting that may be left open. The trainer fills it in first of all, so no other code sees None.
+T = TypeVar("T")
+Open = Annotated[T, WrapValidator(lambda value, check: None if value is None else check(value))]
+AUTO: Any = None
 
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
@@ -42,15 +48,16 @@ class TrainConfig:
     threads: Annotated[int, Field(ge=1, le=1024)] | None = None
     """Cores to use; by default all."""
 
-    network: str = "scorer"
-    """`mlp`, or `MODULE:NAME` of your own."""
-    inputs: Inputs = "ranked"
-    """`ranked` cards, or the environment's `observation`."""
-    width: Annotated[int, Field(ge=1, le=MAX_WIDTH)] = 128
-    """Units in each hidden layer of `mlp`."""
-    depth: Annotated[int, Field(ge=1, le=MAX_DEPTH)] = 2
-    """Hidden layers of `mlp`."""
-    candidates: bool = True
+    network: Open[str] = AUTO
+    """`scorer`, a plain `mlp`, or `MODULE:NAME` of your own."""
+    inputs: Open[Inputs] = AUTO
+    """`ranked` cards, those with their `history`, or the environment's `observation`."""
+    width: Open[Annotated[int, Field(ge=1, le=MAX_WIDTH)]] = AUTO
+    """Units in each hidden layer of a built-in network."""
+    depth: Open[Annotated[int, Field(ge=1, le=MAX_DEPTH)]] = AUTO
+    """Hidden layers of a built-in network."""
+    candidates: Open[bool] = AUTO
+    """Whether the network chooses only among the candidates, rather than all legal actions."""
     teacher_main: bool = False
     squared: bool = False
     tie_share: float = 0.1
@@ -59,11 +66,12 @@ class TrainConfig:
     bid_spread: float = 0.4
     bid_batch: int = 4
     points_weight: float = 0.1
-    init_hands: int = 500_000
     init: str = "heuristic"
     """A trained network to go on from, any other agent to learn from first, or `none`."""
     init_share: Share = 0.7
-    """The share of the run in which such an agent plays out the alternatives."""
+    """The warm start, in which such an agent does the rollouts, is at most this share of a run."""
+    init_hands: Open[Annotated[int, Field(ge=0)]] = AUTO
+    """It is also at most this many hands."""
 
     rules: Annotated[Rules, BeforeValidator(Rules.of)] = DEFAULT_RULES
     """The rules of most hands, and of the progress matches."""
@@ -80,24 +88,24 @@ class TrainConfig:
     guest_opponents_share: Share = 0.0
     """The share of hands in which the guest takes both seats of a team."""
 
-    hands_per_round: Count = 2048
+    hands_per_round: Open[Count] = AUTO
     """Deals played, by each process, between two spells of learning."""
     rival_floor: Share = 0.05
     """The least chance that any legal action is played out."""
     early_share: Share = 1.0
     """The share of decisions before the second trick that get rivals, which cost most there."""
 
-    learning_rate: Positive = 0.002
+    learning_rate: Open[Positive] = AUTO
     """At its height."""
     decay_share: Share = 0.7
     """The last share of the run, in which the learning rate falls in a line to zero."""
     weight_decay: NotNegative = 0.05
     """Decoupled, as in AdamW."""
-    batch_size: Count = 1024
+    batch_size: Open[Count] = AUTO
     """Decisions in one step of learning."""
-    reuse: Positive = 3
+    reuse: Positive = 2
     """How often each decision is learned from, on average."""
-    memory: Count = 200_000
+    memory: Open[Count] = AUTO
     """How many of the latest decisions are kept to learn from."""
     value_weight: NotNegative = 0.05
     """The weight of the position's value in the loss."""
@@ -130,8 +138,8 @@ class TrainConfig:
 
     def code(self) -> list[str]:
         """The settings that name a user's code."""
-        settings = self.network, self.reward, self.guest, self.init
-        return [spec for spec in settings if runs_code(spec)]
+        agents = [spec for spec in (self.guest, self.init) if runs_code(spec)]
+        return agents + [name for name in (self.network, self.reward) if name and ":" in name]
 
     def hands_in_round(self, played: int, processes: int) -> int:
         """For each process. The last round is cut to the limit."""

@@ -103,7 +103,9 @@ def _make_learner(
         cores = workers.count * workers.threads(config.threads)
         config = workers.from_leader(lambda: completed(config, start, cores))
     torch.manual_seed(config.seed)
-    learner = Learner(start.model() if start else Model(config.architecture), config)
+    model = start.model() if start else Model(config.architecture)
+    model.architecture = config.architecture  # which may differ in `candidates`
+    learner = Learner(model, config)
     if saved:
         learner.restore(saved.tensors)
     return config, learner

@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from euchre_agents.agent import Agent
+from euchre_agents.agent import Agent, require_turn
 from euchre_agents.bots import club_bidding, club_play, novice
 from euchre_agents.bots.style import Parameters, Style, load_parameters, style_record
 from euchre_env.bits import nth, size
@@ -46,6 +46,7 @@ class Bot(Agent):
         self.fingerprint = hashlib.sha256(self.record.tobytes()).hexdigest()
 
     def act(self, views: Views) -> Array:
+        require_turn(views)
         return _act(self.record, views.records)
 
 

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from euchre_agents.agent import Agent
+from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import MAX_LEGAL, candidates
 from euchre_agents.network.architecture import Architecture
 from euchre_agents.network.compiled import WORKSPACE, best_action, judge_action, pack, run_trunk
@@ -47,6 +47,7 @@ class NetworkAgent(Agent):
     def advantages(self, views: Views) -> Array:
         """`[views, ACTIONS]`: what each action costs against the best, as a number of points up
         to 0; -inf where it is not legal."""
+        require_turn(views)
         actions = _legal_actions(views.records)
         scores, points, _ = self.estimate(views.records, actions)
         return _advantages(views.records, self.architecture.candidates, actions, scores, points)
@@ -58,6 +59,7 @@ class NetworkAgent(Agent):
 
     def values(self, views: Views) -> Array:
         """`[views]`: the reward that the seat to act expects from this hand."""
+        require_turn(views)
         return self.estimate(views.records, np.full((len(views), 1), NONE, np.int8)).values
 
 
@@ -75,6 +77,7 @@ class CompiledAgent(NetworkAgent):
         self.record, self.weights = pack(architecture, tensors)
 
     def act(self, views: Views) -> Array:
+        require_turn(views)
         return _act(self.record, self.weights, views.records)
 
     def estimate(self, views: Array, actions: Array) -> Estimates[Array]:

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 import torch
 from torch import Tensor
 
+from euchre_agents.agent import require_turn
 from euchre_agents.network.agent import CompiledAgent, Estimates, NetworkAgent
 from euchre_agents.network.architecture import BUILT_IN
 from euchre_agents.network.models import Model, options_of
@@ -35,6 +36,7 @@ class TorchAgent(NetworkAgent):
         self.model, self._fast = copy.deepcopy(model).eval().requires_grad_(False), fast
 
     def act(self, views: Views) -> Array:
+        require_turn(views)
         return self.choose(to_tensor(views.records)).numpy()
 
     def on_one_core(self) -> AbstractContextManager[None]:

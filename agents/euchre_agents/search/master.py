@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from euchre_agents.agent import Agent
+from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import candidates
 from euchre_agents.search.lookahead import Lookahead
 from euchre_env.bits import to_list
@@ -41,6 +41,7 @@ class Master(Agent):
         self.fingerprint = hashlib.sha256(f"{champion.fingerprint}:{deals}".encode()).hexdigest()
 
     def act(self, views: Views) -> Array:
+        require_turn(views)
         return np.array([self._choose(views[row : row + 1]) for row in range(len(views))], np.int64)
 
     def on_one_core(self) -> AbstractContextManager[None]:

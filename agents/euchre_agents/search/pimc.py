@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from euchre_agents.agent import Agent
+from euchre_agents.agent import Agent, require_turn
 from euchre_agents.bots.card_sense import weakest
 from euchre_agents.search.points import new_workspace
 from euchre_agents.search.sampler import sample_states
@@ -28,6 +28,7 @@ class Pimc(Agent):
         self.fingerprint = hashlib.sha256(f"pimc:{deals}".encode()).hexdigest()
 
     def act(self, views: Views) -> Array:
+        require_turn(views)
         actions = np.empty(len(views), np.int64)
         for row, seed in enumerate(views.records["seed"].tolist()):
             actions[row] = _best_action(sample_states(views.records[row:], self.deals, seed))

@@ -21,10 +21,13 @@ export function draw(state, hint) {
   });
 }
 
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
+
 export function drawVerdict(decision) {
   byId("verdict").textContent = decision
     ? `Your costliest move: ${actionText(decision.played)} (${decision.moment}), ` +
-      `${decision.cost.toFixed(2)} points behind ${actionText(decision.best)}.`
+      `${percent(decision.win_cost)} less likely to win the game than ${actionText(decision.best)} ` +
+      `(${signed(-decision.cost)} points).`
     : "None of your moves cost anything.";
 }
 
@@ -74,7 +77,7 @@ function ownCard(state, card, hint) {
 function choice(button, action, hint) {
   button.dataset.action = action;
   const option = hint?.options.find((candidate) => candidate.action === action);
-  if (option) button.append(element("span", "worth", signed(option.points)));
+  if (option) button.append(element("span", "worth", percent(option.win_chance), element("small", "", signed(option.points))));
   button.classList.toggle("advised", hint?.choice === action);
   return button;
 }
@@ -117,7 +120,7 @@ function drawPrompt(state, hint) {
   byId("choices").replaceChildren(...buttons);
   byId("status").textContent = state.result ? resultText(state) : promptText(state);
   byId("verdict").textContent = hint
-    ? `The champion chooses ${actionText(hint.choice)}. Figures are expected points.`
+    ? `Best: ${actionText(hint.choice)}. Figures are your chance to win the game, and points in this hand.`
     : "";
 }
 
