@@ -7,6 +7,7 @@ import numpy as np
 
 from euchre_agents.agent import Agent, AgentError, agent_failure
 from euchre_agents.bots.bot import Bot, BotRecord, bot_action
+from euchre_agents.foresight import settle_if_foregone
 from euchre_agents.network.agent import CompiledAgent
 from euchre_agents.network.compiled import WORKSPACE, NetworkRecord, best_action
 from euchre_env import engine
@@ -33,11 +34,11 @@ class Lineup:
     """The agents at some tables. A None among them is a seat that the caller plays.
 
     Rule bots and built-in networks play inside the compiled loop. Other agents are asked a batch
-    at a time. With `stop_early`, a hand is scored as soon as its result is certain.
+    at a time.
     """
 
-    def __init__(self, agents: Sequence[Agent | None], stop_early: bool = False) -> None:
-        self.agents, self.stop_early = tuple(agents), stop_early
+    def __init__(self, agents: Sequence[Agent | None]) -> None:
+        self.agents = tuple(agents)
         self.players = np.zeros(len(agents), PLAYER)
         self.asked: dict[int, Agent] = {}
         weights: list[Array] = []
@@ -53,21 +54,22 @@ class Lineup:
         self._weights = np.concatenate(weights) if weights else None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.agents, self.stop_early)
+        return type(self), (self.agents,)
 
-    def play(self, states: Any, seats: Any) -> None:
+    def play(self, states: Any, seats: Any, stop_early: bool = False) -> None:
         """Play at every table until its hand is over or it is the caller's turn.
 
         `states` are STATE records, and `seats` int8 `[tables, SEATS]`: indexes into `agents`.
+        With `stop_early`, a hand is scored as soon as no play could change what it pays.
         """
         moved = True
         while moved:
-            moved, waiting_for = False, self._advance(states, seats)
+            moved, waiting_for = False, self._advance(states, seats, stop_early)
             for index, agent in self.asked.items():
                 moved |= self._ask(agent, states, waiting_for == index)
 
-    def _advance(self, states: Any, seats: Any) -> Any:
-        return _advance_all(states, seats, self.players, self._weights, self.stop_early)
+    def _advance(self, states: Any, seats: Any, stop_early: bool) -> Any:
+        return _advance_all(states, seats, self.players, self._weights, stop_early)
 
     def _ask(self, agent: Any, states: Any, awaited: Any) -> bool:
         tables = np.flatnonzero(awaited)
@@ -102,12 +104,11 @@ def advance(
     view = state.current
     while view.phase != OVER:
         player = players[seats[view.turn]]
-        if stop_early and view.phase == PLAY and engine.result_is_certain(view):
-            engine.settle(view)
-            break
         action = NONE
         if player.kind != _CALLER and not without_lowest(view.legal):
             action = lowest(view.legal)
+        elif stop_early and view.phase == PLAY and settle_if_foregone(state):
+            break
         elif player.kind == _BOT:
             action = bot_action(player.bot, view)
         elif player.kind == _NETWORK:

@@ -59,6 +59,8 @@ class TrainConfig:
     candidates: Open[bool] = AUTO
     """Whether the network chooses only among the candidates, rather than all legal actions."""
     teacher_main: bool = False
+    l1: float = 0
+    muon: float = 0
     squared: bool = False
     tie_share: float = 0.1
     bid_share: float = 0.5

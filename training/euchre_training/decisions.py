@@ -9,7 +9,7 @@ from euchre_env import engine
 from euchre_env.bits import bit, nth, size, without_lowest
 from euchre_env.chance import below, coin, uniform
 from euchre_env.jit import jitable
-from euchre_env.state import NONE, Array, State
+from euchre_env.state import NONE, PLAY, Array, State
 from euchre_training.starts import LEARNER
 
 TRIED = 4  # the most actions rolled out at one decision
@@ -21,12 +21,14 @@ _LOTTERY, _FIRST_OPTION, _STRAY, _WHICH_STRAY, TIE_LOTTERY = range(MAX_LEGAL, MA
 
 @jitable
 def find_decisions(
-    row: int, dealt: Array, finished: Array, seats: Array, only_candidates: bool, bid_share: float,
+    row: int, dealt: Array, finished: Array, seats: Array, only_candidates: bool, stop_early: bool, bid_share: float,
     early_share: float, found: Array,
 ) -> None:  # fmt: skip
     """Replay a hand on its `dealt` table, marking the moves at which the learner had a choice."""
     view = dealt[row].current
     for move in range(finished[row].current.moves):
+        if stop_early and view.phase == PLAY and engine.result_is_certain(view):
+            return
         if seats[row, view.turn] == LEARNER:
             options = candidates(view) if only_candidates else view.legal
             share = bid_share if is_bidding(view) else early_share if engine.tricks_played(view) == 0 else 1.0

@@ -56,6 +56,14 @@ class Learner:
         self._optimizer = torch.optim.AdamW(
             self.model.parameters(), betas=_BETAS, weight_decay=config.weight_decay, fused=True
         )
+        self.acts = []
+        if config.l1:
+            for m in model.module.cards.trunk.modules():
+                if isinstance(m, nn.ReLU): m.register_forward_hook(lambda m, i, o: self.acts.append(o))
+        if config.muon:
+            big = [p for n, p in model.named_parameters() if p.dim() == 2 and min(p.shape) > 8 and 'cards' in n]
+            self._optimizer = torch.optim.AdamW([p for p in model.parameters() if all(p is not q for q in big)], betas=_BETAS, weight_decay=config.weight_decay, fused=True)
+            self.muon = torch.optim.Muon(big, weight_decay=config.weight_decay, adjust_lr_fn="match_rms_adamw", momentum=0.9)
         self._objective: nn.Module = Objective(model)
         if distributed.is_initialized():
             group = distributed.new_group(backend="nccl") if config.device == "cuda" else None
@@ -73,11 +81,12 @@ class Learner:
             cards = self.cards.sample(config.batch_size, random)
             bids = self.bids.sample(-(-config.batch_size // config.bid_batch), random)
             losses = self._objective(cards, bids)
-            self._optimizer.zero_grad()
-            torch.dot(losses, self._loss_weights).backward()  # type: ignore[no-untyped-call]
+            self.model.zero_grad()
+            (torch.dot(losses, self._loss_weights) + sum(config.l1 * a.mean() for a in self.acts)).backward(); self.acts.clear()  # type: ignore[no-untyped-call]
             since_start = self.steps - self._steps_at_start
             self._optimizer.param_groups[0]["lr"] = learning_rate(config, share_done, self.steps, since_start)
             self._optimizer.step()
+            if config.muon: self.muon.param_groups[0]['lr'] = config.muon * self._optimizer.param_groups[0]['lr']; self.muon.step()
             kept = min(config.averaging, self.steps / (self.steps + 10))  # forget the start fast
             get_ema_multi_avg_fn(kept)(means, weights, self.steps)
             totals += losses.detach()

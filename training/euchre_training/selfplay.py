@@ -44,8 +44,8 @@ class SelfPlay:
         self.reward, self._tie_share = load_reward(config.reward), config.tie_share if model.ranks else 1.0
         on_host = self.device.type == "cpu"
         self.agent: NetworkAgent = agent_of(model, fast=True) if on_host else TorchAgent(model, fast=True)
-        stop_early = config.reward in BUILT_IN_REWARDS  # another reward may count tricks
-        self.lineup = (Lineup if on_host else DeviceLineup)([self.agent, *company], stop_early)
+        self._stop_early = config.reward in BUILT_IN_REWARDS  # another reward may count tricks
+        self.lineup = (Lineup if on_host else DeviceLineup)([self.agent, *company])
         self._mix = Records(to_tensor(mix_record(config)).to(self.device), MIX)
 
     def play(self, seed: int, hands: slice) -> Experience:
@@ -70,7 +70,7 @@ class SelfPlay:
         slot = slot + first_slot
         rollouts, rollout_seats = take_rows(positions, decision), seats[hand[decision]]
         step(rollouts, actions[decision, slot])
-        self._play_out(rollouts, rollout_seats.fill_(TEACHER) if self.taught else rollout_seats)
+        self._play_out(rollouts, rollout_seats.fill_(TEACHER) if self.taught else rollout_seats, self._stop_early)
         returns[decision, slot] = self.reward(Outcome.of(rollouts, teams[decision]))
 
         weights = returns.new_empty(len(views))
@@ -86,11 +86,11 @@ class SelfPlay:
         launch(start_hand, count, Records(states, STATE), seats, self._mix, seed, hands.start)
         return states, seats
 
-    def _play_out(self, states: Tensor, seats: Tensor) -> None:
+    def _play_out(self, states: Tensor, seats: Tensor, stop_early: bool = False) -> None:
         if isinstance(self.lineup, DeviceLineup):
-            self.lineup.play(states, seats)
+            self.lineup.play(states, seats, stop_early)
         else:
-            self.lineup.play(to_array(Records(states, STATE)), seats.numpy())
+            self.lineup.play(to_array(Records(states, STATE)), seats.numpy(), stop_early)
 
     def _decisions(self, dealt: Tensor, finished: Tensor, seats: Tensor) -> tuple[Tensor, ...]:
         """Those that get rivals: each one's hand, its table, and `[decisions, TRIED]` actions."""
@@ -98,7 +98,7 @@ class SelfPlay:
         found = dealt.new_zeros((len(dealt), MAX_MOVES))
         launch(
             find_decisions, len(dealt), Records(dealt.clone(), STATE), ends, seats,
-            config.candidates, config.bid_share, config.early_share, found,
+            config.candidates, self._stop_early, config.bid_share, config.early_share, found,
         )  # fmt: skip
         hand, move = found.nonzero().T.contiguous()
         positions, actions = take_rows(dealt, hand), dealt.new_full((len(hand), TRIED), NONE)

@@ -47,17 +47,18 @@ def train(
 
     On Ctrl-C or SIGTERM the run is saved, and then the signal takes its course.
     """
-    return _run(Path(out), config or TrainConfig(), {}, on_progress)
+    return run(Path(out), config or TrainConfig(), {}, on_progress)
 
 
 def resume(out: str | Path, on_progress: OnProgress | None = None, **changes: Any) -> TrainResult:
     """Go on with the run in `out`. `changes` may set its limits, threads, device and reports."""
-    return _run(Path(out), None, changes, on_progress)
+    return run(Path(out), None, changes, on_progress)
 
 
-def _run(
-    out: Path, new: TrainConfig | None, changes: dict[str, Any], on_progress: OnProgress | None
+def run(
+    out: Path, new: TrainConfig | None, changes: dict[str, Any], on_progress: OnProgress | None, guest: Agent | None = None
 ) -> TrainResult:
+    """Start a `new` run, or else resume with `changes`. A `guest` stands in for the config's."""
     with ExitStack() as stack:
         workers = stack.enter_context(joined())
         folder = RunFolder(out)
@@ -68,7 +69,7 @@ def _run(
         stack.enter_context(torch_threads(max(1, workers.threads(config.threads) // 2)))
         config, learner = _make_learner(config, saved, workers)
         progress = saved.progress if saved else Progress()
-        guest = teacher = _seat(stack, workers, config.guest)
+        guest = teacher = guest or _seat(stack, workers, config.guest)
         if config.init_share and not progress.warmed_up:
             teacher = _seat(stack, workers, config.init)
         if config.device == "cuda" and not all(isinstance(a, Bot) for a in (guest, teacher)):

@@ -77,8 +77,11 @@ class CompiledAgent(NetworkAgent):
         self.record, self.weights = pack(architecture, tensors)
 
     def act(self, views: Views) -> Array:
-        require_turn(views)
-        return _act(self.record, self.weights, views.records)
+        try:
+            return _act(self.record, self.weights, views.records)
+        except IndexError:  # checking first would cost a single decision a tenth of its time
+            require_turn(views)
+            raise
 
     def estimate(self, views: Array, actions: Array) -> Estimates[Array]:
         return Estimates(*_estimate(self.record, self.weights, views, actions))
@@ -112,6 +115,8 @@ def _advantages(
 def _act(networks: Array, weights: Array, views: Array) -> Array:
     actions, work = np.empty(len(views), np.int64), np.empty(1, WORKSPACE)
     for row, view in enumerate(views):
+        if not view.legal:
+            raise IndexError
         actions[row] = best_action(networks[0], weights, view, work[0])
     return actions
 

@@ -13,10 +13,10 @@ from euchre_env.state import STATE, VIEW
 class DeviceLineup(Lineup):
     """It seats rule bots and `TorchAgent`s. `states` are STATE records as bytes."""
 
-    def _advance(self, states: Tensor, seats: Tensor) -> Tensor:
+    def _advance(self, states: Tensor, seats: Tensor, stop_early: bool) -> Tensor:
         players = Records(to_tensor(self.players).to(states.device), PLAYER)
         waiting_for, tables = states.new_empty(len(states)), Records(states, STATE)
-        launch(advance_row, len(states), tables, seats, players, self.stop_early, waiting_for)
+        launch(advance_row, len(states), tables, seats, players, stop_early, waiting_for)
         return waiting_for
 
     def _ask(self, agent: TorchAgent, states: Tensor, awaited: Tensor) -> bool:

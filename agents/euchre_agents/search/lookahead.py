@@ -51,7 +51,7 @@ class Lookahead:
         if not isinstance(judge, NetworkAgent):
             raise EuchreError(f"looking ahead takes a trained network, which {judge.name} is not")
         self.judge = judge
-        self._lineup = Lineup([judge], stop_early=True)
+        self._lineup = Lineup([judge])
 
     def try_actions(
         self,
@@ -72,5 +72,5 @@ class Lookahead:
         worlds, weights = likely_deals(self.judge, views, deals, candidates, seed)
         states = worlds.take(np.tile(np.arange(len(worlds)), len(actions)))
         try_step(states, np.arange(len(states)), np.repeat(actions, len(worlds)))
-        self._lineup.play(states, np.zeros((len(states), SEATS), np.int8))
+        self._lineup.play(states, np.zeros((len(states), SEATS), np.int8), stop_early=True)
         return Trial(actions, weights, states["current"].reshape(len(actions), -1), Stakes(view))
