@@ -1,47 +1,55 @@
-"""Trains with one ingredient changed at a time: `python -m benchmarks.ablations [MINUTES]`."""
+"""Trains with one ingredient changed at a time: `python -m benchmarks.ablations DIR [MINUTES]`.
 
+Each run takes one core. Several processes may share DIR, and a run that is there is not repeated.
+"""
+
+import json
 import sys
-from tempfile import TemporaryDirectory
+from pathlib import Path
 
-from benchmarks.workloads import HOUSE_RULES
-from euchre_agents import make
 from euchre_evaluation import evaluate
 from euchre_training import TrainConfig, train
 
-BASELINE = {"early_share": 0.4, "report_hands": 2}
+SEEDS, RATING_SEED, RATING_HANDS = (1, 2), 41, 300_000
 CHANGES = [
     {},
-    {"seed": 1},
-    {"inputs": "observation"},
-    {"init": "none"},
-    {"early_share": 1},
     {"rival_floor": 1},
-    {"temperature": 0},
-    {"averaging": 0, "decay_share": 0},
-    {"value_weight": 0},
-    {"guest_partner_share": 0},
-    {"other_rules_share": 0},
-    {"reward": "points", "score_share": 0},
+    {"tie_share": 1},
+    {"ranking": False},
+    {"network": "mlp"},
+    {"candidates": False},
+    {"init": "none"},
+    {"guest_partner_share": 0, "guest_opponents_share": 0},
+    {"averaging": 0},
+    {"inputs": "history"},
 ]
+MATCHES = {
+    "against `heuristic`": {"b": "heuristic"},
+    "against `champion-v1`": {"b": "champion-v1"},
+    "with a heuristic partner": {"b": "heuristic", "partner_a": "heuristic"},
+}
 
-print("| change | points a hand | games won | with a heuristic partner | every rule changed |")
-print("| --- | --- | --- | --- | --- |")
+
+def ratings(folder, settings):
+    """None while another process is at it."""
+    result = folder / "ratings.json"
+    if not folder.exists():
+        train(folder, TrainConfig.of({"threads": 1, "report_hands": 2} | settings))
+        size = {"hands": RATING_HANDS, "seed": RATING_SEED, "threads": 1}
+        matches = [evaluate(folder, **match, **size) for match in MATCHES.values()]
+        result.write_text(json.dumps([match.points_per_hand for match in matches]))
+    return json.loads(result.read_text()) if result.exists() else None
+
+
+def row(root, change, minutes):
+    name = ",".join(f"{setting}={value}" for setting, value in change.items()) or "none"
+    settings = change | {"minutes": minutes}
+    runs = [ratings(root / f"{name}-{seed}", settings | {"seed": seed}) for seed in SEEDS]
+    by_match = zip(*filter(None, runs), strict=True)
+    return f"`{name}`", *(", ".join(f"{points:+.3f}" for points in match) for match in by_match)
+
+
+print("| change |", " | ".join(MATCHES), "|\n" + "| --- " * (1 + len(MATCHES)) + "|")
 for change in CHANGES:
-    budget = {"minutes": float(sys.argv[1]) if sys.argv[1:] else 0.75, "threads": 1}
-    with TemporaryDirectory() as folder:
-        agent = make(train(folder, TrainConfig.of(budget | BASELINE | change)).folder)
-    games, partnered, house = (
-        evaluate(agent, "heuristic", seed=41, **options)
-        for options in (
-            {"games": 8000},
-            {"hands": 60_000, "partner_a": "heuristic"},
-            {"hands": 30_000, "rules": HOUSE_RULES},
-        )
-    )
-    cells = [
-        f"{match.points_per_hand:+.3f} ± {match.points_per_hand_ci[1] - match.points_per_hand:.3f}"
-        for match in (games, partnered, house)
-    ]
-    won = f"{games.win_rate:.1%} ± {games.win_rate_ci[1] - games.win_rate:.1%}"
-    name = ", ".join(f"`{setting}={value}`" for setting, value in change.items()) or "none"
-    print(f"| {name} | {cells[0]} | {won} | {cells[1]} | {cells[2]} |", flush=True)
+    cells = row(Path(sys.argv[1]), change, float(sys.argv[2]) if sys.argv[2:] else 5)
+    print("|", " | ".join(cells), "|", flush=True)

@@ -7,7 +7,8 @@ from typer import Option
 
 Seed = Annotated[int, Option(help="Decides the deals and the agents' coin flips.")]
 FreshSeed = Annotated[
-    int | None, Option(help="Decides the deals and the agents' coin flips.", show_default="a fresh one")
+    int | None,
+    Option(help="Decides the deals and the agents' coin flips.", show_default="a fresh one"),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 RuleSettings = Annotated[

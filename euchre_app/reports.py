@@ -60,13 +60,21 @@ def show_verification(result: Verification) -> None:
         for match in (result.random, result.random_cards, result.control)
     ]
     print_table(("match", "games", "won, with 95% interval", f"{CLAIM:.0%}"), rows)
-    say("", f"Seed {result.seed}.", TWO_READINGS, "The control shows how much of the figure the bidding wins by itself.")
+    say(
+        "",
+        f"Seed {result.seed}.",
+        TWO_READINGS,
+        "The control shows how much of the figure the bidding wins by itself.",
+    )
 
 
 def show_stats(result: TableStats) -> None:
     from euchre_evaluation.stats import FIGURES
 
-    say(f"{result.agents['agent'].name} in all four seats: {result.games:,} games, seed {result.seed}", "")
+    say(
+        f"{result.agents['agent'].name} in all four seats: {result.games:,} games, seed {result.seed}",
+        "",
+    )
     rows = []
     for name, figure in FIGURES.items():
         value, (low, high) = result.figures[name]
@@ -87,7 +95,11 @@ def show_tournament(result: Tournament) -> None:
         for name, standing in zip(names, result.standings, strict=True)
     ]
     print_table(("points a hand", "mean", *names), rows)
-    say("", f"Each cell is the row's result against the column, with its 95% interval. Seed {result.seed}.")
+    say(
+        "",
+        "Each cell is the row's result against the column, with its 95% interval.",
+        f"Seed {result.seed}.",
+    )
 
 
 def show_tuning(result: Tuning) -> None:
@@ -144,7 +156,9 @@ def show_review(result: Review, most: int | None) -> None:
         )
         for decision in result.worst_first()[:most]
     )
-    print_table(("deal", "player", "moment", "played", "best", "winning chance lost", "points"), rows)
+    print_table(
+        ("deal", "player", "moment", "played", "best", "winning chance lost", "points"), rows
+    )
     for deal in result.deals:
         for note in deal.notes:
             say(f"Deal {deal.number}: {note}")

@@ -54,7 +54,8 @@ def map_beside(
             results[taken[0]] = work(taken[1])
 
     helpers = [
-        _pool(threads, os.getpid()).submit(take_items) for _ in range(min(threads - 1, len(waiting)))
+        _pool(threads, os.getpid()).submit(take_items)
+        for _ in range(min(threads - 1, len(waiting)))
     ]
     try:
         job()

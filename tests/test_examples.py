@@ -46,7 +46,9 @@ def test_heavy_examples(name):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_the_javascript_bot_beats_random():
-    assert evaluate(f"exec:node '{EXAMPLES}/bot.js'", "random", games=60).win_rate_ci[0] > 0.7
+    assert (
+        evaluate(f"exec:node '{EXAMPLES}/bot.js'", "random", games=60, seed=0).win_rate_ci[0] > 0.7
+    )
 
 
 def test_packets_matter_only_after_a_poor_shuffle(monkeypatch, capsys):

@@ -82,5 +82,7 @@ def _cards_that_may_appear(view: ViewRecord) -> int:
 def _must_take_trick(view: ViewRecord) -> bool:
     """Whether leaving this trick to the side that is winning it would settle the hand for them."""
     us = team_of(view.seat)
-    decisive = view.tricks_won[1 - us] >= TRICKS_TO_MAKE - 1 or view.tricks_won[us] >= TRICKS_TO_MAKE
-    return team_of(view.winning_seat) != us and decisive  # type: ignore[no-any-return]
+    decisive = (
+        view.tricks_won[1 - us] >= TRICKS_TO_MAKE - 1 or view.tricks_won[us] >= TRICKS_TO_MAKE
+    )
+    return team_of(view.winning_seat) != us and decisive

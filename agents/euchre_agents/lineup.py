@@ -111,7 +111,7 @@ def advance(
             break
         elif player.kind == _BOT:
             action = bot_action(player.bot, view)
-        elif player.kind == _NETWORK:
+        elif player.kind == _NETWORK:  # noqa: SIM102 - Numba prunes only a test that stands alone
             if weights is not None:
                 action = best_action(player.network, weights, view, work)
         if action == NONE:

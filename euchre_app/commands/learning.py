@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from euchre_app.options import INTERRUPTED, Interrupted, AsJson, FreshSeed, RuleSettings, Seed, Threads
+from euchre_app.options import (
+    INTERRUPTED,
+    AsJson,
+    FreshSeed,
+    Interrupted,
+    RuleSettings,
+    Seed,
+    Threads,
+)
 
 if TYPE_CHECKING:
     from euchre_training.loop import OnProgress

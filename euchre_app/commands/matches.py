@@ -10,10 +10,10 @@ from typer import Argument, Exit, Option
 from euchre_app.options import (
     TIMEOUT,
     AsJson,
+    FreshSeed,
     Games,
     Hands,
     RuleSettings,
-    FreshSeed,
     Threads,
     Timeout,
     possible_paths,

@@ -39,8 +39,10 @@ def weigh_options(
     trial = lookahead.try_actions(views.records, deals, seed, care=care)
     chances, points = trial.win_chances, trial.points
     sensible = [has(candidates(views.records[0]), action) for action in trial.actions]
-    # Of options that win equally often, a pointless one comes last, and else the one with less points.
-    order = np.lexsort((-trial.mean(points)[0], ~np.array(sensible), -trial.mean(chances)[0].round(_DIGITS)))
+    # Among options that win equally often, candidates come first, and then more points.
+    order = np.lexsort(
+        (-trial.mean(points)[0], ~np.array(sensible), -trial.mean(chances)[0].round(_DIGITS))
+    )
     team, maker, tricks = trial.stakes.team, trial.ends["maker"], trial.ends["tricks_won"]
     making = (maker != NONE) & (maker % TEAMS == team)
     march = (making & (tricks[..., team] == TRICKS)) @ trial.weights

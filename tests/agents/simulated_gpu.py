@@ -1,12 +1,15 @@
-"""Runs self-play, with every kernel launch repeated in Numba's CUDA simulator and compared."""
+"""Runs self-play as on a GPU, with every launch repeated in Numba's CUDA simulator and compared."""
 
 import numpy as np
 
 from euchre_agents import make
-from euchre_agents.lineup import Lineup
-from euchre_agents.network import cuda_launch, devices
-from euchre_agents.network.model import Network
+from euchre_agents.network.models import Model
+from euchre_agents.network.torch_agent import TorchAgent
+from euchre_agents.rollout import cuda_launch, devices
+from euchre_agents.rollout.device_lineup import DeviceLineup
 from euchre_training import TrainConfig
+from euchre_training.defaults import completed
+from euchre_training.rewards import win
 from euchre_training.selfplay import SelfPlay
 
 checked, cpu_loop = set(), devices.cpu_loop
@@ -30,12 +33,13 @@ def on_both(kernel):
     return run
 
 
-devices.cpu_loop, cuda_launch.THREADS_PER_BLOCK = on_both, 4
-for inputs, guest in (("ranked", "heuristic"), ("observation", "novice")):
-    config = TrainConfig(
-        inputs=inputs, width=16, other_rules_share=0.7, guest_opponents_share=0.5,
-        rival_spread=0.01, rival_floor=0.1,
-    )  # fmt: skip
-    network = Network(config.architecture.build(), inputs)
-    SelfPlay(config, Lineup([None, make(guest)])).play(network, 10, seed=0, taught=False)
+devices.cpu_loop, cuda_launch.THREADS_PER_BLOCK, cuda_launch.LEAST_BLOCKS = on_both, 4, 1
+for inputs, guest in (("history", "heuristic"), ("observation", "novice")):
+    config = TrainConfig(inputs=inputs, width=16, other_rules_share=0.7, guest_opponents_share=0.5)
+    config = completed(config, None, cores=1)
+    model, company = Model(config.architecture), [make(guest)] * 2
+    self_play = SelfPlay(config, model, company, win, taught=False)
+    self_play.agent = TorchAgent(model)
+    self_play.lineup = DeviceLineup([self_play.agent, *company])
+    self_play.play(0, slice(0, 5))
 print(*sorted(checked))

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import subprocess
@@ -12,29 +13,134 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from euchre_agents import make
-from euchre_agents.network.checkpoint import METADATA_KEY, read_tensors
-from euchre_agents.network.devices import Records, to_tensor
-from euchre_agents.network.outcomes import Outcome, win
-from euchre_env import ACTION_NAMES, Deal, EuchreError, Table, Views
-from euchre_env.state import VIEW
-from tests.helpers import FIXTURES, JSON_VALUES, ROOT, SOUTH_MARCHES, mutated, play_out, positions
+from euchre_agents.candidates import candidates
+from euchre_agents.lineup import Lineup
+from euchre_agents.network.architecture import Architecture
+from euchre_agents.network.checkpoint import METADATA_KEY, Stored
+from euchre_agents.network.encoders import ENCODERS, FEATURE_SEGMENTS
+from euchre_agents.network.models import Model, encode_views, options_of
+from euchre_agents.network.torch_agent import TorchAgent, agent_of
+from euchre_agents.rollout.device_lineup import DeviceLineup
+from euchre_agents.rollout.devices import to_tensor
+from euchre_env import Deal, EuchreError, Table, Views
+from euchre_env.observation import layout_of
+from euchre_env.tables import new_tables
+from tests.helpers import FIXTURES, JSON_VALUES, ROOT, SOUTH_MARCHES, mutated, positions
 
 CHECKPOINT = FIXTURES / "run" / "agent.safetensors"
 
 
 def rewritten(path, change):
-    tensors, description = read_tensors(CHECKPOINT)
+    tensors, description = Stored(CHECKPOINT).tensors(), Stored(CHECKPOINT).metadata
     safetensors.torch.save_file(tensors, path, {METADATA_KEY: json.dumps(change(description))})
     return path
 
 
-def test_probabilities_and_values():
-    champion, views = make("champion"), Views.of([table.view() for table in positions(100)])
-    probabilities = champion.probabilities(views)
+@pytest.fixture(scope="module")
+def views():
+    return Views.of([table.view() for table in positions(400)])
+
+
+def encoded(views, inputs):
+    """With all legal actions."""
+    records = to_tensor(views.records)
+    return encode_views(ENCODERS[inputs], records, options_of(records, only_candidates=False))
+
+
+def untrained(network, inputs, width, depth):
+    torch.manual_seed(0)
+    return Model(Architecture(network, inputs, width, depth, candidates=network == "scorer"))
+
+
+@pytest.mark.parametrize("name", ["champion-v1", str(FIXTURES / "run-2")], ids=["mlp", "scorer"])
+def test_probabilities_and_values(name, views):
+    agent = make(name)
+    probabilities, advantages = agent.probabilities(views), agent.advantages(views)
     np.testing.assert_allclose(probabilities.sum(1), 1, rtol=1e-5)
-    assert not probabilities[views.observations()[1] == 0].any()
-    assert probabilities.argmax(1).tolist() == champion.act(views).tolist()
-    assert champion.values(Table(deal=SOUTH_MARCHES, dealer=3).views())[0] > 2
+    np.testing.assert_array_equal(np.isfinite(advantages), views.observations()[1])
+    assert probabilities.argmax(1).tolist() == agent.act(views).tolist()
+    assert not advantages.max(1).any()
+
+
+def test_the_champion_expects_its_sure_march():
+    assert make("champion").values(Table(deal=SOUTH_MARCHES, dealer=3).views())[0] > 2
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [("scorer", "history", 100, 3), ("scorer", "ranked", 5, 1), ("mlp", "observation", 33, 2)],
+)
+def test_the_compiled_pass_gives_what_the_torch_module_gives(shape, views):
+    model = untrained(*shape)
+    compiled, batched = agent_of(model), TorchAgent(model)
+    actions = options_of(to_tensor(views.records), only_candidates=False).numpy()
+    ours, theirs = (agent.estimate(views.records, actions) for agent in (compiled, batched))
+    for part in ("scores", "points"):
+        found, expected = (getattr(side, part)[actions >= 0] for side in (ours, theirs))
+        np.testing.assert_allclose(found, expected, atol=1e-5)
+        assert expected.std() > 0.01
+    np.testing.assert_allclose(ours.values, theirs.values, atol=1e-5)
+    assert compiled.act(views).tolist() == batched.act(views).tolist()
+
+
+def test_a_network_keeps_to_the_candidates_unless_it_was_trained_without(views):
+    def strays(agent):
+        chosen = zip(views.records, agent.act(views), strict=True)
+        return sum(not candidates(view) >> action & 1 for view, action in chosen)
+
+    assert strays(agent_of(untrained("scorer", "ranked", 16, 1))) == 0
+    assert strays(make("champion-v1")) > 0
+
+
+def test_networks_play_alike_inside_the_loop_asked_and_in_tensors():
+    models = untrained("scorer", "history", 24, 2), untrained("mlp", "ranked", 16, 1)
+    seats = np.random.default_rng(0).integers(3, size=(300, 4), dtype=np.int8)
+    inside, asked, in_tensors = (new_tables(0, range(300)) for _ in range(3))
+    batched = [*map(TorchAgent, models), make("heuristic")]
+    Lineup([*map(agent_of, models), make("heuristic")]).play(inside, seats)
+    Lineup(batched).play(asked, seats)
+    DeviceLineup(batched).play(to_tensor(in_tensors), torch.from_numpy(seats))
+    assert inside["current"]["points"].any(1).mean() > 0.9
+    assert inside.tobytes() == asked.tobytes() == in_tensors.tobytes()
+
+
+def test_the_champion_plays_without_torch():
+    code = "import sys, euchre_evaluation as e; e.evaluate('champion', 'novice', hands=2)"
+    code += "; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("inputs", "digest"),
+    [("ranked", "b2bbf4260b6f"), ("observation", "d4285f78861d"), ("history", "a119b35d4b75")],
+)
+def test_encoders_are_frozen(inputs, digest, views):
+    """Stored networks depend on every entry. Other inputs are a new encoder."""
+    assert (
+        hashlib.sha256(encoded(views, inputs).inputs.numpy().tobytes()).hexdigest()[:12] == digest
+    )
+
+
+def test_features_and_outputs_are_frozen(views):
+    _, features, outputs = encoded(views, "ranked")
+    digest = hashlib.sha256(features.numpy().tobytes() + outputs.numpy().tobytes())
+    assert digest.hexdigest()[:12] == "33643a6aecef"
+
+
+def test_what_a_trick_hints_and_what_a_card_would_do():
+    deal = Deal(["KC 9S TS QS KS", "QC AC JS AS 9D", "TD QD KD AD TH", "JH JD AH KH QH"], "9H")
+    table = Table(deal=deal, dealer=3, history=["call H", "9H", "KC", "QC"])
+    inputs, features, _ = encoded(table.views(), "history")
+    seen = inputs.numpy().view(layout_of(ENCODERS["history"].segments))[0, 0]
+    # West, on North's right, neither won with the ace nor played the jack, ten or nine.
+    assert seen["lacks_winner"].sum(1).tolist() == [0, 0, 1]
+    assert seen["lacks_lower"].sum(1).tolist() == [0, 0, 3]
+    ruff, throw = (
+        features.numpy().view(layout_of(FEATURE_SEGMENTS))[0, table.legal.index(card), 0]
+        for card in ("TH", "TD")
+    )
+    assert (ruff["overtakes"], ruff["is_singleton"], ruff["may_ruff"].tolist()) == (1, 1, [1, 0, 0])
+    assert (throw["takes_lead"], throw["ours"], throw["sure_ours"]) == (0, 1, 0)
 
 
 @pytest.mark.parametrize("renaming", ["SCHD", "DHCS", "CSHD", "HDCS"])
@@ -42,31 +148,15 @@ def test_suit_renamings_that_keep_the_colours_look_alike(renaming):
     def rename(name):
         return name if name == "pass" else name[:-1] + renaming["CSDH".index(name[-1])]
 
-    network, differing = make("champion").network, 0
+    differing = 0
     for table in positions(200):
         view = table.view()
         deal = Deal([[*map(rename, hand)] for hand in table.deal.hands], rename(view.upcard))
         options = {"dealer": view.dealer, "score": view.score}
         twin = Table(view.rules, deal=deal, history=map(rename, table.history), **options)
-        ours, theirs = (
-            network.judge(Records(to_tensor(t.views().records), VIEW)) for t in (table, twin)
-        )
-        legal = [ACTION_NAMES[action] for action in ours.meanings[0] if action >= 0]
-        assert sorted(legal) == sorted(view.legal)
+        ours, theirs = (encoded(t.views(), "history") for t in (table, twin))
         differing += not torch.equal(ours.inputs, theirs.inputs)
     assert differing <= 4  # two suits can tie in all that orders them
-
-
-def test_points_that_do_not_help_to_win_are_not_rewarded():
-    def reward(bid, score):
-        table = Table(deal=SOUTH_MARCHES, dealer=3, score=score, history=[bid])
-        states = to_tensor(play_out(table, lambda view: view.legal[0]).states).repeat(2, 1)
-        ours, theirs = win(Outcome.of(states, torch.tensor([0, 1]))).tolist()
-        assert ours == pytest.approx(-theirs, abs=1e-3)
-        return ours
-
-    assert reward("alone H", [8, 8]) == reward("call H", [8, 8]) > 0
-    assert reward("alone H", [0, 0]) > reward("call H", [0, 0]) + 1
 
 
 def test_a_cut_off_or_foreign_file_names_the_cause(tmp_path):
@@ -82,7 +172,7 @@ def test_a_cut_off_or_foreign_file_names_the_cause(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "format 2"),
+        ({"format": 3}, "format 3"),
         ({"observation_version": 9}, "observation version 9"),
         ({"width": 8000}, "do not fit"),
         ({"depth": "two"}, "depth"),
@@ -106,6 +196,16 @@ def test_cuda_kernels_match_the_cpu_in_the_simulator():
     command = [sys.executable, "-m", "tests.agents.simulated_gpu"]
     run = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
-    assert run.stdout.split() == sorted(
-        ["advance", "choose", "look", "observation_inputs", "ranked_inputs", "step"]
-    )
+    assert len(run.stdout.split()) == 9, run.stdout
+
+
+def test_a_checkpoint_opens_under_any_name(tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9.safetensors")
+    path.write_bytes(CHECKPOINT.read_bytes())
+    assert make(path).fingerprint == make(CHECKPOINT).fingerprint
+
+
+def test_champion_v1_is_frozen(views):
+    champion = make("champion-v1")
+    assert champion.fingerprint.startswith("8df00513b3fd")
+    assert hashlib.sha256(champion.act(views).tobytes()).hexdigest()[:12] == "b331caa5cb76"

@@ -122,7 +122,7 @@ def test_beliefs_give_the_maker_more_trumps_than_chance_does():
         seat=0, hand="9C TC 9S TS 9D", dealer=3, upcard="9H", history=["pass", "alone H"],
         rules=Rules(),
     )  # fmt: skip
-    network = make("champion").network
+    network = make("champion")
     states, weights = likely_deals(network, record, 200, 3200, seed=0)
     hands = [[CARD_NAMES[card] for card in to_list(hand)] for hand in states["hands"][:, 1]]
     trumps = [sum(card[1] == "H" or card == "JD" for card in hand) for hand in hands]
@@ -137,5 +137,5 @@ def test_searchers_go_alone_on_a_sure_march(agent):
 def test_lookahead_values_sure_things_exactly():
     views = Table(deal=SOUTH_MARCHES, dealer=3).views()
     trial = Lookahead(make("champion")).try_actions(views.records, 50, 0)
-    points, errors = trial.mean(trial.table())
+    points, errors = trial.mean(trial.points)
     np.testing.assert_allclose([points[-1], errors[-1]], [4, 0], atol=1e-9)

@@ -68,3 +68,21 @@ def test_a_dealers_bid_is_judged_without_the_discard_but_the_discard_is_not(tmp_
     assert "round 1" in moments
     assert "discard" not in moments
     assert "as if the discard had been" in deal.notes[0]
+
+
+@pytest.mark.parametrize(("score", "best"), [((9, 5), "call H"), ((0, 0), "alone H")])
+def test_advice_plays_to_the_score(score, best):
+    options = advise("JH JD AH KH AS", "9H", 1, score=score, deals=300).options
+    assert options[0].action == best
+    chances = [option.win_chance for option in options]
+    assert chances == sorted(chances, reverse=True)
+    assert (chances[0] == 1) == (score == (9, 5))
+    assert max(options, key=lambda option: option.points).action == "alone H"
+
+
+def test_a_review_does_not_blame_a_call_that_wins_the_game(tmp_path):
+    table = Table(deal=SOUTH_MARCHES, dealer=3, score=[9, 9], history=["call H"])
+    write_record(tmp_path / "game.egn", [play_out(table, make("heuristic"))])
+    decisions = review(read_record(tmp_path / "game.egn"), deals=50).worst_first()
+    call = next(decision for decision in decisions if decision.played == "call H")
+    assert (call.best, call.win_cost, call.cost) == ("call H", 0, 0)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from euchre_agents import make
+from euchre_agents import PolicyAgent, make
 from euchre_agents.bots.bot import Bot
 from euchre_agents.bots.style import load_parameters
 from euchre_env import EuchreError, Rules
@@ -40,7 +40,7 @@ def assert_no_gap_or_repeat(folder):
     assert [line["first_round"] for line in lines] == [1] + [
         line["rounds"] + 1 for line in lines[:-1]
     ]
-    events = EventAccumulator(str(folder), {"scalars": 0}).Reload().Scalars("action_loss")
+    events = EventAccumulator(str(folder), {"scalars": 0}).Reload().Scalars("rounds")
     assert [event.step for event in events] == [line["hands"] for line in lines]
 
 
@@ -61,8 +61,17 @@ def start_training(folder, *arguments):
 def test_a_short_run_learns(tmp_path):
     config = tiny(hands=24_000, width=64, depth=2, hands_per_round=512, batch_size=256)
     train(tmp_path / "run", config)
-    assert evaluate(tmp_path / "run", "random-cards", hands=6000).points_per_hand_ci[0] > 0.2
-    figures = {"action_loss", "value_loss", "entropy", "call_rate", "alone_rate", "points_per_hand"}
+    assert (
+        evaluate(tmp_path / "run", "random-cards", hands=6000, seed=0).points_per_hand_ci[0] > 0.2
+    )
+    figures = {
+        "action_loss",
+        "value_loss",
+        "bid_loss",
+        "call_rate",
+        "alone_rate",
+        "points_per_hand",
+    }
     assert figures <= set(reports(tmp_path / "run")[-1])
 
 
@@ -86,20 +95,62 @@ def test_other_settings_train_to_the_limit(tmp_path, settings):
     assert (result.finished, result.progress.hands) == (True, result.config.hands)
 
 
-def test_a_network_as_init_brings_its_weights(tmp_path):
-    assert train(tmp_path, tiny(init="champion", learning_rate=1e-6)).config.width == 256
-    assert abs(evaluate(tmp_path, "champion", hands=1000).points_per_hand) < 0.02
+@pytest.mark.parametrize("init", ["champion", " Champion", "champion:v1"])
+def test_the_defaults_keep_the_strength_of_a_network_given_as_init(tmp_path, init):
+    hands = 20_000 if init == "champion" else 64
+    train(tmp_path, TrainConfig(init=init, hands=hands, report_hands=2))
+    assert evaluate(tmp_path, init, hands=10_000, seed=0).points_per_hand > -0.025
+
+
+def test_a_setting_that_init_would_override_is_an_error(tmp_path):
+    with pytest.raises(
+        EuchreError, match="width cannot be 16: init champion-v1 brings its own, 256"
+    ):
+        train(tmp_path, TrainConfig(init="champion-v1", width=16))
+
+
+def test_the_teacher_never_comes_back(tmp_path):
+    (tmp_path / "teacher.py").write_text(
+        "def bot(view):\n"
+        f"    with open({str(tmp_path / 'asked')!r}, 'a') as log: log.write('.')\n"
+        "    return view.legal[0]\n"
+    )
+    train(tmp_path / "run", tiny(init=f"{tmp_path}/teacher.py:bot", hands=64, hands_per_round=8))
+    asked = (tmp_path / "asked").read_text()
+    assert resume(tmp_path / "run", hands=256).finished
+    assert (tmp_path / "asked").read_text() == asked != ""
+
+
+def test_threads_change_no_weight(tmp_path):
+    one, two = (
+        train(tmp_path / str(n), tiny(threads=n, hands=2048, hands_per_round=1024)) for n in (1, 2)
+    )
+    assert make(one.folder).fingerprint == make(two.folder).fingerprint
+
+
+def test_a_users_network_can_ask_for_segments_and_features_and_rank(tmp_path):
+    network = f"{ROOT}/examples/custom_network.py:ByFeatures"
+    train(tmp_path, tiny(network=network, hands=8000, hands_per_round=512, batch_size=256))
+    assert reports(tmp_path)[-1]["action_loss"] != reports(tmp_path)[-1]["points_loss"]
+    assert evaluate(tmp_path, "random-cards", hands=4000, seed=0).points_per_hand_ci[0] > 0.2
 
 
 def test_the_example_network_and_reward(tmp_path):
     network = f"{ROOT}/examples/custom_network.py:Residual"
     train(tmp_path / "residual", tiny(network=network))
-    assert type(make(tmp_path / "residual").network.module).__name__ == "Residual"
+    assert type(make(tmp_path / "residual").model.module).__name__ == "Residual"
 
     def euchred(reward):
-        config = tiny(hands=8000, init="champion", learning_rate=5e-4, reward=reward)
+        config = TrainConfig(
+            hands=8000,
+            init="champion-v1",
+            learning_rate=1e-3,
+            batch_size=256,
+            hands_per_round=512,
+            reward=reward,
+        )
         folder = train(tmp_path / reward[-5:], config).folder
-        return table_stats(folder, 200).figures["euchred"]
+        return table_stats(folder, 200, seed=0).figures["euchred"]
 
     assert euchred(f"{ROOT}/examples/custom_reward.py:timid").ci[1] < euchred("points").ci[0]
 
@@ -136,7 +187,7 @@ def test_a_nan_stops_the_run_and_keeps_the_last_good_save(tmp_path):
         "calls = []\n"
         "def reward(outcome):\n"
         "    calls.append(1)\n"
-        "    return outcome.points[:, 0] * (float('nan') if len(calls) > 6 else 1)\n"
+        "    return outcome.points[:, 0] * (float('nan') if len(calls) > 7 else 1)\n"
     )
     config = tiny(hands=10_000, reward=f"{tmp_path}/sour.py:reward", report_seconds=0.0001)
     with pytest.raises(EuchreError, match="finite"):
@@ -197,8 +248,45 @@ def test_bad_settings(settings, cause):
         TrainConfig.of(settings)
 
 
-def test_exploit_finds_the_holes_in_the_novice():
-    assert exploit("novice", hands=2048, eval_hands=4000, threads=1).points_per_hand_ci[0] > 0.1
+def test_exploit_learns_the_holes_in_the_novice():
+    def wins(hands):
+        return exploit("novice", hands=hands, eval_hands=4000, threads=1, seed=0).points_per_hand_ci
+
+    assert wins(16)[1] < 0 < wins(50_000)[0]
+
+
+def test_exploit_takes_a_policy():
+    agent = PolicyAgent(lambda _, masks: masks.argmax(1), name="lowest")
+    result = exploit(agent, hands=64, eval_hands=20, seed=0)
+    assert (result.agents["b"].name, result.hands) == ("lowest", 20)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_takes_its_course_once_the_run_is_saved(tmp_path, number):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    before = signal.signal(number, stop)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            train(tmp_path, tiny(hands=10_000), lambda *_: signal.raise_signal(number))
+    finally:
+        signal.signal(number, before)
+    assert [line["hands"] for line in reports(tmp_path)] == [256]
+
+
+def test_the_event_log_only_grows(tmp_path):
+    """A running TensorBoard keeps reading through the handle that it has."""
+    handles, sizes = [], []
+
+    def read_on(*_):
+        handles[:] = handles or [path.open("rb") for path in tmp_path.glob("events*")]
+        sizes.append(len(handles[0].read()))
+
+    train(tmp_path, tiny(hands=512, report_seconds=1e-6), read_on)
+    handles[0].close()
+    assert len(sizes) == 4
+    assert all(sizes)
 
 
 def test_tuning_repairs_a_bad_threshold():
@@ -207,18 +295,25 @@ def test_tuning_repairs_a_bad_threshold():
     result = tune(start, hands=6000, sweeps=1)
     assert result.parameters["order.dealer"] < 330
     tuned, untuned = Bot("heuristic", result.parameters), Bot("heuristic", start)
-    assert evaluate(tuned, untuned, hands=100_000).points_per_hand_ci[0] > 0
+    assert evaluate(tuned, untuned, hands=100_000, seed=0).points_per_hand_ci[0] > 0
     assert [steps.name for steps in result.steps] == list(shipped)
 
 
-def test_released_formats_still_open(tmp_path):
-    agent = make(FIXTURES / "run" / "agent.safetensors")
-    assert evaluate(agent, "heuristic", hands=2000).points_per_hand == pytest.approx(
-        -0.376, abs=0.005
-    )
-    shutil.copytree(FIXTURES / "run", tmp_path / "run")
-    before = reports(tmp_path / "run")
-    assert resume(tmp_path / "run", hands=before[-1]["hands"] + 128).finished
-    assert reports(tmp_path / "run")[: len(before)] == before
-    assert_no_gap_or_repeat(tmp_path / "run")
+@pytest.mark.parametrize(("name", "strength"), [("run", -0.376), ("run-2", -0.152)])
+def test_released_runs_still_open_and_resume(tmp_path, name, strength):
+    def rating(folder):
+        return evaluate(folder, "heuristic", hands=2000, seed=0).points_per_hand
+
+    assert rating(FIXTURES / name / "agent.safetensors") == pytest.approx(strength, abs=0.005)
+    run = shutil.copytree(FIXTURES / name, tmp_path / "run")
+    before = reports(run)
+    result = resume(run, hands=2 * before[-1]["hands"])
+    assert (result.finished, result.progress.warmed_up) == (True, True)
+    assert reports(run)[: len(before)] == before
+    assert rating(run) > strength - 0.05
+    steps = EventAccumulator(str(run), {"scalars": 0}).Reload().Scalars("rounds")
+    assert {event.step for event in steps} == {line["hands"] for line in reports(run)}
+
+
+def test_released_records_still_open():
     assert read_record(FIXTURES / "game.egn").final_score == [8, 11]

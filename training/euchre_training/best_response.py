@@ -55,7 +55,9 @@ def exploit(
         with TemporaryDirectory() as scratch:
             result = run(Path(out or scratch), TrainConfig.of(settings), {}, on_progress, frozen)
             if not result.finished:
-                raise EuchreError("stopped early" + (f"; the run so far is in {out}" if out else ""))
+                raise EuchreError(
+                    "stopped early" + (f"; the run so far is in {out}" if out else "")
+                )
             response = make(result.folder)
         response.name = str(out or "best response")
         return evaluate(response, frozen, hands=eval_hands, seed=seed, rules=rules, threads=threads)

@@ -19,7 +19,7 @@ from euchre_env.rules import DEFAULT_RULES, Rules
 from euchre_env.validation import first_problem
 
 DEFAULT_MINUTES = 5.0
-REMOVED_SETTINGS = ("temperature", "rival_spread")
+REMOVED_SETTINGS = ("temperature", "early_share")
 MAX_CONFIG_BYTES = 100_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -40,7 +40,7 @@ class TrainConfig:
     minutes: Positive | None = None
     """Train for this long. With neither this nor `hands`, for 5 minutes."""
     hands: Annotated[int, Field(ge=1)] | None = None
-    """Train on this many deals. With both limits, the first one reached ends the run."""
+    """Train on this many hands. With both limits, the first one reached ends the run."""
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
     """Decides the deals and the first weights."""
     device: Literal["cpu", "cuda"] = "cpu"
@@ -58,20 +58,10 @@ class TrainConfig:
     """Hidden layers of a built-in network."""
     candidates: Open[bool] = AUTO
     """Whether the network chooses only among the candidates, rather than all legal actions."""
-    teacher_main: bool = False
-    l1: float = 0
-    muon: float = 0
-    squared: bool = False
-    tie_share: float = 0.1
-    bid_share: float = 0.5
-    card_spread: float = 2.5
-    bid_spread: float = 0.4
-    bid_batch: int = 4
-    points_weight: float = 0.1
     init: str = "heuristic"
     """A trained network to go on from, any other agent to learn from first, or `none`."""
     init_share: Share = 0.7
-    """The warm start, in which such an agent does the rollouts, is at most this share of a run."""
+    """The most of a run that goes to the warm start, in which such an agent plays."""
     init_hands: Open[Annotated[int, Field(ge=0)]] = AUTO
     """It is also at most this many hands."""
 
@@ -87,16 +77,22 @@ class TrainConfig:
     """The agent that fills the seats below, and that progress is measured against."""
     guest_partner_share: Share = 0.1
     """The share of hands in which the guest takes one seat."""
-    guest_opponents_share: Share = 0.0
+    guest_opponents_share: Share = 0.3
     """The share of hands in which the guest takes both seats of a team."""
 
     hands_per_round: Open[Count] = AUTO
-    """Deals played, by each process, between two spells of learning."""
+    """Hands played, by each process, between two spells of learning."""
+    bid_share: Annotated[float, Field(gt=0, le=1)] = 0.5
+    """The share of bids that get rivals, which cost a whole hand each."""
+    rival_spread: Positive = 0.4
+    """In points: an action that looks this much worse is rolled out with chance 1/e."""
     rival_floor: Share = 0.05
-    """The least chance that any legal action is played out."""
-    early_share: Share = 1.0
-    """The share of decisions before the second trick that get rivals, which cost most there."""
+    """The least chance that a candidate is rolled out."""
+    tie_share: Annotated[float, Field(gt=0, le=1)] = 0.1
+    """The share that is learned from, of the card decisions in which all rivals tie."""
 
+    ranking: bool = True
+    """Whether scores for cards learn by the ranking loss, rather than by squared error."""
     learning_rate: Open[Positive] = AUTO
     """At its height."""
     decay_share: Share = 0.7
@@ -104,11 +100,11 @@ class TrainConfig:
     weight_decay: NotNegative = 0.05
     """Decoupled, as in AdamW."""
     batch_size: Open[Count] = AUTO
-    """Decisions in one step of learning."""
-    reuse: Positive = 2
-    """How often each decision is learned from, on average."""
+    """Card decisions in one step of learning; a quarter as many bids come with them."""
+    reuse: Positive = 1.5
+    """The replay ratio: how often a decision is learned from. At most 1 in the warm start."""
     memory: Open[Count] = AUTO
-    """How many of the latest decisions are kept to learn from."""
+    """The size of the replay buffer, in card decisions."""
     value_weight: NotNegative = 0.05
     """The weight of the position's value in the loss."""
     averaging: Annotated[float, Field(ge=0, lt=1)] = 0.99

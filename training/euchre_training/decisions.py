@@ -16,14 +16,20 @@ TRIED = 4  # the most actions rolled out at one decision
 
 # Now and then a card that is no candidate is tried too, so that its cost in points is learned.
 _STRAY_SHARE = 0.05
-_LOTTERY, _FIRST_OPTION, _STRAY, _WHICH_STRAY, TIE_LOTTERY = range(MAX_LEGAL, MAX_LEGAL + 5)  # coins
+_LOTTERY, _FIRST_OPTION, _STRAY, _WHICH_STRAY, _TIE = range(MAX_LEGAL, MAX_LEGAL + 5)  # coins
 
 
 @jitable
 def find_decisions(
-    row: int, dealt: Array, finished: Array, seats: Array, only_candidates: bool, stop_early: bool, bid_share: float,
-    early_share: float, found: Array,
-) -> None:  # fmt: skip
+    row: int,
+    dealt: Array,
+    finished: Array,
+    seats: Array,
+    only_candidates: bool,
+    stop_early: bool,
+    bid_share: float,
+    found: Array,
+) -> None:
     """Replay a hand on its `dealt` table, marking the moves at which the learner had a choice."""
     view = dealt[row].current
     for move in range(finished[row].current.moves):
@@ -31,7 +37,7 @@ def find_decisions(
             return
         if seats[row, view.turn] == LEARNER:
             options = candidates(view) if only_candidates else view.legal
-            share = bid_share if is_bidding(view) else early_share if engine.tricks_played(view) == 0 else 1.0
+            share = bid_share if is_bidding(view) else 1.0
             found[row, move] = without_lowest(options) != 0 and uniform(view.seed, _LOTTERY) < share
         engine.step(dealt[row], _action_at(finished[row], move))
 
@@ -48,9 +54,15 @@ def replay_to(
 
 @jitable
 def draw_rivals(
-    row: int, views: Array, options: Array, scores: Array, card_spread: float, bid_spread: float, floor: float,
+    row: int,
+    views: Array,
+    options: Array,
+    scores: Array,
+    card_spread: float,
+    bid_spread: float,
+    floor: float,
     actions: Array,
-) -> None:  # fmt: skip
+) -> None:
     """Add other actions to the one that was taken: those that look close most often."""
     view, taken, count, best, offered = views[row], actions[row, 0], 0, -math.inf, 0
     while count < MAX_LEGAL and options[row, count] != NONE:
@@ -69,12 +81,14 @@ def draw_rivals(
 
 
 @jitable
-def weigh(row: int, views: Array, actions: Array, returns: Array, tie_share: float, weights: Array) -> None:
+def weigh(
+    row: int, views: Array, actions: Array, returns: Array, tie_share: float, weights: Array
+) -> None:
     """Most cards tie with their rivals, which teaches no ranking. A few stand for all of those."""
     tied = not is_bidding(views[row])
     for slot in range(1, TRIED):
         tied &= actions[row, slot] == NONE or returns[row, slot] == returns[row, 0]
-    kept = uniform(views[row].seed, TIE_LOTTERY) < tie_share
+    kept = uniform(views[row].seed, _TIE) < tie_share
     weights[row] = (1 / tie_share if kept else 0.0) if tied else 1.0
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from euchre_agents.network.architecture import SCORER
 from euchre_agents.network.checkpoint import StoredNetwork
+from euchre_env.bits import highest
 from euchre_env.errors import EuchreError
 from euchre_training.config import DEFAULT_MINUTES, TrainConfig
 
@@ -12,26 +13,33 @@ _HANDS_A_CORE_MINUTE, _HANDS_A_GPU_MINUTE = 250_000, 25_000_000  # roughly
 
 # From so many hands on, a network of this width and depth repays what it costs.
 _SIZES = ((0, 128, 2), (8_000_000, 192, 3), (80_000_000, 320, 3))
-_BY_DEVICE = {
-    "cpu": {"hands_per_round": 2048, "batch_size": 1024, "memory": 200_000, "init_hands": 1_000_000},
-    "cuda": {"hands_per_round": 1 << 19, "batch_size": 16_384, "memory": 6_000_000, "init_hands": 4_000_000},
+_BY_DEVICE: dict[str, dict[str, Any]] = {
+    "cpu": {"batch_size": 2048, "memory": 200_000, "init_hands": 1_500_000},
+    "cuda": {"batch_size": 16_384, "memory": 6_000_000, "init_hands": 6_000_000},
 }
-_LEARNING_RATE = 0.002
+_HANDS_A_ROUND_PER_BATCH_ROW = {"cpu": 2, "cuda": 32}
+_LEAST_BATCH, _HANDS_PER_BATCH_ROW = 128, 500  # a short run needs small batches, for enough steps
+_LEARNING_RATE = 0.003
 _FINE_TUNING_RATE, _FINE_TUNING_HANDS = 0.0003, 2_000_000
 
 
 def completed(config: TrainConfig, start: StoredNetwork | None, cores: int) -> TrainConfig:
     """`config` with a value for every setting. `start` is the network that `init` names, if any."""
-    chosen: dict[str, Any] = _from_scratch(config, cores) if start is None else _from(start, config)
-    chosen |= _BY_DEVICE[config.device]
+    rate = _HANDS_A_GPU_MINUTE if config.device == "cuda" else _HANDS_A_CORE_MINUTE * cores
+    hands = config.hands or round(rate * (config.minutes or DEFAULT_MINUTES))
+    chosen: dict[str, Any] = (_from(start, config) if start else _from_scratch(hands)) | _BY_DEVICE[config.device]
+    if not start:
+        affordable = max(_LEAST_BATCH, hands // _HANDS_PER_BATCH_ROW)
+        chosen["batch_size"] = min(chosen["batch_size"], 1 << highest(affordable))
+    chosen["hands_per_round"] = chosen["batch_size"] * _HANDS_A_ROUND_PER_BATCH_ROW[config.device]
     if start or config.init.strip().lower() == "none":
         config = replace(config, init_share=0)
-    return replace(config, **{name: chosen[name] for name in chosen if getattr(config, name) is None})
+    return replace(
+        config, **{name: chosen[name] for name in chosen if getattr(config, name) is None}
+    )
 
 
-def _from_scratch(config: TrainConfig, cores: int) -> dict[str, Any]:
-    rate = _HANDS_A_GPU_MINUTE if config.device == "cuda" else _HANDS_A_CORE_MINUTE * cores
-    hands = config.hands or rate * (config.minutes or DEFAULT_MINUTES)
+def _from_scratch(hands: int) -> dict[str, Any]:
     _, width, depth = max(size for size in _SIZES if size[0] <= hands)
     return {
         "network": SCORER,

@@ -12,31 +12,33 @@ from euchre_agents.network.models import Model
 from euchre_agents.rollout.devices import mixed_precision
 from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig
-from euchre_training.losses import points_loss, ranking_loss, value_loss
+from euchre_training.losses import points_loss, ranking_loss, score_loss, value_loss
 from euchre_training.replay import ReplayBuffer, Samples
 from euchre_training.schedule import learning_rate
 
 LOSSES = ("action_loss", "bid_loss", "points_loss", "value_loss")
 _BETAS = (0.9, 0.99)
+_CARDS_PER_BID = 4
+_POINTS_WEIGHT = 0.1  # beside a ranking, points are learned only to be reported
 
 
 class Objective(nn.Module):
     """The losses of one step, as LOSSES names them."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, ranking: bool) -> None:
         super().__init__()
         self.model = model
+        self._action_loss = ranking_loss if ranking and model.ranks else score_loss
 
     def forward(self, cards: Samples, bids: Samples) -> Tensor:
         with mixed_precision(cards.views.device):
             of_cards = self.model(cards.views, cards.actions, bidding=False)
             of_bids = self.model(bids.views, bids.actions, bidding=True)
-        card_points = points_loss(of_cards, cards)
         return torch.stack(
             [
-                ranking_loss(of_cards, cards) if self.model.ranks else card_points,
+                self._action_loss(of_cards, cards),
                 points_loss(of_bids, bids),
-                card_points,
+                points_loss(of_cards, cards),
                 value_loss(of_cards, cards) + value_loss(of_bids, bids),
             ]
         )
@@ -48,27 +50,18 @@ class Learner:
     def __init__(self, model: Model, config: TrainConfig) -> None:
         self.config, self.device = config, torch.device(config.device)
         self.model = model.to(self.device)
-        if config.squared: model.ranks = False; model.squared = True
         self.average = copy.deepcopy(self.model).requires_grad_(False)
         self.cards = ReplayBuffer(config.memory)
-        self.bids = ReplayBuffer(-(-config.memory // config.bid_batch))
+        self.bids = ReplayBuffer(-(-config.memory // _CARDS_PER_BID))
         self.steps = self._steps_at_start = 0
         self._optimizer = torch.optim.AdamW(
             self.model.parameters(), betas=_BETAS, weight_decay=config.weight_decay, fused=True
         )
-        self.acts = []
-        if config.l1:
-            for m in model.module.cards.trunk.modules():
-                if isinstance(m, nn.ReLU): m.register_forward_hook(lambda m, i, o: self.acts.append(o))
-        if config.muon:
-            big = [p for n, p in model.named_parameters() if p.dim() == 2 and min(p.shape) > 8 and 'cards' in n]
-            self._optimizer = torch.optim.AdamW([p for p in model.parameters() if all(p is not q for q in big)], betas=_BETAS, weight_decay=config.weight_decay, fused=True)
-            self.muon = torch.optim.Muon(big, weight_decay=config.weight_decay, adjust_lr_fn="match_rms_adamw", momentum=0.9)
-        self._objective: nn.Module = Objective(model)
+        self._objective: nn.Module = Objective(model, config.ranking)
         if distributed.is_initialized():
             group = distributed.new_group(backend="nccl") if config.device == "cuda" else None
             self._objective = DistributedDataParallel(self._objective, process_group=group)
-        weights = [1.0, 1.0, config.points_weight * model.ranks, config.value_weight]
+        weights = [1.0, 1.0, _POINTS_WEIGHT * model.ranks, config.value_weight]
         self._loss_weights = torch.tensor(weights, device=self.device)
 
     def learn(self, steps: int, share_done: float, seed: int) -> dict[str, float]:
@@ -79,16 +72,17 @@ class Learner:
         for _ in range(steps):
             self.steps += 1
             cards = self.cards.sample(config.batch_size, random)
-            bids = self.bids.sample(-(-config.batch_size // config.bid_batch), random)
+            bids = self.bids.sample(-(-config.batch_size // _CARDS_PER_BID), random)
             losses = self._objective(cards, bids)
             self.model.zero_grad()
-            (torch.dot(losses, self._loss_weights) + sum(config.l1 * a.mean() for a in self.acts)).backward(); self.acts.clear()  # type: ignore[no-untyped-call]
+            torch.dot(losses, self._loss_weights).backward()  # type: ignore[no-untyped-call]
             since_start = self.steps - self._steps_at_start
-            self._optimizer.param_groups[0]["lr"] = learning_rate(config, share_done, self.steps, since_start)
+            self._optimizer.param_groups[0]["lr"] = learning_rate(
+                config, share_done, self.steps, since_start
+            )
             self._optimizer.step()
-            if config.muon: self.muon.param_groups[0]['lr'] = config.muon * self._optimizer.param_groups[0]['lr']; self.muon.step()
             kept = min(config.averaging, self.steps / (self.steps + 10))  # forget the start fast
-            get_ema_multi_avg_fn(kept)(means, weights, self.steps)
+            get_ema_multi_avg_fn(kept)(means, weights, self.steps)  # type: ignore[no-untyped-call]
             totals += losses.detach()
         for mean, buffer in zip(self.average.buffers(), self.model.buffers(), strict=True):
             mean.copy_(buffer)
@@ -99,7 +93,10 @@ class Learner:
 
     def tensors(self) -> dict[str, Tensor]:
         """All that `restore` needs, under flat names."""
-        parts = {"module": self.model.module.state_dict(), "average": self.average.module.state_dict()}
+        parts = {
+            "module": self.model.module.state_dict(),
+            "average": self.average.module.state_dict(),
+        }
         parts |= {str(key): state for key, state in self._optimizer.state_dict()["state"].items()}
         flat = {f"{part}/{name}": item for part in parts for name, item in parts[part].items()}
         return flat | {"learner/steps": torch.tensor(self.steps)}

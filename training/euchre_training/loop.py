@@ -19,6 +19,7 @@ from euchre_env.threads import map_beside, slices
 from euchre_evaluation.match import evaluate
 from euchre_training.config import TrainConfig
 from euchre_training.learner import Learner
+from euchre_training.rewards import RewardFunction
 from euchre_training.run_folder import Progress, RunFolder
 from euchre_training.selfplay import HABITS, Experience, SelfPlay
 from euchre_training.workers import Workers, deferred_signals
@@ -35,6 +36,7 @@ class Round(NamedTuple):
     """The self-play of one process between two spells of learning."""
 
     hands: int
+    taught: bool
     pieces: list[Experience]
 
 
@@ -45,6 +47,7 @@ class Loop:
     learner: Learner
     guest: Agent
     teacher: Agent
+    reward: RewardFunction
     folder: RunFolder
     workers: Workers
 
@@ -59,7 +62,11 @@ class Loop:
             if workers.leads:
                 self.folder.save(config, progress, self.learner)
             figures: dict[str, list[float]] = defaultdict(list)
-            last_tick, last_report, ending = time.monotonic(), progress.seconds, self.share_done >= 1
+            last_tick, last_report, ending = (
+                time.monotonic(),
+                progress.seconds,
+                self.share_done >= 1,
+            )
             played = self._play(progress.rounds, progress.hands, meanwhile=lambda: None)
             while not ending:
                 played = self._round(played, figures)
@@ -92,7 +99,9 @@ class Loop:
 
         def learn() -> None:
             if all(workers.gather(len(learner.cards) and len(learner.bids))):
-                steps = math.ceil(fmean(fresh) * self.config.reuse / self.config.batch_size)
+                # The teacher's hands are so cheap that none is worth learning from twice.
+                reuse = min(self.config.reuse, 1) if played.taught else self.config.reuse
+                steps = round(fmean(fresh) * reuse / self.config.batch_size)
                 seed = child_seed(self.config.seed, _LEARN, progress.rounds, workers.rank)
                 found.update(learner.learn(max(1, steps), self.share_done, seed))
 
@@ -110,7 +119,7 @@ class Loop:
         return following
 
     def _play(self, number: int, hands_before: int, meanwhile: Callable[[], None]) -> Round:
-        """Play a round with the weights as they are now, while this thread first does `meanwhile`."""
+        """Play a round with the weights as they are now. This thread does `meanwhile` first."""
         config, progress, workers = self.config, self.progress, self.workers
         progress.warmed_up |= not config.is_warm_start(hands_before, progress.seconds)
         self_play = self._self_play(taught=not progress.warmed_up)
@@ -118,10 +127,16 @@ class Loop:
         play = partial(self_play.play, child_seed(config.seed, _PLAY, number, workers.rank))
         shareable = self.guest.thread_safe and self.teacher.thread_safe
         threads = workers.threads(config.threads) if shareable else 1
-        return Round(hands, map_beside(meanwhile, play, slices(hands, _PIECE[config.device]), threads))
+        return Round(
+            hands,
+            self_play.taught,
+            map_beside(meanwhile, play, slices(hands, _PIECE[config.device]), threads),
+        )
 
     def _self_play(self, taught: bool) -> SelfPlay:
-        return SelfPlay(self.config, self.learner.average, (self.guest, self.teacher), taught)
+        return SelfPlay(
+            self.config, self.learner.average, (self.guest, self.teacher), self.reward, taught
+        )
 
     def _compile(self) -> None:
         """So that the run's minutes are all spent on training."""

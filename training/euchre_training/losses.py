@@ -32,6 +32,11 @@ def points_loss(estimates: Estimates[Tensor], batch: Samples) -> Tensor:
     return _weighted_mean(((errors - shared) * tried).square().sum(1), batch)
 
 
+def score_loss(estimates: Estimates[Tensor], batch: Samples) -> Tensor:
+    """`points_loss`, for scores that are to be points."""
+    return points_loss(estimates._replace(points=estimates.scores), batch)
+
+
 def value_loss(estimates: Estimates[Tensor], batch: Samples) -> Tensor:
     return _weighted_mean((estimates.values - batch.returns[:, 0]).square(), batch)
 

@@ -33,7 +33,9 @@ class ReplayBuffer:
 
     def add(self, samples: Samples) -> None:
         if self._held is None:
-            self._held = Samples(*(new.new_empty((self.capacity, *new.shape[1:])) for new in samples))
+            self._held = Samples(
+                *(new.new_empty((self.capacity, *new.shape[1:])) for new in samples)
+            )
         count = min(len(samples.views), self.capacity)
         rows = (self._added + torch.arange(count, device=samples.views.device)) % self.capacity
         for column, new in zip(self._held, samples, strict=True):
@@ -42,4 +44,6 @@ class ReplayBuffer:
 
     def sample(self, count: int, random: torch.Generator) -> Samples:
         assert self._held is not None
-        return self._held.take(torch.randint(len(self), (count,), generator=random, device=random.device))
+        return self._held.take(
+            torch.randint(len(self), (count,), generator=random, device=random.device)
+        )

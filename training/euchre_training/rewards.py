@@ -54,7 +54,7 @@ class Outcome:
         )
 
 
-Reward = Callable[[Outcome], Tensor]
+RewardFunction = Callable[[Outcome], Tensor]
 
 
 def points(outcome: Outcome) -> Tensor:
@@ -85,10 +85,10 @@ def win_tables(device: torch.device) -> tuple[Tensor, Tensor]:
     return chance, scale
 
 
-BUILT_IN_REWARDS: dict[str, Reward] = {"win": win, "points": points}
+BUILT_IN_REWARDS: dict[str, RewardFunction] = {"win": win, "points": points}
 
 
-def load_reward(spec: str) -> Reward:
+def load_reward(spec: str) -> RewardFunction:
     if spec in BUILT_IN_REWARDS:
         return BUILT_IN_REWARDS[spec]
     function = load_object(spec)

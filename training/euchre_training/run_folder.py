@@ -5,6 +5,7 @@ weights and the logs are written from it afterwards, and again on every resume.
 """
 
 import json
+import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,7 +72,7 @@ class SavedRun:
 def _from_format_1(settings: dict[str, Any]) -> dict[str, Any]:
     """Such a run goes on with its own network, which chooses among all legal actions."""
     kept = {name: value for name, value in settings.items() if name not in REMOVED_SETTINGS}
-    return kept | {"candidates": False}
+    return kept | {"candidates": False, "init_hands": sys.maxsize}
 
 
 class RunFolder:
@@ -97,7 +98,7 @@ class RunFolder:
 
     def __exit__(self, *_: object) -> None:
         if self._events:
-            self._events.close()  # type: ignore[no-untyped-call]
+            self._events.close()
         self._lock.release()
 
     def check(self, resuming: bool) -> None:
@@ -124,8 +125,8 @@ class RunFolder:
     def _append_event(self, report: dict[str, Any]) -> None:
         """A resumed run starts with its last report, which a kill may have kept from the log."""
         hands = report.get("hands", 0)
-        self._events = events = self._events or SummaryWriter(self.path, purge_step=hands)  # type: ignore[no-untyped-call]
+        self._events = events = self._events or SummaryWriter(self.path, purge_step=hands)
         for name, value in report.items():
             if name not in ("hands", "time", "first_round") and isinstance(value, int | float):
-                events.add_scalar(name, value, hands, report["time"])  # type: ignore[no-untyped-call]
-        events.flush()  # type: ignore[no-untyped-call]
+                events.add_scalar(name, value, hands, report["time"])
+        events.flush()

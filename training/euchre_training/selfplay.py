@@ -11,7 +11,6 @@ from torch import Tensor
 
 from euchre_agents.agent import Agent
 from euchre_agents.lineup import Lineup
-from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.network.models import Model, options_of
 from euchre_agents.network.torch_agent import TorchAgent, agent_of, are_bids
 from euchre_agents.rollout.device_lineup import DeviceLineup, current_views, step
@@ -20,10 +19,11 @@ from euchre_env.state import MAX_MOVES, NONE, SEATS, STATE, TEAMS, VIEW
 from euchre_training.config import TrainConfig
 from euchre_training.decisions import TRIED, draw_rivals, find_decisions, replay_to, weigh
 from euchre_training.replay import Samples
-from euchre_training.rewards import BUILT_IN_REWARDS, Outcome, load_reward
-from euchre_training.starts import MIX, TEACHER, mix_record, start_hand
+from euchre_training.rewards import BUILT_IN_REWARDS, Outcome, RewardFunction
+from euchre_training.starts import LEARNER, MIX, TEACHER, mix_record, start_hand
 
 HABITS = ("call_rate", "round_two_call_rate", "alone_rate")  # what a collapsing policy loses first
+_SCORE_PER_POINT = 6.0  # roughly, of a network that ranks
 
 
 class Experience(NamedTuple):
@@ -35,18 +35,26 @@ class Experience(NamedTuple):
 
 
 class SelfPlay:
-    """One snapshot of the network, in company. If `taught`, the teacher does the rollouts."""
+    """One snapshot of the network, in company. If `taught`, the teacher plays in its place."""
 
     def __init__(
-        self, config: TrainConfig, model: Model, company: Sequence[Agent], taught: bool
+        self,
+        config: TrainConfig,
+        model: Model,
+        company: Sequence[Agent],
+        reward: RewardFunction,
+        taught: bool,
     ) -> None:
         self.config, self.taught, self.device = config, taught, next(model.parameters()).device
-        self.reward, self._tie_share = load_reward(config.reward), config.tie_share if model.ranks else 1.0
+        self.reward = reward
         on_host = self.device.type == "cpu"
-        self.agent: NetworkAgent = agent_of(model, fast=True) if on_host else TorchAgent(model, fast=True)
-        self._stop_early = config.reward in BUILT_IN_REWARDS  # another reward may count tricks
+        self.agent = agent_of(model, fast=True) if on_host else TorchAgent(model, fast=True)
         self.lineup = (Lineup if on_host else DeviceLineup)([self.agent, *company])
+        self._stop_early = config.reward in BUILT_IN_REWARDS  # another reward may count tricks
         self._mix = Records(to_tensor(mix_record(config)).to(self.device), MIX)
+        ranking = model.ranks and config.ranking
+        self._tie_share = config.tie_share if ranking else 1.0
+        self._card_spread = config.rival_spread * (_SCORE_PER_POINT if ranking else 1.0)
 
     def play(self, seed: int, hands: slice) -> Experience:
         """Play the numbered `hands` of `seed`."""
@@ -55,23 +63,21 @@ class SelfPlay:
 
     def _play(self, seed: int, hands: slice) -> Experience:
         dealt, seats = self._deal(seed, hands)
+        players = seats.masked_fill(seats == LEARNER, TEACHER) if self.taught else seats
         finished = dealt.clone()
-        self._play_out(finished, torch.full_like(seats, TEACHER) if self.taught and self.config.teacher_main else seats)
+        self._play_out(finished, players)
         hand, positions, actions = self._decisions(dealt, finished, seats)
         views = current_views(positions).contiguous()
         teams = field(Records(views, VIEW), "seat") % TEAMS
 
-        # The action that was taken has been played out already, though not by the teacher.
+        # The action that was taken has been played out already. Each rival gets a table.
         returns = torch.zeros(actions.shape, device=self.device)
-        first_slot = 0 if self.taught and not self.config.teacher_main else 1
-        if first_slot:
-            returns[:, 0] = self.reward(Outcome.of(take_rows(finished, hand), teams))
-        decision, slot = (actions[:, first_slot:] != NONE).nonzero(as_tuple=True)
-        slot = slot + first_slot
-        rollouts, rollout_seats = take_rows(positions, decision), seats[hand[decision]]
-        step(rollouts, actions[decision, slot])
-        self._play_out(rollouts, rollout_seats.fill_(TEACHER) if self.taught else rollout_seats, self._stop_early)
-        returns[decision, slot] = self.reward(Outcome.of(rollouts, teams[decision]))
+        returns[:, 0] = self.reward(Outcome.of(take_rows(finished, hand), teams))
+        decision, rival = (actions[:, 1:] != NONE).nonzero(as_tuple=True)
+        rollouts = take_rows(positions, decision)
+        step(rollouts, actions[decision, 1 + rival])
+        self._play_out(rollouts, players[hand[decision]], self._stop_early)
+        returns[decision, 1 + rival] = self.reward(Outcome.of(rollouts, teams[decision]))
 
         weights = returns.new_empty(len(views))
         launch(weigh, len(views), Records(views, VIEW), actions, returns, self._tie_share, weights)
@@ -98,7 +104,7 @@ class SelfPlay:
         found = dealt.new_zeros((len(dealt), MAX_MOVES))
         launch(
             find_decisions, len(dealt), Records(dealt.clone(), STATE), ends, seats,
-            config.candidates, self._stop_early, config.bid_share, config.early_share, found,
+            config.candidates, self._stop_early, config.bid_share, found,
         )  # fmt: skip
         hand, move = found.nonzero().T.contiguous()
         positions, actions = take_rows(dealt, hand), dealt.new_full((len(hand), TRIED), NONE)
@@ -108,21 +114,14 @@ class SelfPlay:
         options = options_of(views, config.candidates)
         launch(
             draw_rivals, len(views), Records(views, VIEW), options, self._scores(views, options),
-            config.card_spread, config.bid_spread, config.rival_floor, actions,
+            self._card_spread, config.rival_spread, config.rival_floor, actions,
         )  # fmt: skip
         kept = (actions[:, 1] != NONE).nonzero().squeeze(1)
         return hand[kept], take_rows(positions, kept), actions[kept]
 
     def _scores(self, views: Tensor, options: Tensor) -> Tensor:
-        if self.config.card_spread > 100 or (self.taught and self.config.teacher_main):
-            scores = torch.zeros(options.shape, device=self.device)
-            if self.config.bid_spread < 100:
-                rows = are_bids(views).nonzero().squeeze(1)
-                scores[rows] = self._scores2(take_rows(views, rows), options[rows])
-            return scores
-        return self._scores2(views, options)
-
-    def _scores2(self, views: Tensor, options: Tensor) -> Tensor:
+        if self.taught or self.config.rival_floor == 1:  # every candidate is tried
+            return torch.zeros(options.shape, device=self.device)
         if isinstance(self.agent, TorchAgent):
             return self.agent.estimate_tensors(views, options).scores
         estimates = self.agent.estimate(to_array(Records(views, VIEW)), options.numpy())

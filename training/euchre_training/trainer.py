@@ -20,6 +20,7 @@ from euchre_training.config import TrainConfig, overridden
 from euchre_training.defaults import completed
 from euchre_training.learner import Learner
 from euchre_training.loop import Loop, OnProgress
+from euchre_training.rewards import load_reward
 from euchre_training.run_folder import Progress, RunFolder, SavedRun
 from euchre_training.workers import Workers, joined
 
@@ -56,7 +57,11 @@ def resume(out: str | Path, on_progress: OnProgress | None = None, **changes: An
 
 
 def run(
-    out: Path, new: TrainConfig | None, changes: dict[str, Any], on_progress: OnProgress | None, guest: Agent | None = None
+    out: Path,
+    new: TrainConfig | None,
+    changes: dict[str, Any],
+    on_progress: OnProgress | None,
+    guest: Agent | None = None,
 ) -> TrainResult:
     """Start a `new` run, or else resume with `changes`. A `guest` stands in for the config's."""
     with ExitStack() as stack:
@@ -74,7 +79,9 @@ def run(
             teacher = _seat(stack, workers, config.init)
         if config.device == "cuda" and not all(isinstance(a, Bot) for a in (guest, teacher)):
             raise EuchreError("on device cuda, `guest` and `init` can be only built-in rule bots")
-        loop = Loop(config, progress, learner, guest, teacher, folder, workers)
+        loop = Loop(
+            config, progress, learner, guest, teacher, load_reward(config.reward), folder, workers
+        )
         loop.run(on_progress)
     return TrainResult(out, config, progress, loop.share_done >= 1, workers.leads)
 

@@ -1,6 +1,7 @@
 """Tuning the heuristic against itself in duplicate, until no step either way pays."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -9,8 +10,9 @@ from euchre_agents.bots.style import PARAMETER_NAMES, Parameters, load_parameter
 from euchre_env.chance import child_seed
 from euchre_env.errors import whole_number
 from euchre_env.rules import DEFAULT_RULES, Rules
+from euchre_evaluation.duplicate import WON, Deals
 from euchre_evaluation.intervals import Estimate, Interval
-from euchre_evaluation.match import MAX_COUNT, evaluate
+from euchre_evaluation.match import MAX_COUNT, Watcher, evaluate
 from euchre_evaluation.provenance import Result, identities
 
 DEFAULT_HANDS = 160_000
@@ -100,6 +102,16 @@ def step_of(name: str) -> int:
     return THRESHOLD_STEP if name.startswith(("order", "call")) else WEIGHT_STEP
 
 
+class _Lead(Watcher):
+    """A's lead and its spread. A match's interval would be too wide to see a rare step's gain."""
+
+    total = squares = 0
+
+    def see(self, deals: Deals) -> None:
+        leads = deals.half_wins.sum(1) - WON if deals.whole_games else deals.points.sum(1)
+        self.total, self.squares = self.total + leads.sum(), self.squares + leads @ leads
+
+
 class _Trials:
     def __init__(self, hands: int, seed: int, rules: Rules, threads: int | None) -> None:
         self.hands, self.rules, self.threads = hands, rules, threads
@@ -108,10 +120,18 @@ class _Trials:
     def pays(self, parameters: Parameters, name: str, step: int) -> bool:
         if self.gain(parameters, name, step).value <= 0:
             return False
-        gain = self.gain(parameters, name, step, _CONFIRMING)
-        return gain.value > (gain.value - gain.ci[0]) / 2  # by a standard error
+        lead = _Lead()
+        self.gain(parameters, name, step, _CONFIRMING, [lead])
+        return lead.total > math.sqrt(lead.squares)  # by a standard error
 
-    def gain(self, parameters: Parameters, name: str, step: int, times: int = 1) -> Estimate:
+    def gain(
+        self,
+        parameters: Parameters,
+        name: str,
+        step: int,
+        times: int = 1,
+        watchers: Sequence[Watcher] = (),
+    ) -> Estimate:
         late = name in _LATE_IN_GAME
         size = 2 * max(1, times * self.hands // (2 * _HANDS_PER_GAME if late else 2))
         result = evaluate(
@@ -122,6 +142,7 @@ class _Trials:
             seed=next(self._seeds),
             rules=replace(self.rules, **{_RULE_OF[name]: True}) if name in _RULE_OF else self.rules,  # type: ignore[arg-type]
             threads=self.threads,
+            watchers=watchers,
         )
         if result.win_rate is None or result.win_rate_ci is None:
             return Estimate(result.points_per_hand, result.points_per_hand_ci)

@@ -81,7 +81,9 @@ class Stored:
             problem = "is not a euchre-rl checkpoint: it has no description"
             raise EuchreError(f"{path} {problem}") from None
         if self.format not in range(1, FORMAT + 1):
-            raise EuchreError(f"{path} has format {self.format!r}; this version reads 1 to {FORMAT}")
+            raise EuchreError(
+                f"{path} has format {self.format!r}; this version reads 1 to {FORMAT}"
+            )
 
     def arrays(self) -> dict[str, Array]:
         try:

@@ -6,7 +6,15 @@ from typing import Annotated, Any
 import numpy as np
 
 from euchre_agents.candidates import candidates, is_bidding
-from euchre_agents.network.architecture import CONTEXT, MLP, POINTS, SCORE, Architecture, Layers, TowerShape
+from euchre_agents.network.architecture import (
+    CONTEXT,
+    MLP,
+    POINTS,
+    SCORE,
+    Architecture,
+    Layers,
+    TowerShape,
+)
 from euchre_agents.network.encoders import (
     FEATURES,
     INPUTS,
@@ -15,7 +23,14 @@ from euchre_agents.network.encoders import (
     encode,
     output_of,
 )
-from euchre_agents.network.sparse import ROOM, Active, apply_layer, list_active, padded, rectified_dot
+from euchre_agents.network.sparse import (
+    ROOM,
+    Active,
+    apply_layer,
+    list_active,
+    padded,
+    rectified_dot,
+)
 from euchre_env.bits import lowest, without_lowest
 from euchre_env.jit import inlined, jitable
 from euchre_env.state import Array, Int64, ViewRecord, record_dtype
@@ -65,7 +80,9 @@ def pack(architecture: Architecture, tensors: Mapping[str, Array]) -> tuple[Arra
         """Each layer is its bias, and then a row of weights for each of its inputs."""
         start = sum(map(len, parts))
         for index, (name, (inputs, outputs)) in enumerate(layers.items()):
-            rows = np.zeros((1 + (padded(inputs) if index else inputs), padded(outputs)), np.float32)
+            rows = np.zeros(
+                (1 + (padded(inputs) if index else inputs), padded(outputs)), np.float32
+            )
             rows[0, :outputs] = tensors[f"{name}.bias"]
             rows[1 : 1 + inputs, :outputs] = tensors[f"{name}.weight"].T
             parts.append((rows.T if last_by_output and index == len(layers) - 1 else rows).ravel())

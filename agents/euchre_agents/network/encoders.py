@@ -58,7 +58,7 @@ def _overlay(**parts: tuple[np.dtype[Any], int]) -> np.dtype[Any]:
     """A record of layouts at given offsets, whose field `vector` is all of their bytes."""
     size = max(layout.itemsize + offset for layout, offset in parts.values())
     parts["vector"] = np.dtype((np.int8, size)), 0
-    return np.dtype((np.record, np.dtype(parts)))  # type: ignore[call-overload, no-any-return]
+    return np.dtype((np.record, np.dtype(parts)))  # type: ignore[call-overload]
 
 
 INPUTS = _overlay(

@@ -20,14 +20,13 @@ from euchre_agents.network.architecture import (
     Architecture,
     TowerShape,
 )
-from euchre_agents.network.encoders import FEATURES, INPUTS, OUTPUTS, VALUE
+from euchre_agents.network.encoders import FEATURES, INPUTS, OUTPUTS, VALUE, Encoder
 from euchre_agents.network.kernels import encode_row, list_options
 from euchre_agents.rollout.devices import Records, launch, to_tensor
 from euchre_env.actions import ACTIONS
 from euchre_env.errors import EuchreError
 from euchre_env.state import NONE, VIEW, Array
 from euchre_env.table import Table
-
 
 
 class Encoded(NamedTuple):
@@ -86,10 +85,15 @@ class Model(nn.Module):
 
         `actions` are int8 `[views, slots]`, legal or NONE.
         """
-        batch = self._encode(views, actions)
+        batch, device = encode_views(self.architecture.encoder, views, actions), views.device.type
+        mixed = torch.is_autocast_enabled(device)
+        precision = torch.get_autocast_dtype(device) if mixed else torch.float32
+        batch = batch._replace(inputs=batch.inputs.to(precision))
         if self.architecture.network == SCORER:
-            scores, points, values = self.module.get_submodule("bids" if bidding else "cards")(batch)
-            return Estimates(scores, scores if bidding or getattr(self, 'squared', 0) else points, values)
+            scores, points, values = self.module.get_submodule("bids" if bidding else "cards")(
+                batch
+            )
+            return Estimates(scores, scores if bidding else points, values)
         outputs, scores = self._call_flat(views, batch.inputs)
         points = outputs.gather(1, batch.outputs)
         scores = points if scores is None or bidding else scores.gather(1, batch.outputs % ACTIONS)
@@ -99,31 +103,20 @@ class Model(nn.Module):
         """The module's state dict, in the host's memory."""
         return {name: tensor.cpu().numpy() for name, tensor in self.module.state_dict().items()}
 
-    def _encode(self, views: Tensor, actions: Tensor) -> Encoded:
-        inputs = views.new_zeros((len(views), INPUTS.itemsize))
-        features = views.new_zeros((*actions.shape, FEATURES.itemsize))
-        outputs = views.new_empty(actions.shape, dtype=torch.int64)
-        launch(
-            encode_row, len(views), Records(views, VIEW), actions, self.architecture.encoder.number,
-            Records(inputs, INPUTS), Records(features, FEATURES), outputs,
-        )  # fmt: skip
-        device = views.device.type
-        mixed = torch.is_autocast_enabled(device)
-        precision = torch.get_autocast_dtype(device) if mixed else torch.float32
-        return Encoded(inputs[:, : self.size].to(precision), features, outputs)
-
     def _call_flat(self, views: Tensor, inputs: Tensor) -> tuple[Tensor, Tensor | None]:
         """The outputs of a module that has one for every action, and its scores if it gives any."""
         extras: dict[str, object] = {}
         if "segments" in self._extras:
             segments = self.architecture.encoder.segments
-            pieces = inputs.split([prod(segment.shape) for segment in segments], 1)
+            pieces = torch.split(inputs, [prod(segment.shape) for segment in segments], 1)
             extras["segments"] = {
                 segment.name: piece.reshape(len(inputs), *segment.shape)
                 for segment, piece in zip(segments, pieces, strict=True)
             }
         if "features" in self._extras:
-            legal = self._encode(views, options_of(views, only_candidates=False))
+            legal = encode_views(
+                self.architecture.encoder, views, options_of(views, only_candidates=False)
+            )
             by_output = inputs.new_zeros((len(inputs), OUTPUTS, FEATURES.itemsize))
             rows = torch.arange(len(inputs), device=inputs.device)[:, None]
             by_output[rows, legal.outputs] = legal.features.to(inputs.dtype)
@@ -147,6 +140,17 @@ class Model(nn.Module):
                 raise EuchreError(f"{name} must give {count} {what} a row, not {shape}")
         self.ranks = scores is not None
         self.module.train()
+
+
+def encode_views(encoder: Encoder, views: Tensor, actions: Tensor) -> Encoded:
+    inputs = views.new_zeros((len(views), INPUTS.itemsize))
+    features = views.new_zeros((*actions.shape, FEATURES.itemsize))
+    outputs = views.new_empty(actions.shape, dtype=torch.int64)
+    launch(
+        encode_row, len(views), Records(views, VIEW), actions, encoder.number,
+        Records(inputs, INPUTS), Records(features, FEATURES), outputs,
+    )  # fmt: skip
+    return Encoded(inputs[:, : encoder.size], features, outputs)
 
 
 def options_of(views: Tensor, only_candidates: bool) -> Tensor:

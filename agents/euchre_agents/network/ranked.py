@@ -28,7 +28,14 @@ from euchre_env.cards import (
 )
 from euchre_env.engine import points_needed, team_of
 from euchre_env.jit import inlined, jitable
-from euchre_env.observation import RULE_FLAGS, Segment, anchor_suit, mark_count, mark_rules, seat_from
+from euchre_env.observation import (
+    RULE_FLAGS,
+    Segment,
+    anchor_suit,
+    mark_count,
+    mark_rules,
+    seat_from,
+)
 from euchre_env.state import (
     BID,
     NONE,
@@ -47,29 +54,29 @@ USUAL_LONE_MARCH = 4
 OTHERS, TRUMPS = SEATS - 1, RANKS + 1
 
 SEGMENTS = (
-        Segment("hand", (CARDS,), "by place in play: own cards"),
-        Segment("unseen", (CARDS,), "by place in play: cards that another seat may hold"),
-        Segment("would_win", (CARDS,), "by place in play: legal cards that take the lead"),
-        Segment("trick", (OTHERS, CARDS), "by seat and place in play: the open trick"),
-        Segment("dealer_holds", (TRUMPS,), "by place in play: the turned card, if it may be held"),
-        Segment("hand_by_power", (CARDS,), "own cards"),
-        Segment("played_by", (SEATS, CARDS), "by seat and power; the discard counts as played"),
-        Segment("length", (SUITS, 3), "by suit: a one for each card held"),
-        Segment("has_led", (SEATS, SUITS), "by seat: the suits it led to finished tricks"),
-        Segment("voids", (OTHERS, SUITS), "by seat: the suits it has failed to follow"),
-        Segment("upcard_rank", (RANKS,), "the turned card's rank"),
-        Segment("upcard_suit", (SUITS,), "the turned card's printed suit"),
-        Segment("second_round", (), "the turned card was turned down"),
-        Segment("phase", (OVER,), "the phase"),
-        Segment("dealer", (SEATS,), "the dealer's seat"),
-        Segment("maker", (SEATS,), "the maker's seat"),
-        Segment("sitting_out", (OTHERS,), "the partners of those who play alone"),
-        Segment("led_suit", (SUITS,), "the suit led to the open trick"),
-        Segment("to_play", (OTHERS,), "a one for each seat yet to play to the trick"),
-        Segment("winning_seat", (OTHERS,), "who is winning the open trick"),
-        Segment("tricks_won", (TEAMS, TRICKS - 1), "by team: a one for each trick won"),
-        Segment("nearness", (TEAMS, FAR_FROM_WINNING - 1), "by team: ones as the win comes near"),
-        Segment("lone_march_extra", (), "points above the usual four"),
+    Segment("hand", (CARDS,), "by place in play: own cards"),
+    Segment("unseen", (CARDS,), "by place in play: cards that another seat may hold"),
+    Segment("would_win", (CARDS,), "by place in play: legal cards that take the lead"),
+    Segment("trick", (OTHERS, CARDS), "by seat and place in play: the open trick"),
+    Segment("dealer_holds", (TRUMPS,), "by place in play: the turned card, if it may be held"),
+    Segment("hand_by_power", (CARDS,), "own cards"),
+    Segment("played_by", (SEATS, CARDS), "by seat and power; the discard counts as played"),
+    Segment("length", (SUITS, 3), "by suit: a one for each card held"),
+    Segment("has_led", (SEATS, SUITS), "by seat: the suits it led to finished tricks"),
+    Segment("voids", (OTHERS, SUITS), "by seat: the suits it has failed to follow"),
+    Segment("upcard_rank", (RANKS,), "the turned card's rank"),
+    Segment("upcard_suit", (SUITS,), "the turned card's printed suit"),
+    Segment("second_round", (), "the turned card was turned down"),
+    Segment("phase", (OVER,), "the phase"),
+    Segment("dealer", (SEATS,), "the dealer's seat"),
+    Segment("maker", (SEATS,), "the maker's seat"),
+    Segment("sitting_out", (OTHERS,), "the partners of those who play alone"),
+    Segment("led_suit", (SUITS,), "the suit led to the open trick"),
+    Segment("to_play", (OTHERS,), "a one for each seat yet to play to the trick"),
+    Segment("winning_seat", (OTHERS,), "who is winning the open trick"),
+    Segment("tricks_won", (TEAMS, TRICKS - 1), "by team: a one for each trick won"),
+    Segment("nearness", (TEAMS, FAR_FROM_WINNING - 1), "by team: ones as the win comes near"),
+    Segment("lone_march_extra", (), "points above the usual four"),
     *RULE_FLAGS,
 )
 

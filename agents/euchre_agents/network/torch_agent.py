@@ -30,7 +30,11 @@ class TorchAgent(NetworkAgent):
     """It plays with a copy of `model`. If `fast`, at the precision that runs fastest."""
 
     def __init__(
-        self, model: Model, name: str = "network", fingerprint: str | None = None, fast: bool = False
+        self,
+        model: Model,
+        name: str = "network",
+        fingerprint: str | None = None,
+        fast: bool = False,
     ) -> None:
         super().__init__(model.architecture, name, fingerprint)
         self.model, self._fast = copy.deepcopy(model).eval().requires_grad_(False), fast
@@ -88,6 +92,8 @@ def _like_rows(views: Tensor, actions: Tensor, least: int) -> Iterator[tuple[Ten
     kinds = [(bidding, many) for bidding in (False, True) for many in (False, True)]
     kind = (2 * bids + (counts > _FEW_SLOTS)).masked_fill(counts < least, len(kinds)).to(torch.int8)
     sizes = torch.bincount(kind, minlength=len(kinds) + 1).tolist()
-    for (bidding, many), rows in zip(kinds, kind.argsort(stable=True).split(sizes), strict=False):
-        for part in rows.split(_ROWS_PER_CALL[views.device.type]) if len(rows) else ():
+    for (bidding, many), rows in zip(
+        kinds, torch.split(kind.argsort(stable=True), sizes), strict=False
+    ):
+        for part in torch.split(rows, _ROWS_PER_CALL[views.device.type]) if len(rows) else ():
             yield part, actions.shape[1] if many else _FEW_SLOTS, bidding

@@ -75,7 +75,10 @@ def cpu_loop(kernel: Kernel) -> Callable[[int, tuple[Any, ...]], None]:
 
 def named_after(kernel: Kernel, wrapper: Kernel) -> Kernel:
     """So that the compile cache keeps each kernel apart, and watches its sources."""
-    wrapper.__qualname__, wrapper.__module__ = f"{kernel.__name__}_{wrapper.__name__}", kernel.__module__
+    wrapper.__qualname__, wrapper.__module__ = (
+        f"{kernel.__name__}_{wrapper.__name__}",
+        kernel.__module__,
+    )
     return wrapper
 
 
@@ -118,4 +121,4 @@ def _has_bfloat16(device_type: str) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities()
     native = any(capabilities.get(name) for name in ("bf16", "avx512_bf16", "amx_bf16"))
-    return native and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    return bool(native and torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]

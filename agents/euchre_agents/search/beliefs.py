@@ -56,7 +56,9 @@ def _thinned(weights: Array, count: int, random: np.random.Generator) -> tuple[A
     return order[:count], np.maximum(weights[order[:count]], priority[order[count]])
 
 
-def _likelihood(network: NetworkAgent, views: Array, seat: int, hands: Array, discards: Array) -> Array:
+def _likelihood(
+    network: NetworkAgent, views: Array, seat: int, hands: Array, discards: Array
+) -> Array:
     """For each of its possible `hands`, the chance that `seat` would have acted as it did."""
     holdings, which = np.unique(discards.astype(np.int64) << CARDS | hands, return_inverse=True)
     past, actions, owners = _past_choices(views, seat, holdings & bit(CARDS) - 1, holdings >> CARDS)

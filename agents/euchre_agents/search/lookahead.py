@@ -33,7 +33,7 @@ class Trial:
     def points(self) -> Array:
         """`[actions, deals]`: what the viewer's team gained on the other."""
         paid, team = self.ends["points"], self.stakes.team
-        return (paid[..., team] - paid[..., 1 - team]).astype(float)
+        return np.asarray(paid[..., team] - paid[..., 1 - team], float)
 
     @property
     def win_chances(self) -> Array:
