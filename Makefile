@@ -12,7 +12,7 @@ test: .venv/tools browser
 # TorchRL and RLlib are large and pin versions of their own, so they get their own environment.
 test-heavy:
 	$(PYTHON) -m venv .venv-heavy
-	.venv-heavy/bin/pip install -q -c constraints.txt -e . torchrl "ray[rllib]" pytest hypothesis
+	.venv-heavy/bin/pip install -q -c constraints.txt -e ".[examples]" pytest hypothesis
 	.venv-heavy/bin/pytest -q -m heavy tests/test_examples.py
 
 lint: .venv/tools
@@ -29,6 +29,7 @@ golden: .venv/tools
 
 docs: .venv/tools
 	$(BIN)/python docs/generate.py
+	$(BIN)/python docs/reference.py > docs/reference.md
 
 .venv/product: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

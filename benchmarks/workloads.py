@@ -10,11 +10,11 @@ import pyspiel
 from shimmy import OpenSpielCompatibilityV0
 
 from euchre_agents import make, solve_tricks
-from euchre_agents.lineup import Lineup
+from euchre_agents.rollout.lineup import Lineup
 from euchre_env import BatchEnv, Rules, Views, euchre_v0
-from euchre_env.rules import DEFAULT_RULES
-from euchre_env.state import PLAY, SEATS
-from euchre_env.tables import new_tables, try_step, views_at
+from euchre_env.core.rules import DEFAULT_RULES
+from euchre_env.core.state import PLAY, SEATS
+from euchre_env.core.state_arrays import new_tables, try_step, views_at
 
 TABLES = 4096
 HOUSE_RULES = Rules(True, 5, 5, "makers_lose", True, True, True, "left_of_loner")

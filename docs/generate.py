@@ -3,27 +3,24 @@
 import inspect
 import re
 from dataclasses import fields
+from functools import partial
 from itertools import groupby
 from math import prod
 from pathlib import Path
 
+from euchre_agents.network.encoders.catalogue import ENCODERS, FEATURE_SEGMENTS
 from euchre_env import ACTION_NAMES
-from euchre_env.observation import SEGMENTS
 from euchre_training import TrainConfig
 
 
-def observation():
+def layout(segments):
     yield "entries", "segment", "shape", "meaning"
     start = 0
-    for segment in SEGMENTS:
+    for segment in segments:
         stop = start + prod(segment.shape)
         entries = f"{start}-{stop - 1}" if segment.shape else start
-        yield (
-            entries,
-            f"`{segment.name}`",
-            " x ".join(map(str, segment.shape)) or 1,
-            segment.meaning,
-        )
+        shape = " x ".join(map(str, segment.shape)) or 1
+        yield entries, f"`{segment.name}`", shape, segment.meaning
         start = stop
 
 
@@ -43,7 +40,13 @@ def settings():
         yield f"`{field.name}`", default, meanings[field.name]
 
 
-TABLES = {table.__name__: table for table in (observation, actions, settings)}
+TABLES = {
+    "observation": partial(layout, ENCODERS["observation"].segments),
+    "inputs": partial(layout, ENCODERS["history"].segments),
+    "features": partial(layout, FEATURE_SEGMENTS),
+    "actions": actions,
+    "settings": settings,
+}
 
 
 def filled(text):
@@ -60,4 +63,4 @@ def filled(text):
 
 if __name__ == "__main__":
     for page in Path(__file__).parent.glob("*.md"):
-        page.write_text(filled(page.read_text()))
+        page.write_text(filled(page.read_text("utf-8")), "utf-8")

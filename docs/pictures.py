@@ -8,7 +8,7 @@ from PIL import Image
 
 from euchre_agents import make
 from euchre_env import Table
-from euchre_env.render_image import render_image
+from euchre_env.render.image import render_image
 from tests.app.browser import SOUTHS_MOVE, make_move, open_page, running_table, set_instant_pace
 
 HERE = Path(__file__).parent

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from euchre_app.commands import learning, matches, table
+from euchre_app.commands import learning, matches, players
 from euchre_app.options import BAD_INPUT, INTERRUPTED, Interrupted
 
 app = typer.Typer(
@@ -26,16 +26,16 @@ for command in (
     learning.tune,
     matches.tournament,
     learning.exploit,
-    table.advise,
-    table.review,
-    table.play,
+    players.advise,
+    players.review,
+    players.play,
 ):
     app.command()(command)
 
 
 class _PrintableFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        from euchre_env.text import printable_lines
+        from euchre_env._support.text import printable_lines
 
         return printable_lines(super().format(record))
 

@@ -11,9 +11,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
+from euchre_env._support.text import printable
 from euchre_env.errors import EuchreError
-from euchre_env.text import printable
-from euchre_evaluation.provenance import Result
+from euchre_evaluation.matches.provenance import Result
 
 _PIPED_WIDTH = 200
 

@@ -8,12 +8,12 @@ from euchre_app.output import percent, print_table, say, signed
 
 if TYPE_CHECKING:
     from euchre_evaluation.advice import Advice
-    from euchre_evaluation.breakdown import BreakdownResult
-    from euchre_evaluation.match import MatchResult
+    from euchre_evaluation.matches.breakdown import BreakdownResult
+    from euchre_evaluation.matches.match import MatchResult
+    from euchre_evaluation.matches.round_robin import Tournament
+    from euchre_evaluation.matches.stats import TableStats
+    from euchre_evaluation.matches.verification import Verification
     from euchre_evaluation.review import Review
-    from euchre_evaluation.round_robin import Tournament
-    from euchre_evaluation.stats import TableStats
-    from euchre_evaluation.verification import Verification
     from euchre_training.tuning import Tuning
 
 
@@ -48,7 +48,7 @@ def show_breakdown(result: BreakdownResult) -> None:
 
 
 def show_verification(result: Verification) -> None:
-    from euchre_evaluation.verification import CLAIM, TWO_READINGS, holds
+    from euchre_evaluation.matches.verification import CLAIM, TWO_READINGS, holds
 
     rows = [
         (
@@ -69,12 +69,10 @@ def show_verification(result: Verification) -> None:
 
 
 def show_stats(result: TableStats) -> None:
-    from euchre_evaluation.stats import FIGURES
+    from euchre_evaluation.matches.stats import FIGURES
 
-    say(
-        f"{result.agents['agent'].name} in all four seats: {result.games:,} games, seed {result.seed}",
-        "",
-    )
+    name = result.agents["agent"].name
+    say(f"{name} in all four seats: {result.games:,} games, seed {result.seed}", "")
     rows = []
     for name, figure in FIGURES.items():
         value, (low, high) = result.figures[name]

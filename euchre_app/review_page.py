@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from euchre_env.files import Kind, check_output, write_atomically
-from euchre_env.render_text import pretty
-from euchre_env.text import encodable
+from euchre_env._support.files import Kind, check_output, write_atomically
+from euchre_env._support.text import encodable
+from euchre_env.render.text import pretty
 from euchre_evaluation.review import DealReview, Decision, Review
 
 PAGE = Kind("an HTML page", ".html", b"<!doctype html>")

@@ -1,17 +1,22 @@
 """Euchre's cards, rules and engine, and the four-seat environments."""
 
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 import pettingzoo
 
-from euchre_env.actions import ACTION_NAMES, action_id
-from euchre_env.batch import BatchEnv, BatchStep
-from euchre_env.cards import CARD_NAMES, parse_cards
+from euchre_env._support.lazy import on_demand
+from euchre_env.core.actions import ACTION_NAMES, action_id
+from euchre_env.core.cards import CARD_NAMES, parse_cards
+from euchre_env.core.rules import Rules
+from euchre_env.envs.batch import BatchEnv, BatchStep
 from euchre_env.errors import EuchreError, IllegalActionError
 from euchre_env.observation import OBSERVATION_SIZE, decode
-from euchre_env.rules import Rules
 from euchre_env.table import Deal, Table
 from euchre_env.view import View, Views
+
+if TYPE_CHECKING:
+    from euchre_env.records import GameRecord, read_games, read_record, write_record
 
 __version__ = version("euchre-rl")
 
@@ -26,6 +31,7 @@ __all__ = [
     "BatchStep",
     "Deal",
     "EuchreError",
+    "GameRecord",
     "IllegalActionError",
     "Rules",
     "Table",
@@ -34,4 +40,9 @@ __all__ = [
     "action_id",
     "decode",
     "parse_cards",
+    "read_games",
+    "read_record",
+    "write_record",
 ]
+if not TYPE_CHECKING:
+    __getattr__ = on_demand(__all__, "euchre_env.records")

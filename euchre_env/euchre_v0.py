@@ -7,9 +7,13 @@ import numpy as np
 from gymnasium.spaces import Discrete, Space
 from pettingzoo import AECEnv
 
-from euchre_env import engine
-from euchre_env.actions import ACTIONS, action_id
-from euchre_env.episodes import (
+from euchre_env._support.jit import entry_point
+from euchre_env.core import engine
+from euchre_env.core.actions import ACTIONS, action_id
+from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.core.state import NONE, SEATS, VIEW, Array
+from euchre_env.core.state_arrays import is_legal
+from euchre_env.envs.episodes import (
     GOING,
     OPTIONS,
     TERMINATED,
@@ -26,15 +30,11 @@ from euchre_env.episodes import (
     refusal,
     table_at,
 )
+from euchre_env.envs.spaces import bits_space, masked_observation_space
 from euchre_env.errors import EuchreError, one_of
-from euchre_env.jit import entry_point
 from euchre_env.observation import OBSERVATION, OBSERVATION_SIZE, Suits, encode
-from euchre_env.rendering import RENDER_FPS, RENDER_MODES, render
-from euchre_env.rules import DEFAULT_RULES, Rules
-from euchre_env.spaces import bits_space, masked_observation_space
-from euchre_env.state import NONE, SEATS, VIEW, Array
+from euchre_env.render.modes import RENDER_FPS, RENDER_MODES, render
 from euchre_env.table import Table
-from euchre_env.tables import is_legal
 from euchre_env.view import View
 
 PLAYERS = tuple(f"player_{seat}" for seat in range(SEATS))

@@ -6,14 +6,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from euchre_env.actions import ACTIONS, ALONE, CALL, PASS
-from euchre_env.bits import has, lowest, without_lowest
-from euchre_env.cards import CARDS, NINE, SUITS, card_of, printed_suit, rank_of
-from euchre_env.engine import points_needed, team_of, tricks_played
-from euchre_env.errors import EuchreError, one_of
-from euchre_env.jit import entry_point, inlined, jitable
-from euchre_env.rules import MAX_LONE_MARCH_POINTS
-from euchre_env.state import (
+from euchre_env._support.bits import has, lowest, without_lowest
+from euchre_env._support.jit import entry_point, inlined, jitable
+from euchre_env.core.actions import ACTIONS, ALONE, CALL, PASS
+from euchre_env.core.cards import CARDS, NINE, SUITS, card_of, printed_suit, rank_of
+from euchre_env.core.engine import points_needed, team_of, tricks_played
+from euchre_env.core.rules import MAX_LONE_MARCH_POINTS
+from euchre_env.core.state import (
     BID,
     NONE,
     PHASE_NAMES,
@@ -24,6 +23,7 @@ from euchre_env.state import (
     Array,
     ViewRecord,
 )
+from euchre_env.errors import EuchreError, one_of
 
 OBSERVATION_VERSION = 1
 MAX_POINTS_NEEDED = 15
@@ -77,6 +77,7 @@ SEGMENTS = (
 )
 OBSERVATION = layout_of(SEGMENTS)
 OBSERVATION_SIZE = sum(prod(segment.shape) for segment in SEGMENTS)
+"""The number of entries in an observation."""
 
 
 def _renamed(anchor: int, action: int) -> int:

@@ -6,22 +6,23 @@ from typing import Any, Self
 
 import numpy as np
 
-from euchre_env import engine
-from euchre_env.actions import action_id, action_names
-from euchre_env.cards import CARD_NAMES, CARDS, parse_card, parse_cards
-from euchre_env.errors import EuchreError, whole_number
-from euchre_env.jit import entry_point
-from euchre_env.rules import DEFAULT_RULES, Rules
-from euchre_env.state import HAND_SIZE, NONE, OVER, SEATS, STATE, UPCARD_POSITION, VIEW, Array
-from euchre_env.tables import (
+from euchre_env._support.jit import entry_point
+from euchre_env.core import engine
+from euchre_env.core.actions import action_id, action_names
+from euchre_env.core.cards import CARD_NAMES, CARDS, parse_card, parse_cards
+from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.core.state import HAND_SIZE, NONE, OVER, SEATS, STATE, UPCARD_POSITION, VIEW, Array
+from euchre_env.core.state_arrays import (
     checked_score,
     deal_next_hands,
     illegal_action,
-    look,
     new_tables,
     rules_from_record,
     try_step,
+    write_views,
 )
+from euchre_env.errors import EuchreError, whole_number
+from euchre_env.render.text import render_text
 from euchre_env.view import View, Views
 
 ONLY_TABLE = np.zeros(1, np.int64)
@@ -36,6 +37,7 @@ class Deal:
 
     @classmethod
     def of(cls, deal: object) -> Self:
+        """A deal from a `Deal`, or from a dict of its fields."""
         if isinstance(deal, cls):
             return deal
         if not isinstance(deal, Mapping) or set(deal) != {"hands", "upcard"}:
@@ -88,6 +90,9 @@ class Table:
         table.__setstate__(state.tobytes())
         return table
 
+    def __str__(self) -> str:
+        return render_text(self)
+
     def __getstate__(self) -> bytes:
         return self.states.tobytes()
 
@@ -102,18 +107,22 @@ class Table:
 
     @property
     def rules(self) -> Rules:
+        """The rules in force."""
         return rules_from_record(self.record.current.rules)
 
     @property
     def turn(self) -> int:
+        """The seat to act."""
         return int(self.record.current.turn)
 
     @property
     def legal(self) -> list[str]:
+        """The names of that seat's legal actions."""
         return action_names(self.record.current.legal)
 
     @property
     def score(self) -> list[int]:
+        """Each team's points in the game."""
         return list(self.record.current.score.tolist())
 
     @property
@@ -123,14 +132,17 @@ class Table:
 
     @property
     def hand_is_over(self) -> bool:
+        """Whether the hand is played out or thrown in."""
         return bool(self.record.current.phase == OVER)
 
     @property
     def game_is_over(self) -> bool:
+        """Whether the game is won or cut off."""
         return bool(engine.game_is_over(self.record))
 
     @property
     def winner(self) -> int | None:
+        """The team that has won the game, if one has."""
         team = engine.winner(self.record.current)
         return None if team == NONE else team
 
@@ -149,11 +161,13 @@ class Table:
         return action_names(np.where(actions == NONE, self.record.discard, actions))
 
     def step(self, action: str | int) -> None:
+        """The seat to act takes an action, given by name or id."""
         chosen = action_id(action)
         if try_step(self.states, ONLY_TABLE, np.array([chosen])) != NONE:
             raise illegal_action(chosen, self.record.current.legal, f" for seat {self.turn}")
 
     def next_hand(self) -> None:
+        """Deal again, once a hand is over and the game is not."""
         if not self.hand_is_over or not deal_next_hands(self.states)[0]:
             raise EuchreError("the game is over" if self.hand_is_over else "the hand is not over")
 
@@ -161,7 +175,7 @@ class Table:
         """`view` as a batch of one, which is what agents take."""
         records = np.empty(1, VIEW)
         seat = self.turn if seat is None else whole_number("seat", seat, 0, SEATS - 1)
-        look(self.states, seat, records)
+        write_views(self.states, seat, records)
         return Views(records)
 
     def view(self, seat: int | None = None) -> View:

@@ -9,10 +9,13 @@ from typing import Any, Self, overload
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from euchre_env import engine
-from euchre_env.actions import ACTION_NAMES, ACTIONS, PASS, action_id, action_names
-from euchre_env.bits import bit, has, size, to_list, to_set
-from euchre_env.cards import (
+from euchre_env._support.bits import bit, has, size, to_list, to_set
+from euchre_env._support.files import parse_json
+from euchre_env._support.jit import entry_point
+from euchre_env._support.validation import first_problem
+from euchre_env.core import engine
+from euchre_env.core.actions import ACTION_NAMES, ACTIONS, PASS, action_id, action_names
+from euchre_env.core.cards import (
     CARD_NAMES,
     DECK,
     NINE,
@@ -23,13 +26,9 @@ from euchre_env.cards import (
     parse_cards,
     parse_suit,
 )
-from euchre_env.chance import COIN_BITS
-from euchre_env.errors import EuchreError, one_of, whole_number
-from euchre_env.files import parse_json
-from euchre_env.jit import entry_point
-from euchre_env.observation import Suits, encode_views, is_relative
-from euchre_env.rules import Rules
-from euchre_env.state import (
+from euchre_env.core.chance import COIN_BITS
+from euchre_env.core.rules import Rules
+from euchre_env.core.state import (
     DISCARD,
     HAND_SIZE,
     NONE,
@@ -43,8 +42,10 @@ from euchre_env.state import (
     VIEW,
     Array,
 )
-from euchre_env.tables import checked_score, rules_from_record, rules_record
-from euchre_env.validation import first_problem
+from euchre_env.core.state_arrays import checked_score, rules_from_record, rules_record
+from euchre_env.errors import EuchreError, one_of, whole_number
+from euchre_env.observation import Suits, encode_views, is_relative
+from euchre_env.render.text import position_text, sorted_hand
 
 VIEW_VERSION = 1
 
@@ -75,12 +76,17 @@ class View:
     history: list[Move]
     legal: list[str]
 
+    def __str__(self) -> str:
+        return position_text(self, {self.seat: sorted_hand(self.hand, self)})
+
     def to_dict(self) -> dict[str, Any]:
+        """The fields as plain values."""
         return {name: getattr(self, name) for name in self.__slots__} | {
             "rules": dict(vars(self.rules))
         }
 
     def to_json(self) -> str:
+        """The line that an `exec:` program is sent."""
         return json.dumps(self.to_dict())
 
     @classmethod
@@ -139,6 +145,7 @@ class Views(Sequence[View]):
 
     @classmethod
     def of(cls, views: Sequence[View]) -> Self:
+        """A batch of single views, which is what `Agent.act` takes."""
         records = np.zeros(len(views), VIEW)
         for row, view in enumerate(views):
             record_at = partial(
@@ -154,7 +161,7 @@ class Views(Sequence[View]):
         return cls(records)
 
     def observations(self, suits: Suits = "absolute") -> tuple[Array, Array]:
-        """The environments' observations and action masks for these views."""
+        """The environments' int8 observations `[views, 446]` and action masks `[views, 33]`."""
         return encode_views(self.records, is_relative(suits))
 
     def __len__(self) -> int:

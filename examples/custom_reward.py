@@ -6,9 +6,7 @@ euchre stats runs/timid
 
 from torch import Tensor
 
-from euchre_training import Outcome
-
-US, THEM = 0, 1
+from euchre_training import THEM, US, Outcome
 
 
 def timid(outcome: Outcome) -> Tensor:

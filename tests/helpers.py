@@ -8,9 +8,9 @@ import numpy as np
 from hypothesis import strategies as st
 
 from euchre_env import Deal, Rules, Table
-from euchre_env.bits import to_list, to_set
-from euchre_env.cards import CARDS
-from euchre_env.engine import face_next_player
+from euchre_env._support.bits import to_list, to_set
+from euchre_env.core.cards import CARDS
+from euchre_env.core.engine import face_next_player
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"

@@ -1,5 +1,7 @@
 """The manual's code runs, its links lead somewhere, and its generated tables are current."""
 
+import importlib
+import inspect
 import re
 import runpy
 import shlex
@@ -15,7 +17,7 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.re
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
 @every_page
@@ -35,7 +37,7 @@ def test_commands_parse(page):
 
 @every_page
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target
 
 
@@ -43,4 +45,33 @@ def test_links_lead_somewhere(page):
 def test_generated_tables_are_current(page):
     """`make docs` rewrites them."""
     filled = runpy.run_path(str(ROOT / "docs" / "generate.py"))["filled"]
-    assert filled(page.read_text()) == page.read_text()
+    assert filled(page.read_text("utf-8")) == page.read_text("utf-8")
+
+
+def test_the_reference_is_current_and_every_public_name_is_described():
+    """`make docs` rewrites it."""
+    script = runpy.run_path(str(ROOT / "docs" / "reference.py"))
+    assert script["undocumented"]() == []
+    assert script["reference"]() == (ROOT / "docs" / "reference.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("package", ["env", "agents", "evaluation", "training"])
+def test_every_public_name_can_be_imported(package):
+    module = importlib.import_module(f"euchre_{package}")
+    assert not any(inspect.ismodule(getattr(module, name)) for name in module.__all__)
+
+
+def test_the_longer_imports_of_the_first_manual_work():
+    from euchre_env.records import read_record, write_record
+    from euchre_evaluation.advice import advise
+    from euchre_evaluation.recorder import Recorder
+    from euchre_evaluation.review import review
+
+    for thing in (read_record, write_record, advise, Recorder, review):
+        package = importlib.import_module(thing.__module__.partition(".")[0])
+        assert getattr(package, thing.__name__) is thing
+
+
+def test_the_examples_import_only_public_names():
+    imports = "".join(path.read_text("utf-8") for path in (ROOT / "examples").glob("*.py"))
+    assert set(re.findall(r"from (euchre_\w+\.\S+)", imports)) == {"euchre_agents.envs.sb3"}

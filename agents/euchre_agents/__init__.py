@@ -3,9 +3,10 @@
 import gymnasium
 
 from euchre_agents.agent import Agent, AgentError
-from euchre_agents.policy import PolicyAgent
+from euchre_agents.external.policy import PolicyAgent
+from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.search.sampler import sample_tables
-from euchre_agents.search.solver import solve, solve_tricks
+from euchre_agents.search.solver.solve import solve, solve_tricks
 from euchre_agents.specs import BUILT_IN_NAMES, AgentLike, make
 
 gymnasium.register(
@@ -19,6 +20,7 @@ __all__ = [
     "Agent",
     "AgentError",
     "AgentLike",
+    "NetworkAgent",
     "PolicyAgent",
     "make",
     "sample_tables",

@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
-from euchre_env.actions import ACTION_NAMES, action_id
+from euchre_env.core.actions import ACTION_NAMES, action_id
+from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError
-from euchre_env.state import Array
 from euchre_env.view import View, Views
 
 
@@ -25,7 +25,7 @@ class Agent(ABC):
 
     @abstractmethod
     def act(self, views: Views) -> Array:
-        """One legal action id for each view."""
+        """`[views]`: one legal action id for each view."""
 
     def __call__(self, view: View) -> str:
         """The action for one view, by name."""

@@ -1,15 +1,16 @@
 """The actions worth considering. Networks, their trainer and the search choose among these."""
 
-from euchre_agents.bots.card_sense import (
+from euchre_env._support.bits import bit, lowest, without_lowest
+from euchre_env._support.jit import inlined, jitable
+from euchre_env.core.actions import ALONE, CALL, PASS
+from euchre_env.core.card_sense import (
     may_hold,
     outranked_by,
     outranks,
     plays_last,
 )
-from euchre_env.actions import ALONE, CALL, PASS
-from euchre_env.bits import bit, lowest, without_lowest
-from euchre_env.cards import BEATERS
-from euchre_env.engine import (
+from euchre_env.core.cards import BEATERS
+from euchre_env.core.engine import (
     ALL_SUITS,
     EUCHRE_POINTS,
     MARCH_POINTS,
@@ -17,8 +18,7 @@ from euchre_env.engine import (
     points_needed,
     team_of,
 )
-from euchre_env.jit import inlined, jitable
-from euchre_env.state import DEFEND, DISCARD, PLAY, SEATS, ViewRecord
+from euchre_env.core.state import DEFEND, DISCARD, PLAY, SEATS, ViewRecord
 
 MAX_LEGAL = 7  # in round two: a pass, three calls and three lone calls
 

@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from euchre_agents.bots.bot import Bot
-from euchre_agents.lineup import Lineup
-from euchre_env.engine import LONE_EUCHRE_POINTS, MAX_HANDS, team_of
-from euchre_env.rules import Rules
-from euchre_env.state import SEATS, TEAMS, Array
-from euchre_env.tables import new_tables, rules_from_record
+from euchre_agents.rollout.lineup import Lineup
+from euchre_env.core.engine import LONE_EUCHRE_POINTS, MAX_HANDS, team_of
+from euchre_env.core.rules import Rules
+from euchre_env.core.state import SEATS, TEAMS, Array
+from euchre_env.core.state_arrays import new_tables, rules_from_record
 
-US, THEM = range(TEAMS)
+US = 0
+"""In a pair of teams, the index of the team whose side is taken."""
+THEM = 1
+"""In a pair of teams, the index of the other team."""
 _SAMPLE_HANDS = 20_000
 
 

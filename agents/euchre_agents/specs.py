@@ -11,19 +11,26 @@ from typing import Any, Literal, NamedTuple
 from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import BOT_KINDS, Bot
 from euchre_agents.bots.style import load_parameters
-from euchre_agents.libraries import package_of
-from euchre_agents.loading import Code, load_code
-from euchre_agents.outside import DEFAULT_TIMEOUT, LoadedAgent, OutsideAgent, checked_timeout
-from euchre_agents.policy import PolicyAgent
-from euchre_agents.process import ProcessAgent
+from euchre_agents.external.libraries import package_of
+from euchre_agents.external.loading import Code, load_code
+from euchre_agents.external.policy import PolicyAgent
+from euchre_agents.external.process import ProcessAgent
+from euchre_agents.external.python import (
+    DEFAULT_TIMEOUT,
+    LoadedAgent,
+    OutsideAgent,
+    checked_timeout,
+)
 from euchre_env.errors import EuchreError, whole_number
 
 AgentLike = str | Path | Agent | Callable[..., Any]
+"""A spec, a path, an `Agent`, a function of a `View`, or an object with `act`."""
 
 BUILT_IN_NAMES = (*BOT_KINDS, "pimc", "champion", "master")
+"""The names that `make` reserves."""
 CHAMPIONS = ("champion-v1",)  # in checkpoints/; `champion` is the last
 RUN_WEIGHTS = "agent.safetensors"  # in a run's folder
-MAX_SAMPLES = 100_000
+MAX_SEARCHED_WORLDS = 100_000
 
 
 class Spec(NamedTuple):
@@ -32,7 +39,7 @@ class Spec(NamedTuple):
     kind: Literal["bot", "pimc", "master", "network", "python", "exec", "unknown"]
     text: str  # the name, or for `exec` the command
     path: Path | None = None  # of a network's weights or the heuristic's parameters
-    deals: int | None = None
+    worlds: int | None = None
 
 
 def parse(spec: str | Path) -> Spec:
@@ -62,8 +69,8 @@ def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
     timeout = checked_timeout(timeout)
     if not isinstance(spec, str | Path):
         return _from_code(Code(spec), None, timeout)
-    kind, text, path, deals = parse(spec)
-    search = () if deals is None else (deals,)
+    kind, text, path, worlds = parse(spec)
+    search = () if worlds is None else (worlds,)
     if kind == "bot":
         bot = Bot(text) if path is None else Bot("heuristic", load_parameters(path))
         bot.name = text
@@ -122,8 +129,8 @@ def weights_path(spec: AgentLike) -> Path | None:
 
 def _parse_built_in(name: str, parameter: str | None) -> Spec:
     if name in ("pimc", "master"):
-        deals = None if parameter is None else _samples(name, parameter)
-        return Spec("pimc" if name == "pimc" else "master", name, deals=deals)
+        worlds = None if parameter is None else _worlds(name, parameter)
+        return Spec("pimc" if name == "pimc" else "master", name, worlds=worlds)
     if name == "heuristic" and parameter:
         return Spec("bot", f"{name}:{parameter}", _path(parameter))
     if name == "champion" and parameter is not None:
@@ -146,9 +153,9 @@ def _path(text: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises for an unknown user
 
 
-def _samples(name: str, text: str) -> int:
+def _worlds(name: str, text: str) -> int:
     number = int(text) if text.isdecimal() and len(text) < 10 else text
-    return whole_number(f"the number of deals after '{name}:'", number, 1, MAX_SAMPLES)
+    return whole_number(f"the number of deals after '{name}:'", number, 1, MAX_SEARCHED_WORLDS)
 
 
 def _from_code(code: Code, spec: str | None, timeout: float) -> Agent:

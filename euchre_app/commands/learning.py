@@ -22,8 +22,8 @@ from euchre_app.options import (
 )
 
 if TYPE_CHECKING:
-    from euchre_training.loop import OnProgress
-    from euchre_training.run_folder import Progress
+    from euchre_training.loop import RoundCallback
+    from euchre_training.runs.folder import Progress
     from euchre_training.trainer import TrainResult
 
 Minutes = Annotated[float | None, Option(help="Train for this long.")]
@@ -42,7 +42,7 @@ def demo(
     import euchre_evaluation
     import euchre_training
     from euchre_app import output, reports
-    from euchre_env.episodes import given_or_fresh
+    from euchre_env.envs.episodes import given_or_fresh
 
     def announce(step: str) -> None:
         print(f"\n{step}\n", file=sys.stderr if as_json else sys.stdout, flush=True)
@@ -92,7 +92,7 @@ def train(
     """Train a network by self-play; for 5 minutes unless told otherwise."""
     import euchre_training
     from euchre_app import output
-    from euchre_training.config import gather_settings
+    from euchre_app.settings import gather_settings
 
     settings = gather_settings(
         config, setting or (), rule or (), minutes=minutes, hands=hands, seed=seed, init=init,
@@ -157,7 +157,7 @@ def tune(
     from euchre_agents.bots.style import load_parameters, save_parameters
     from euchre_app import output, reports
     from euchre_env import EuchreError, Rules
-    from euchre_env.files import check_output
+    from euchre_env._support.files import check_output
     from euchre_training import tuning
 
     def save() -> None:
@@ -179,7 +179,7 @@ def tune(
 
 
 @contextmanager
-def _training_progress(out: Path | None) -> Iterator[OnProgress]:
+def _training_progress(out: Path | None) -> Iterator[RoundCallback]:
     """A bar with the current strength or, where stderr is no terminal, a line for each report."""
     from euchre_app import output
 

@@ -67,9 +67,9 @@ def evaluate(
     import euchre_evaluation
     from euchre_app import output, reports
     from euchre_env import Rules
-    from euchre_env.files import check_apart
+    from euchre_env._support.files import check_apart
     from euchre_env.records import record_files
-    from euchre_evaluation.deferred import deferring_failure
+    from euchre_evaluation.matches.deferred import deferring_failure
     from euchre_evaluation.recorder import Recorder
 
     def show() -> None:
@@ -148,10 +148,10 @@ def tournament(
     import euchre_evaluation
     from euchre_app import output, reports
     from euchre_env import Rules
-    from euchre_env.files import check_apart
+    from euchre_env._support.files import check_apart
 
     if picture:
-        from euchre_evaluation import tournament_picture
+        from euchre_app import tournament_picture
 
         check_apart([picture], possible_paths(*agents))
         tournament_picture.check_path(picture)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from euchre_env.engine import cards_held
-from euchre_env.render_text import contract_text, sorted_hand, tricks_of
-from euchre_env.state import SEATS
+from euchre_env.core.engine import cards_held
+from euchre_env.core.state import SEATS
+from euchre_env.render.text import contract_text, sorted_hand, tricks_of
 from euchre_env.table import Table
 
 SOUTH = 0

@@ -20,9 +20,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from euchre_app.web.sitting import Setup, Sitting
+from euchre_env._support.text import encodable
+from euchre_env.core.rules import Rules
 from euchre_env.errors import EuchreError
-from euchre_env.rules import Rules
-from euchre_env.text import encodable
 
 HOST = "127.0.0.1"
 MAX_BODY_BYTES = 16_384

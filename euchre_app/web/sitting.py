@@ -9,21 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from euchre_agents.agent import Agent
-from euchre_agents.lineup import take_turn
+from euchre_agents.rollout.lineup import take_turn
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.specs import BUILT_IN_NAMES, make
 from euchre_app.web.scene import SOUTH, scene
-from euchre_env.chance import checked_seed
-from euchre_env.episodes import random_seed
+from euchre_env._support.files import check_output_folder
+from euchre_env._support.text import encodable
+from euchre_env.core.chance import checked_seed
+from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.core.state import SEAT_NAMES
+from euchre_env.envs.episodes import random_seed
 from euchre_env.errors import EuchreError, one_of
-from euchre_env.files import check_output_folder
 from euchre_env.records import check_recordable, record_files, write_record
-from euchre_env.rules import DEFAULT_RULES, Rules
-from euchre_env.state import SEAT_NAMES
 from euchre_env.table import ONLY_TABLE, Table
-from euchre_env.text import encodable
 from euchre_env.view import Views
-from euchre_evaluation.options import weigh_options
+from euchre_evaluation.judge import weigh_options
 from euchre_evaluation.review import judge_decision
 
 DEFAULT_AGENT = "champion"

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from euchre_env.bits import bit, to_set
-from euchre_env.cards import (
+from euchre_env._support.bits import bit, to_set
+from euchre_env.core.cards import (
     JACK,
     RANK_LETTERS,
     RANKS,

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from euchre_env.rules import Rules
-from euchre_env.state import HAND_SIZE
+from euchre_env.core.rules import Rules
+from euchre_env.core.state import HAND_SIZE
 from euchre_env.view import Move, Views, view_record
 
 

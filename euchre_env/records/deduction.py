@@ -9,10 +9,10 @@ from itertools import permutations, product
 from operator import or_
 from typing import NamedTuple
 
-from euchre_env import engine
-from euchre_env.bits import bit, has, size, to_list
-from euchre_env.cards import BEATERS, CARDS_IN, DECK
-from euchre_env.state import HAND_SIZE, SEATS, ViewRecord
+from euchre_env._support.bits import bit, has, size, to_list
+from euchre_env.core import engine
+from euchre_env.core.cards import BEATERS, CARDS_IN, DECK
+from euchre_env.core.state import HAND_SIZE, SEATS, ViewRecord
 
 Trick = tuple[int, ...]  # from the leader
 

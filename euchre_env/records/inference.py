@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from euchre_env.bits import to_list
-from euchre_env.cards import SUIT_LETTERS, SUIT_WORDS, SUITS, printed_suit
+from euchre_env._support.bits import to_list
+from euchre_env.core.cards import SUIT_LETTERS, SUIT_WORDS, SUITS, printed_suit
+from euchre_env.core.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.records import notation
 from euchre_env.records.card_names import SCENARIO_TRUMP, CardNames, is_scenario
 from euchre_env.records.deal import RecordedDeal
 from euchre_env.records.replay import replay
-from euchre_env.rules import Rules
 
 
 def infer_deal(deal: notation.Deal, rules: Rules) -> RecordedDeal:

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
-from euchre_env.cards import plain_text
+from euchre_env.core.cards import plain_text
+from euchre_env.core.rules import MAX_TARGET_SCORE, Rules
 from euchre_env.errors import EuchreError
-from euchre_env.rules import MAX_TARGET_SCORE, Rules
 
 VERSION = "1.4"
 MATCH_TYPE = "Euchre Match Notation"

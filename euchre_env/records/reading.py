@@ -7,22 +7,24 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from euchre_env._support.files import parse_json, read_bytes
+from euchre_env._support.validation import first_problem
+from euchre_env.core.rules import Rules
+from euchre_env.core.state import SEATS
+from euchre_env.core.state_arrays import checked_score
 from euchre_env.errors import EuchreError
-from euchre_env.files import parse_json, read_bytes
 from euchre_env.records import notation
 from euchre_env.records.deal import RecordedDeal
 from euchre_env.records.inference import infer_deal
 from euchre_env.records.scoring import with_scores
-from euchre_env.rules import Rules
-from euchre_env.state import SEATS
-from euchre_env.tables import checked_score
-from euchre_env.validation import first_problem
 
 MAX_BYTES = 2_000_000
 
 
 @dataclass(frozen=True)
 class GameRecord:
+    """A game as a file in Euchre Game Notation shows it."""
+
     title: str
     players: list[str]
     rules: Rules
@@ -32,6 +34,7 @@ class GameRecord:
 
 
 def read_record(path: str | Path) -> GameRecord:
+    """The one game in a file."""
     return parse_record(read_bytes(Path(path), MAX_BYTES), str(path))
 
 

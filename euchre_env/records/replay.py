@@ -5,17 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from euchre_env import engine
-from euchre_env.actions import ACTION_NAMES, ALONE, CALL, PASS, action_names
-from euchre_env.bits import bit, has, lowest, size, to_list, to_set
-from euchre_env.cards import CARD_NAMES, CARDS_IN, DECK, SUIT_OF, SUIT_WORDS
-from euchre_env.errors import EuchreError
-from euchre_env.records import notation
-from euchre_env.records.card_names import CardNames
-from euchre_env.records.deal import RecordedDeal
-from euchre_env.records.deduction import Holding, Line, possible_lines, rest_of_hand, union
-from euchre_env.rules import Rules
-from euchre_env.state import (
+from euchre_env._support.bits import bit, has, lowest, size, to_list, to_set
+from euchre_env.core import engine
+from euchre_env.core.actions import ACTION_NAMES, ALONE, CALL, PASS, action_names
+from euchre_env.core.cards import CARD_NAMES, CARDS_IN, DECK, SUIT_OF, SUIT_WORDS
+from euchre_env.core.rules import Rules
+from euchre_env.core.state import (
     BID,
     DEFEND,
     DISCARD,
@@ -28,7 +23,12 @@ from euchre_env.state import (
     TRICKS,
     VIEW,
 )
-from euchre_env.tables import rules_record
+from euchre_env.core.state_arrays import rules_record
+from euchre_env.errors import EuchreError
+from euchre_env.records import notation
+from euchre_env.records.card_names import CardNames
+from euchre_env.records.deal import RecordedDeal
+from euchre_env.records.deduction import Holding, Line, possible_lines, rest_of_hand, union
 from euchre_env.view import Move, Views
 
 

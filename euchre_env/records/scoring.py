@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from euchre_env.engine import EUCHRE_POINTS, LONE_EUCHRE_POINTS, MADE_POINTS, MARCH_POINTS
+from euchre_env.core.engine import EUCHRE_POINTS, LONE_EUCHRE_POINTS, MADE_POINTS, MARCH_POINTS
+from euchre_env.core.rules import Rules
 from euchre_env.errors import EuchreError
 from euchre_env.records.deal import RecordedDeal
-from euchre_env.rules import Rules
 
 
 def with_scores(

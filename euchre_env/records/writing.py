@@ -5,18 +5,18 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from euchre_env.bits import to_list
-from euchre_env.engine import MAX_HANDS, is_alone, partner_of, team_of
+from euchre_env._support.bits import to_list
+from euchre_env._support.files import Kind, check_output, read_json, write_atomically
+from euchre_env._support.text import encodable
+from euchre_env._support.threads import slices
+from euchre_env.core.engine import MAX_HANDS, is_alone, partner_of, team_of
+from euchre_env.core.rules import Rules
+from euchre_env.core.state import NONE, SEAT_NAMES
 from euchre_env.errors import EuchreError
-from euchre_env.files import Kind, check_output, read_json, write_atomically
 from euchre_env.records import notation
 from euchre_env.records.reading import MAX_BYTES
-from euchre_env.render_text import tricks_of
-from euchre_env.rules import Rules
-from euchre_env.state import NONE, SEAT_NAMES
+from euchre_env.render.text import tricks_of
 from euchre_env.table import Table
-from euchre_env.text import encodable
-from euchre_env.threads import slices
 
 RECORD = Kind("a game record", ".egn", b'{\n "fileType": "Euchre Game Notation"')
 

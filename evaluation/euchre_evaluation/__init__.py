@@ -1,22 +1,41 @@
 """Duplicate matches, and the statistics and analyses that stand on them."""
 
-from euchre_evaluation.breakdown import Breakdown
-from euchre_evaluation.match import MatchResult, Watcher, evaluate
-from euchre_evaluation.per_deal import per_deal_csv
-from euchre_evaluation.round_robin import Tournament, tournament
-from euchre_evaluation.stats import TableStats, table_stats
-from euchre_evaluation.verification import Verification, verify
+from typing import TYPE_CHECKING
+
+from euchre_env._support.lazy import on_demand
+from euchre_evaluation.advice import Advice, advise
+from euchre_evaluation.judge import Option
+from euchre_evaluation.matches.breakdown import Breakdown
+from euchre_evaluation.matches.duplicate import Boards
+from euchre_evaluation.matches.match import MatchResult, Watcher, evaluate
+from euchre_evaluation.matches.per_deal import per_deal_csv
+from euchre_evaluation.matches.round_robin import Tournament, tournament
+from euchre_evaluation.matches.stats import TableStats, table_stats
+from euchre_evaluation.matches.verification import Verification, verify
+from euchre_evaluation.review import Review, review
+
+if TYPE_CHECKING:
+    from euchre_evaluation.recorder import Recorder
 
 __all__ = [
+    "Advice",
+    "Boards",
     "Breakdown",
     "MatchResult",
+    "Option",
+    "Recorder",
+    "Review",
     "TableStats",
     "Tournament",
     "Verification",
     "Watcher",
+    "advise",
     "evaluate",
     "per_deal_csv",
+    "review",
     "table_stats",
     "tournament",
     "verify",
 ]
+if not TYPE_CHECKING:
+    __getattr__ = on_demand(__all__, "euchre_evaluation.recorder")

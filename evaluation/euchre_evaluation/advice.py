@@ -1,19 +1,17 @@
 """What a hand is worth in the bidding."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.specs import AgentLike, opened
-from euchre_env.cards import plain_text
-from euchre_env.chance import checked_seed
-from euchre_env.errors import EuchreError, whole_number
-from euchre_env.rules import DEFAULT_RULES, Rules
-from euchre_env.state import SEATS
+from euchre_env.core.chance import checked_seed
+from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.core.state import SEATS
+from euchre_env.errors import whole_number
 from euchre_env.view import Views, view_record
-from euchre_evaluation.options import Option, weigh_options
-from euchre_evaluation.provenance import Result, identities
+from euchre_evaluation.judge import Option, weigh_options
+from euchre_evaluation.matches.provenance import Result, identities
 
 DEFAULT_DEALS = 8000
 _DEALS_PER_LATE_PASS = 3  # only about one deal in so many explains a pass in round two
@@ -21,6 +19,8 @@ _DEALS_PER_LATE_PASS = 3  # only about one deal in so many explains a pass in ro
 
 @dataclass(frozen=True, kw_only=True)
 class Advice(Result):
+    """A bidding question, and its options."""
+
     hand: list[str]
     upcard: str
     position: int
@@ -54,8 +54,8 @@ def advise(
     )  # fmt: skip
     views = Views(record)
     with opened(judge) as (agent,):
-        care = _DEALS_PER_LATE_PASS ** max(0, passes - SEATS)
-        options = weigh_options(Lookahead(agent), views, deals, checked_seed(seed), care)
+        oversampling = _DEALS_PER_LATE_PASS ** max(0, passes - SEATS)
+        options = weigh_options(Lookahead(agent), views, deals, checked_seed(seed), oversampling)
     return Advice(
         rules=rules,
         seed=seed,
@@ -68,12 +68,3 @@ def advise(
         deals=deals,
         options=options,
     )
-
-
-def parse_score(text: str) -> tuple[int, int]:
-    """From "4-9", "4:9", "4, 9" or "4 9". A dash after a space and before a digit is a sign."""
-    plain = re.sub("[\u2010-\u2015\u2212]", "-", plain_text(text))
-    found = re.fullmatch(r"(-?\d{1,4})(?:\s+|\s*[-:,]\s*)(-?\d{1,4})", plain)
-    if not found:
-        raise EuchreError(f"write the score as two numbers, such as 4-9, not {text[:20]!r}")
-    return int(found[1]), int(found[2])

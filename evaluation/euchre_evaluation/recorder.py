@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from euchre_env._support.files import check_output, check_output_folder
+from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.core.state import SEAT_NAMES, TEAMS, Array
 from euchre_env.errors import EuchreError
-from euchre_env.files import check_output, check_output_folder
 from euchre_env.records import check_recordable, record_files, write_record
-from euchre_env.rules import DEFAULT_RULES, Rules
-from euchre_env.state import SEAT_NAMES, TEAMS, Array
 from euchre_env.table import Table
-from euchre_evaluation.breakdown import CostlyHand
-from euchre_evaluation.duplicate import SEATING, Deals
-from euchre_evaluation.match import Watcher, deal_count
+from euchre_evaluation.matches.breakdown import CostlyHand
+from euchre_evaluation.matches.duplicate import SEATING, Boards
+from euchre_evaluation.matches.match import Watcher, board_count
 
 MAX_FILES = 10_000
 
@@ -41,14 +41,15 @@ class Recorder(Watcher):
             check_output_folder(self.path, "deal.egn")
 
     def check_room(self, games: int | None, hands: int | None) -> None:
-        if not self._one_file and TEAMS * deal_count(games, hands) > MAX_FILES:
+        """Refuse a match that would make too many files."""
+        if not self._one_file and TEAMS * board_count(games, hands) > MAX_FILES:
             raise EuchreError(f"at most {MAX_FILES:,} games or single hands can be recorded")
 
-    def see(self, deals: Deals) -> None:
-        states, rows, tables = deals.every_hand
+    def see(self, boards: Boards) -> None:
+        states, rows, tables = boards.every_hand
         starts = np.flatnonzero(states["hand_number"] == 0)
         for start, hands in zip(starts, np.split(states, starts[1:]), strict=True):
-            self._write(f"deal-{deals.first + rows[start]}", tables[start], hands)
+            self._write(f"deal-{boards.first + rows[start]}", tables[start], hands)
 
     def write_hands(self, costliest: Sequence[tuple[CostlyHand, Array]]) -> None:
         """Write `Breakdown.costliest_hands`, a file for each hand and table."""

@@ -1,19 +1,23 @@
 """What each decision of a recorded game cost, judged from what its player could see."""
 
+from __future__ import annotations
+
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.specs import AgentLike, opened
-from euchre_env.cards import CARD_NAMES
-from euchre_env.chance import checked_seed, child_seed
-from euchre_env.records import GameRecord, RecordedDeal
-from euchre_env.state import HAND_SIZE
+from euchre_env.core.cards import CARD_NAMES
+from euchre_env.core.chance import checked_seed, child_seed
+from euchre_env.core.state import HAND_SIZE
 from euchre_env.view import Move, View, Views
-from euchre_evaluation.intervals import Interval
-from euchre_evaluation.match import Progress
-from euchre_evaluation.options import Option, weigh_options
-from euchre_evaluation.provenance import Result, identities
+from euchre_evaluation.judge import Option, weigh_options
+from euchre_evaluation.matches.intervals import Interval
+from euchre_evaluation.matches.match import ShareCallback
+from euchre_evaluation.matches.provenance import Result, identities
+
+if TYPE_CHECKING:
+    from euchre_env.records import GameRecord, RecordedDeal
 
 DEFAULT_DEALS = 400
 
@@ -50,12 +54,15 @@ class DealReview:
 
 @dataclass(frozen=True, kw_only=True)
 class Review(Result):
+    """A game's deals, with each decision judged."""
+
     title: str
     players: list[str]
     deals: list[DealReview]
     final_score: list[int]
 
     def worst_first(self) -> list[Decision]:
+        """All decisions, by the winning chance that they lost."""
         return _worst_first([decision for deal in self.deals for decision in deal.decisions])
 
     def to_dict(self) -> dict[str, Any]:
@@ -68,7 +75,7 @@ def review(
     deals: int = DEFAULT_DEALS,
     judge: AgentLike = "champion",
     seed: int = 0,
-    progress: Progress | None = None,
+    progress: ShareCallback | None = None,
 ) -> Review:
     """Each decision is weighed on `deals` likely deals of the cards hidden from its player."""
     reviews = []

@@ -3,16 +3,16 @@
 import numpy as np
 
 from euchre_agents import make
+from euchre_agents.devices import cuda, tensors
 from euchre_agents.network.models import Model
 from euchre_agents.network.torch_agent import TorchAgent
-from euchre_agents.rollout import cuda_launch, devices
 from euchre_agents.rollout.device_lineup import DeviceLineup
 from euchre_training import TrainConfig
 from euchre_training.defaults import completed
-from euchre_training.rewards import win
-from euchre_training.selfplay import SelfPlay
+from euchre_training.selfplay.rewards import win
+from euchre_training.selfplay.rollouts import SelfPlay
 
-checked, cpu_loop = set(), devices.cpu_loop
+checked, cpu_loop = set(), tensors.cpu_loop
 
 
 def copy_of(argument):
@@ -24,7 +24,7 @@ def copy_of(argument):
 def on_both(kernel):
     def run(rows, arguments):
         copies = tuple(map(copy_of, arguments))
-        cuda_launch.launch(kernel, rows, copies)
+        cuda.launch(kernel, rows, copies)
         cpu_loop(kernel)(rows, arguments)
         for on_cpu, on_gpu in zip(arguments, copies, strict=True):
             np.testing.assert_array_equal(on_cpu, on_gpu, kernel.__name__)
@@ -33,7 +33,7 @@ def on_both(kernel):
     return run
 
 
-devices.cpu_loop, cuda_launch.THREADS_PER_BLOCK, cuda_launch.LEAST_BLOCKS = on_both, 4, 1
+tensors.cpu_loop, cuda.THREADS_PER_BLOCK, cuda.LEAST_BLOCKS = on_both, 4, 1
 for inputs, guest in (("history", "heuristic"), ("observation", "novice")):
     config = TrainConfig(inputs=inputs, width=16, other_rules_share=0.7, guest_opponents_share=0.5)
     config = completed(config, None, cores=1)

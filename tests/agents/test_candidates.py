@@ -5,10 +5,10 @@ import pytest
 
 from euchre_agents import make, solve
 from euchre_agents.candidates import candidates
-from euchre_agents.lineup import Lineup
+from euchre_agents.rollout.lineup import Lineup
 from euchre_env import Deal, Rules, Table
-from euchre_env.actions import action_names
-from euchre_env.tables import new_tables
+from euchre_env.core.actions import action_names
+from euchre_env.core.state_arrays import new_tables
 from tests.helpers import ALL_RULES, SOUTH_MARCHES, positions
 
 # East deals and takes the nine of hearts, and South leads.

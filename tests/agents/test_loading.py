@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from euchre_agents import make
-from euchre_agents.loading import load_object
+from euchre_agents.external.loading import load_object
 from euchre_env import Table
 from euchre_evaluation import evaluate
 

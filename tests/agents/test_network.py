@@ -14,17 +14,17 @@ from hypothesis import strategies as st
 
 from euchre_agents import make
 from euchre_agents.candidates import candidates
-from euchre_agents.lineup import Lineup
+from euchre_agents.devices.tensors import to_tensor
 from euchre_agents.network.architecture import Architecture
 from euchre_agents.network.checkpoint import METADATA_KEY, Stored
-from euchre_agents.network.encoders import ENCODERS, FEATURE_SEGMENTS
+from euchre_agents.network.encoders.catalogue import ENCODERS, FEATURE_SEGMENTS
 from euchre_agents.network.models import Model, encode_views, options_of
 from euchre_agents.network.torch_agent import TorchAgent, agent_of
 from euchre_agents.rollout.device_lineup import DeviceLineup
-from euchre_agents.rollout.devices import to_tensor
+from euchre_agents.rollout.lineup import Lineup
 from euchre_env import Deal, EuchreError, Table, Views
+from euchre_env.core.state_arrays import new_tables
 from euchre_env.observation import layout_of
-from euchre_env.tables import new_tables
 from tests.helpers import FIXTURES, JSON_VALUES, ROOT, SOUTH_MARCHES, mutated, positions
 
 CHECKPOINT = FIXTURES / "run" / "agent.safetensors"

@@ -7,13 +7,16 @@ import pytest
 from scipy.stats import chisquare
 
 from euchre_agents import make, sample_tables, solve, solve_tricks
-from euchre_agents.search.beliefs import likely_deals
+from euchre_agents.search.beliefs import likely_worlds
 from euchre_agents.search.lookahead import Lookahead
-from euchre_env import CARD_NAMES, EuchreError, Rules, Table, engine
-from euchre_env.bits import lowest, to_list, without_lowest
-from euchre_env.state import OVER
+from euchre_agents.search.master import Master
+from euchre_env import CARD_NAMES, EuchreError, Rules, Table
+from euchre_env._support.bits import lowest, to_list, without_lowest
+from euchre_env.core import engine
+from euchre_env.core.state import OVER
 from euchre_env.view import view_record
-from tests.helpers import SOUTH_MARCHES, positions
+from euchre_evaluation import evaluate
+from tests.helpers import FIXTURES, SOUTH_MARCHES, positions
 
 
 @numba.njit
@@ -123,7 +126,7 @@ def test_beliefs_give_the_maker_more_trumps_than_chance_does():
         rules=Rules(),
     )  # fmt: skip
     network = make("champion")
-    states, weights = likely_deals(network, record, 200, 3200, seed=0)
+    states, weights = likely_worlds(network, record, 200, 3200, seed=0)
     hands = [[CARD_NAMES[card] for card in to_list(hand)] for hand in states["hands"][:, 1]]
     trumps = [sum(card[1] == "H" or card == "JD" for card in hand) for hand in hands]
     assert np.dot(trumps, weights) > 2.7  # by chance, 1.7
@@ -139,3 +142,24 @@ def test_lookahead_values_sure_things_exactly():
     trial = Lookahead(make("champion")).try_actions(views.records, 50, 0)
     points, errors = trial.mean(trial.points)
     np.testing.assert_allclose([points[-1], errors[-1]], [4, 0], atol=1e-9)
+
+
+def test_beliefs_rule_out_a_card_that_would_have_taken_the_trick():
+    """East was last to play and let South's king of clubs win, so hardly holds the ace."""
+    record = view_record(
+        seat=0, hand="JH JD 9S TS", dealer=3, upcard="9H", rules=Rules(),
+        history=["call H", None, "KC", "9C", "TC", "JC"],
+    )  # fmt: skip
+    states, weights = likely_worlds(make("champion"), record, 300, 6000, seed=0)
+    holds_ace = states["hands"] >> CARD_NAMES.index("AC") & 1
+    _, _, north, east = weights @ holds_ace
+    assert east < 0.1 < north  # by chance, each 0.3
+
+
+def test_master_repairs_a_weak_network():
+    weak = make(FIXTURES / "run-2")
+    assert evaluate(Master(weak, 60), weak, hands=600, seed=0).points_per_hand_ci[0] > 0
+
+
+def test_the_champion_beats_the_heuristic():
+    assert evaluate("champion", "heuristic", hands=20_000, seed=0).points_per_hand_ci[0] > 0.03

@@ -1,6 +1,7 @@
 """No output replaces an input or a file of another kind, and none takes another down with it."""
 
 import errno
+import importlib
 import json
 import os
 import shutil
@@ -56,7 +57,7 @@ def contents():
 def test_an_output_is_refused_before_the_work(arguments, cause, monkeypatch):
     monkeypatch.setattr("euchre_evaluation.evaluate", None)
     monkeypatch.setattr("euchre_evaluation.tournament", None)
-    monkeypatch.setattr("euchre_evaluation.review.review", None)
+    monkeypatch.setattr(importlib.import_module("euchre_evaluation.review"), "review", None)
     before = contents()
     with pytest.raises(EuchreError, match=cause):
         run(*arguments)
@@ -116,7 +117,7 @@ def test_half_a_csv_never_replaces_a_whole_one(monkeypatch):
     def fail(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("euchre_evaluation.per_deal._CsvRows.see", fail)
+    monkeypatch.setattr("euchre_evaluation.matches.per_deal._CsvRows.see", fail)
     result = run(*MATCH, "--per-deal=my table.csv", catch_exceptions=True)
     assert "cannot write my table.csv: No space left" in str(result.exception)
     assert "points a hand" in result.stdout

@@ -3,14 +3,14 @@ import subprocess
 import sys
 
 ENTRY = """
-from euchre_env.jit import entry_point
+from euchre_env._support.jit import entry_point
 from euchre_probe.middle import doubled
 @entry_point
 def answer():
     return doubled()
 """
 MIDDLE = """
-from euchre_env.jit import jitable
+from euchre_env._support.jit import jitable
 from euchre_probe.constants import BASE
 @jitable
 def doubled():

@@ -6,13 +6,13 @@ import numba
 import numpy as np
 from scipy.stats import chisquare
 
-from euchre_env import engine
-from euchre_env.actions import PASS
-from euchre_env.bits import bit, has, nth, size
-from euchre_env.cards import CARDS, DECK
-from euchre_env.chance import below, coin
-from euchre_env.state import LEFT_DEAD, OVER, PICKED_UP, TRICKS, UPCARD_POSITION
-from euchre_env.tables import new_tables, start_game
+from euchre_env._support.bits import bit, has, nth, size
+from euchre_env.core import engine
+from euchre_env.core.actions import PASS
+from euchre_env.core.cards import CARDS, DECK
+from euchre_env.core.chance import below, coin
+from euchre_env.core.state import LEFT_DEAD, OVER, PICKED_UP, TRICKS, UPCARD_POSITION
+from euchre_env.core.state_arrays import new_tables, start_game
 from tests.helpers import ALL_RULES
 
 HANDS = int(os.environ.get("INVARIANT_HANDS", 500_000))

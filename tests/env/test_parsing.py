@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from euchre_app.commands.players import parse_score
 from euchre_env import ACTION_NAMES, CARD_NAMES, EuchreError, Rules, action_id, parse_cards
-from euchre_evaluation.advice import parse_score
 
 
 @pytest.mark.parametrize(

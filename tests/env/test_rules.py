@@ -5,9 +5,9 @@ from itertools import combinations
 import pytest
 
 from euchre_env import Deal, EuchreError, IllegalActionError, Rules, Table
-from euchre_env.bits import size, to_set
-from euchre_env.cards import CARDS, CARDS_IN, LEFT_BOWER, POWER
-from euchre_env.engine import MAX_HANDS
+from euchre_env._support.bits import size, to_set
+from euchre_env.core.cards import CARDS, CARDS_IN, LEFT_BOWER, POWER
+from euchre_env.core.engine import MAX_HANDS
 from tests.helpers import SOUTH_MARCHES, play_out
 
 PASSES = ["pass"] * 4

@@ -155,3 +155,13 @@ def test_the_observation_says_what_the_view_says():
         assert parts["tricks_won"][0].sum() == view.tricks_won[ours]
         assert parts["points_needed"][1].sum() == 10 - view.score[1 - ours]
         assert parts["defend_alone"] == view.rules.defend_alone
+
+
+def test_a_table_prints_every_hand_and_a_view_only_its_own():
+    table = Table(deal=SOUTH_MARCHES, dealer=3, history=["call H", "9D", "JH"])
+    for text in str(table), str(table.view(1)):
+        assert "South called ♥" in text
+        assert "> West  K♣ Q♣ J♣ 10♣ 9♣" in text
+        assert "Trick 1: South J♥" in text
+    assert "K♠" in str(table)
+    assert "♠" not in str(table.view(1))

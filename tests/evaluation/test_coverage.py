@@ -7,7 +7,7 @@ from scipy.stats import binom
 from euchre_agents.bots.bot import Bot
 from euchre_agents.bots.style import load_parameters
 from euchre_evaluation import Breakdown, evaluate, table_stats
-from euchre_evaluation.intervals import Tally
+from euchre_evaluation.matches.intervals import Tally
 
 DEALS = 1000
 

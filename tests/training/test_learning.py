@@ -5,19 +5,19 @@ import pytest
 import torch
 
 from euchre_agents import make
+from euchre_agents.devices.tensors import Records, to_array, to_tensor
 from euchre_agents.network.agent import Estimates
 from euchre_agents.network.checkpoint import StoredNetwork
-from euchre_agents.rollout.devices import Records, to_array, to_tensor
 from euchre_agents.specs import weights_path
 from euchre_env import ACTION_NAMES, Table, Views
-from euchre_env.state import VIEW
+from euchre_env.core.state import VIEW
 from euchre_training import Outcome, TrainConfig
 from euchre_training.defaults import completed
-from euchre_training.losses import points_loss, ranking_loss, value_loss
-from euchre_training.replay import ReplayBuffer, Samples
-from euchre_training.rewards import load_reward, win
-from euchre_training.schedule import learning_rate
-from euchre_training.selfplay import SelfPlay
+from euchre_training.learning.losses import points_loss, ranking_loss, value_loss
+from euchre_training.learning.replay import ReplayBuffer, Samples
+from euchre_training.learning.schedule import is_warm_start, learning_rate
+from euchre_training.selfplay.rewards import load_reward, win
+from euchre_training.selfplay.rollouts import SelfPlay
 from tests.helpers import SOUTH_MARCHES, play_out
 
 RETURNS = torch.tensor([[2.0, -1.0, 9.0], [1.0, 1.0, 1.0]])
@@ -114,8 +114,8 @@ def test_points_that_do_not_help_to_win_are_not_rewarded():
 def test_the_defaults_suit_the_length_of_the_run():
     minute, night = (completed(TrainConfig(minutes=minutes), None, 2) for minutes in (1, 600))
     assert minute.width < night.width
-    assert minute.is_warm_start(hands=200_000, seconds=20)
-    assert not night.is_warm_start(hands=5_000_000, seconds=900)
+    assert is_warm_start(minute, hands=200_000, seconds=20)
+    assert not is_warm_start(night, hands=5_000_000, seconds=900)
     start, height, late = (learning_rate(night, 0.1, steps, steps) for steps in (1, 1000, 10**6))
     assert start < late < height / 5
     assert learning_rate(night, 0.1, 1000, since_start=1) == start  # as after a resume

@@ -19,7 +19,7 @@ from euchre_env import EuchreError, Rules
 from euchre_env.records import read_record
 from euchre_evaluation import evaluate, table_stats
 from euchre_training import TrainConfig, exploit, resume, train, tune
-from euchre_training.run_folder import RunFolder
+from euchre_training.runs.folder import RunFolder
 from tests.helpers import EUCHRE, FIXTURES, ROOT, TINY, euchre
 
 KILLS = int(os.environ.get("TRAINING_KILLS", 3))
@@ -231,7 +231,6 @@ def test_two_ranks_train_and_resume(tmp_path):
 def test_toml_as_windows_saves_it_and_options_on_top(tmp_path):
     lines = ["minutes = 9", "width = 8", "report_hands = 2", "[rules]", "target_score = 5"]
     (tmp_path / "run.toml").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
-    assert TrainConfig.from_toml(tmp_path / "run.toml").rules == Rules(target_score=5)
     options = "--hands=64", "--rule=defend_alone=true", "--json"
     run = euchre("train", "--out", tmp_path / "run", "--config", tmp_path / "run.toml", *options)
     config = TrainConfig.of(json.loads(run.stdout)["config"])

@@ -1,23 +1,33 @@
 """Self-play training, best responses, and tuning the heuristic."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from euchre_agents.rewards import THEM, US
+from euchre_env._support.lazy import on_demand
+from euchre_training.tuning import Tuning, tune
 
 if TYPE_CHECKING:
     from euchre_training.best_response import exploit
     from euchre_training.config import TrainConfig
-    from euchre_training.rewards import Outcome
+    from euchre_training.runs.folder import Progress
+    from euchre_training.selfplay.rewards import Outcome
     from euchre_training.trainer import TrainResult, resume, train
-    from euchre_training.tuning import tune
 
-__all__ = ["Outcome", "TrainConfig", "TrainResult", "exploit", "resume", "train", "tune"]
-
-_MODULES = ("tuning", "config", "rewards", "trainer", "best_response")
-
-
-def __getattr__(name: str) -> Any:
-    """Imports on demand, since tuning has no use for torch."""
-    for module in _MODULES if name in __all__ else ():
-        if hasattr(found := import_module(f"{__name__}.{module}"), name):
-            return getattr(found, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__all__ = [
+    "THEM",
+    "US",
+    "Outcome",
+    "Progress",
+    "TrainConfig",
+    "TrainResult",
+    "Tuning",
+    "exploit",
+    "resume",
+    "train",
+    "tune",
+]
+if not TYPE_CHECKING:
+    __getattr__ = on_demand(
+        __all__,
+        *(f"{__name__}.{name}" for name in ("trainer", "selfplay.rewards", "best_response")),
+    )

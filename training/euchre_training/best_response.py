@@ -4,12 +4,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from euchre_agents.specs import AgentLike, make, opened, weights_path
-from euchre_env.episodes import given_or_fresh
+from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.envs.episodes import given_or_fresh
 from euchre_env.errors import EuchreError
-from euchre_env.rules import DEFAULT_RULES, Rules
-from euchre_evaluation.match import MatchResult, deal_count, evaluate
+from euchre_evaluation.matches.match import MatchResult, board_count, evaluate
 from euchre_training.config import TrainConfig
-from euchre_training.loop import OnProgress
+from euchre_training.loop import RoundCallback
 from euchre_training.trainer import run
 
 DEFAULT_EVAL_HANDS = 100_000
@@ -26,14 +26,14 @@ def exploit(
     rules: Rules = DEFAULT_RULES,
     seed: int | None = None,
     threads: int | None = None,
-    on_progress: OnProgress | None = None,
+    on_progress: RoundCallback | None = None,
 ) -> MatchResult:
     """Train a partnership against the frozen `agent` alone, and rate it on fresh hands at 0-0.
 
     What it wins is a lower bound on the agent's exploitability. It starts from the agent's own
     weights if it has any, and else from nothing, so all that it wins it has learned.
     """
-    deal_count(None, eval_hands)
+    board_count(None, eval_hands)
     seed = given_or_fresh(seed)
     settings = {
         "minutes": minutes,

@@ -1,26 +1,21 @@
 """Every setting of a training run."""
 
-import tomllib
-from collections.abc import Iterable
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, WrapValidator
 from pydantic.dataclasses import dataclass
 
 from euchre_agents.network.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
-from euchre_agents.network.encoders import Inputs
+from euchre_agents.network.encoders.catalogue import Inputs
 from euchre_agents.specs import runs_code
-from euchre_env.chance import MAX_SEED
+from euchre_env._support.validation import first_problem
+from euchre_env.core.chance import MAX_SEED
+from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import EuchreError
-from euchre_env.files import read_bytes
-from euchre_env.rules import DEFAULT_RULES, Rules
-from euchre_env.validation import first_problem
 
 DEFAULT_MINUTES = 5.0
 REMOVED_SETTINGS = ("temperature", "early_share")
-MAX_CONFIG_BYTES = 100_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
@@ -123,15 +118,13 @@ class TrainConfig:
         except ValidationError as error:
             raise EuchreError(f"bad training setting {first_problem(error)}") from None
 
-    @classmethod
-    def from_toml(cls, path: Path) -> Self:
-        return cls.of(read_settings(path))
-
     def to_dict(self) -> dict[str, Any]:
+        """Every setting by name."""
         return asdict(self)
 
     @property
     def architecture(self) -> Architecture:
+        """The settings that shape the network."""
         return Architecture(self.network, self.inputs, self.width, self.depth, self.candidates)
 
     def code(self) -> list[str]:
@@ -139,47 +132,8 @@ class TrainConfig:
         agents = [spec for spec in (self.guest, self.init) if runs_code(spec)]
         return agents + [name for name in (self.network, self.reward) if name and ":" in name]
 
-    def hands_in_round(self, played: int, processes: int) -> int:
-        """For each process. The last round is cut to the limit."""
-        if self.hands is None:
-            return self.hands_per_round
-        return max(0, min(self.hands_per_round, -(-(self.hands - played) // processes)))
-
-    def is_warm_start(self, hands: int, seconds: float) -> bool:
-        return hands < self.init_hands and self.share_done(hands, seconds) < self.init_share
-
-    def share_done(self, hands: int, seconds: float) -> float:
-        minutes = self.minutes or (None if self.hands else DEFAULT_MINUTES)
-        by_time = seconds / 60 / minutes if minutes else 0.0
-        return min(1.0, max(by_time, hands / self.hands if self.hands else 0.0))
-
-
-def gather_settings(
-    path: Path | None, assignments: Iterable[str], rules: Iterable[str], **options: Any
-) -> dict[str, Any]:
-    """A TOML file's settings, overridden by NAME=VALUE texts and then by options that are set."""
-    settings = read_settings(path) if path else {}
-    given: dict[str, Any] = {}
-    for assignment in assignments:
-        name, equals, value = map(str.strip, assignment.partition("="))
-        if not equals:
-            raise EuchreError(f"write a setting as NAME=VALUE, not {assignment!r}")
-        given[name.replace("-", "_")] = value
-    given |= {name: value for name, value in options.items() if value is not None}
-    if rules:
-        given["rules"] = Rules.parse(rules, Rules.of(settings.get("rules", {})))
-    return overridden(settings, given)
-
 
 def overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """A new limit of either kind replaces the old ones of both."""
     limits = dict.fromkeys(("minutes", "hands"))
     return settings | (limits if limits.keys() & changes.keys() else {}) | changes
-
-
-def read_settings(path: Path) -> dict[str, Any]:
-    content = read_bytes(path, MAX_CONFIG_BYTES)
-    try:
-        return tomllib.loads(content.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise EuchreError(f"{path} is not TOML in UTF-8: {error}") from None

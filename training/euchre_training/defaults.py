@@ -5,7 +5,7 @@ from typing import Any
 
 from euchre_agents.network.architecture import SCORER
 from euchre_agents.network.checkpoint import StoredNetwork
-from euchre_env.bits import highest
+from euchre_env._support.bits import highest
 from euchre_env.errors import EuchreError
 from euchre_training.config import DEFAULT_MINUTES, TrainConfig
 
@@ -27,7 +27,9 @@ def completed(config: TrainConfig, start: StoredNetwork | None, cores: int) -> T
     """`config` with a value for every setting. `start` is the network that `init` names, if any."""
     rate = _HANDS_A_GPU_MINUTE if config.device == "cuda" else _HANDS_A_CORE_MINUTE * cores
     hands = config.hands or round(rate * (config.minutes or DEFAULT_MINUTES))
-    chosen: dict[str, Any] = (_from(start, config) if start else _from_scratch(hands)) | _BY_DEVICE[config.device]
+    chosen: dict[str, Any] = (_from(start, config) if start else _from_scratch(hands)) | _BY_DEVICE[
+        config.device
+    ]
     if not start:
         affordable = max(_LEAST_BATCH, hands // _HANDS_PER_BATCH_ROW)
         chosen["batch_size"] = min(chosen["batch_size"], 1 << highest(affordable))

@@ -13,23 +13,24 @@ import torch
 
 from euchre_agents.agent import Agent
 from euchre_agents.network.torch_agent import agent_of
-from euchre_env.chance import child_seed
+from euchre_env._support.threads import map_beside, slices
+from euchre_env.core.chance import child_seed
 from euchre_env.errors import EuchreError
-from euchre_env.threads import map_beside, slices
-from euchre_evaluation.match import evaluate
+from euchre_evaluation.matches.match import evaluate
 from euchre_training.config import TrainConfig
-from euchre_training.learner import Learner
-from euchre_training.rewards import RewardFunction
-from euchre_training.run_folder import Progress, RunFolder
-from euchre_training.selfplay import HABITS, Experience, SelfPlay
-from euchre_training.workers import Workers, deferred_signals
+from euchre_training.learning.learner import Learner
+from euchre_training.learning.schedule import hands_in_round, is_warm_start, share_done
+from euchre_training.runs.folder import Progress, RunFolder
+from euchre_training.runs.workers import Workers, deferred_signals
+from euchre_training.selfplay.rewards import RewardFunction
+from euchre_training.selfplay.rollouts import HABITS, Experience, SelfPlay
 
 _PLAY, _LEARN, _REPORT = range(3)  # the streams of a run's seed
 _HANDS_TO_COMPILE = 8
 # Hands in one piece of work: enough to dwarf its overhead, and few enough to share out or to fit.
 _PIECE = {"cpu": 256, "cuda": 1 << 19}
 
-OnProgress = Callable[[float, Progress], None]  # told the share done, after every round
+RoundCallback = Callable[[float, Progress], None]  # told the share done, after every round
 
 
 class Round(NamedTuple):
@@ -53,9 +54,9 @@ class Loop:
 
     @property
     def share_done(self) -> float:
-        return self.config.share_done(self.progress.hands, self.progress.seconds)
+        return share_done(self.config, self.progress.hands, self.progress.seconds)
 
-    def run(self, on_progress: OnProgress | None) -> None:
+    def run(self, on_progress: RoundCallback | None) -> None:
         config, progress, workers = self.config, self.progress, self.workers
         self._compile()
         with deferred_signals() as stop_asked:
@@ -121,9 +122,9 @@ class Loop:
     def _play(self, number: int, hands_before: int, meanwhile: Callable[[], None]) -> Round:
         """Play a round with the weights as they are now. This thread does `meanwhile` first."""
         config, progress, workers = self.config, self.progress, self.workers
-        progress.warmed_up |= not config.is_warm_start(hands_before, progress.seconds)
+        progress.warmed_up |= not is_warm_start(config, hands_before, progress.seconds)
         self_play = self._self_play(taught=not progress.warmed_up)
-        hands = config.hands_in_round(hands_before, workers.count)
+        hands = hands_in_round(config, hands_before, workers.count)
         play = partial(self_play.play, child_seed(config.seed, _PLAY, number, workers.rank))
         shareable = self.guest.thread_safe and self.teacher.thread_safe
         threads = workers.threads(config.threads) if shareable else 1

@@ -9,26 +9,28 @@ import torch
 
 from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import Bot
+from euchre_agents.devices.tensors import torch_threads
+from euchre_agents.external.trust import require_trust, trust
 from euchre_agents.network.checkpoint import StoredNetwork
 from euchre_agents.network.models import Model
-from euchre_agents.rollout.devices import torch_threads
 from euchre_agents.specs import make, opened, parse, weights_path
-from euchre_agents.trust import require_trust, trust
 from euchre_env.errors import EuchreError
-from euchre_evaluation.provenance import Result, identities
+from euchre_evaluation.matches.provenance import Result, identities
 from euchre_training.config import TrainConfig, overridden
 from euchre_training.defaults import completed
-from euchre_training.learner import Learner
-from euchre_training.loop import Loop, OnProgress
-from euchre_training.rewards import load_reward
-from euchre_training.run_folder import Progress, RunFolder, SavedRun
-from euchre_training.workers import Workers, joined
+from euchre_training.learning.learner import Learner
+from euchre_training.loop import Loop, RoundCallback
+from euchre_training.runs.folder import Progress, RunFolder, SavedRun
+from euchre_training.runs.workers import Workers, joined
+from euchre_training.selfplay.rewards import load_reward
 
 ADJUSTABLE = ("minutes", "hands", "threads", "device", "report_seconds", "report_hands")
 
 
 @dataclass(frozen=True)
 class TrainResult:
+    """A run's folder, its settings with none left open, and how far it came."""
+
     folder: Path
     config: TrainConfig
     progress: Progress
@@ -36,13 +38,14 @@ class TrainResult:
     leader: bool  # under torchrun, only one process is, and only it has the reports
 
     def to_dict(self) -> dict[str, Any]:
+        """The result as it is printed by `--json`."""
         agents = identities({"trained": make(self.folder)})
         origin = Result(rules=self.config.rules, seed=self.config.seed, agents=agents)
         return origin.to_dict() | {"config": self.config.to_dict()} | self.progress.reports[-1]
 
 
 def train(
-    out: str | Path, config: TrainConfig | None = None, on_progress: OnProgress | None = None
+    out: str | Path, config: TrainConfig | None = None, on_progress: RoundCallback | None = None
 ) -> TrainResult:
     """Train a network into the new folder `out`, which then names the agent.
 
@@ -51,7 +54,9 @@ def train(
     return run(Path(out), config or TrainConfig(), {}, on_progress)
 
 
-def resume(out: str | Path, on_progress: OnProgress | None = None, **changes: Any) -> TrainResult:
+def resume(
+    out: str | Path, on_progress: RoundCallback | None = None, **changes: Any
+) -> TrainResult:
     """Go on with the run in `out`. `changes` may set its limits, threads, device and reports."""
     return run(Path(out), None, changes, on_progress)
 
@@ -60,7 +65,7 @@ def run(
     out: Path,
     new: TrainConfig | None,
     changes: dict[str, Any],
-    on_progress: OnProgress | None,
+    on_progress: RoundCallback | None,
     guest: Agent | None = None,
 ) -> TrainResult:
     """Start a `new` run, or else resume with `changes`. A `guest` stands in for the config's."""

@@ -7,13 +7,13 @@ from itertools import count
 
 from euchre_agents.bots.bot import Bot
 from euchre_agents.bots.style import PARAMETER_NAMES, Parameters, load_parameters
-from euchre_env.chance import child_seed
+from euchre_env.core.chance import child_seed
+from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import whole_number
-from euchre_env.rules import DEFAULT_RULES, Rules
-from euchre_evaluation.duplicate import WON, Deals
-from euchre_evaluation.intervals import Estimate, Interval
-from euchre_evaluation.match import MAX_COUNT, Watcher, evaluate
-from euchre_evaluation.provenance import Result, identities
+from euchre_evaluation.matches.duplicate import WON, Boards
+from euchre_evaluation.matches.intervals import Estimate, Interval
+from euchre_evaluation.matches.match import MAX_COUNT, Watcher, evaluate
+from euchre_evaluation.matches.provenance import Result, identities
 
 DEFAULT_HANDS = 160_000
 MAX_SWEEPS = 5
@@ -47,6 +47,8 @@ class Steps:
 
 @dataclass(frozen=True, kw_only=True)
 class Tuning(Result):
+    """Tuned parameters, and what a step from each would gain."""
+
     parameters: dict[str, int]
     sweeps: int
     settled: bool  # whether the last sweep moved nothing
@@ -107,8 +109,8 @@ class _Lead(Watcher):
 
     total = squares = 0
 
-    def see(self, deals: Deals) -> None:
-        leads = deals.half_wins.sum(1) - WON if deals.whole_games else deals.points.sum(1)
+    def see(self, boards: Boards) -> None:
+        leads = boards.half_wins.sum(1) - WON if boards.whole_games else boards.points.sum(1)
         self.total, self.squares = self.total + leads.sum(), self.squares + leads @ leads
 
 

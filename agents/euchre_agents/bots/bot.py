@@ -7,10 +7,10 @@ import numpy as np
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.bots import club_bidding, club_play, novice
 from euchre_agents.bots.style import Parameters, Style, load_parameters, style_record
-from euchre_env.bits import nth, size
-from euchre_env.chance import below
-from euchre_env.jit import entry_point, inlined, jitable
-from euchre_env.state import BID, DISCARD, PLAY, Array, ViewRecord, record_dtype
+from euchre_env._support.bits import nth, size
+from euchre_env._support.jit import entry_point, inlined, jitable
+from euchre_env.core.chance import below
+from euchre_env.core.state import BID, DISCARD, PLAY, Array, ViewRecord, record_dtype
 from euchre_env.view import Views
 
 RANDOM, RANDOM_CARDS, NOVICE, HEURISTIC = range(1, 5)  # part of each bot's fingerprint

@@ -1,11 +1,12 @@
 """How the heuristic bids and discards."""
 
-from euchre_agents.bots.card_sense import trumps_of
 from euchre_agents.bots.side_cards import most_spare
 from euchre_agents.bots.style import BySeatThreshold, HandWeights, Style
-from euchre_env.actions import ALONE, CALL, PASS
-from euchre_env.bits import bit, has, lowest, size, without_lowest
-from euchre_env.cards import (
+from euchre_env._support.bits import bit, has, lowest, size, without_lowest
+from euchre_env._support.jit import jitable
+from euchre_env.core.actions import ALONE, CALL, PASS
+from euchre_env.core.card_sense import trumps_of
+from euchre_env.core.cards import (
     ACE,
     CARDS_IN,
     JACK,
@@ -16,9 +17,8 @@ from euchre_env.cards import (
     printed_suit,
     rank_of,
 )
-from euchre_env.engine import EUCHRE_POINTS, MARCH_POINTS, partner_of, points_needed, team_of
-from euchre_env.jit import jitable
-from euchre_env.state import DEFEND, NONE, SEATS, TURNED_DOWN, ViewRecord
+from euchre_env.core.engine import EUCHRE_POINTS, MARCH_POINTS, partner_of, points_needed, team_of
+from euchre_env.core.state import DEFEND, NONE, SEATS, TURNED_DOWN, ViewRecord
 
 FIRST, SECOND, THIRD, DEALER = range(SEATS)
 JACKS = sum(1 << card_of(suit, JACK) for suit in range(SUITS))

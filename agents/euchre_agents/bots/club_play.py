@@ -1,6 +1,10 @@
 """How the heuristic plays its cards: a list of named habits, tried in order."""
 
-from euchre_agents.bots.card_sense import (
+from euchre_agents.bots.side_cards import best_lead, most_spare
+from euchre_agents.bots.style import Style
+from euchre_env._support.bits import bit, has, size
+from euchre_env._support.jit import jitable
+from euchre_env.core.card_sense import (
     bosses,
     may_hold,
     outranked_by,
@@ -11,13 +15,9 @@ from euchre_agents.bots.card_sense import (
     unseen_cards,
     weakest,
 )
-from euchre_agents.bots.side_cards import best_lead, most_spare
-from euchre_agents.bots.style import Style
-from euchre_env.bits import bit, has, size
-from euchre_env.cards import BEATERS
-from euchre_env.engine import TRICKS_TO_MAKE, is_alone, left_of, partner_of, team_of
-from euchre_env.jit import jitable
-from euchre_env.state import ViewRecord
+from euchre_env.core.cards import BEATERS
+from euchre_env.core.engine import TRICKS_TO_MAKE, is_alone, left_of, partner_of, team_of
+from euchre_env.core.state import ViewRecord
 
 MANY_TRUMPS_OUT = 4
 

@@ -1,13 +1,13 @@
 """A beginner's rules of thumb, coin flips included."""
 
-from euchre_agents.bots.card_sense import strongest, trumps_of, weakest
-from euchre_env.actions import ALONE, CALL, PASS
-from euchre_env.bits import bit, has, lowest, size, without_lowest
-from euchre_env.cards import ACE, BEATERS, JACK, NINE, SUITS, TEN, card_of
-from euchre_env.chance import below
-from euchre_env.engine import partner_of, tricks_played
-from euchre_env.jit import jitable
-from euchre_env.state import BID, DISCARD, NONE, PLAY, ViewRecord
+from euchre_env._support.bits import bit, has, lowest, size, without_lowest
+from euchre_env._support.jit import jitable
+from euchre_env.core.actions import ALONE, CALL, PASS
+from euchre_env.core.card_sense import strongest, trumps_of, weakest
+from euchre_env.core.cards import ACE, BEATERS, JACK, NINE, SUITS, TEN, card_of
+from euchre_env.core.chance import below
+from euchre_env.core.engine import partner_of, tricks_played
+from euchre_env.core.state import BID, DISCARD, NONE, PLAY, ViewRecord
 
 TRICKS_TO_CALL = 2  # the partner is trusted for the third
 TOP_TRUMPS = 3  # the bowers and the ace

@@ -1,6 +1,9 @@
 """Choosing among cards that are not trumps: which to lead, to throw, or to discard."""
 
-from euchre_agents.bots.card_sense import (
+from euchre_agents.bots.style import SideCardWeights
+from euchre_env._support.bits import bit, lowest, size, without_lowest
+from euchre_env._support.jit import jitable
+from euchre_env.core.card_sense import (
     may_hold,
     outranked_by,
     strongest,
@@ -9,12 +12,9 @@ from euchre_agents.bots.card_sense import (
     unseen_cards,
     weakest,
 )
-from euchre_agents.bots.style import SideCardWeights
-from euchre_env.bits import bit, lowest, size, without_lowest
-from euchre_env.cards import POWER, SUIT_OF, colour_mate
-from euchre_env.engine import left_of, partner_of
-from euchre_env.jit import jitable
-from euchre_env.state import NONE, ViewRecord
+from euchre_env.core.cards import POWER, SUIT_OF, colour_mate
+from euchre_env.core.engine import left_of, partner_of
+from euchre_env.core.state import NONE, ViewRecord
 
 
 @jitable
@@ -27,9 +27,9 @@ def most_spare(
     while side:
         suit = suit_mates(trump, lowest(side))
         card = lowest(side)  # ids rise with rank in a side suit
-        worth = _appeal(view, hand, card, trump, weights)
-        if best == NONE or worth < least:
-            best, least = card, worth
+        appeal = _appeal(view, hand, card, trump, weights)
+        if best == NONE or appeal < least:
+            best, least = card, appeal
         side &= ~suit
     return weakest(trump, cards) if best == NONE else best
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from euchre_env._support.files import Kind, check_output, read_json, write_atomically
+from euchre_env.core.state import Array, record_dtype
 from euchre_env.errors import EuchreError
-from euchre_env.files import Kind, check_output, read_json, write_atomically
-from euchre_env.state import Array, record_dtype
 
 SHIPPED_STYLE = Path(__file__).with_name("heuristic.json")
 MAX_STYLE_BYTES = 100_000

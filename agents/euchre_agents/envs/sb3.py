@@ -8,10 +8,10 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from euchre_agents.envs.seated import SeatedTables, row_of
 from euchre_agents.envs.single import TableEnv
-from euchre_env.episodes import Player
+from euchre_env.core.state import Array
+from euchre_env.core.state_arrays import action_array
+from euchre_env.envs.episodes import Player
 from euchre_env.errors import EuchreError
-from euchre_env.state import Array
-from euchre_env.tables import action_array
 
 
 class EuchreVecEnv(VecEnv):

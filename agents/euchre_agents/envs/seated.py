@@ -9,14 +9,18 @@ import numpy as np
 from gymnasium.spaces import Space
 
 from euchre_agents.agent import AgentError
-from euchre_agents.lineup import Lineup
-from euchre_agents.seating import seated
+from euchre_agents.rollout.lineup import Lineup
+from euchre_agents.rollout.seating import seated
 from euchre_agents.specs import AgentLike, opened
-from euchre_env import engine
-from euchre_env.actions import ACTIONS, PASS, action_id
-from euchre_env.batch import MAX_TABLES
-from euchre_env.chance import MAX_SEED, below, checked_seed, coin
-from euchre_env.episodes import (
+from euchre_env._support.jit import entry_point, inlined
+from euchre_env.core import engine
+from euchre_env.core.actions import ACTIONS, PASS, action_id
+from euchre_env.core.chance import MAX_SEED, below, checked_seed, coin
+from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.core.state import NONE, OVER, SEATS, STATE, VIEW, Array, Int64, State, record_dtype
+from euchre_env.core.state_arrays import is_legal, new_tables, start_game, views_at
+from euchre_env.envs.batch import MAX_TABLES
+from euchre_env.envs.episodes import (
     GOING,
     OPTIONS,
     TERMINATED,
@@ -33,8 +37,8 @@ from euchre_env.episodes import (
     random_seed,
     table_at,
 )
+from euchre_env.envs.spaces import bits_space, masked_observation_space
 from euchre_env.errors import EuchreError, one_of, whole_number
-from euchre_env.jit import entry_point, inlined
 from euchre_env.observation import (
     OBSERVATION,
     OBSERVATION_SIZE,
@@ -44,12 +48,8 @@ from euchre_env.observation import (
     encode,
     mark_actions,
 )
-from euchre_env.rendering import RENDER_MODES, render
-from euchre_env.rules import DEFAULT_RULES, Rules
-from euchre_env.spaces import bits_space, masked_observation_space
-from euchre_env.state import NONE, OVER, SEATS, STATE, VIEW, Array, Int64, State, record_dtype
+from euchre_env.render.modes import RENDER_MODES, render
 from euchre_env.table import Table
-from euchre_env.tables import is_legal, new_tables, start_game, views_at
 from euchre_env.view import Views
 
 _SEAT_COIN = -1  # a counter that no decision uses

@@ -7,11 +7,11 @@ import numpy as np
 
 from euchre_agents.envs.generator import DealsFromGenerator
 from euchre_agents.envs.seated import SeatedTables, row_of
-from euchre_env.actions import ACTIONS, action_id
-from euchre_env.chance import checked_seed
-from euchre_env.episodes import Player
-from euchre_env.rendering import RENDER_FPS, RENDER_MODES, render
-from euchre_env.state import Array
+from euchre_env.core.actions import ACTIONS, action_id
+from euchre_env.core.chance import checked_seed
+from euchre_env.core.state import Array
+from euchre_env.envs.episodes import Player
+from euchre_env.render.modes import RENDER_FPS, RENDER_MODES, render
 from euchre_env.table import Table
 
 

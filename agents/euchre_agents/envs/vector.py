@@ -11,12 +11,12 @@ from gymnasium.vector.utils import batch_space
 from euchre_agents.envs.generator import DealsFromGenerator
 from euchre_agents.envs.seated import SeatedTables, row_of
 from euchre_agents.envs.single import EuchreEnv
-from euchre_env.actions import ACTIONS
-from euchre_env.chance import checked_seed
-from euchre_env.episodes import Player
+from euchre_env.core.actions import ACTIONS
+from euchre_env.core.chance import checked_seed
+from euchre_env.core.state import Array
+from euchre_env.core.state_arrays import action_array
+from euchre_env.envs.episodes import Player
 from euchre_env.errors import EuchreError, one_of
-from euchre_env.state import Array
-from euchre_env.tables import action_array
 
 
 class EuchreVectorEnv(DealsFromGenerator, VectorEnv[Any, Any, Any]):

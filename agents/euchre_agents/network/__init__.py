@@ -1,1 +1,1 @@
-"""Learned agents. Importing a module of this package, other than `features`, loads torch."""
+"""Learned agents. Only `models` and `torch_agent` import torch."""

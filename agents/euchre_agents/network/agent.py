@@ -11,10 +11,10 @@ from euchre_agents.candidates import MAX_LEGAL, candidates
 from euchre_agents.network.architecture import Architecture
 from euchre_agents.network.compiled import WORKSPACE, best_action, judge_action, pack, run_trunk
 from euchre_agents.network.kernels import list_options
-from euchre_env.actions import ACTIONS
-from euchre_env.bits import has, size
-from euchre_env.jit import entry_point
-from euchre_env.state import NONE, Array
+from euchre_env._support.bits import has, size
+from euchre_env._support.jit import entry_point
+from euchre_env.core.actions import ACTIONS
+from euchre_env.core.state import NONE, Array
 from euchre_env.view import Views
 
 SOFTNESS = 0.05  # points: the temperature of `probabilities`

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from euchre_agents.network.encoders import (
+from euchre_agents.network.encoders.catalogue import (
     CARD_FEATURES,
     ENCODERS,
     FEATURES,

@@ -13,16 +13,16 @@ import numpy as np
 import safetensors.numpy
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from euchre_agents.external.trust import require_trust
 from euchre_agents.network.agent import CompiledAgent, NetworkAgent
 from euchre_agents.network.architecture import BUILT_IN, MAX_DEPTH, MAX_WIDTH, Architecture
-from euchre_agents.network.encoders import Inputs
-from euchre_agents.trust import require_trust
+from euchre_agents.network.encoders.catalogue import Inputs
 from euchre_env import __version__
+from euchre_env._support.files import read_bytes, write_atomically
+from euchre_env._support.validation import first_problem
+from euchre_env.core.rules import Rules
+from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError
-from euchre_env.files import read_bytes, write_atomically
-from euchre_env.rules import Rules
-from euchre_env.state import Array
-from euchre_env.validation import first_problem
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -15,7 +15,7 @@ from euchre_agents.network.architecture import (
     Layers,
     TowerShape,
 )
-from euchre_agents.network.encoders import (
+from euchre_agents.network.encoders.catalogue import (
     FEATURES,
     INPUTS,
     VALUE,
@@ -31,9 +31,9 @@ from euchre_agents.network.sparse import (
     padded,
     rectified_dot,
 )
-from euchre_env.bits import lowest, without_lowest
-from euchre_env.jit import inlined, jitable
-from euchre_env.state import Array, Int64, ViewRecord, record_dtype
+from euchre_env._support.bits import lowest, without_lowest
+from euchre_env._support.jit import inlined, jitable
+from euchre_env.core.state import Array, Int64, ViewRecord, record_dtype
 
 
 class Tower:
@@ -138,7 +138,7 @@ def run_trunk(network: NetworkRecord, weights: Array, view: ViewRecord, work: Wo
 def judge_action(
     network: NetworkRecord, weights: Array, view: ViewRecord, action: int, work: Workspace
 ) -> tuple[float, float]:
-    """An action's score, by which it is chosen, and its worth in points."""
+    """An action's score, by which it is chosen, and its action value in points."""
     tower = network.bids if is_bidding(view) else network.cards
     plain = work.units[output_of(network.encoder, view, action)]
     width, units = tower.scorer_width, work.scorer_units

@@ -3,10 +3,10 @@
 import numpy as np
 
 from euchre_agents.candidates import MAX_LEGAL, candidates
-from euchre_agents.network.encoders import VALUE, describe, encode, output_of
-from euchre_env.bits import lowest, without_lowest
-from euchre_env.jit import jitable
-from euchre_env.state import NONE, Array
+from euchre_agents.network.encoders.catalogue import VALUE, describe, encode, output_of
+from euchre_env._support.bits import lowest, without_lowest
+from euchre_env._support.jit import jitable
+from euchre_env.core.state import NONE, Array
 
 
 @jitable

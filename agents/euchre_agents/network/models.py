@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from euchre_agents.candidates import MAX_LEGAL
-from euchre_agents.loading import load_object
+from euchre_agents.devices.tensors import Records, launch, to_tensor
+from euchre_agents.external.loading import load_object
 from euchre_agents.network.agent import Estimates
 from euchre_agents.network.architecture import (
     CONTEXT,
@@ -20,12 +21,11 @@ from euchre_agents.network.architecture import (
     Architecture,
     TowerShape,
 )
-from euchre_agents.network.encoders import FEATURES, INPUTS, OUTPUTS, VALUE, Encoder
+from euchre_agents.network.encoders.catalogue import FEATURES, INPUTS, OUTPUTS, VALUE, Encoder
 from euchre_agents.network.kernels import encode_row, list_options
-from euchre_agents.rollout.devices import Records, launch, to_tensor
-from euchre_env.actions import ACTIONS
+from euchre_env.core.actions import ACTIONS
+from euchre_env.core.state import NONE, VIEW, Array
 from euchre_env.errors import EuchreError
-from euchre_env.state import NONE, VIEW, Array
 from euchre_env.table import Table
 
 

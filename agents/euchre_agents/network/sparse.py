@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from euchre_agents.network.architecture import MAX_WIDTH
-from euchre_env.jit import inlined, vectorized
-from euchre_env.state import Array
+from euchre_env._support.jit import inlined, vectorized
+from euchre_env.core.state import Array
 
 _LANES = 8  # a layer's width is padded to a multiple of this, so that no loop has a ragged end
 _ROWS_AT_ONCE = 4

@@ -8,10 +8,7 @@ import torch
 from torch import Tensor
 
 from euchre_agents.agent import require_turn
-from euchre_agents.network.agent import CompiledAgent, Estimates, NetworkAgent
-from euchre_agents.network.architecture import BUILT_IN
-from euchre_agents.network.models import Model, options_of
-from euchre_agents.rollout.devices import (
+from euchre_agents.devices.tensors import (
     Records,
     field,
     mixed_precision,
@@ -19,7 +16,10 @@ from euchre_agents.rollout.devices import (
     to_tensor,
     torch_threads,
 )
-from euchre_env.state import DISCARD, NONE, PLAY, VIEW, Array
+from euchre_agents.network.agent import CompiledAgent, Estimates, NetworkAgent
+from euchre_agents.network.architecture import BUILT_IN
+from euchre_agents.network.models import Model, options_of
+from euchre_env.core.state import DISCARD, NONE, PLAY, VIEW, Array
 from euchre_env.view import Views
 
 _ROWS_PER_CALL = {"cpu": 2048, "cuda": 1 << 19}  # so that activations fit the cache, or the card

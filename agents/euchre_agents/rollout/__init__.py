@@ -1,1 +1,1 @@
-"""Playing tables out where they lie, in the host's memory or a GPU's."""
+"""The one loop that seats agents and plays tables out, on a CPU or a GPU."""

@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor
 
-from euchre_agents.lineup import PLAYER, Lineup
+from euchre_agents.devices.tensors import Records, launch, take_rows, to_tensor
 from euchre_agents.network.torch_agent import TorchAgent
-from euchre_agents.rollout.devices import Records, launch, take_rows, to_tensor
 from euchre_agents.rollout.kernels import advance_row, step_row
-from euchre_env.state import STATE, VIEW
+from euchre_agents.rollout.lineup import PLAYER, Lineup
+from euchre_env.core.state import STATE, VIEW
 
 
 class DeviceLineup(Lineup):

@@ -1,9 +1,9 @@
 """What is done at each table of a tensor of tables. A kernel takes its row first."""
 
-from euchre_agents.lineup import advance
-from euchre_env import engine
-from euchre_env.jit import jitable
-from euchre_env.state import Array
+from euchre_agents.rollout.lineup import advance
+from euchre_env._support.jit import jitable
+from euchre_env.core import engine
+from euchre_env.core.state import Array
 
 
 @jitable

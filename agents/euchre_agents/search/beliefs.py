@@ -1,34 +1,34 @@
-"""Deals of the hidden cards, drawn by how well they explain the bids and plays so far."""
+"""Beliefs: worlds drawn by how well they explain the bids and plays so far."""
 
 import numpy as np
 
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.search.sampler import sample_states
-from euchre_env import engine
-from euchre_env.bits import bit, without_lowest
-from euchre_env.cards import CARDS
-from euchre_env.jit import entry_point
-from euchre_env.state import DISCARD, NONE, PICKED_UP, PLAY, SEATS, VIEW, Array
+from euchre_env._support.bits import bit, without_lowest
+from euchre_env._support.jit import entry_point
+from euchre_env.core import engine
+from euchre_env.core.cards import CARDS
+from euchre_env.core.state import DISCARD, NONE, PICKED_UP, PLAY, SEATS, VIEW, Array
 from euchre_env.view import Views
 
 # The others are taken to play as the network does, give or take this many points, and now and
 # then to do anything at all.
 TEMPERATURE = 0.06
 SLIP = 0.01
-_KEPT_PER_DEAL = 4  # candidates that are worth weighing further, for each deal wanted
+_KEPT_PER_WORLD = 4  # proposals that are worth weighing further, for each world wanted
 
 
-def likely_deals(
-    network: NetworkAgent, views: Array, deals: int, candidates: int, seed: int
+def likely_worlds(
+    network: NetworkAgent, views: Array, worlds: int, proposals: int, seed: int
 ) -> tuple[Array, Array]:
-    """At most `deals` STATE records for the first of `views`, and weights that add up to 1.
+    """At most `worlds` STATE records for the first of `views`, and weights that add up to 1.
 
-    `candidates` deals are drawn uniformly and weighed one seat at a time, the most telling seat
+    `proposals` worlds are drawn uniformly and weighed one seat at a time, the most telling seat
     first, so that hopeless ones are dropped before the network has spent much on them.
     """
     view, random = views[0], np.random.default_rng(seed)
-    states = sample_states(views, candidates, seed)
-    kept, weights = np.arange(candidates), np.ones(candidates)
+    states = sample_states(views, proposals, seed)
+    kept, weights = np.arange(proposals), np.ones(proposals)
     own_discard_unknown = view.upcard_fate == PICKED_UP and view.seat == view.dealer
     own_discard_unknown &= view.discard == NONE and view.phase != DISCARD
     for seat in sorted(range(SEATS), key=lambda seat: (seat != view.maker, seat != view.dealer)):
@@ -37,10 +37,10 @@ def likely_deals(
             weights = weights * _likelihood(
                 network, views, seat, states["hands"][kept, seat], discards
             )
-            room = max(_KEPT_PER_DEAL * deals, len(kept) // _KEPT_PER_DEAL)
+            room = max(_KEPT_PER_WORLD * worlds, len(kept) // _KEPT_PER_WORLD)
             chosen, weights = _thinned(weights, room, random)
             kept = kept[chosen]
-    chosen, weights = _thinned(weights, deals, random)
+    chosen, weights = _thinned(weights, worlds, random)
     return states.take(kept[chosen]), weights / weights.sum()
 
 

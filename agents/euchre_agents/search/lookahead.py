@@ -1,4 +1,4 @@
-"""What each action is worth from one seat's view: the network plays it out over likely deals."""
+"""Action values from one seat's view: the network rolls each action out over likely worlds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,38 +6,38 @@ from dataclasses import dataclass
 import numpy as np
 
 from euchre_agents.agent import Agent
-from euchre_agents.lineup import Lineup
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.rewards import Stakes
-from euchre_agents.search.beliefs import likely_deals
+from euchre_agents.rollout.lineup import Lineup
+from euchre_agents.search.beliefs import likely_worlds
 from euchre_agents.search.sampler import MAX_SAMPLES
-from euchre_env.bits import to_list
+from euchre_env._support.bits import to_list
+from euchre_env.core.state import NONE, SEATS, Array
+from euchre_env.core.state_arrays import try_step
 from euchre_env.errors import EuchreError, whole_number
-from euchre_env.state import NONE, SEATS, Array
-from euchre_env.tables import try_step
 
-MAX_DEALS = 50_000
-_CANDIDATES_PER_DEAL, _BEFORE_THE_CALL = 10, 3  # passes alone rule out few deals
+MAX_WORLDS = 50_000
+_PROPOSALS_PER_WORLD, _BEFORE_THE_CALL = 10, 3  # passes alone rule out few worlds
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Some actions, each played out on the same deals."""
+    """Some actions, each played out on the same worlds."""
 
     actions: list[int]
-    weights: Array  # [deals], adding up to 1
-    ends: Array  # VIEW [actions, deals]: the finished hands
+    weights: Array  # [worlds], adding up to 1
+    ends: Array  # VIEW [actions, worlds]: the finished hands
     stakes: Stakes
 
     @property
     def points(self) -> Array:
-        """`[actions, deals]`: what the viewer's team gained on the other."""
+        """`[actions, worlds]`: what the viewer's team gained on the other."""
         paid, team = self.ends["points"], self.stakes.team
         return np.asarray(paid[..., team] - paid[..., 1 - team], float)
 
     @property
     def win_chances(self) -> Array:
-        """`[actions, deals]`: that team's chance of winning the game afterwards."""
+        """`[actions, worlds]`: that team's chance of winning the game afterwards."""
         return self.stakes.chance_after(self.ends["points"])
 
     def mean(self, values: Array) -> tuple[Array, Array]:
@@ -56,21 +56,21 @@ class Lookahead:
     def try_actions(
         self,
         views: Array,
-        deals: int,
+        worlds: int,
         seed: int,
         actions: Sequence[int] | None = None,
-        care: int = 1,
+        oversampling: int = 1,
     ) -> Trial:
         """Try `actions`, by default all legal ones, from the first of `views`.
 
-        `care` multiplies the candidates that the deals are picked from.
+        `oversampling` multiplies the proposals that the worlds are picked from.
         """
-        view, deals = views[0], whole_number("deals", deals, 1, MAX_DEALS)
+        view, worlds = views[0], whole_number("deals", worlds, 1, MAX_WORLDS)
         actions = to_list(view.legal) if actions is None else list(actions)
-        per_deal = _BEFORE_THE_CALL if view.maker == NONE else _CANDIDATES_PER_DEAL
-        candidates = min(deals * per_deal * care, MAX_SAMPLES)
-        worlds, weights = likely_deals(self.judge, views, deals, candidates, seed)
-        states = worlds.take(np.tile(np.arange(len(worlds)), len(actions)))
-        try_step(states, np.arange(len(states)), np.repeat(actions, len(worlds)))
+        per_world = _BEFORE_THE_CALL if view.maker == NONE else _PROPOSALS_PER_WORLD
+        proposals = min(worlds * per_world * oversampling, MAX_SAMPLES)
+        start, weights = likely_worlds(self.judge, views, worlds, proposals, seed)
+        states = start.take(np.tile(np.arange(len(start)), len(actions)))
+        try_step(states, np.arange(len(states)), np.repeat(actions, len(start)))
         self._lineup.play(states, np.zeros((len(states), SEATS), np.int8), stop_early=True)
         return Trial(actions, weights, states["current"].reshape(len(actions), -1), Stakes(view))

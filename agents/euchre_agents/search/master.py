@@ -9,12 +9,12 @@ import numpy as np
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import candidates
 from euchre_agents.search.lookahead import Lookahead
-from euchre_env.bits import to_list
-from euchre_env.engine import result_is_certain, tricks_played
-from euchre_env.state import PLAY, Array
+from euchre_env._support.bits import to_list
+from euchre_env.core.engine import result_is_certain, tricks_played
+from euchre_env.core.state import PLAY, Array
 from euchre_env.view import Views
 
-DEFAULT_DEALS = 200
+DEFAULT_WORLDS = 200
 EVIDENCE = 0.01  # the gain, in points, that it takes to leave the network's choice
 
 
@@ -35,10 +35,10 @@ class Master(Agent):
     batch_size = 2
     thread_safe = True
 
-    def __init__(self, champion: Agent, deals: int = DEFAULT_DEALS) -> None:
-        self.lookahead, self.deals = Lookahead(champion), deals
-        self.name = "master" if deals == DEFAULT_DEALS else f"master:{deals}"
-        self.fingerprint = hashlib.sha256(f"{champion.fingerprint}:{deals}".encode()).hexdigest()
+    def __init__(self, champion: Agent, worlds: int = DEFAULT_WORLDS) -> None:
+        self.lookahead, self.worlds = Lookahead(champion), worlds
+        self.name = "master" if worlds == DEFAULT_WORLDS else f"master:{worlds}"
+        self.fingerprint = hashlib.sha256(f"{champion.fingerprint}:{worlds}".encode()).hexdigest()
 
     def act(self, views: Views) -> Array:
         require_turn(views)
@@ -57,10 +57,10 @@ class Master(Agent):
         actions = close[np.argsort(-believed[close], kind="stable")]
         if len(actions) == 1 or (view.phase == PLAY and result_is_certain(view)):
             return int(actions[0])
-        trial = self.lookahead.try_actions(views.records, self.deals, view.seed, actions.tolist())
+        trial = self.lookahead.try_actions(views.records, self.worlds, view.seed, actions.tolist())
         rewards = trial.win_chances * trial.stakes.scale
         found, error = trial.mean(rewards - rewards[0])
-        # One more deal that went otherwise, so that agreement among a few is not certainty.
+        # One more world that went otherwise, so that agreement among a few is not certainty.
         variance = error**2 + trial.weights.max() ** 2
         trust = doubt.error**2 / (doubt.error**2 + variance)
         gain = trust * found + (1 - trust) * believed[actions]

@@ -1,37 +1,37 @@
-"""Perfect-information Monte Carlo: deal the hidden cards, solve each deal, take the best mean."""
+"""Perfect-information Monte Carlo: deal the hidden cards, solve each world, take the best mean."""
 
 import hashlib
 
 import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
-from euchre_agents.bots.card_sense import weakest
-from euchre_agents.search.points import new_workspace
 from euchre_agents.search.sampler import sample_states
-from euchre_agents.search.solver import add_action_points
-from euchre_env.actions import ACTIONS, PASS
-from euchre_env.bits import bit, has, lowest
-from euchre_env.jit import entry_point
-from euchre_env.state import STATE, Array
+from euchre_agents.search.solver.points import new_workspace
+from euchre_agents.search.solver.solve import add_action_points
+from euchre_env._support.bits import bit, has, lowest
+from euchre_env._support.jit import entry_point
+from euchre_env.core.actions import ACTIONS, PASS
+from euchre_env.core.card_sense import weakest
+from euchre_env.core.state import STATE, Array
 from euchre_env.view import Views
 
-DEFAULT_DEALS = 50
+DEFAULT_WORLDS = 50
 
 
 class Pimc(Agent):
     batch_size = 2
     thread_safe = True
 
-    def __init__(self, deals: int = DEFAULT_DEALS) -> None:
-        self.deals = deals
-        self.name = "pimc" if deals == DEFAULT_DEALS else f"pimc:{deals}"
-        self.fingerprint = hashlib.sha256(f"pimc:{deals}".encode()).hexdigest()
+    def __init__(self, worlds: int = DEFAULT_WORLDS) -> None:
+        self.worlds = worlds
+        self.name = "pimc" if worlds == DEFAULT_WORLDS else f"pimc:{worlds}"
+        self.fingerprint = hashlib.sha256(f"pimc:{worlds}".encode()).hexdigest()
 
     def act(self, views: Views) -> Array:
         require_turn(views)
         actions = np.empty(len(views), np.int64)
         for row, seed in enumerate(views.records["seed"].tolist()):
-            actions[row] = _best_action(sample_states(views.records[row:], self.deals, seed))
+            actions[row] = _best_action(sample_states(views.records[row:], self.worlds, seed))
         return actions
 
 

@@ -1,20 +1,19 @@
-"""Dealing the hidden cards, uniformly among the deals that agree with a view.
+"""Drawing a world, which is a deal of the hidden cards, uniformly among those that fit a view.
 
-The deals are counted exactly and then drawn by number, so nothing is ever rejected.
+The worlds are counted exactly and then drawn by number, so nothing is ever rejected.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from euchre_agents.bots.card_sense import unseen_cards
-from euchre_env import engine
-from euchre_env.bits import bit, has, lowest, size, without_lowest
-from euchre_env.cards import CARDS, DECK
-from euchre_env.chance import checked_seed, derive
-from euchre_env.errors import EuchreError, whole_number
-from euchre_env.jit import entry_point, jitable
-from euchre_env.state import (
+from euchre_env._support.bits import bit, has, lowest, size, without_lowest
+from euchre_env._support.jit import entry_point, jitable
+from euchre_env.core import engine
+from euchre_env.core.card_sense import unseen_cards
+from euchre_env.core.cards import CARDS, DECK
+from euchre_env.core.chance import checked_seed, derive
+from euchre_env.core.state import (
     DISCARD,
     HAND_SIZE,
     NONE,
@@ -27,6 +26,7 @@ from euchre_env.state import (
     State,
     ViewRecord,
 )
+from euchre_env.errors import EuchreError, whole_number
 from euchre_env.table import Table
 from euchre_env.view import View, Views
 
@@ -34,7 +34,7 @@ MAX_SAMPLES = 1_000_000
 _DISCARD_PILE, _PLACES = SEATS, SEATS + 1  # a card that goes to no place stays in the kitty
 
 
-class DealCounts(NamedTuple):
+class WorldCounts(NamedTuple):
     """The room left in all places is one number, with a digit for each place."""
 
     cards: Array  # the hidden cards
@@ -59,7 +59,7 @@ def sample_states(views: Array, count: int, seed: int) -> Array:
 
 
 @jitable
-def count_deals(view: ViewRecord) -> DealCounts:
+def count_worlds(view: ViewRecord) -> WorldCounts:
     hidden = unseen_cards(view)
     accepts, room = np.full(_PLACES, DECK), np.zeros(_PLACES, np.int64)
     for seat in range(SEATS):
@@ -78,7 +78,7 @@ def count_deals(view: ViewRecord) -> DealCounts:
 
     ways = np.zeros((len(cards) + 1, rooms), np.int64)
     ways[len(cards), 0] = 1
-    counts = DealCounts(cards, accepts, room, digit, ways)
+    counts = WorldCounts(cards, accepts, room, digit, ways)
     for left in range(rooms):
         open_places = _open_places(counts, left)
         for index in range(len(cards) - 1, -1, -1):
@@ -90,7 +90,7 @@ def count_deals(view: ViewRecord) -> DealCounts:
 
 
 @jitable
-def _open_places(counts: DealCounts, left: int) -> int:
+def _open_places(counts: WorldCounts, left: int) -> int:
     places = 0
     for place in range(_PLACES):
         places |= bit(place) * (left // counts.digit[place] % (counts.room[place] + 1) > 0)
@@ -98,19 +98,19 @@ def _open_places(counts: DealCounts, left: int) -> int:
 
 
 @jitable
-def total_deals(counts: DealCounts) -> int:
+def total_worlds(counts: WorldCounts) -> int:
     return counts.ways[0, -1]  # type: ignore[no-any-return]
 
 
 @jitable
-def deal_hidden_cards(view: ViewRecord, counts: DealCounts, key: int, state: State) -> None:
-    """Make `state` the position of `view`, in the deal that the random number `key` picks."""
+def deal_hidden_cards(view: ViewRecord, counts: WorldCounts, key: int, state: State) -> None:
+    """Make `state` the position of `view`, in the world that the random number `key` picks."""
     state.current = view
     state.deal_key, state.coin_key, state.hand_number = derive(key, 0), derive(key, 1), 0
     state.discard = view.discard
     for seat in range(SEATS):
         state.hands[seat] = view.hand if seat == view.seat else 0
-    number, left = key % total_deals(counts), counts.ways.shape[1] - 1
+    number, left = key % total_worlds(counts), counts.ways.shape[1] - 1
     for index, card in enumerate(counts.cards):
         open_places = _open_places(counts, left)
         for place in range(_PLACES):
@@ -149,8 +149,8 @@ def restore_deck(state: State) -> None:
 
 @entry_point
 def _sample(views: Array, seed: int, states: Array) -> bool:
-    counts = count_deals(views[0])
-    if not total_deals(counts):
+    counts = count_worlds(views[0])
+    if not total_worlds(counts):
         return False
     for sample in range(len(states)):
         deal_hidden_cards(views[0], counts, derive(seed, sample), states[sample])

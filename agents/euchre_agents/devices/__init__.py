@@ -1,0 +1,1 @@
+"""Running the same kernels over torch tensors on a CPU or a GPU."""

@@ -1,0 +1,1 @@
+"""Users' functions and programs as agents: loading, hashing, timing and trusting them."""

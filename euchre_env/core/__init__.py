@@ -1,0 +1,1 @@
+"""The game itself, as functions over fixed-size records that compiled code can call."""

@@ -1,0 +1,1 @@
+"""What the environments share, and the batch of four-seat tables."""

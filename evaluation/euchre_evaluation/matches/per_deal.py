@@ -1,0 +1,46 @@
+"""A match's results deal by deal, as CSV."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from euchre_env._support.files import Kind, check_output, replacing
+from euchre_evaluation.matches.deferred import deferring_failure
+from euchre_evaluation.matches.duplicate import WON, Boards
+from euchre_evaluation.matches.match import Watcher
+
+COLUMNS = ("deal", "points_1", "points_2", "hands_1", "hands_2")
+GAME_COLUMNS = ("won_1", "won_2")
+PER_DEAL_CSV = Kind("a CSV file", ".csv", ",".join(COLUMNS).encode())
+
+
+class _CsvRows(Watcher):
+    def __init__(self, file: TextIO) -> None:
+        self._writer = csv.writer(file)
+
+    def see(self, boards: Boards) -> None:
+        if boards.first == 0:
+            self._writer.writerow(COLUMNS + GAME_COLUMNS * boards.whole_games)
+        columns = [boards.first + np.arange(len(boards.points)), *boards.points.T, *boards.hands.T]
+        if boards.whole_games:
+            columns += [*boards.half_wins.T / WON]
+        self._writer.writerows(zip(*(column.tolist() for column in columns), strict=True))
+
+
+@contextmanager
+def per_deal_csv(path: Path) -> Iterator[Watcher]:
+    """A watcher that writes one row for each deal. `path` appears only if the match finishes.
+
+    A failure to write is raised as the block ends, so that the match's result is not lost.
+    """
+    check_output(Path(path), PER_DEAL_CSV)
+    with (
+        replacing(Path(path)) as scratch,
+        scratch.open("w", newline="") as file,
+        deferring_failure(_CsvRows(file)) as rows,
+    ):
+        yield rows

@@ -1,0 +1,73 @@
+"""Checking the claim that the heuristic wins 97 games in 100 against random play."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.envs.episodes import given_or_fresh
+from euchre_evaluation.matches.match import MatchResult, ShareCallback, evaluate, part_of
+from euchre_evaluation.matches.provenance import Result
+
+CLAIM = 0.97
+DEFAULT_GAMES = 100_000
+TWO_READINGS = (
+    'There are two readings because "random legal cards" does not say how the random side bids: '
+    "`random` bids at random too, while `random-cards` bids as the heuristic does."
+)
+
+
+def holds(result: MatchResult) -> bool:
+    """Whether the whole interval lies at or above the claim."""
+    return result.win_rate_ci is not None and result.win_rate_ci[0] >= CLAIM
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification(Result):
+    """The three matches of `verify`."""
+
+    random: MatchResult
+    random_cards: MatchResult
+    control: MatchResult  # `random-cards` against `random`: what the bidding wins by itself
+
+    @property
+    def holds(self) -> bool:
+        """Whether the claim holds against `random`."""
+        return holds(self.random)
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = super().to_dict()
+        fields["random-cards"] = fields.pop("random_cards")
+        return fields | {"claim": CLAIM, "holds": self.holds}
+
+
+def verify(
+    games: int = DEFAULT_GAMES,
+    *,
+    seed: int | None = None,
+    rules: Rules = DEFAULT_RULES,
+    threads: int | None = None,
+    progress: ShareCallback | None = None,
+) -> Verification:
+    """Play the heuristic against both readings of "random", and the control."""
+    seed = given_or_fresh(seed)
+    pairs = ("heuristic", "random"), ("heuristic", "random-cards"), ("random-cards", "random")
+    random, random_cards, control = (
+        evaluate(
+            *pair,
+            games=games,
+            seed=seed,
+            rules=rules,
+            threads=threads,
+            progress=part_of(progress, number, len(pairs)),
+        )
+        for number, pair in enumerate(pairs)
+    )
+    seated = random.agents["a"], random.agents["b"], random_cards.agents["b"]
+    return Verification(
+        rules=random.rules,
+        seed=seed,
+        agents={agent.name: agent for agent in seated},
+        random=random,
+        random_cards=random_cards,
+        control=control,
+    )

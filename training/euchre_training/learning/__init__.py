@@ -1,0 +1,1 @@
+"""Using experience: the replay buffer, the losses and the optimizer."""

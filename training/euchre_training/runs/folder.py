@@ -1,0 +1,133 @@
+"""A training run on disk. It survives being killed at any moment.
+
+`state.safetensors` is the one source of truth, and is replaced whole at each report. The agent's
+weights and the logs are written from it afterwards, and again on every resume.
+"""
+
+import json
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
+from torch import Tensor
+from torch.utils.tensorboard import SummaryWriter
+
+from euchre_agents.network.checkpoint import Stored, save_network, write_tensors
+from euchre_agents.specs import RUN_WEIGHTS
+from euchre_env._support.files import SCRATCH_SUFFIX, write_atomically
+from euchre_env._support.validation import first_problem
+from euchre_env.errors import EuchreError
+from euchre_training.config import REMOVED_SETTINGS, TrainConfig
+from euchre_training.learning.learner import Learner
+from euchre_training.learning.schedule import is_warm_start
+
+STATE_FILE, METRICS_FILE = "state.safetensors", "metrics.jsonl"
+_LOCK_FILE = ".lock"
+
+
+@dataclass
+class Progress:
+    """How far a run has come. `reports` are the lines of metrics.jsonl."""
+
+    rounds: int = 0
+    hands: int = 0
+    decisions: int = 0
+    seconds: float = 0.0
+    warmed_up: bool = False  # once the teacher has left, it never comes back
+    reports: list[dict[str, Any]] = field(default_factory=list)
+
+    def add_report(self, figures: dict[str, Any]) -> None:
+        """A report covers the rounds from `first_round` to `rounds`, counted from 1."""
+        first_round = self.reports[-1]["rounds"] + 1 if self.reports else 1
+        counts = {name: getattr(self, name) for name in ("rounds", "hands", "decisions", "seconds")}
+        self.reports.append({"time": time.time(), "first_round": first_round} | counts | figures)
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    config: TrainConfig
+    progress: Progress
+    tensors: dict[str, Tensor]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        path = folder / STATE_FILE
+        stored = Stored(path)
+        description = stored.metadata
+        if description.get("kind") != "run" or not isinstance(description.get("config"), dict):
+            raise EuchreError(f"{path} does not describe a training run")
+        try:
+            progress = TypeAdapter(Progress).validate_python(description.get("progress"))
+        except ValidationError as error:
+            raise EuchreError(f"{path} is damaged: {first_problem(error)}") from None
+        settings = description["config"]
+        config = TrainConfig.of(_from_format_1(settings) if stored.format == 1 else settings)
+        progress.warmed_up |= not is_warm_start(config, progress.hands, progress.seconds)
+        return cls(config, progress, stored.tensors())
+
+
+def _from_format_1(settings: dict[str, Any]) -> dict[str, Any]:
+    """Such a run goes on with its own network, which chooses among all legal actions."""
+    kept = {name: value for name, value in settings.items() if name not in REMOVED_SETTINGS}
+    return kept | {"candidates": False, "init_hands": sys.maxsize}
+
+
+class RunFolder:
+    """A context that holds a folder's lock. The system frees the lock if the process dies."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = FileLock(path / _LOCK_FILE, timeout=0)
+        self._events: SummaryWriter | None = None
+
+    def __enter__(self) -> Self:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire()
+        except Timeout:
+            raise EuchreError(f"another run is using {self.path}") from None
+        except OSError as error:
+            raise EuchreError(f"cannot write to {self.path}: {error.strerror}") from None
+        for name in (STATE_FILE, METRICS_FILE, RUN_WEIGHTS):
+            for leftover in self.path.glob(f".{name}.*{SCRATCH_SUFFIX}"):
+                leftover.unlink()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._events:
+            self._events.close()
+        self._lock.release()
+
+    def check(self, resuming: bool) -> None:
+        """A new run needs an empty folder, but for what one killed before its first save leaves."""
+        names = [path.name for path in self.path.iterdir()] if self.path.is_dir() else []
+        if resuming and STATE_FILE not in names:
+            raise EuchreError(f"there is no run to resume in {self.path}: start it as a new one")
+        work = [name for name in names if name != _LOCK_FILE and not name.endswith(SCRATCH_SUFFIX)]
+        if work and not resuming:
+            raise EuchreError(f"{self.path} is not empty: resume that run, or choose a new folder")
+
+    def save(self, config: TrainConfig, progress: Progress, learner: Learner) -> None:
+        description = {"kind": "run", "config": config.to_dict(), "progress": vars(progress)}
+        write_tensors(self.path / STATE_FILE, learner.tensors(), description)
+        weights = self.path / RUN_WEIGHTS
+        save_network(weights, learner.average, config.rules, progress.hands)
+        lines = "".join(json.dumps(report) + "\n" for report in progress.reports)
+        write_atomically(self.path / METRICS_FILE, lines.encode())
+        try:
+            self._append_event(progress.reports[-1] if progress.reports else {})
+        except OSError as error:
+            raise EuchreError(f"cannot write to {self.path}: {error.strerror}") from None
+
+    def _append_event(self, report: dict[str, Any]) -> None:
+        """A resumed run starts with its last report, which a kill may have kept from the log."""
+        hands = report.get("hands", 0)
+        self._events = events = self._events or SummaryWriter(self.path, purge_step=hands)
+        for name, value in report.items():
+            if name not in ("hands", "time", "first_round") and isinstance(value, int | float):
+                events.add_scalar(name, value, hands, report["time"])
+        events.flush()

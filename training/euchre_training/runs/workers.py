@@ -1,0 +1,103 @@
+"""The processes of one run: a single one, or several started by `torchrun`."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+import torch
+from torch import distributed
+
+from euchre_env._support.threads import thread_count
+from euchre_env.errors import EuchreError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Workers:
+    rank: int
+    count: int
+
+    @property
+    def leads(self) -> bool:
+        """Only the leader touches the run's folder, so machines need not share a disk."""
+        return self.rank == 0
+
+    def gather(self, value: T) -> list[T]:
+        """Every process's value, the leader's first."""
+        values: list[Any] = [value] * self.count
+        if self.count > 1:
+            distributed.all_gather_object(values, value)
+        return values
+
+    def from_leader(self, work: Callable[[], T]) -> T:
+        """Have the leader do `work`, and give every process its result or its error."""
+        result: Any = None
+        if self.leads:
+            try:
+                result = work()
+            except EuchreError as error:
+                result = error
+        result = self.gather(result)[0]
+        if isinstance(result, EuchreError):
+            raise result
+        return cast(T, result)
+
+    def threads(self, wanted: int | None) -> int:
+        """By default, the processes on a machine share its cores."""
+        return wanted or max(1, thread_count(None) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+
+    def use_device(self, device: str) -> None:
+        if device == "cpu":
+            return
+        if not torch.cuda.is_available():
+            raise EuchreError("device cuda needs an NVIDIA GPU and a CUDA build of torch")
+        from numba import cuda
+
+        if not cuda.is_available():
+            raise EuchreError("device cuda needs Numba's CUDA support: install the `cuda` extra")
+        card = int(os.environ.get("LOCAL_RANK", 0))
+        torch.cuda.set_device(card)
+        cuda.select_device(card)
+
+
+@contextmanager
+def joined() -> Iterator[Workers]:
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+        yield Workers(0, 1)
+        return
+    distributed.init_process_group("gloo")
+    try:
+        yield Workers(distributed.get_rank(), distributed.get_world_size())
+    finally:
+        distributed.destroy_process_group()
+
+
+@contextmanager
+def deferred_signals() -> Iterator[Callable[[], bool]]:
+    """Ctrl-C and SIGTERM wait for the end of the block, which can ask whether one has come.
+
+    A second Ctrl-C does not wait.
+    """
+    received: list[int] = []
+
+    def defer(number: int, _: object) -> None:
+        if received and number == signal.SIGINT and not distributed.is_initialized():
+            raise KeyboardInterrupt
+        received.append(number)
+
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+    handlers = {number: signal.signal(number, defer) for number in heeded}
+    try:
+        yield lambda: bool(received)
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    if received:
+        signal.raise_signal(received[0])

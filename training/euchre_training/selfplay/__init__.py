@@ -1,0 +1,1 @@
+"""Making experience: hands are played, and rival actions rolled out from the same deal."""

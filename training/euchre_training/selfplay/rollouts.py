@@ -1,0 +1,136 @@
+"""Self-play that answers "what if?": rival actions are rolled out from the very same deal.
+
+The cards' luck is common to an action and its rivals, so it cancels in their difference.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from euchre_agents.agent import Agent
+from euchre_agents.devices.tensors import Records, field, launch, take_rows, to_array, to_tensor
+from euchre_agents.network.models import Model, options_of
+from euchre_agents.network.torch_agent import TorchAgent, agent_of, are_bids
+from euchre_agents.rollout.device_lineup import DeviceLineup, current_views, step
+from euchre_agents.rollout.lineup import Lineup
+from euchre_env.core.state import MAX_MOVES, NONE, SEATS, STATE, TEAMS, VIEW
+from euchre_training.config import TrainConfig
+from euchre_training.learning.replay import Samples
+from euchre_training.selfplay.decisions import TRIED, draw_rivals, find_decisions, replay_to, weigh
+from euchre_training.selfplay.rewards import BUILT_IN_REWARDS, Outcome, RewardFunction
+from euchre_training.selfplay.starts import LEARNER, MIX, TEACHER, mix_record, start_hand
+
+HABITS = ("call_rate", "round_two_call_rate", "alone_rate")  # what a collapsing policy loses first
+_SCORE_PER_POINT = 6.0  # roughly, of a network that ranks
+
+
+class Experience(NamedTuple):
+    """What some hands of self-play gave."""
+
+    cards: Samples
+    bids: Samples
+    habits: Tensor  # for each of HABITS, the hands that show it
+
+
+class SelfPlay:
+    """One snapshot of the network, in company. If `taught`, the teacher plays in its place."""
+
+    def __init__(
+        self,
+        config: TrainConfig,
+        model: Model,
+        company: Sequence[Agent],
+        reward: RewardFunction,
+        taught: bool,
+    ) -> None:
+        self.config, self.taught, self.device = config, taught, next(model.parameters()).device
+        self.reward = reward
+        on_host = self.device.type == "cpu"
+        self.agent = agent_of(model, fast=True) if on_host else TorchAgent(model, fast=True)
+        self.lineup = (Lineup if on_host else DeviceLineup)([self.agent, *company])
+        self._stop_early = config.reward in BUILT_IN_REWARDS  # another reward may count tricks
+        self._mix = Records(to_tensor(mix_record(config)).to(self.device), MIX)
+        ranking = model.ranks and config.ranking
+        self._tie_share = config.tie_share if ranking else 1.0
+        self._card_spread = config.rival_spread * (_SCORE_PER_POINT if ranking else 1.0)
+
+    def play(self, seed: int, hands: slice) -> Experience:
+        """Play the numbered `hands` of `seed`."""
+        with torch.accelerator.device_index(self.device.index):  # each thread has its own
+            return self._play(seed, hands)
+
+    def _play(self, seed: int, hands: slice) -> Experience:
+        dealt, seats = self._deal(seed, hands)
+        players = seats.masked_fill(seats == LEARNER, TEACHER) if self.taught else seats
+        finished = dealt.clone()
+        self._play_out(finished, players)
+        hand, positions, actions = self._decisions(dealt, finished, seats)
+        views = current_views(positions).contiguous()
+        teams = field(Records(views, VIEW), "seat") % TEAMS
+
+        # The action that was taken has been played out already. Each rival gets a table.
+        returns = torch.zeros(actions.shape, device=self.device)
+        returns[:, 0] = self.reward(Outcome.of(take_rows(finished, hand), teams))
+        decision, rival = (actions[:, 1:] != NONE).nonzero(as_tuple=True)
+        rollouts = take_rows(positions, decision)
+        step(rollouts, actions[decision, 1 + rival])
+        self._play_out(rollouts, players[hand[decision]], self._stop_early)
+        returns[decision, 1 + rival] = self.reward(Outcome.of(rollouts, teams[decision]))
+
+        weights = returns.new_empty(len(views))
+        launch(weigh, len(views), Records(views, VIEW), actions, returns, self._tie_share, weights)
+        samples, bids = Samples(views, actions, returns, weights), are_bids(views)
+        cards = ~bids & (weights > 0)
+        return Experience(samples.where(cards), samples.where(bids), _habits(finished))
+
+    def _deal(self, seed: int, hands: slice) -> tuple[Tensor, Tensor]:
+        count = hands.stop - hands.start
+        states = torch.zeros((count, STATE.itemsize), dtype=torch.int8, device=self.device)
+        seats = states.new_empty((count, SEATS))
+        launch(start_hand, count, Records(states, STATE), seats, self._mix, seed, hands.start)
+        return states, seats
+
+    def _play_out(self, states: Tensor, seats: Tensor, stop_early: bool = False) -> None:
+        if isinstance(self.lineup, DeviceLineup):
+            self.lineup.play(states, seats, stop_early)
+        else:
+            self.lineup.play(to_array(Records(states, STATE)), seats.numpy(), stop_early)
+
+    def _decisions(self, dealt: Tensor, finished: Tensor, seats: Tensor) -> tuple[Tensor, ...]:
+        """Those that get rivals: each one's hand, its table, and `[decisions, TRIED]` actions."""
+        config, ends = self.config, Records(finished, STATE)
+        found = dealt.new_zeros((len(dealt), MAX_MOVES))
+        launch(
+            find_decisions, len(dealt), Records(dealt.clone(), STATE), ends, seats,
+            config.candidates, self._stop_early, config.bid_share, found,
+        )  # fmt: skip
+        hand, move = found.nonzero().T.contiguous()
+        positions, actions = take_rows(dealt, hand), dealt.new_full((len(hand), TRIED), NONE)
+        launch(replay_to, len(hand), Records(positions, STATE), ends, hand, move, actions)
+
+        views = current_views(positions).contiguous()
+        options = options_of(views, config.candidates)
+        launch(
+            draw_rivals, len(views), Records(views, VIEW), options, self._scores(views, options),
+            self._card_spread, config.rival_spread, config.rival_floor, actions,
+        )  # fmt: skip
+        kept = (actions[:, 1] != NONE).nonzero().squeeze(1)
+        return hand[kept], take_rows(positions, kept), actions[kept]
+
+    def _scores(self, views: Tensor, options: Tensor) -> Tensor:
+        if self.taught or self.config.rival_floor == 1:  # every candidate is tried
+            return torch.zeros(options.shape, device=self.device)
+        if isinstance(self.agent, TorchAgent):
+            return self.agent.estimate_tensors(views, options).scores
+        estimates = self.agent.estimate(to_array(Records(views, VIEW)), options.numpy())
+        return torch.from_numpy(estimates.scores)
+
+
+def _habits(states: Tensor) -> Tensor:
+    called, second_round, alone = (
+        field(Records(states, STATE), "current", name) != plain
+        for name, plain in (("maker", NONE), ("bid_round", 1), ("sitting_out", 0))
+    )
+    return torch.stack([called, called & second_round, alone]).sum(1)
