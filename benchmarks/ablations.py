@@ -5,7 +5,10 @@ Each run takes one core. Several processes may share DIR, and a run that is ther
 
 import json
 import sys
+import time
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
 
 from euchre_evaluation import evaluate
 from euchre_training import TrainConfig, train
@@ -13,7 +16,6 @@ from euchre_training import TrainConfig, train
 SEEDS, RATING_SEED, RATING_HANDS = (1, 2), 41, 300_000
 CHANGES = [
     {},
-    {"rival_floor": 1},
     {"tie_share": 1},
     {"ranking": False},
     {"network": "mlp"},
@@ -21,7 +23,7 @@ CHANGES = [
     {"init": "none"},
     {"guest_partner_share": 0, "guest_opponents_share": 0},
     {"averaging": 0},
-    {"inputs": "history"},
+    {"bid_share": 1},
 ]
 MATCHES = {
     "against `heuristic`": {"b": "heuristic"},
@@ -34,7 +36,9 @@ def ratings(folder, settings):
     """None while another process is at it."""
     result = folder / "ratings.json"
     if not folder.exists():
-        train(folder, TrainConfig.of({"threads": 1, "report_hands": 2} | settings))
+        # Minutes are the processor's, so that other work on the machine costs a run nothing.
+        with patch("euchre_training.loop.time", SimpleNamespace(monotonic=time.process_time)):
+            train(folder, TrainConfig.of({"threads": 1, "report_hands": 2} | settings))
         size = {"hands": RATING_HANDS, "seed": RATING_SEED, "threads": 1}
         matches = [evaluate(folder, **match, **size) for match in MATCHES.values()]
         result.write_text(json.dumps([match.points_per_hand for match in matches]))

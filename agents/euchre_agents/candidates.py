@@ -47,6 +47,11 @@ def candidates(view: ViewRecord) -> int:
 
 
 @inlined
+def options_in(view: ViewRecord, only_candidates: bool) -> int:
+    return candidates(view) if only_candidates else view.legal
+
+
+@inlined
 def _sensible_bids(view: ViewRecord) -> int:
     """Nobody goes alone for more points than win the game."""
     needed = points_needed(view, team_of(view.seat))

@@ -39,7 +39,6 @@ for inputs, guest in (("history", "heuristic"), ("observation", "novice")):
     config = completed(config, None, cores=1)
     model, company = Model(config.architecture), [make(guest)] * 2
     self_play = SelfPlay(config, model, company, win, taught=False)
-    self_play.agent = TorchAgent(model)
-    self_play.lineup = DeviceLineup([self_play.agent, *company])
+    self_play.lineup = DeviceLineup([TorchAgent(model), *company])
     self_play.play(0, slice(0, 5))
 print(*sorted(checked))

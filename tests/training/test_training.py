@@ -298,7 +298,7 @@ def test_tuning_repairs_a_bad_threshold():
     assert [steps.name for steps in result.steps] == list(shipped)
 
 
-@pytest.mark.parametrize(("name", "strength"), [("run", -0.376), ("run-2", -0.152)])
+@pytest.mark.parametrize(("name", "strength"), [("run", -0.376), ("run-2", -0.083)])
 def test_released_runs_still_open_and_resume(tmp_path, name, strength):
     def rating(folder):
         return evaluate(folder, "heuristic", hands=2000, seed=0).points_per_hand

@@ -15,7 +15,7 @@ from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import EuchreError
 
 DEFAULT_MINUTES = 5.0
-REMOVED_SETTINGS = ("temperature", "early_share")
+REMOVED_SETTINGS = ("temperature", "rival_spread", "rival_floor", "early_share")
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
@@ -79,10 +79,6 @@ class TrainConfig:
     """Hands played, by each process, between two spells of learning."""
     bid_share: Annotated[float, Field(gt=0, le=1)] = 0.5
     """The share of bids that get rivals, which cost a whole hand each."""
-    rival_spread: Positive = 0.4
-    """In points: an action that looks this much worse is rolled out with chance 1/e."""
-    rival_floor: Share = 0.05
-    """The least chance that a candidate is rolled out."""
     tie_share: Annotated[float, Field(gt=0, le=1)] = 0.1
     """The share that is learned from, of the card decisions in which all rivals tie."""
 

@@ -27,9 +27,8 @@ def completed(config: TrainConfig, start: StoredNetwork | None, cores: int) -> T
     """`config` with a value for every setting. `start` is the network that `init` names, if any."""
     rate = _HANDS_A_GPU_MINUTE if config.device == "cuda" else _HANDS_A_CORE_MINUTE * cores
     hands = config.hands or round(rate * (config.minutes or DEFAULT_MINUTES))
-    chosen: dict[str, Any] = (_from(start, config) if start else _from_scratch(hands)) | _BY_DEVICE[
-        config.device
-    ]
+    chosen = _from(start, config) if start else _from_scratch(hands)
+    chosen |= _BY_DEVICE[config.device]
     if not start:
         affordable = max(_LEAST_BATCH, hands // _HANDS_PER_BATCH_ROW)
         chosen["batch_size"] = min(chosen["batch_size"], 1 << highest(affordable))

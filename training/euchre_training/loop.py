@@ -63,11 +63,8 @@ class Loop:
             if workers.leads:
                 self.folder.save(config, progress, self.learner)
             figures: dict[str, list[float]] = defaultdict(list)
-            last_tick, last_report, ending = (
-                time.monotonic(),
-                progress.seconds,
-                self.share_done >= 1,
-            )
+            last_tick, last_report = time.monotonic(), progress.seconds
+            ending = self.share_done >= 1
             played = self._play(progress.rounds, progress.hands, meanwhile=lambda: None)
             while not ending:
                 played = self._round(played, figures)
@@ -128,16 +125,12 @@ class Loop:
         play = partial(self_play.play, child_seed(config.seed, _PLAY, number, workers.rank))
         shareable = self.guest.thread_safe and self.teacher.thread_safe
         threads = workers.threads(config.threads) if shareable else 1
-        return Round(
-            hands,
-            self_play.taught,
-            map_beside(meanwhile, play, slices(hands, _PIECE[config.device]), threads),
-        )
+        pieces = map_beside(meanwhile, play, slices(hands, _PIECE[config.device]), threads)
+        return Round(hands, self_play.taught, pieces)
 
     def _self_play(self, taught: bool) -> SelfPlay:
-        return SelfPlay(
-            self.config, self.learner.average, (self.guest, self.teacher), self.reward, taught
-        )
+        company = self.guest, self.teacher
+        return SelfPlay(self.config, self.learner.average, company, self.reward, taught)
 
     def _compile(self) -> None:
         """So that the run's minutes are all spent on training."""

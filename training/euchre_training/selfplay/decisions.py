@@ -1,11 +1,9 @@
 """Kernels that find the learner's decisions in finished hands, and pick the actions to try."""
 
-import math
-
 import numpy as np
 
-from euchre_agents.candidates import MAX_LEGAL, candidates, is_bidding
-from euchre_env._support.bits import bit, nth, size, without_lowest
+from euchre_agents.candidates import is_bidding, options_in
+from euchre_env._support.bits import nth, size, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core import engine
 from euchre_env.core.chance import below, coin, uniform
@@ -16,27 +14,21 @@ TRIED = 4  # the most actions rolled out at one decision
 
 # Now and then a card that is no candidate is tried too, so that its cost in points is learned.
 _STRAY_SHARE = 0.05
-_LOTTERY, _FIRST_OPTION, _STRAY, _WHICH_STRAY, _TIE = range(MAX_LEGAL, MAX_LEGAL + 5)  # coins
+_LOTTERY, _FIRST_OPTION, _STRAY, _WHICH_STRAY, _TIE = range(5)  # coins
 
 
 @jitable
 def find_decisions(
-    row: int,
-    dealt: Array,
-    finished: Array,
-    seats: Array,
-    only_candidates: bool,
-    stop_early: bool,
-    bid_share: float,
-    found: Array,
-) -> None:
+    row: int, dealt: Array, finished: Array, seats: Array, only_candidates: bool, stop_early: bool,
+    bid_share: float, found: Array,
+) -> None:  # fmt: skip
     """Replay a hand on its `dealt` table, marking the moves at which the learner had a choice."""
     view = dealt[row].current
     for move in range(finished[row].current.moves):
         if stop_early and view.phase == PLAY and engine.result_is_certain(view):
             return
         if seats[row, view.turn] == LEARNER:
-            options = candidates(view) if only_candidates else view.legal
+            options = options_in(view, only_candidates)
             share = bid_share if is_bidding(view) else 1.0
             found[row, move] = without_lowest(options) != 0 and uniform(view.seed, _LOTTERY) < share
         engine.step(dealt[row], _action_at(finished[row], move))
@@ -53,30 +45,17 @@ def replay_to(
 
 
 @jitable
-def draw_rivals(
-    row: int,
-    views: Array,
-    options: Array,
-    scores: Array,
-    card_spread: float,
-    bid_spread: float,
-    floor: float,
-    actions: Array,
-) -> None:
-    """Add other actions to the one that was taken: those that look close most often."""
-    view, taken, count, best, offered = views[row], actions[row, 0], 0, -math.inf, 0
-    while count < MAX_LEGAL and options[row, count] != NONE:
-        best, offered = max(best, scores[row, count]), offered | bit(options[row, count])
-        count += 1
-    spread, tried = bid_spread if is_bidding(view) else card_spread, 1
+def add_rivals(row: int, positions: Array, only_candidates: bool, actions: Array) -> None:
+    """Add the other options to the action that was taken; a random few, if there are too many."""
+    view, tried = positions[row].current, 1
+    options = options_in(view, only_candidates)
+    count, strays = size(options), view.legal & ~options
     for turn in range(count):
-        slot = (turn + below(coin(view.seed, _FIRST_OPTION), count)) % count
-        chance = max(floor, math.exp((scores[row, slot] - best) / spread))
-        if tried < TRIED and options[row, slot] != taken and uniform(view.seed, slot) < chance:
-            actions[row, tried] = options[row, slot]
+        option = nth(options, (turn + below(coin(view.seed, _FIRST_OPTION), count)) % count)
+        if tried < TRIED and option != actions[row, 0]:
+            actions[row, tried] = option
             tried += 1
-    strays = view.legal & ~offered
-    if strays and 1 < tried < TRIED and uniform(view.seed, _STRAY) < _STRAY_SHARE:
+    if strays and tried < TRIED and uniform(view.seed, _STRAY) < _STRAY_SHARE:
         actions[row, tried] = nth(strays, below(coin(view.seed, _WHICH_STRAY), size(strays)))
 
 

@@ -11,19 +11,18 @@ from torch import Tensor
 
 from euchre_agents.agent import Agent
 from euchre_agents.devices.tensors import Records, field, launch, take_rows, to_array, to_tensor
-from euchre_agents.network.models import Model, options_of
+from euchre_agents.network.models import Model
 from euchre_agents.network.torch_agent import TorchAgent, agent_of, are_bids
 from euchre_agents.rollout.device_lineup import DeviceLineup, current_views, step
 from euchre_agents.rollout.lineup import Lineup
 from euchre_env.core.state import MAX_MOVES, NONE, SEATS, STATE, TEAMS, VIEW
 from euchre_training.config import TrainConfig
 from euchre_training.learning.replay import Samples
-from euchre_training.selfplay.decisions import TRIED, draw_rivals, find_decisions, replay_to, weigh
+from euchre_training.selfplay.decisions import TRIED, add_rivals, find_decisions, replay_to, weigh
 from euchre_training.selfplay.rewards import BUILT_IN_REWARDS, Outcome, RewardFunction
 from euchre_training.selfplay.starts import LEARNER, MIX, TEACHER, mix_record, start_hand
 
 HABITS = ("call_rate", "round_two_call_rate", "alone_rate")  # what a collapsing policy loses first
-_SCORE_PER_POINT = 6.0  # roughly, of a network that ranks
 
 
 class Experience(NamedTuple):
@@ -48,13 +47,11 @@ class SelfPlay:
         self.config, self.taught, self.device = config, taught, next(model.parameters()).device
         self.reward = reward
         on_host = self.device.type == "cpu"
-        self.agent = agent_of(model, fast=True) if on_host else TorchAgent(model, fast=True)
-        self.lineup = (Lineup if on_host else DeviceLineup)([self.agent, *company])
+        agent = agent_of(model, fast=True) if on_host else TorchAgent(model, fast=True)
+        self.lineup = (Lineup if on_host else DeviceLineup)([agent, *company])
         self._stop_early = config.reward in BUILT_IN_REWARDS  # another reward may count tricks
         self._mix = Records(to_tensor(mix_record(config)).to(self.device), MIX)
-        ranking = model.ranks and config.ranking
-        self._tie_share = config.tie_share if ranking else 1.0
-        self._card_spread = config.rival_spread * (_SCORE_PER_POINT if ranking else 1.0)
+        self._tie_share = config.tie_share if model.ranks and config.ranking else 1.0
 
     def play(self, seed: int, hands: slice) -> Experience:
         """Play the numbered `hands` of `seed`."""
@@ -99,7 +96,7 @@ class SelfPlay:
             self.lineup.play(to_array(Records(states, STATE)), seats.numpy(), stop_early)
 
     def _decisions(self, dealt: Tensor, finished: Tensor, seats: Tensor) -> tuple[Tensor, ...]:
-        """Those that get rivals: each one's hand, its table, and `[decisions, TRIED]` actions."""
+        """The learner's: each one's hand, its table, and `[decisions, TRIED]` actions."""
         config, ends = self.config, Records(finished, STATE)
         found = dealt.new_zeros((len(dealt), MAX_MOVES))
         launch(
@@ -109,23 +106,8 @@ class SelfPlay:
         hand, move = found.nonzero().T.contiguous()
         positions, actions = take_rows(dealt, hand), dealt.new_full((len(hand), TRIED), NONE)
         launch(replay_to, len(hand), Records(positions, STATE), ends, hand, move, actions)
-
-        views = current_views(positions).contiguous()
-        options = options_of(views, config.candidates)
-        launch(
-            draw_rivals, len(views), Records(views, VIEW), options, self._scores(views, options),
-            self._card_spread, config.rival_spread, config.rival_floor, actions,
-        )  # fmt: skip
-        kept = (actions[:, 1] != NONE).nonzero().squeeze(1)
-        return hand[kept], take_rows(positions, kept), actions[kept]
-
-    def _scores(self, views: Tensor, options: Tensor) -> Tensor:
-        if self.taught or self.config.rival_floor == 1:  # every candidate is tried
-            return torch.zeros(options.shape, device=self.device)
-        if isinstance(self.agent, TorchAgent):
-            return self.agent.estimate_tensors(views, options).scores
-        estimates = self.agent.estimate(to_array(Records(views, VIEW)), options.numpy())
-        return torch.from_numpy(estimates.scores)
+        launch(add_rivals, len(hand), Records(positions, STATE), config.candidates, actions)
+        return hand, positions, actions
 
 
 def _habits(states: Tensor) -> Tensor:
