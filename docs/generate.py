@@ -37,6 +37,7 @@ def settings():
     meanings = dict(re.findall(r'^    (\w+): .*\n    """(.*)"""', source, re.MULTILINE))
     for field in fields(TrainConfig):
         default = "" if field.default is None or field.name == "rules" else f"`{field.default}`"
+        default = "`auto`" if re.search(rf"\b{field.name}: Open", source) else default
         yield f"`{field.name}`", default, meanings[field.name]
 
 

@@ -24,7 +24,8 @@ Count = Annotated[int, Field(ge=1, le=1 << 24)]
 
 # A setting that may be left open. The trainer fills it in first of all, so no other code sees None.
 T = TypeVar("T")
-Open = Annotated[T, WrapValidator(lambda value, check: None if value is None else check(value))]
+_OPEN = (None, "auto")
+Open = Annotated[T, WrapValidator(lambda value, check: None if value in _OPEN else check(value))]
 AUTO: Any = None
 
 
