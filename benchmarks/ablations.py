@@ -14,6 +14,7 @@ from euchre_evaluation import evaluate
 from euchre_training import TrainConfig, train
 
 SEEDS, RATING_SEED, RATING_HANDS = (1, 2), 41, 300_000
+BASELINE = {"threads": 1, "report_hands": 2, "init_hands": 1_500_000}
 CHANGES = [
     {},
     {"tie_share": 1},
@@ -38,7 +39,7 @@ def ratings(folder, settings):
     if not folder.exists():
         # Minutes are the processor's, so that other work on the machine costs a run nothing.
         with patch("euchre_training.loop.time", SimpleNamespace(monotonic=time.process_time)):
-            train(folder, TrainConfig.of({"threads": 1, "report_hands": 2} | settings))
+            train(folder, TrainConfig.of(BASELINE | settings))
         size = {"hands": RATING_HANDS, "seed": RATING_SEED, "threads": 1}
         matches = [evaluate(folder, **match, **size) for match in MATCHES.values()]
         result.write_text(json.dumps([match.points_per_hand for match in matches]))

@@ -114,7 +114,7 @@ def test_points_that_do_not_help_to_win_are_not_rewarded():
 def test_the_defaults_suit_the_length_of_the_run():
     minute, night = (completed(TrainConfig(minutes=minutes), None, 2) for minutes in (1, 600))
     assert minute.width < night.width
-    assert is_warm_start(minute, hands=200_000, seconds=20)
+    assert is_warm_start(minute, hands=200_000, seconds=15)
     assert not is_warm_start(night, hands=5_000_000, seconds=900)
     start, height, late = (learning_rate(night, 0.1, steps, steps) for steps in (1, 1000, 10**6))
     assert start < late < height / 5

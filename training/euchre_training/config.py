@@ -56,7 +56,7 @@ class TrainConfig:
     """Whether the network chooses only among the candidates, rather than all legal actions."""
     init: str = "heuristic"
     """A trained network to go on from, any other agent to learn from first, or `none`."""
-    init_share: Share = 0.7
+    init_share: Share = 0.4
     """The most of a run that goes to the warm start, in which such an agent plays."""
     init_hands: Open[Annotated[int, Field(ge=0)]] = AUTO
     """It is also at most this many hands."""

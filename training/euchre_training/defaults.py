@@ -14,7 +14,7 @@ _HANDS_A_CORE_MINUTE, _HANDS_A_GPU_MINUTE = 250_000, 25_000_000  # roughly
 # From so many hands on, a network of this width and depth repays what it costs.
 _SIZES = ((0, 128, 2), (8_000_000, 192, 3), (80_000_000, 320, 3))
 _BY_DEVICE: dict[str, dict[str, Any]] = {
-    "cpu": {"batch_size": 2048, "memory": 200_000, "init_hands": 1_500_000},
+    "cpu": {"batch_size": 2048, "memory": 200_000, "init_hands": 3_000_000},
     "cuda": {"batch_size": 16_384, "memory": 6_000_000, "init_hands": 6_000_000},
 }
 _HANDS_A_ROUND_PER_BATCH_ROW = {"cpu": 2, "cuda": 32}
