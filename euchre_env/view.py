@@ -7,12 +7,10 @@ from functools import lru_cache, partial
 from typing import Any, Self, overload
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
 
 from euchre_env._support.bits import bit, has, size, to_list, to_set
 from euchre_env._support.files import parse_json
 from euchre_env._support.jit import entry_point
-from euchre_env._support.validation import first_problem
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTION_NAMES, ACTIONS, PASS, action_id, action_names
 from euchre_env.core.cards import (
@@ -92,6 +90,10 @@ class View:
     @classmethod
     def from_json(cls, text: str) -> "View":
         """The view that `to_json` wrote. One that no hand can lead to is refused."""
+        from pydantic import ValidationError  # slow to import, and most programs never get here
+
+        from euchre_env._support.validation import first_problem
+
         fields = parse_json(text, "the view")
         if not isinstance(fields, dict):
             raise EuchreError("not a view: it must be a JSON object")
@@ -117,7 +119,9 @@ class View:
 
 
 @lru_cache
-def _view_parser() -> TypeAdapter[View]:
+def _view_parser() -> Any:
+    from pydantic import TypeAdapter
+
     return TypeAdapter(View)
 
 

@@ -3,12 +3,7 @@
 from euchre_env._support.bits import bit, lowest, without_lowest
 from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.actions import ALONE, CALL, PASS
-from euchre_env.core.card_sense import (
-    may_hold,
-    outranked_by,
-    outranks,
-    plays_last,
-)
+from euchre_env.core.card_sense import may_hold, outranked_by, outranks, plays_last
 from euchre_env.core.cards import BEATERS
 from euchre_env.core.engine import (
     ALL_SUITS,

@@ -243,7 +243,12 @@ def result_for_tricks(view: ViewRecord, tricks: int) -> int:
 def result_is_certain(view: ViewRecord) -> bool:
     """Whether the tricks that remain can no longer change what the hand pays."""
     made, lost = view.tricks_won[team_of(view.maker)], view.tricks_won[1 - team_of(view.maker)]
-    return lost >= TRICKS_TO_MAKE or (made >= TRICKS_TO_MAKE and lost > 0)  # type: ignore[no-any-return]
+    return tricks_decide(made, lost)
+
+
+@inlined
+def tricks_decide(made: int, lost: int) -> bool:
+    return lost >= TRICKS_TO_MAKE or (made >= TRICKS_TO_MAKE and lost > 0) or made == TRICKS
 
 
 @jitable

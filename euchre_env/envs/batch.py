@@ -12,13 +12,7 @@ from euchre_env.core.actions import ACTIONS
 from euchre_env.core.chance import checked_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import NONE, SEATS, STATE, Array
-from euchre_env.core.state_arrays import (
-    action_array,
-    is_legal,
-    new_tables,
-    start_game,
-    views_at,
-)
+from euchre_env.core.state_arrays import action_array, is_legal, new_tables, start_game, views_at
 from euchre_env.envs.episodes import (
     GOING,
     TERMINATED,

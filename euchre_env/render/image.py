@@ -11,13 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from euchre_env.core.state import SEAT_NAMES, Array
-from euchre_env.render.text import (
-    TEAM_NAMES,
-    contract_text,
-    open_hands,
-    pretty,
-    tricks_of,
-)
+from euchre_env.render.text import TEAM_NAMES, contract_text, open_hands, pretty, tricks_of
 
 if TYPE_CHECKING:
     from euchre_env.table import Table

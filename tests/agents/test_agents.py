@@ -244,8 +244,8 @@ def test_a_policys_hash_follows_its_weights_and_suits():
 
 @pytest.mark.parametrize(
     "spec",
-    [lambda view: "pass", PolicyAgent(lambda *_: [24, 24]), program(FIRST_LEGAL)],
-    ids=["function", "policy", "program"],
+    [lambda view: "pass", PolicyAgent(lambda *_: [24, 24]), program(FIRST_LEGAL), *BUILT_IN_NAMES],
+    ids=["function", "policy", "program", *BUILT_IN_NAMES],
 )
 def test_a_view_without_a_move_is_refused(spec):
     table, agent = Table(), make(spec)

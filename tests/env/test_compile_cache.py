@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 ENTRY = """
 from euchre_env._support.jit import entry_point
 from euchre_probe.middle import doubled
@@ -57,3 +59,24 @@ def test_with_no_writable_folder_it_still_runs_and_says_why_it_is_slow(tmp_path)
     value, message = answer(tmp_path, read_only)
     assert value == 2
     assert "NUMBA_CACHE_DIR" in message
+
+
+@pytest.mark.parametrize(
+    "line", ["from .constants import BASE", "from . import constants as c\nBASE = c.BASE"]
+)
+def test_a_change_behind_a_relative_import_recompiles(tmp_path, line):
+    make_package(tmp_path, 1)
+    middle = MIDDLE.replace("from euchre_probe.constants import BASE", line)
+    (tmp_path / "euchre_probe" / "middle.py").write_text(middle)
+    assert answer(tmp_path)[0] == 2
+    make_package(tmp_path, 4)
+    assert answer(tmp_path)[0] == 8
+
+
+@pytest.mark.parametrize("kind", ["nbi", "nbc"])
+def test_an_empty_cache_file_costs_one_compile(tmp_path, kind):
+    make_package(tmp_path, 1)
+    answer(tmp_path)
+    next(tmp_path.rglob(f"*.{kind}")).write_bytes(b"")
+    assert answer(tmp_path)[0] == 2
+    assert answer(tmp_path) == (2, "")

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import pickle
 import random
 import shutil
 import signal
@@ -20,6 +21,7 @@ from euchre_env.records import read_record
 from euchre_evaluation import evaluate, table_stats
 from euchre_training import TrainConfig, exploit, resume, train, tune
 from euchre_training.runs.folder import RunFolder
+from euchre_training.runs.workers import Workers
 from tests.helpers import EUCHRE, FIXTURES, ROOT, TINY, euchre
 
 KILLS = int(os.environ.get("TRAINING_KILLS", 3))
@@ -228,6 +230,34 @@ def test_two_ranks_train_and_resume(tmp_path):
     assert_no_gap_or_repeat(tmp_path)
 
 
+def test_only_the_leader_reads_the_files_of_init_and_guest(tmp_path, monkeypatch):
+    """Another rank, on a machine without them, is sent what the leader read."""
+    weights = shutil.copy(FIXTURES / "run-2" / "agent.safetensors", tmp_path)
+    config = TrainConfig(init=weights, guest=weights, hands=8, report_hands=2, threads=1)
+    from_leader, sent = Workers.from_leader, []
+
+    def send(workers, work):
+        sent.append(pickle.dumps(result := from_leader(workers, work)))
+        return result
+
+    monkeypatch.setattr(Workers, "from_leader", send)
+    train(tmp_path / "leader", config)
+    Path(weights).unlink()
+    monkeypatch.setattr(Workers, "from_leader", lambda *_: pickle.loads(sent.pop(0)))
+    monkeypatch.setattr(Workers, "leads", False)
+    assert train(tmp_path / "elsewhere", config).finished
+    assert not (tmp_path / "elsewhere").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_resumed_run_keeps_no_file_mapped(tmp_path):
+    """Windows would refuse to replace it."""
+    maps = []
+    train(tmp_path, tiny())
+    resume(tmp_path, lambda *_: maps.append(Path("/proc/self/maps").read_text()), hands=384)
+    assert str(tmp_path) not in maps[0]
+
+
 def test_toml_as_windows_saves_it_and_options_on_top(tmp_path):
     lines = ["minutes = 9", "width = 8", "report_hands = 2", "[rules]", "target_score = 5"]
     (tmp_path / "run.toml").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
@@ -316,3 +346,14 @@ def test_released_runs_still_open_and_resume(tmp_path, name, strength):
 
 def test_released_records_still_open():
     assert read_record(FIXTURES / "game.egn").final_score == [8, 11]
+
+
+def test_ctrl_c_in_exploit_exits_as_interrupted(tmp_path):
+    command = [*EUCHRE, "exploit", "novice", "--minutes=9", "--threads=1", "--out", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while not (tmp_path / "metrics.jsonl").exists():
+            assert process.poll() is None
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(120) == 130
+    assert len(reports(tmp_path)) == 1

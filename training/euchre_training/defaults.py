@@ -35,9 +35,8 @@ def completed(config: TrainConfig, start: StoredNetwork | None, cores: int) -> T
     chosen["hands_per_round"] = chosen["batch_size"] * _HANDS_A_ROUND_PER_BATCH_ROW[config.device]
     if start or config.init.strip().lower() == "none":
         config = replace(config, init_share=0)
-    return replace(
-        config, **{name: chosen[name] for name in chosen if getattr(config, name) is None}
-    )
+    left_open = {name: value for name, value in chosen.items() if getattr(config, name) is None}
+    return replace(config, **left_open)
 
 
 def _from_scratch(hands: int) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from llvmlite.binding import get_host_cpu_features
 from torch import Tensor
 
 from euchre_env._support.jit import entry_point
@@ -75,22 +76,14 @@ def cpu_loop(kernel: Kernel) -> Callable[[int, tuple[Any, ...]], None]:
 
 def named_after(kernel: Kernel, wrapper: Kernel) -> Kernel:
     """So that the compile cache keeps each kernel apart, and watches its sources."""
-    wrapper.__qualname__, wrapper.__module__ = (
-        f"{kernel.__name__}_{wrapper.__name__}",
-        kernel.__module__,
-    )
+    wrapper.__qualname__ = f"{kernel.__name__}_{wrapper.__name__}"
+    wrapper.__module__ = kernel.__module__
     return wrapper
 
 
 def _unwrapped(arguments: tuple[Any, ...], array_of: Callable[..., Any]) -> tuple[Any, ...]:
-    return tuple(
-        array_of(*item)
-        if isinstance(item, Records)
-        else array_of(item)
-        if isinstance(item, Tensor)
-        else item
-        for item in arguments
-    )
+    items = ((item,) if isinstance(item, Tensor) else item for item in arguments)
+    return tuple(array_of(*item) if isinstance(item, tuple) else item for item in items)
 
 
 def _host_array(tensor: Tensor, record: np.dtype[Any] | None = None) -> Array:
@@ -119,6 +112,6 @@ def mixed_precision(device: torch.device, enabled: bool = True) -> AbstractConte
 def _has_bfloat16(device_type: str) -> bool:
     if device_type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    capabilities = torch.cpu.get_capabilities()
-    native = any(capabilities.get(name) for name in ("bf16", "avx512_bf16", "amx_bf16"))
-    return bool(native and torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
+    emulated = not get_host_cpu_features().get("avx512bf16", True)  # only x86 has the entry
+    with_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    return bool(with_onednn and not emulated and torch.ops.mkldnn._is_mkldnn_bf16_supported())

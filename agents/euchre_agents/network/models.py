@@ -90,9 +90,8 @@ class Model(nn.Module):
         precision = torch.get_autocast_dtype(device) if mixed else torch.float32
         batch = batch._replace(inputs=batch.inputs.to(precision))
         if self.architecture.network == SCORER:
-            scores, points, values = self.module.get_submodule("bids" if bidding else "cards")(
-                batch
-            )
+            tower = self.module.get_submodule("bids" if bidding else "cards")
+            scores, points, values = tower(batch)
             return Estimates(scores, scores if bidding else points, values)
         outputs, scores = self._call_flat(views, batch.inputs)
         points = outputs.gather(1, batch.outputs)
@@ -105,18 +104,15 @@ class Model(nn.Module):
 
     def _call_flat(self, views: Tensor, inputs: Tensor) -> tuple[Tensor, Tensor | None]:
         """The outputs of a module that has one for every action, and its scores if it gives any."""
-        extras: dict[str, object] = {}
+        extras, encoder = dict[str, object](), self.architecture.encoder
         if "segments" in self._extras:
-            segments = self.architecture.encoder.segments
-            pieces = torch.split(inputs, [prod(segment.shape) for segment in segments], 1)
+            pieces = torch.split(inputs, [prod(segment.shape) for segment in encoder.segments], 1)
             extras["segments"] = {
                 segment.name: piece.reshape(len(inputs), *segment.shape)
-                for segment, piece in zip(segments, pieces, strict=True)
+                for segment, piece in zip(encoder.segments, pieces, strict=True)
             }
         if "features" in self._extras:
-            legal = encode_views(
-                self.architecture.encoder, views, options_of(views, only_candidates=False)
-            )
+            legal = encode_views(encoder, views, options_of(views, only_candidates=False))
             by_output = inputs.new_zeros((len(inputs), OUTPUTS, FEATURES.itemsize))
             rows = torch.arange(len(inputs), device=inputs.device)[:, None]
             by_output[rows, legal.outputs] = legal.features.to(inputs.dtype)

@@ -47,18 +47,18 @@ class TorchAgent(NetworkAgent):
         return torch_threads(1)
 
     def estimate(self, views: Array, actions: Array) -> Estimates[Array]:
-        estimates = self.estimate_tensors(to_tensor(views), torch.from_numpy(actions))
+        estimates = self._estimate(to_tensor(views), torch.from_numpy(actions))
         return Estimates(*(part.numpy() for part in estimates))
 
     def choose(self, views: Tensor) -> Tensor:
         """`act`, on the device where the views' bytes and the model lie."""
         actions = options_of(views, self.architecture.candidates)
-        scores = self.estimate_tensors(views, actions, least_actions=2).scores
+        scores = self._estimate(views, actions, least_actions=2).scores
         best = scores.masked_fill(actions == NONE, -torch.inf).argmax(1, keepdim=True)
         return actions.gather(1, best).squeeze(1).long()
 
     @torch.no_grad()
-    def estimate_tensors(
+    def _estimate(
         self, views: Tensor, actions: Tensor, least_actions: int = 0
     ) -> Estimates[Tensor]:
         """`estimate` on that device. Rows with fewer than `least_actions` get zeros."""
@@ -92,8 +92,7 @@ def _like_rows(views: Tensor, actions: Tensor, least: int) -> Iterator[tuple[Ten
     kinds = [(bidding, many) for bidding in (False, True) for many in (False, True)]
     kind = (2 * bids + (counts > _FEW_SLOTS)).masked_fill(counts < least, len(kinds)).to(torch.int8)
     sizes = torch.bincount(kind, minlength=len(kinds) + 1).tolist()
-    for (bidding, many), rows in zip(
-        kinds, torch.split(kind.argsort(stable=True), sizes), strict=False
-    ):
+    *groups, _ = torch.split(kind.argsort(stable=True), sizes)  # the last has too few actions
+    for (bidding, many), rows in zip(kinds, groups, strict=True):
         for part in torch.split(rows, _ROWS_PER_CALL[views.device.type]) if len(rows) else ():
             yield part, actions.shape[1] if many else _FEW_SLOTS, bidding

@@ -4,8 +4,8 @@ from euchre_env._support.bits import bit, has
 from euchre_env._support.jit import jitable
 from euchre_env.core import engine
 from euchre_env.core.card_sense import outranked_by, strongest, trumps_of, weakest
-from euchre_env.core.engine import TRICKS_TO_MAKE, left_of, partner_of, team_of
-from euchre_env.core.state import SEATS, TEAMS, TRICKS, State
+from euchre_env.core.engine import left_of, partner_of, team_of
+from euchre_env.core.state import SEATS, TEAMS, State
 
 
 @jitable
@@ -15,7 +15,7 @@ def settle_if_foregone(state: State) -> bool:
     makers, defenders = team_of(view.maker), team_of(left_of(view.maker))
     made = view.tricks_won[makers] + _sure_tricks(state, view.maker)
     lost = view.tricks_won[defenders] + _sure_tricks(state, left_of(view.maker))
-    if not (lost >= TRICKS_TO_MAKE or made == TRICKS or (made >= TRICKS_TO_MAKE and lost > 0)):
+    if not engine.tricks_decide(made, lost):
         return False
     view.tricks_won[makers], view.tricks_won[defenders] = made, lost
     engine.settle(view)

@@ -69,6 +69,7 @@ class Learner:
         config, random = self.config, torch.Generator(self.device).manual_seed(seed)
         totals = torch.zeros(len(LOSSES), device=self.device)
         means, weights = list(self.average.parameters()), list(self.model.parameters())
+        (group,) = self._optimizer.param_groups
         for _ in range(steps):
             self.steps += 1
             cards = self.cards.sample(config.batch_size, random)
@@ -77,9 +78,7 @@ class Learner:
             self.model.zero_grad()
             torch.dot(losses, self._loss_weights).backward()  # type: ignore[no-untyped-call]
             since_start = self.steps - self._steps_at_start
-            self._optimizer.param_groups[0]["lr"] = learning_rate(
-                config, share_done, self.steps, since_start
-            )
+            group["lr"] = learning_rate(config, share_done, self.steps, since_start)
             self._optimizer.step()
             kept = min(config.averaging, self.steps / (self.steps + 10))  # forget the start fast
             get_ema_multi_avg_fn(kept)(means, weights, self.steps)  # type: ignore[no-untyped-call]

@@ -55,7 +55,7 @@ class SelfPlay:
 
     def play(self, seed: int, hands: slice) -> Experience:
         """Play the numbered `hands` of `seed`."""
-        with torch.accelerator.device_index(self.device.index):  # each thread has its own
+        with torch.cuda.device_of(self._mix.rows):  # each thread has a current card of its own
             return self._play(seed, hands)
 
     def _play(self, seed: int, hands: slice) -> Experience:
