@@ -22,6 +22,7 @@ for command in (
     matches.verify,
     matches.evaluate,
     learning.train,
+    learning.sweep,
     matches.stats,
     learning.tune,
     matches.tournament,

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import os
 import re
 from typing import Annotated
 
@@ -29,6 +30,13 @@ def possible_paths(*specs: str | None) -> list[str]:
     texts = [text for spec in specs if spec for text in (spec, spec.partition(":")[2])]
     words = [found[found.lastindex or 0] for text in texts for found in _WORD.finditer(text)]
     return texts + words
+
+
+def split_specs(text: str) -> list[str]:
+    """Specs between commas. A path or a command may have commas of its own, and is then one."""
+    if text.strip().lower().startswith("exec:") or os.path.exists(text):  # noqa: PTH110 - never raises
+        return [text]
+    return [spec.strip() for spec in text.split(",") if spec.strip()] or [text]
 
 
 class Interrupted(BaseException):

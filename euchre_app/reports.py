@@ -10,11 +10,17 @@ if TYPE_CHECKING:
     from euchre_evaluation.advice import Advice
     from euchre_evaluation.matches.breakdown import BreakdownResult
     from euchre_evaluation.matches.match import MatchResult
-    from euchre_evaluation.matches.round_robin import Tournament
     from euchre_evaluation.matches.stats import TableStats
+    from euchre_evaluation.matches.tournaments import Tournament
     from euchre_evaluation.matches.verification import Verification
     from euchre_evaluation.review import Review
     from euchre_training.tuning import Tuning
+
+_STOPS = {
+    "sign": "once the sign was known",
+    "margin": "once the margin was small enough, with the sign not known",
+    "limit": "at the limit, before the result was clear",
+}
 
 
 def show_match(result: MatchResult) -> None:
@@ -31,6 +37,8 @@ def show_match(result: MatchResult) -> None:
         say(f"  duplicate saved {result.variance_saved:.0%} of the variance")
     if result.unfinished:
         say(f"  {result.unfinished:,} games were cut off, and count as half a win")
+    if result.stopped_by:
+        say(f"Stopped {_STOPS[result.stopped_by]}. The intervals allow for stopping early.")
     say("Brackets are 95% intervals.")
 
 
@@ -83,16 +91,18 @@ def show_stats(result: TableStats) -> None:
 
 
 def show_tournament(result: Tournament) -> None:
-    names = [standing.agent for standing in result.standings]
+    table = result.cross_table()
     rows = [
         (
             standing.agent,
             signed(standing.points_per_hand, standing.points_per_hand_ci),
-            *("" if other == name else signed(*result.between(name, other)) for other in names),
+            *([signed(standing.behind or 0, standing.behind_ci)] if standing.behind_ci else []),
+            *(signed(*cell) if cell else "" for cell in table[standing.agent].values()),
         )
-        for name, standing in zip(names, result.standings, strict=True)
+        for standing in result.standings
     ]
-    print_table(("points a hand", "mean", *names), rows)
+    columns = ["behind the first", *result.against] if result.against else list(table)
+    print_table(("points a hand", "mean", *columns), rows)
     say(
         "",
         "Each cell is the row's result against the column, with its 95% interval.",

@@ -28,6 +28,11 @@ if TYPE_CHECKING:
 
 Minutes = Annotated[float | None, Option(help="Train for this long.")]
 TrainingHands = Annotated[int | None, Option(help="Train on this many deals.")]
+ConfigFile = Annotated[Path | None, Option(help="A TOML file of settings.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting; repeatable.")
+]
+KeepEvery = Annotated[int | None, Option(metavar="HANDS", help="Keep a snapshot this often.")]
 
 
 def demo(
@@ -77,10 +82,9 @@ def train(
     hands: TrainingHands = None,
     seed: Annotated[int | None, Option(help="Decides the deals and the first weights.")] = None,
     init: Annotated[str | None, Option(help="The agent to start from, or none.")] = None,
-    config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
-    setting: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting; repeatable.")
-    ] = None,
+    config: ConfigFile = None,
+    setting: Settings = None,
+    keep_every: KeepEvery = None,
     network: Annotated[str | None, Option(metavar="MODULE:NAME", help="Your network.")] = None,
     reward: Annotated[str | None, Option(metavar="MODULE:NAME", help="Your reward.")] = None,
     device: Annotated[str | None, Option(help="cpu or cuda.")] = None,
@@ -96,7 +100,7 @@ def train(
 
     settings = gather_settings(
         config, setting or (), rule or (), minutes=minutes, hands=hands, seed=seed, init=init,
-        network=network, reward=reward, device=device, threads=threads,
+        network=network, reward=reward, device=device, threads=threads, keep_every=keep_every,
     )  # fmt: skip
     with _training_progress(out) as on_progress:
         if resume:
@@ -113,6 +117,43 @@ def train(
             _report_line(result.progress.reports[-1], result.config.guest),
             f"Rate it with: euchre evaluate {out} heuristic",
         )
+
+
+def sweep(
+    out: Annotated[Path, Option(help="The sweep's folder. Given again, the sweep goes on.")],
+    vary: Annotated[
+        list[str] | None, Option(metavar="NAME=A,B", help="A setting's values; repeat for a grid.")
+    ] = None,
+    seeds: Annotated[int, Option(help="Training seeds for each variant.")] = 3,
+    minutes: Minutes = None,
+    hands: TrainingHands = None,
+    config: ConfigFile = None,
+    setting: Settings = None,
+    keep_every: KeepEvery = None,
+    against: Annotated[str, Option(help="The opponent in the ratings.")] = "heuristic",
+    partner: Annotated[str | None, Option(help="The partner in the ratings.")] = None,
+    eval_hands: Annotated[int, Option(help="Hands in each rating.")] = 100_000,
+    rule: RuleSettings = None,
+    seed: FreshSeed = None,
+    threads: Threads = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train each variant under several seeds, and compare them; 5 minutes a run by default."""
+    import euchre_training
+    from euchre_app import output, sweep_report
+    from euchre_app.settings import gather_settings, varied_settings
+
+    settings = gather_settings(
+        config, setting or (), rule or (), minutes=minutes, hands=hands, keep_every=keep_every
+    )
+    with output.progress_bar("sweeping") as progress:
+        result = euchre_training.sweep(
+            out, varied_settings(vary or ()), euchre_training.TrainConfig.of(settings),
+            seeds=seeds, against=against, partner=partner, rating_hands=eval_hands, seed=seed,
+            threads=threads, progress=progress,
+        )  # fmt: skip
+    output.report(result, sweep_report.show, as_json, sweep_report.saves(result, out))
+    output.tell(f"The table, the JSON and the plot are in {out}.")
 
 
 def exploit(

@@ -17,6 +17,7 @@ from euchre_app.options import (
     Threads,
     Timeout,
     possible_paths,
+    split_specs,
 )
 
 
@@ -48,6 +49,12 @@ def evaluate(
     hands: Hands = None,
     partner_a: Annotated[str | None, Option(help="A's partner, if not A.")] = None,
     partner_b: Annotated[str | None, Option(help="B's partner, if not B.")] = None,
+    until_clear: Annotated[
+        bool, Option("--until-clear", help="Stop once the sign is known or the margin is met.")
+    ] = False,
+    margin: Annotated[
+        float | None, Option(help="That margin, in points a hand.", show_default="0.01")
+    ] = None,
     per_deal: Annotated[Path | None, Option(help="Write each deal's result as CSV.")] = None,
     breakdown: Annotated[bool, Option("--breakdown", help="Show where A gains and loses.")] = False,
     record: Annotated[
@@ -66,10 +73,11 @@ def evaluate(
     """Play A against B in duplicate; 2,000 games unless told otherwise."""
     import euchre_evaluation
     from euchre_app import output, reports
-    from euchre_env import Rules
+    from euchre_env import EuchreError, Rules
     from euchre_env._support.files import check_apart
     from euchre_env.records import record_files
     from euchre_evaluation.matches.deferred import deferring_failure
+    from euchre_evaluation.matches.match import DEFAULT_MARGIN, MAX_COUNT
     from euchre_evaluation.recorder import Recorder
 
     def show() -> None:
@@ -87,6 +95,11 @@ def evaluate(
         watchers.append(own.enter_context(writer))
         saves.append(own.close)
 
+    until_clear |= margin is not None
+    if until_clear and breakdown:
+        raise EuchreError("--breakdown's intervals need a fixed count, so not --until-clear")
+    if until_clear and games is None and hands is None:
+        games = MAX_COUNT
     rules, players = Rules.parse(rule or ()), (a, b, partner_a or a, partner_b or b)
     watchers: list[euchre_evaluation.Watcher] = []
     saves: list[Callable[[], None]] = []
@@ -105,6 +118,7 @@ def evaluate(
         with output.progress_bar(f"{a} against {b}") as progress:
             result = euchre_evaluation.evaluate(
                 a, b, games=games, hands=hands, partner_a=partner_a, partner_b=partner_b,
+                until_clear=until_clear, margin=DEFAULT_MARGIN if margin is None else margin,
                 rules=rules, seed=seed, threads=threads, timeout=timeout,
                 watchers=watchers, progress=progress,
             )  # fmt: skip
@@ -134,7 +148,13 @@ def stats(
 
 
 def tournament(
-    agents: Annotated[list[str], Argument(help="Two or more agents.")],
+    agents: Annotated[list[str], Argument(help="The agents to rank.")],
+    against: Annotated[
+        list[str] | None, Option(metavar="A,B", help="Fixed opponents, met on common deals.")
+    ] = None,
+    results: Annotated[
+        Path | None, Option(help="Keep those matches in this file, and play only new ones.")
+    ] = None,
     games: Games = None,
     hands: Hands = None,
     picture: Annotated[Path | None, Option(help="Draw the table: .png, .svg or .pdf.")] = None,
@@ -144,21 +164,23 @@ def tournament(
     timeout: Timeout = TIMEOUT,
     as_json: AsJson = False,
 ) -> None:
-    """Play a duplicate round robin; 2,000 games a match unless told otherwise."""
+    """Play a round robin, or against fixed opponents; 2,000 games a match unless told otherwise."""
     import euchre_evaluation
     from euchre_app import output, reports
     from euchre_env import Rules
     from euchre_env._support.files import check_apart
 
+    opponents = [spec for text in against or () for spec in split_specs(text)]
+    check_apart([picture, results], possible_paths(*agents, *opponents))
     if picture:
         from euchre_app import tournament_picture
 
-        check_apart([picture], possible_paths(*agents))
         tournament_picture.check_path(picture)
     with output.progress_bar("tournament") as progress:
         result = euchre_evaluation.tournament(
-            agents, games=games, hands=hands, rules=Rules.parse(rule or ()), seed=seed,
-            threads=threads, timeout=timeout, progress=progress,
+            agents, against=opponents, results=results, games=games, hands=hands,
+            rules=Rules.parse(rule or ()), seed=seed, threads=threads, timeout=timeout,
+            progress=progress,
         )  # fmt: skip
     saves = [lambda: tournament_picture.save_picture(result, picture)] if picture else []
     output.report(result, reports.show_tournament, as_json, saves)

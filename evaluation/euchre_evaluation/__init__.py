@@ -9,8 +9,8 @@ from euchre_evaluation.matches.breakdown import Breakdown
 from euchre_evaluation.matches.duplicate import Boards
 from euchre_evaluation.matches.match import MatchResult, Watcher, evaluate
 from euchre_evaluation.matches.per_deal import per_deal_csv
-from euchre_evaluation.matches.round_robin import Tournament, tournament
 from euchre_evaluation.matches.stats import TableStats, table_stats
+from euchre_evaluation.matches.tournaments import Tournament, tournament
 from euchre_evaluation.matches.verification import Verification, verify
 from euchre_evaluation.review import Review, review
 

@@ -11,23 +11,30 @@ if TYPE_CHECKING:
     from euchre_training.config import TrainConfig
     from euchre_training.runs.folder import Progress
     from euchre_training.selfplay.rewards import Outcome
+    from euchre_training.sweeps.results import CurvePoint, Sweep, Variant
+    from euchre_training.sweeps.sweep import sweep
     from euchre_training.trainer import TrainResult, resume, train
 
 __all__ = [
     "THEM",
     "US",
+    "CurvePoint",
     "Outcome",
     "Progress",
+    "Sweep",
     "TrainConfig",
     "TrainResult",
     "Tuning",
+    "Variant",
     "exploit",
     "resume",
+    "sweep",
     "train",
     "tune",
 ]
+_MODULES = ("sweeps.results", "sweeps.sweep", "trainer", "selfplay.rewards", "best_response")
 if not TYPE_CHECKING:
     __getattr__ = on_demand(
         __all__,
-        *(f"{__name__}.{name}" for name in ("trainer", "selfplay.rewards", "best_response")),
+        *(f"{__name__}.{name}" for name in _MODULES),
     )

@@ -15,6 +15,7 @@ from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import EuchreError
 
 DEFAULT_MINUTES = 5.0
+LEAST_SNAPSHOT_HANDS = 100
 REMOVED_SETTINGS = ("temperature", "rival_spread", "rival_floor", "early_share")
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -106,6 +107,8 @@ class TrainConfig:
     """Time between two reports, each with a progress match and a save."""
     report_hands: Annotated[int, Field(ge=2, le=1 << 30, multiple_of=2)] = 10_000
     """Hands in a progress match."""
+    keep_every: Annotated[int, Field(ge=LEAST_SNAPSHOT_HANDS)] | None = None
+    """Keep a snapshot of the network after every so many hands."""
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> Self:

@@ -25,8 +25,7 @@ _FINE_TUNING_RATE, _FINE_TUNING_HANDS = 0.0003, 2_000_000
 
 def completed(config: TrainConfig, start: StoredNetwork | None, cores: int) -> TrainConfig:
     """`config` with a value for every setting. `start` is the network that `init` names, if any."""
-    rate = _HANDS_A_GPU_MINUTE if config.device == "cuda" else _HANDS_A_CORE_MINUTE * cores
-    hands = config.hands or round(rate * (config.minutes or DEFAULT_MINUTES))
+    hands = expected_hands(config, cores)
     chosen = _from(start, config) if start else _from_scratch(hands)
     chosen |= _BY_DEVICE[config.device]
     if not start:
@@ -37,6 +36,11 @@ def completed(config: TrainConfig, start: StoredNetwork | None, cores: int) -> T
         config = replace(config, init_share=0)
     left_open = {name: value for name, value in chosen.items() if getattr(config, name) is None}
     return replace(config, **left_open)
+
+
+def expected_hands(config: TrainConfig, cores: int) -> int:
+    rate = _HANDS_A_GPU_MINUTE if config.device == "cuda" else _HANDS_A_CORE_MINUTE * cores
+    return config.hands or round(rate * (config.minutes or DEFAULT_MINUTES))
 
 
 def _from_scratch(hands: int) -> dict[str, Any]:

@@ -19,7 +19,12 @@ from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.match import evaluate
 from euchre_training.config import TrainConfig
 from euchre_training.learning.learner import Learner
-from euchre_training.learning.schedule import hands_in_round, is_warm_start, share_done
+from euchre_training.learning.schedule import (
+    hands_in_round,
+    is_warm_start,
+    share_done,
+    snapshot_due,
+)
 from euchre_training.runs.folder import Progress, RunFolder
 from euchre_training.runs.workers import Workers, deferred_signals
 from euchre_training.selfplay.rewards import RewardFunction
@@ -67,7 +72,11 @@ class Loop:
             ending = self.share_done >= 1
             played = self._play(progress.rounds, progress.hands, meanwhile=lambda: None)
             while not ending:
+                hands_before = progress.hands
                 played = self._round(played, figures)
+                snapshot = snapshot_due(config, hands_before, progress.hands)
+                if workers.leads and snapshot:
+                    self.folder.keep(snapshot, config, self.learner)
 
                 # All processes go by the leader's clock, and stop together.
                 now = time.monotonic()

@@ -20,11 +20,14 @@ from euchre_training.config import TrainConfig, overridden
 from euchre_training.defaults import completed
 from euchre_training.learning.learner import Learner
 from euchre_training.loop import Loop, RoundCallback
+from euchre_training.runs.files import snapshots_in
 from euchre_training.runs.folder import Progress, RunFolder, SavedRun
 from euchre_training.runs.workers import Workers, joined
 from euchre_training.selfplay.rewards import load_reward
 
-ADJUSTABLE = ("minutes", "hands", "threads", "device", "report_seconds", "report_hands")
+ADJUSTABLE = (
+    "minutes", "hands", "threads", "device", "report_seconds", "report_hands", "keep_every",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,11 @@ class TrainResult:
     progress: Progress
     finished: bool  # False after a signal whose handler lets the program go on
     leader: bool  # under torchrun, only one process is, and only it has the reports
+
+    @property
+    def snapshots(self) -> dict[int, Path]:
+        """What `keep_every` has kept, by hands, in order."""
+        return snapshots_in(self.folder)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as it is printed by `--json`."""

@@ -1,9 +1,10 @@
 """Playing each board, a game or a single hand, at two tables with the partnerships swapped."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -58,14 +59,18 @@ class Duplicate:
     keep_hands: bool = False
 
     def play(
-        self, boards: int, threads: int | None = None, batch_size: int | None = None
-    ) -> Iterator[Boards]:
-        """Boards 0 to `boards - 1`, in order, a batch at a time."""
+        self,
+        boards: int,
+        threads: int | None = None,
+        batch_size: int | None = None,
+        pauses: Sequence[int] = (),
+    ) -> Generator[Boards, None, None]:
+        """Boards 0 to `boards - 1`, in order, in batches of which one ends at each of `pauses`."""
         workers = thread_count(threads)
         if not all(player.thread_safe for player in self.players):
             workers = 1
         largest = batch_size or min(player.batch_size for player in self.players)
-        size = min(largest, -(-boards // workers))
+        batches = _batches([0, *pauses, boards], min(largest, -(-boards // workers)))
         with ExitStack() as stack:
             for player in self.players:
                 stack.enter_context(player.on_one_core())
@@ -75,7 +80,7 @@ class Duplicate:
             ]
             play_batch = partial(self._play_batch, seatings)
             try:
-                yield from map_in_threads(play_batch, slices(boards, size), workers)
+                yield from map_in_threads(play_batch, batches, workers)
             except AgentError as error:
                 raise AgentError(f"{error}\nmatch seed: {self.seed}") from error.__cause__
 
@@ -116,6 +121,11 @@ class Duplicate:
         order = np.argsort(tables, kind="stable")
         states = np.frombuffer(b"".join(states.tobytes() for _, states in kept), STATE)
         return FinishedHands(states.take(order), *np.divmod(tables[order], self.tables))
+
+
+def _batches(limits: list[int], size: int) -> Iterator[slice]:
+    for start, stop in pairwise(limits):
+        yield from (slice(start + a.start, start + a.stop) for a in slices(stop - start, size))
 
 
 @entry_point

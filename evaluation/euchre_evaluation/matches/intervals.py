@@ -12,14 +12,36 @@ UPPER_QUANTILE = 0.975
 _Z = float(ndtri(UPPER_QUANTILE))
 # A rare event's spread is not in a sample that happens to lack it. As in Wilson's interval,
 # counting this many more keeps the coverage, and makes no odds once there are plenty.
-_UNSEEN_EVENTS = _Z**2
+UNSEEN_EVENTS = _Z**2
+
+_MIXTURE_HANDS = 500  # the confidence sequence is at its tightest after eight times as many
 
 Interval = tuple[float, float]
+
+
+def margin_of(error: float, degrees: float) -> float:
+    """Half the width of Student's interval."""
+    return float(stdtrit(degrees, UPPER_QUANTILE)) * error if degrees else math.inf
+
+
+def widening_for_any_stop(hands: int) -> float:
+    """So much wider, intervals hold at all lengths of a match at once: Robbins's normal mixture."""
+    growth = 1 + hands / _MIXTURE_HANDS
+    misses = 2 * (1 - UPPER_QUANTILE)
+    return math.sqrt(growth / (growth - 1) * math.log(growth / misses**2)) / _Z
 
 
 class Estimate(NamedTuple):
     value: float
     ci: Interval
+
+    @classmethod
+    def around(cls, value: float, margin: float) -> "Estimate":
+        return cls(value, (value - margin, value + margin))
+
+    @property
+    def margin(self) -> float:
+        return (self.ci[1] - self.ci[0]) / 2
 
     def within(self, low: float, high: float) -> "Estimate":
         """With the interval cut to what is possible."""
@@ -52,7 +74,7 @@ class Tally:
         spread = self.units * product - self.total(first) * self.total(second)
         return spread / (self.units * max(self.units - 1, 1))
 
-    def ratio(self, top: str, bottom: str, event: int) -> Estimate:
+    def ratio(self, top: str, bottom: str, event: int, widening: float = 1) -> Estimate:
         """Total `top` over total `bottom`, with Student's interval by the delta method.
 
         `event` is how far one rare event can move `top`.
@@ -60,16 +82,13 @@ class Tally:
         if self.total(bottom) == 0:
             return Estimate(0.0, (-math.inf, math.inf))
         ratio = self.total(top) / self.total(bottom)
-        if self.units < 2:
-            return Estimate(ratio, (-math.inf, math.inf))
         variance = self.covariance(top, top) - 2 * ratio * self.covariance(top, bottom)
         variance += ratio**2 * self.covariance(bottom, bottom)
-        squares = max(variance, 0) * self.units + _UNSEEN_EVENTS * event**2
+        squares = max(variance, 0) * self.units + UNSEEN_EVENTS * event**2
         error = math.sqrt(squares) / self.total(bottom)
-        margin = float(stdtrit(self.units - 1, UPPER_QUANTILE)) * error
-        return Estimate(ratio, (ratio - margin, ratio + margin))
+        return Estimate.around(ratio, widening * margin_of(error, self.units - 1))
 
-    def share(self, name: str, most: int, event: int) -> Estimate:
+    def share(self, name: str, most: int, event: int, widening: float = 1) -> Estimate:
         """The mean of a column that runs from 0 to `most`, as a fraction of `most`.
 
         The interval counts one extra unit at each extreme (Bonett and Price's adjustment), which
@@ -79,6 +98,6 @@ class Tally:
         spread = self.covariance(name, name) * max(units - 1, 1) / most**2
         centre = (units * mean + 1) / (units + 2)
         adjusted = spread + units * mean**2 + 1 - (units + 2) * centre**2
-        squares = max(adjusted, spread + _UNSEEN_EVENTS * (event / most) ** 2)
-        margin = _Z * math.sqrt(squares) / (units + 2)
+        squares = max(adjusted, spread + UNSEEN_EVENTS * (event / most) ** 2)
+        margin = widening * _Z * math.sqrt(squares) / (units + 2)
         return Estimate(mean, (min(centre - margin, mean), max(centre + margin, mean))).within(0, 1)

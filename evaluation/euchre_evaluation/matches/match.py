@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from typing import Literal
 
 from euchre_agents.external.python import DEFAULT_TIMEOUT, MAX_BATCH_SIZE
 from euchre_agents.specs import AgentLike, opened
@@ -13,13 +15,17 @@ from euchre_env.envs.episodes import given_or_fresh
 from euchre_env.errors import EuchreError, whole_number
 from euchre_evaluation.matches.duplicate import UNFINISHED, WON, Boards, Duplicate
 from euchre_evaluation.matches.hands import most_points
-from euchre_evaluation.matches.intervals import Estimate, Interval, Tally
+from euchre_evaluation.matches.intervals import Estimate, Interval, Tally, widening_for_any_stop
 from euchre_evaluation.matches.provenance import AgentIdentity, Result, identities
 
 DEFAULT_GAMES = 2000
 MAX_COUNT = 10**10
+DEFAULT_MARGIN = 0.01
 ROLES = ("a", "b", "partner_a", "partner_b")
 
+_FIRST_LOOK, _LOOK_GROWTH = 30, 1.1  # in boards
+
+Stop = Literal["sign", "margin", "limit"]
 ShareCallback = Callable[[float], None]  # told the share of the work that is done
 
 
@@ -50,6 +56,7 @@ class MatchResult(Result):
     points_per_hand: float
     points_per_hand_ci: Interval
     variance_saved: float | None  # by duplicate, as a share of what independent boards would have
+    stopped_by: Stop | None = None  # with `until_clear`
 
     def __str__(self) -> str:
         low, high = self.points_per_hand_ci
@@ -70,6 +77,8 @@ def evaluate(
     rules: Rules = DEFAULT_RULES,
     partner_a: AgentLike | None = None,
     partner_b: AgentLike | None = None,
+    until_clear: bool = False,
+    margin: float = DEFAULT_MARGIN,
     threads: int | None = None,
     batch_size: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
@@ -80,8 +89,14 @@ def evaluate(
 
     Both counts take in the two tables. `threads` and `batch_size` change only the speed.
     Without a `seed` it draws a fresh one, which the result reports.
+    With `until_clear` the count is only a limit: it stops once the interval of the points leaves
+    out zero or is within `margin`, and the intervals are widened to allow for that.
     """
-    boards, rules, seed = board_count(games, hands), Rules.of(rules), given_or_fresh(seed)
+    boards = board_count(games, hands, MAX_COUNT if until_clear else DEFAULT_GAMES)
+    rules, seed, looks = Rules.of(rules), given_or_fresh(seed), _looks(boards if until_clear else 0)
+    if not margin > 0:
+        raise EuchreError(f"margin must be above 0, not {margin}")
+    stop: Stop | None = "limit" if until_clear else None
     if batch_size is not None:
         whole_number("batch_size", batch_size, 1, MAX_BATCH_SIZE)
     specs = a, b, a if partner_a is None else partner_a, b if partner_b is None else partner_b
@@ -89,38 +104,71 @@ def evaluate(
     with opened(*specs, timeout=timeout) as players:
         keep_hands = any(watcher.needs_hands for watcher in watchers)
         match = Duplicate(players, rules, seed, whole_games=hands is None, keep_hands=keep_hands)
-        for batch in match.play(boards, threads, batch_size):
-            first, second = batch.points.T
-            tally.add(
-                first=first,
-                second=second,
-                points=first + second,
-                hands=batch.hands.sum(1),
-                half_wins=batch.half_wins.sum(1),
-                unfinished=(batch.half_wins == UNFINISHED).sum(1),
-            )
-            for watcher in watchers:
-                watcher.see(batch)
-            if progress:
-                progress(tally.units / boards)
-    return _result(match, tally)
+        with closing(match.play(boards, threads, batch_size, looks)) as batches:
+            for batch in batches:
+                _add(tally, batch)
+                for watcher in watchers:
+                    watcher.see(batch)
+                done = tally.units / boards
+                if until_clear:
+                    points = _points(tally, rules, any_stop=True)
+                    done = max(done, (max(margin, abs(points.value)) / points.margin) ** 2)
+                    if done > 1 and tally.units in (*looks, boards):
+                        stop = "sign" if abs(points.value) > points.margin else "margin"
+                        break
+                if progress:
+                    progress(min(done, 1))
+    return _result(match, tally, stop)
 
 
-def board_count(games: int | None, hands: int | None) -> int:
+def board_count(games: int | None, hands: int | None, default_games: int = DEFAULT_GAMES) -> int:
     if games is not None and hands is not None:
         raise EuchreError("give a number of games or a number of hands, not both")
     name, count = ("games", games) if hands is None else ("hands", hands)
-    count = whole_number(name, DEFAULT_GAMES if count is None else count, TEAMS, MAX_COUNT)
+    count = whole_number(name, default_games if count is None else count, TEAMS, MAX_COUNT)
     if count % TEAMS:
         raise EuchreError(f"{name} must be even, as every deal is played twice, not {count}")
     return count // TEAMS
 
 
-def _result(match: Duplicate, tally: Tally) -> MatchResult:
-    most = most_points(match.rules.lone_march_points)
-    lone_march_or_euchre = most + EUCHRE_POINTS  # what one bid can change
-    points = tally.ratio("points", "hands", lone_march_or_euchre).within(-most, most)
-    wins = tally.share("half_wins", TEAMS * WON, event=WON) if match.whole_games else None
+def _looks(boards: int) -> list[int]:
+    """Where a match may stop. They are fixed, so that no result depends on the batches."""
+    looks = [_FIRST_LOOK]
+    while looks[-1] < boards:
+        looks.append(round(looks[-1] * _LOOK_GROWTH))
+    return looks[:-1]
+
+
+def _add(tally: Tally, batch: Boards) -> None:
+    first, second = batch.points.T
+    tally.add(
+        first=first,
+        second=second,
+        points=first + second,
+        hands=batch.hands.sum(1),
+        half_wins=batch.half_wins.sum(1),
+        unfinished=(batch.half_wins == UNFINISHED).sum(1),
+    )
+
+
+def largest_swing(rules: Rules) -> int:
+    """What one bid can change: a lone march against a euchre."""
+    return most_points(rules.lone_march_points) + EUCHRE_POINTS
+
+
+def _points(tally: Tally, rules: Rules, any_stop: bool) -> Estimate:
+    return tally.ratio("points", "hands", largest_swing(rules), _widening(tally, any_stop))
+
+
+def _widening(tally: Tally, any_stop: bool) -> float:
+    return widening_for_any_stop(tally.total("hands")) if any_stop else 1
+
+
+def _result(match: Duplicate, tally: Tally, stop: Stop | None) -> MatchResult:
+    most, wins = most_points(match.rules.lone_march_points), None
+    points = _points(tally, match.rules, stop is not None).within(-most, most)
+    if match.whole_games:
+        wins = tally.share("half_wins", TEAMS * WON, WON, _widening(tally, stop is not None))
     paired = tally.covariance("points", "points")
     agents = identities(dict(zip(ROLES, match.players, strict=True)))
     if paired == 0 and points.value == 0 and _same_sides(agents):
@@ -138,6 +186,7 @@ def _result(match: Duplicate, tally: Tally) -> MatchResult:
         points_per_hand=points.value,
         points_per_hand_ci=points.ci,
         variance_saved=1 - paired / unpaired if unpaired else None,
+        stopped_by=stop,
     )
 
 

@@ -15,10 +15,19 @@ def learning_rate(config: TrainConfig, done: float, steps: int, since_start: int
 
 
 def hands_in_round(config: TrainConfig, played: int, processes: int) -> int:
-    """For each process. The last round is cut to the limit."""
-    if config.hands is None:
-        return config.hands_per_round
-    return max(0, min(config.hands_per_round, -(-(config.hands - played) // processes)))
+    """For each process. A round is cut to end at the limit, or at a snapshot."""
+    room = config.hands_per_round * processes
+    if config.hands:
+        room = min(room, config.hands - played)
+    if config.keep_every:
+        room = min(room, config.keep_every - played % config.keep_every)
+    return max(0, -(-room // processes))
+
+
+def snapshot_due(config: TrainConfig, before: int, after: int) -> int | None:
+    """The multiple of `keep_every` that a round from `before` to `after` hands has reached."""
+    reached = after - after % config.keep_every if config.keep_every else 0
+    return reached if reached > before else None
 
 
 def is_warm_start(config: TrainConfig, hands: int, seconds: float) -> bool:

@@ -24,8 +24,8 @@ from euchre_env.errors import EuchreError
 from euchre_training.config import REMOVED_SETTINGS, TrainConfig
 from euchre_training.learning.learner import Learner
 from euchre_training.learning.schedule import is_warm_start
+from euchre_training.runs.files import METRICS_FILE, STATE_FILE, snapshot_path
 
-STATE_FILE, METRICS_FILE = "state.safetensors", "metrics.jsonl"
 _LOCK_FILE = ".lock"
 
 
@@ -122,6 +122,11 @@ class RunFolder:
             self._append_event(progress.reports[-1] if progress.reports else {})
         except OSError as error:
             raise EuchreError(f"cannot write to {self.path}: {error.strerror}") from None
+
+    def keep(self, hands: int, config: TrainConfig, learner: Learner) -> None:
+        path = snapshot_path(self.path, hands)
+        path.parent.mkdir(exist_ok=True)
+        save_network(path, learner.average, config.rules, hands)
 
     def _append_event(self, report: dict[str, Any]) -> None:
         """A resumed run starts with its last report, which a kill may have kept from the log."""

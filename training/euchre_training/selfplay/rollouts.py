@@ -55,7 +55,8 @@ class SelfPlay:
 
     def play(self, seed: int, hands: slice) -> Experience:
         """Play the numbered `hands` of `seed`."""
-        with torch.cuda.device_of(self._mix.rows):  # each thread has a current card of its own
+        # Each thread has a current card of its own.
+        with torch.cuda.device_of(self._mix.rows):  # type: ignore[no-untyped-call]
             return self._play(seed, hands)
 
     def _play(self, seed: int, hands: slice) -> Experience:

@@ -1,0 +1,1 @@
+"""Comparing settings, each trained under several seeds."""
