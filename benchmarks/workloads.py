@@ -10,7 +10,7 @@ import pyspiel
 from shimmy import OpenSpielCompatibilityV0
 
 from euchre_agents import make, solve_tricks
-from euchre_agents.rollout.lineup import Lineup
+from euchre_agents.rollout.lineup import Lineup, same_seats
 from euchre_env import BatchEnv, Rules, Views, euchre_v0
 from euchre_env.core.rules import DEFAULT_RULES
 from euchre_env.core.state import PLAY, SEATS
@@ -26,7 +26,7 @@ def some_legal(masks):
 
 
 def bot_hands(name, rules=DEFAULT_RULES):
-    lineup, seats, seeds = Lineup([make(name)]), np.zeros((TABLES, SEATS), np.int8), count()
+    lineup, seats, seeds = Lineup([make(name)]), same_seats(0, TABLES), count()
 
     def work():
         lineup.play(new_tables(next(seeds), np.arange(TABLES), rules), seats)

@@ -30,6 +30,7 @@ for command in (
     players.advise,
     players.review,
     players.play,
+    players.serve,
 ):
     app.command()(command)
 

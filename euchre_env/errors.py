@@ -18,6 +18,8 @@ class IllegalActionError(EuchreError):
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     """`value` as an int, if it is one from `low` to `high`."""
+    if type(value) is int and low <= value <= high:  # the abstract type is slow to test
+        return value
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise EuchreError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")
     return int(value)

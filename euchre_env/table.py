@@ -1,24 +1,35 @@
 """One table, for programs that play a game move by move."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 
-from euchre_env._support.jit import entry_point
+from euchre_env._support.jit import entry_point, without_dispatch
 from euchre_env.core import engine
-from euchre_env.core.actions import action_id, action_names
+from euchre_env.core.actions import ACTION_IDS, action_id, action_names, names_in
 from euchre_env.core.cards import CARD_NAMES, CARDS, parse_card, parse_cards
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_env.core.state import HAND_SIZE, NONE, OVER, SEATS, STATE, UPCARD_POSITION, VIEW, Array
+from euchre_env.core.state import (
+    HAND_SIZE,
+    NONE,
+    OVER,
+    SEATS,
+    STATE,
+    TEAMS,
+    UPCARD_POSITION,
+    VIEW,
+    Array,
+)
 from euchre_env.core.state_arrays import (
     checked_score,
     deal_next_hands,
     illegal_action,
+    is_legal,
     new_tables,
     rules_from_record,
-    try_step,
     write_views,
 )
 from euchre_env.errors import EuchreError, whole_number
@@ -26,6 +37,11 @@ from euchre_env.render.text import render_text
 from euchre_env.view import View, Views
 
 ONLY_TABLE = np.zeros(1, np.int64)
+# Places in a STATE record, which starts with a view, counted in numbers of the field's own size.
+_LEGAL, _TURN, _PHASE, _SCORE, _POINTS = (
+    VIEW.fields[name][1] // VIEW[name].base.itemsize  # type: ignore[index]
+    for name in ("legal", "turn", "phase", "score", "points")
+)
 
 
 @dataclass(frozen=True)
@@ -72,7 +88,7 @@ class Table:
         history: Iterable[str | int] = (),
     ) -> None:
         rules = Rules.of(rules)
-        self.states = new_tables(seed, [game], rules)
+        self.__setstate__(new_tables(seed, [game], rules).tobytes())
         if score is not None:
             self.record.current.score = checked_score(score, rules)
         if deal is not None:
@@ -94,11 +110,23 @@ class Table:
         return render_text(self)
 
     def __getstate__(self) -> bytes:
-        return self.states.tobytes()
+        return self._numbers.tobytes()
 
     def __setstate__(self, packed: bytes) -> None:
         # Going through bytes restores the very dtype object that Numba dispatches fastest on.
-        self.states = np.frombuffer(bytearray(packed), STATE)
+        memory = bytearray(packed)
+        self.states = np.frombuffer(memory, STATE)
+        # Python reads one field from these a hundred times faster than from a NumPy record.
+        self._numbers, self._wide_numbers = (
+            memoryview(memory).cast("i"),
+            memoryview(memory).cast("q"),
+        )
+
+    def copy(self) -> Self:
+        """A table of its own that plays on as this one would, with the same later deals."""
+        table = object.__new__(type(self))
+        table.__setstate__(self.__getstate__())
+        return table
 
     @property
     def record(self) -> Any:
@@ -113,32 +141,32 @@ class Table:
     @property
     def turn(self) -> int:
         """The seat to act."""
-        return int(self.record.current.turn)
+        return self._numbers[_TURN]
 
     @property
     def legal(self) -> list[str]:
         """The names of that seat's legal actions."""
-        return action_names(self.record.current.legal)
+        return [*names_in(self._wide_numbers[_LEGAL])]
 
     @property
     def score(self) -> list[int]:
         """Each team's points in the game."""
-        return list(self.record.current.score.tolist())
+        return self._numbers[_SCORE : _SCORE + TEAMS].tolist()
 
     @property
     def points(self) -> list[int]:
         """What this hand paid each team: zeros until it is over."""
-        return list(self.record.current.points.tolist())
+        return self._numbers[_POINTS : _POINTS + TEAMS].tolist()
 
     @property
     def hand_is_over(self) -> bool:
         """Whether the hand is played out or thrown in."""
-        return bool(self.record.current.phase == OVER)
+        return self._numbers[_PHASE] == OVER
 
     @property
     def game_is_over(self) -> bool:
         """Whether the game is won or cut off."""
-        return bool(engine.game_is_over(self.record))
+        return self.hand_is_over and _game_is_over(self.states)
 
     @property
     def winner(self) -> int | None:
@@ -162,8 +190,10 @@ class Table:
 
     def step(self, action: str | int) -> None:
         """The seat to act takes an action, given by name or id."""
-        chosen = action_id(action)
-        if try_step(self.states, ONLY_TABLE, np.array([chosen])) != NONE:
+        chosen = ACTION_IDS.get(action) if type(action) is str else None
+        if chosen is None:
+            chosen = action_id(action)
+        if not _direct_step()(self.states, chosen):
             raise illegal_action(chosen, self.record.current.legal, f" for seat {self.turn}")
 
     def next_hand(self) -> None:
@@ -181,6 +211,24 @@ class Table:
     def view(self, seat: int | None = None) -> View:
         """What `seat` knows; by default the seat to act."""
         return self.views(seat)[0]
+
+
+@entry_point
+def _step(states: Array, action: int) -> bool:
+    legal = is_legal(states[0], action)
+    if legal:
+        engine.step(states[0], action)
+    return legal
+
+
+@cache
+def _direct_step() -> Callable[[Array, int], bool]:
+    return without_dispatch(_step, np.zeros(1, STATE), 0)
+
+
+@entry_point
+def _game_is_over(states: Array) -> bool:
+    return engine.game_is_over(states[0])
 
 
 @entry_point

@@ -5,8 +5,11 @@ import gymnasium
 from euchre_agents.agent import Agent, AgentError
 from euchre_agents.external.policy import PolicyAgent
 from euchre_agents.network.agent import NetworkAgent
+from euchre_agents.playout import Playout
+from euchre_agents.pool import Pool
 from euchre_agents.search.sampler import sample_tables
 from euchre_agents.search.solver.solve import solve, solve_tricks
+from euchre_agents.serving import serve
 from euchre_agents.specs import BUILT_IN_NAMES, AgentLike, make
 
 gymnasium.register(
@@ -21,9 +24,12 @@ __all__ = [
     "AgentError",
     "AgentLike",
     "NetworkAgent",
+    "Playout",
     "PolicyAgent",
+    "Pool",
     "make",
     "sample_tables",
+    "serve",
     "solve",
     "solve_tricks",
 ]

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from euchre_agents.bots.bot import Bot
-from euchre_agents.rollout.lineup import Lineup
+from euchre_agents.rollout.lineup import Lineup, same_seats
 from euchre_env.core.engine import LONE_EUCHRE_POINTS, MAX_HANDS, team_of
 from euchre_env.core.rules import Rules
-from euchre_env.core.state import SEATS, TEAMS, Array
+from euchre_env.core.state import TEAMS, Array
 from euchre_env.core.state_arrays import new_tables, rules_from_record
 
 US = 0
@@ -73,7 +73,7 @@ def win_table(rules: Rules, most_needed: int) -> WinTable:
 def _hand_results(rules: Rules) -> tuple[Array, Array]:
     """The ways a hand ends, as points for the dealer's team and the other, and their shares."""
     states = new_tables(0, np.arange(_SAMPLE_HANDS), rules)
-    Lineup([Bot("heuristic")]).play(states, np.zeros((len(states), SEATS), np.int8))
+    Lineup([Bot("heuristic")]).play(states, same_seats(0, len(states)))
     views = states["current"]
     sides = (views["dealer"][:, None] + np.arange(TEAMS)) % TEAMS
     paid = np.take_along_axis(views["points"], sides, 1)

@@ -114,7 +114,7 @@ def train(
         output.print_json(result.to_dict())
     elif result.leader:
         output.say(
-            _report_line(result.progress.reports[-1], result.config.guest),
+            _report_line(result.progress.reports[-1], result.config.guests[0]),
             f"Rate it with: euchre evaluate {out} heuristic",
         )
 

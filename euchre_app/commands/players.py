@@ -1,6 +1,8 @@
 """The commands for people who play."""
 
 import re
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -97,6 +99,15 @@ def play(
 
     rules = Rules.parse(rule) if rule else None
     serve(Setup((west, north, east), tuple(agent or ()), rules, seed, record), port, browser)
+
+
+def serve(agent: Annotated[str, Argument(help="The agent that answers.")]) -> None:
+    """Answer views on stdin with actions on stdout, as an `exec:` program does."""
+    import euchre_agents
+
+    answers = sys.stdout.buffer
+    with redirect_stdout(sys.stderr):  # what a user's agent prints is no answer
+        euchre_agents.serve(agent, sys.stdin.buffer, answers)
 
 
 def parse_score(text: str) -> tuple[int, int]:

@@ -43,15 +43,11 @@ def parse_json(content: str | bytes, source: str) -> Any:
         raise EuchreError(f"{source} is cut off or is not JSON: {error}") from None
     level = [document]
     for _ in range(MAX_DEPTH + 1):
-        containers = (
-            item.values() if isinstance(item, dict) else item
-            for item in level
-            if isinstance(item, dict | list)
-        )
-        level = list(chain.from_iterable(containers))
-    if level:
-        raise too_deep
-    return document
+        lists = [item for item in level if type(item) is list]
+        level = list(chain(*lists, *[item.values() for item in level if type(item) is dict]))
+        if not level:
+            return document
+    raise too_deep
 
 
 def _number(text: str) -> int | float:

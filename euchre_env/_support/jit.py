@@ -46,6 +46,11 @@ def entry_point(function: F) -> F:
     return compiled_by(numba.njit, function, nogil=True, error_model="numpy")
 
 
+def without_dispatch(function: F, *examples: Any) -> F:
+    """An entry point for arguments of just these types, which spares each call their check."""
+    return cast(F, function.compile(tuple(map(numba.typeof, examples))))  # type: ignore[attr-defined]
+
+
 def compiled_by(jit: Callable[..., Any], function: F, **options: Any) -> F:
     """`function` under one of Numba's decorators, with a disk cache that never serves old code."""
     # Numba watches only the function's own file, but it names its cache after the function.

@@ -1,6 +1,7 @@
 """The 33 actions: 24 cards, pass, four calls and four lone calls."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from operator import index
 from typing import Any
 
@@ -28,13 +29,13 @@ ACTION_NAMES = (
     *(f"alone {suit}" for suit in SUIT_LETTERS),
 )
 """The names of the 33 actions, by id."""
-_ACTION_IDS = {name: action for action, name in enumerate(ACTION_NAMES)}
+ACTION_IDS = {name: action for action, name in enumerate(ACTION_NAMES)}
 
 
 def action_id(action: Any) -> int:
     """An action's id, from the id itself or from text such as "JH", "pass" or "alone ♠"."""
     if isinstance(action, str):
-        return _ACTION_IDS[action] if action in _ACTION_IDS else _parse(action)
+        return ACTION_IDS[action] if action in ACTION_IDS else _parse(action)
     try:
         number = index(action)
     except TypeError:
@@ -48,6 +49,12 @@ def action_names(actions: int | Iterable[int]) -> list[str]:
     """The names in a bit set or a sequence of actions."""
     members = actions if isinstance(actions, Iterable) else to_list(actions)
     return [ACTION_NAMES[action] for action in members]
+
+
+@lru_cache(1 << 16)
+def names_in(actions: int) -> tuple[str, ...]:
+    """`action_names` of a bit set, for paths that are too hot to work them out each time."""
+    return tuple(action_names(actions))
 
 
 def _parse(text: str) -> int:

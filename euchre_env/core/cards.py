@@ -100,6 +100,8 @@ def parse_cards(cards: str | Iterable[str]) -> list[int]:
 
 
 def parse_card(text: str) -> int:
+    if text in CARD_NAMES:
+        return CARD_NAMES.index(text)
     cards = parse_cards(text)
     if len(cards) != 1:
         raise EuchreError(f"expected one card, not {len(cards)}: {text!r}")
@@ -108,6 +110,8 @@ def parse_card(text: str) -> int:
 
 def parse_suit(text: str) -> int:
     """A suit from its letter, its symbol or its name."""
+    if len(text) == 1 and text in SUIT_LETTERS:
+        return SUIT_LETTERS.index(text)
     for suit, word in enumerate(SUIT_WORDS):
         if plain_text(text).lower() in (word, word[:-1], word[0]):
             return suit

@@ -33,10 +33,9 @@ class Rules:
         whole_number("lone_march_points", self.lone_march_points, 1, MAX_LONE_MARCH_POINTS)
         one_of("euchre_penalty", self.euchre_penalty, ("defenders_gain", "makers_lose"))
         one_of("loner_lead", self.loner_lead, ("left_of_dealer", "left_of_loner"))
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if field.type is bool and not isinstance(value, bool):
-                raise EuchreError(f"{field.name} must be true or false, not {value!r}")
+        for name, value in vars(self).items():
+            if _TYPES[name] is bool and not isinstance(value, bool):
+                raise EuchreError(f"{name} must be true or false, not {value!r}")
 
     @classmethod
     def of(cls, rules: object) -> Self:
@@ -46,21 +45,20 @@ class Rules:
         if not isinstance(rules, dict):
             raise EuchreError(f"rules must be a Rules or a dict, not {rules!r}")
         for name in rules:
-            one_of("a rule's name", name, tuple(field.name for field in fields(cls)))
+            one_of("a rule's name", name, tuple(_TYPES))
         return cls(**rules)
 
     @classmethod
     def parse(cls, settings: Iterable[str], base: "Rules | None" = None) -> Self:
         """Rules from texts such as "stick_the_dealer=true". The rest are as in `base`."""
-        types = {field.name: field.type for field in fields(cls)}
         chosen: dict[str, object] = {}
         for setting in settings:
             name, equals, text = map(str.strip, setting.lower().partition("="))
             name = name.replace("-", "_")
             if not equals:
                 raise EuchreError(f"write a rule as NAME=VALUE, not {setting!r}")
-            value: object = text.replace("-", "_") if name in types and text[:1] != "-" else text
-            if types.get(name) is bool:
+            value: object = text.replace("-", "_") if name in _TYPES and text[:1] != "-" else text
+            if _TYPES.get(name) is bool:
                 value = _YES_OR_NO.get(text, text)
             elif text.isdecimal() and len(text) < 10:
                 value = int(text)
@@ -73,4 +71,5 @@ class Rules:
         return asdict(self)
 
 
+_TYPES = {field.name: field.type for field in fields(Rules)}
 DEFAULT_RULES = Rules()

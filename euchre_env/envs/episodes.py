@@ -55,6 +55,8 @@ def given_or_fresh(seed: int | None) -> int:
 
 def table_at(rules: Rules, seed: int, game: int, options: Mapping[str, Any] | None) -> Table:
     """A game's table, at the position that `reset`'s options give. Other options are ignored."""
+    if not isinstance(options, Mapping | None):
+        raise EuchreError(f"a table's options are a dict, not {options!r}")
     position = {key: options[key] for key in POSITION_KEYS if key in options} if options else {}
     table = Table(rules, seed=seed, game=game, **position)
     if position and table.hand_is_over:

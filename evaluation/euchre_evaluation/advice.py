@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.specs import AgentLike, opened
 from euchre_env.core.chance import checked_seed
+from euchre_env.core.knowledge import view_record
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import SEATS
 from euchre_env.errors import whole_number
-from euchre_env.view import Views, view_record
+from euchre_env.view import Views
 from euchre_evaluation.judge import Option, weigh_options
 from euchre_evaluation.matches.provenance import Result, identities
 

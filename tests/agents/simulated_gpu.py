@@ -10,7 +10,7 @@ from euchre_agents.rollout.device_lineup import DeviceLineup
 from euchre_training import TrainConfig
 from euchre_training.defaults import completed
 from euchre_training.selfplay.rewards import win
-from euchre_training.selfplay.rollouts import SelfPlay
+from euchre_training.selfplay.rollouts import Company, SelfPlay
 
 checked, cpu_loop = set(), tensors.cpu_loop
 
@@ -37,8 +37,9 @@ tensors.cpu_loop, cuda.THREADS_PER_BLOCK, cuda.LEAST_BLOCKS = on_both, 4, 1
 for inputs, guest in (("history", "heuristic"), ("observation", "novice")):
     config = TrainConfig(inputs=inputs, width=16, other_rules_share=0.7, guest_opponents_share=0.5)
     config = completed(config, None, cores=1)
-    model, company = Model(config.architecture), [make(guest)] * 2
-    self_play = SelfPlay(config, model, company, win, taught=False)
+    model, company = Model(config.architecture), [make(guest)] * 2 + [make("club")]
+    guests = Company(company[0], company[1:], np.array([0.5, 1]))
+    self_play = SelfPlay(config, model, guests, win, taught=False)
     self_play.lineup = DeviceLineup([TorchAgent(model), *company])
     self_play.play(0, slice(0, 5))
 print(*sorted(checked))

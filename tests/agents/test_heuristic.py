@@ -6,7 +6,7 @@ import pytest
 
 from euchre_agents import make
 from euchre_env import Rules, Views
-from euchre_env.view import view_record
+from euchre_env.core.knowledge import view_record
 from tests.fixtures.regenerate import GOLDEN_GAMES, golden_games
 
 WEST_MADE_HEARTS = ["pass", "call H", None]

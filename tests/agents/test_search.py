@@ -13,8 +13,8 @@ from euchre_agents.search.master import Master
 from euchre_env import CARD_NAMES, EuchreError, Rules, Table
 from euchre_env._support.bits import lowest, to_list, without_lowest
 from euchre_env.core import engine
+from euchre_env.core.knowledge import view_record
 from euchre_env.core.state import OVER
-from euchre_env.view import view_record
 from euchre_evaluation import evaluate
 from tests.helpers import FIXTURES, SOUTH_MARCHES, positions
 

@@ -53,7 +53,9 @@ def exploit(
     }
     with opened(agent) as (frozen,):
         with TemporaryDirectory() as scratch:
-            result = run(Path(out or scratch), TrainConfig.of(settings), {}, on_progress, frozen)
+            result = run(
+                Path(out or scratch), TrainConfig.of(settings), {}, on_progress, guest=frozen
+            )
             if not result.finished:
                 raise EuchreError(
                     "stopped early" + (f"; the run so far is in {out}" if out else "")

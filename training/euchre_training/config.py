@@ -1,6 +1,9 @@
 """Every setting of a training run."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, WrapValidator
@@ -8,6 +11,7 @@ from pydantic.dataclasses import dataclass
 
 from euchre_agents.network.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
 from euchre_agents.network.encoders.catalogue import Inputs
+from euchre_agents.pool import members_of
 from euchre_agents.specs import runs_code
 from euchre_env._support.validation import first_problem
 from euchre_env.core.chance import MAX_SEED
@@ -28,6 +32,18 @@ T = TypeVar("T")
 _OPEN = (None, "auto")
 Open = Annotated[T, WrapValidator(lambda value, check: None if value in _OPEN else check(value))]
 AUTO: Any = None
+
+
+def _guests(pool: Any) -> str | dict[str, float]:
+    """Specs by weight. A run's settings are stored, which an object cannot be."""
+    members, _ = members_of(pool)
+    for member in members:
+        if not isinstance(member, str | Path):
+            raise ValueError(f"a guest is given by its spec or path, not as {member!r}")
+    if isinstance(pool, str | Path):
+        return str(pool)
+    weights = pool if isinstance(pool, Mapping) else Counter(members)
+    return {str(member): weights[member] for member in members}
 
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
@@ -70,8 +86,8 @@ class TrainConfig:
     """The share of hands that start from a random score instead of 0-0."""
     reward: str = "win"
     """`win` for the change in the chance of winning the game, `points`, or `MODULE:NAME`."""
-    guest: str = "heuristic"
-    """The agent that fills the seats below, and that progress is measured against."""
+    guest: Annotated[str | dict[str, float], BeforeValidator(_guests)] = "heuristic"
+    """The agent or pool that fills the seats below. Progress is measured against its first."""
     guest_partner_share: Share = 0.1
     """The share of hands in which the guest takes one seat."""
     guest_opponents_share: Share = 0.3
@@ -127,9 +143,18 @@ class TrainConfig:
         """The settings that shape the network."""
         return Architecture(self.network, self.inputs, self.width, self.depth, self.candidates)
 
+    @property
+    def guests(self) -> list[str]:
+        """The specs in `guest`."""
+        return [self.guest] if isinstance(self.guest, str) else list(self.guest)
+
+    def guest_code(self) -> list[str]:
+        """Those that name a user's code."""
+        return list(filter(runs_code, self.guests))
+
     def code(self) -> list[str]:
         """The settings that name a user's code."""
-        agents = [spec for spec in (self.guest, self.init) if runs_code(spec)]
+        agents = self.guest_code() + [self.init] * runs_code(self.init)
         return agents + [name for name in (self.network, self.reward) if name and ":" in name]
 
 

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import torch
 
-from euchre_agents.agent import Agent
 from euchre_agents.network.torch_agent import agent_of
 from euchre_env._support.threads import map_beside, slices
 from euchre_env.core.chance import child_seed
@@ -28,7 +27,7 @@ from euchre_training.learning.schedule import (
 from euchre_training.runs.folder import Progress, RunFolder
 from euchre_training.runs.workers import Workers, deferred_signals
 from euchre_training.selfplay.rewards import RewardFunction
-from euchre_training.selfplay.rollouts import HABITS, Experience, SelfPlay
+from euchre_training.selfplay.rollouts import HABITS, Company, Experience, SelfPlay
 
 _PLAY, _LEARN, _REPORT = range(3)  # the streams of a run's seed
 _HANDS_TO_COMPILE = 8
@@ -51,8 +50,7 @@ class Loop:
     config: TrainConfig
     progress: Progress
     learner: Learner
-    guest: Agent
-    teacher: Agent
+    company: Company
     reward: RewardFunction
     folder: RunFolder
     workers: Workers
@@ -61,7 +59,7 @@ class Loop:
     def share_done(self) -> float:
         return share_done(self.config, self.progress.hands, self.progress.seconds)
 
-    def run(self, on_progress: RoundCallback | None) -> None:
+    def run(self, on_progress: RoundCallback | None, after_round: Callable[[], None]) -> None:
         config, progress, workers = self.config, self.progress, self.workers
         self._compile()
         with deferred_signals() as stop_asked:
@@ -84,11 +82,12 @@ class Loop:
                 last_tick = now
                 ending = any(workers.gather(stop_asked())) or self.share_done >= 1
 
+                after_round()
                 due = progress.seconds - last_report >= config.report_seconds
                 if workers.leads and (due or ending):
                     means = {name: fmean(values) for name, values in figures.items()}
                     progress.add_report(means | self._strength(config.report_hands))
-                    self.folder.save(config, progress, self.learner)
+                    self.folder.save(self.config, progress, self.learner)
                     figures.clear()
                     last_report = progress.seconds
                 if workers.leads and on_progress:
@@ -132,14 +131,13 @@ class Loop:
         self_play = self._self_play(taught=not progress.warmed_up)
         hands = hands_in_round(config, hands_before, workers.count)
         play = partial(self_play.play, child_seed(config.seed, _PLAY, number, workers.rank))
-        shareable = self.guest.thread_safe and self.teacher.thread_safe
+        shareable = all(a.thread_safe for a in (self.company.teacher, *self.company.guests))
         threads = workers.threads(config.threads) if shareable else 1
         pieces = map_beside(meanwhile, play, slices(hands, _PIECE[config.device]), threads)
         return Round(hands, self_play.taught, pieces)
 
     def _self_play(self, taught: bool) -> SelfPlay:
-        company = self.guest, self.teacher
-        return SelfPlay(self.config, self.learner.average, company, self.reward, taught)
+        return SelfPlay(self.config, self.learner.average, self.company, self.reward, taught)
 
     def _compile(self) -> None:
         """So that the run's minutes are all spent on training."""
@@ -147,10 +145,10 @@ class Loop:
         self._strength(_HANDS_TO_COMPILE)
 
     def _strength(self, hands: int) -> dict[str, Any]:
-        """A duplicate match against the guest, always on the same deals, for a smooth curve."""
+        """A duplicate match against the first guest, on fixed deals for a smooth curve."""
         result = evaluate(
             agent_of(self.learner.average),
-            self.guest,
+            self.company.guests[0],
             hands=hands,
             seed=child_seed(self.config.seed, _REPORT),
             rules=self.config.rules,

@@ -1,5 +1,6 @@
 """Starting and resuming a training run. The loop itself is in `loop`."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,26 +9,29 @@ from typing import Any
 import torch
 
 from euchre_agents.agent import Agent
-from euchre_agents.bots.bot import Bot
 from euchre_agents.devices.tensors import torch_threads
 from euchre_agents.external.trust import require_trust, trust
 from euchre_agents.network.checkpoint import StoredNetwork
 from euchre_agents.network.models import Model
-from euchre_agents.specs import make, opened, parse, weights_path
+from euchre_agents.specs import make, weights_path
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.provenance import Result, identities
 from euchre_training.config import TrainConfig, overridden
 from euchre_training.defaults import completed
 from euchre_training.learning.learner import Learner
 from euchre_training.loop import Loop, RoundCallback
+from euchre_training.runs.company import open_company
 from euchre_training.runs.files import snapshots_in
 from euchre_training.runs.folder import Progress, RunFolder, SavedRun
 from euchre_training.runs.workers import Workers, joined
 from euchre_training.selfplay.rewards import load_reward
 
 ADJUSTABLE = (
-    "minutes", "hands", "threads", "device", "report_seconds", "report_hands", "keep_every",
+    "minutes", "hands", "threads", "device", "guest",
+    "report_seconds", "report_hands", "keep_every",
 )  # fmt: skip
+
+GuestCallback = Callable[[Progress], Any]
 
 
 @dataclass(frozen=True)
@@ -53,20 +57,28 @@ class TrainResult:
 
 
 def train(
-    out: str | Path, config: TrainConfig | None = None, on_progress: RoundCallback | None = None
+    out: str | Path,
+    config: TrainConfig | None = None,
+    on_progress: RoundCallback | None = None,
+    next_guest: GuestCallback | None = None,
 ) -> TrainResult:
     """Train a network into the new folder `out`, which then names the agent.
 
+    `next_guest(progress)` is asked after every round, and gives a new value of `guest` or None.
     On Ctrl-C or SIGTERM the run is saved, and then the signal takes its course.
     """
-    return run(Path(out), config or TrainConfig(), {}, on_progress)
+    return run(Path(out), config or TrainConfig(), {}, on_progress, next_guest)
 
 
 def resume(
-    out: str | Path, on_progress: RoundCallback | None = None, **changes: Any
+    out: str | Path,
+    on_progress: RoundCallback | None = None,
+    next_guest: GuestCallback | None = None,
+    **changes: Any,
 ) -> TrainResult:
-    """Go on with the run in `out`. `changes` may set its limits, threads, device and reports."""
-    return run(Path(out), None, changes, on_progress)
+    """Go on with the run in `out`. `changes` may set its limits, threads, device, reports,
+    snapshots and guest."""
+    return run(Path(out), None, changes, on_progress, next_guest)
 
 
 def run(
@@ -74,6 +86,7 @@ def run(
     new: TrainConfig | None,
     changes: dict[str, Any],
     on_progress: RoundCallback | None,
+    next_guest: GuestCallback | None = None,
     guest: Agent | None = None,
 ) -> TrainResult:
     """Start a `new` run, or else resume with `changes`. A `guest` stands in for the config's."""
@@ -87,16 +100,32 @@ def run(
         stack.enter_context(torch_threads(max(1, workers.threads(config.threads) // 2)))
         config, learner = _make_learner(config, saved, workers)
         progress = saved.progress if saved else Progress()
-        guest = teacher = guest or _seat(stack, workers, config.guest)
-        if config.init_share and not progress.warmed_up:
-            teacher = _seat(stack, workers, config.init)
-        if config.device == "cuda" and not all(isinstance(a, Bot) for a in (guest, teacher)):
-            raise EuchreError("on device cuda, `guest` and `init` can be only built-in rule bots")
-        loop = Loop(
-            config, progress, learner, guest, teacher, load_reward(config.reward), folder, workers
-        )
-        loop.run(on_progress)
-    return TrainResult(out, config, progress, loop.share_done >= 1, workers.leads)
+        reward, seated = load_reward(config.reward), stack.enter_context(ExitStack())
+        company = open_company(seated, workers, config, _is_taught(config, progress), guest)
+        loop = Loop(config, progress, learner, company, reward, folder, workers)
+
+        def change_guest() -> None:
+            if changed := workers.from_leader(
+                lambda: _with_guest(loop.config, next_guest, progress)
+            ):
+                seated.close()
+                loop.company = open_company(seated, workers, changed, _is_taught(changed, progress))
+                loop.config = changed
+
+        loop.run(on_progress, change_guest)
+    return TrainResult(out, loop.config, progress, loop.share_done >= 1, workers.leads)
+
+
+def _is_taught(config: TrainConfig, progress: Progress) -> bool:
+    return config.init_share > 0 and not progress.warmed_up
+
+
+def _with_guest(
+    config: TrainConfig, next_guest: GuestCallback | None, progress: Progress
+) -> TrainConfig | None:
+    if not next_guest or (guest := next_guest(progress)) is None:
+        return None
+    return _adjusted(config, {"guest": guest})
 
 
 def _claim(stack: ExitStack, folder: RunFolder, resuming: bool) -> Any:
@@ -112,6 +141,8 @@ def _adjusted(config: TrainConfig, changes: dict[str, Any]) -> TrainConfig:
     for name in changes.keys() - set(ADJUSTABLE):
         if getattr(adjusted, name) != getattr(config, name):
             raise EuchreError(f"a resumed run keeps its {name}, which is {getattr(config, name)!r}")
+    for code in adjusted.guest_code() if "guest" in changes else ():
+        trust(code)  # the caller named it
     return adjusted
 
 
@@ -141,13 +172,3 @@ def _check_start(config: TrainConfig, resuming: bool) -> StoredNetwork | None:
             trust(code)
     path = None if resuming else weights_path(config.init)
     return StoredNetwork(path) if path else None
-
-
-def _seat(stack: ExitStack, workers: Workers, spec: str) -> Agent:
-    """Only the leader reads an agent's file. A user's code must be on every machine."""
-    kind, name, path, _ = workers.from_leader(lambda: parse(spec))
-    if kind == "network" and path:
-        return workers.from_leader(lambda: StoredNetwork(path)).agent(name)
-    if kind == "bot":
-        return workers.from_leader(lambda: make(spec))
-    return stack.enter_context(opened(spec))[0]

@@ -6,18 +6,25 @@ import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.bots import club_bidding, club_play, novice
-from euchre_agents.bots.style import Parameters, Style, load_parameters, style_record
+from euchre_agents.bots.style import (
+    Parameters,
+    Style,
+    club_parameters,
+    load_parameters,
+    style_record,
+)
 from euchre_env._support.bits import nth, size
 from euchre_env._support.jit import entry_point, inlined, jitable
 from euchre_env.core.chance import below
 from euchre_env.core.state import BID, DISCARD, PLAY, Array, ViewRecord, record_dtype
 from euchre_env.view import Views
 
-RANDOM, RANDOM_CARDS, NOVICE, HEURISTIC = range(1, 5)  # part of each bot's fingerprint
+RANDOM, RANDOM_CARDS, NOVICE, HEURISTIC, CLUB = range(1, 6)  # part of each bot's fingerprint
 BOT_KINDS = {
     "random": RANDOM,
     "random-cards": RANDOM_CARDS,
     "novice": NOVICE,
+    "club": CLUB,
     "heuristic": HEURISTIC,
 }
 
@@ -31,7 +38,7 @@ BOT = record_dtype(BotRecord)
 
 
 class Bot(Agent):
-    """A built-in rule bot. `parameters` replace the heuristic's shipped ones."""
+    """A built-in rule bot. `parameters` replace its shipped ones."""
 
     batch_size = 4096
     thread_safe = True
@@ -40,9 +47,9 @@ class Bot(Agent):
         self.name = name
         self.record = np.zeros(1, BOT)
         self.record["kind"] = BOT_KINDS[name]
-        if BOT_KINDS[name] in (HEURISTIC, RANDOM_CARDS):
-            style = style_record(load_parameters() if parameters is None else parameters)
-            self.record["style"] = style
+        if BOT_KINDS[name] not in (RANDOM, NOVICE):
+            shipped = club_parameters if BOT_KINDS[name] == CLUB else load_parameters
+            self.record["style"] = style_record(shipped() if parameters is None else parameters)
         self.fingerprint = hashlib.sha256(self.record.tobytes()).hexdigest()
 
     def act(self, views: Views) -> Array:
@@ -62,12 +69,12 @@ def _considered_action(bot: BotRecord, view: ViewRecord) -> int:
     if bot.kind == NOVICE:
         return novice.choose(view)
     if view.phase == PLAY:
-        return club_play.play(view, bot.style)
+        return club_play.play(view, bot.style, bot.kind == CLUB)
     if view.phase == BID:
-        return club_bidding.bid(view, bot.style)
+        return club_bidding.bid(view, bot.style, bot.kind == CLUB)
     if view.phase == DISCARD:
         return club_bidding.discard(view, view.hand, view.trump, bot.style)
-    return club_bidding.answer_offer_to_go_alone(view, bot.style)
+    return club_bidding.answer_offer_to_go_alone(view, bot.style, bot.kind == CLUB)
 
 
 @entry_point

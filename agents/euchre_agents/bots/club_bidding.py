@@ -21,11 +21,11 @@ from euchre_env.core.engine import EUCHRE_POINTS, MARCH_POINTS, partner_of, poin
 from euchre_env.core.state import DEFEND, NONE, SEATS, TURNED_DOWN, ViewRecord
 
 FIRST, SECOND, THIRD, DEALER = range(SEATS)
-JACKS = sum(1 << card_of(suit, JACK) for suit in range(SUITS))
+JACKS, ACES = (sum(1 << card_of(suit, rank) for suit in range(SUITS)) for rank in (JACK, ACE))
 
 
 @jitable
-def bid(view: ViewRecord, style: Style) -> int:
+def bid(view: ViewRecord, style: Style, by_the_book: bool) -> int:
     """Call the suit that clears its threshold by the most, alone if strong enough, or pass."""
     best, best_margin = NONE, 0
     suits = view.legal >> ALONE
@@ -40,18 +40,19 @@ def bid(view: ViewRecord, style: Style) -> int:
         return PASS
     may_call = has(view.legal, CALL + best)  # not so under the Canadian loner
     needed = _by_place(view, style.order_alone if view.bid_round == 1 else style.call_alone)
-    if _lone_strength(view, best, style) >= needed and (_loner_can_help(view) or not may_call):
+    strong = _can_go_alone(view, best, style, needed, by_the_book)
+    if strong and (_loner_can_help(view) or not may_call):
         return ALONE + best
     return CALL + best if may_call else PASS
 
 
 @jitable
-def answer_offer_to_go_alone(view: ViewRecord, style: Style) -> int:
+def answer_offer_to_go_alone(view: ViewRecord, style: Style, by_the_book: bool) -> int:
     """Take over the order as dealer, or defend alone."""
     needed = style.defend_alone if view.phase == DEFEND else style.take_over
     if view.maker == partner_of(view.seat):
         needed = style.order_alone.dealer
-    if _lone_strength(view, view.trump, style) >= needed and _loner_can_help(view):
+    if _can_go_alone(view, view.trump, style, needed, by_the_book) and _loner_can_help(view):
         return ALONE + view.trump
     return PASS
 
@@ -78,8 +79,15 @@ def _playing_hand(view: ViewRecord, trump: int, style: Style) -> int:
 
 
 @jitable
-def _lone_strength(view: ViewRecord, trump: int, style: Style) -> int:
-    return _strength(view, _playing_hand(view, trump, style), trump, style.alone)
+def _can_go_alone(
+    view: ViewRecord, trump: int, style: Style, needed: int, by_the_book: bool
+) -> bool:
+    """The book wants the right bower, two more trumps, and an ace or a trump beside them."""
+    hand = _playing_hand(view, trump, style)
+    trumps, winners = size(hand & trumps_of(trump)), size(hand & (trumps_of(trump) | ACES))
+    if by_the_book and not (has(hand, card_of(trump, JACK)) and trumps >= 3 and winners >= 4):
+        return False
+    return _strength(view, hand, trump, style.alone) >= needed
 
 
 @jitable

@@ -23,20 +23,23 @@ MANY_TRUMPS_OUT = 4
 
 
 @jitable
-def play(view: ViewRecord, style: Style) -> int:
-    return _follow(view, style) if view.trick_size else _lead(view, style)
+def play(view: ViewRecord, style: Style, by_the_book: bool) -> int:
+    """`by_the_book` keeps to the habits that the club table's description names."""
+    if not view.trick_size:
+        return _lead(view, style, by_the_book)
+    return _follow_by_the_book(view, style) if by_the_book else _follow(view, style)
 
 
 # Leading
 
 
 @jitable
-def _lead(view: ViewRecord, style: Style) -> int:
+def _lead(view: ViewRecord, style: Style, by_the_book: bool) -> int:
     trump = view.trump
     trumps, side = view.hand & trumps_of(trump), view.hand & ~trumps_of(trump)
     aces = bosses(trump, side, unseen_cards(view))  # a king is one, once its ace is gone
     making = team_of(view.maker) == team_of(view.seat)
-    if trumps and (not side or _runs_trumps(view, trumps)):
+    if trumps and (not side or (not by_the_book and _runs_trumps(view, trumps))):
         return strongest(trump, trumps)
     if trumps and making and _draws_trumps(view, trumps, aces, side & ~aces):
         return strongest(trump, trumps)
@@ -70,6 +73,14 @@ def _draws_trumps(view: ViewRecord, trumps: int, aces: int, losers: int) -> bool
 
 
 # Following
+
+
+@jitable
+def _follow_by_the_book(view: ViewRecord, style: Style) -> int:
+    winners = view.legal & BEATERS[view.trump, view.winning_card]
+    if winners and view.winning_seat != partner_of(view.seat):
+        return weakest(view.trump, winners)
+    return most_spare(view, view.hand, view.legal, view.trump, style.throw)
 
 
 @jitable

@@ -11,6 +11,7 @@ from euchre_env.core.state import Array, record_dtype
 from euchre_env.errors import EuchreError
 
 SHIPPED_STYLE = Path(__file__).with_name("heuristic.json")
+CLUB_THRESHOLDS = Path(__file__).with_name("club.json")
 MAX_STYLE_BYTES = 100_000
 MAX_WEIGHT = 10_000
 PARAMETER_FILE = Kind("a file of parameters", ".json", b'{\n  "with_partner.')
@@ -118,6 +119,11 @@ def load_parameters(path: Path = SHIPPED_STYLE) -> dict[str, int]:
     except EuchreError as error:
         raise EuchreError(f"{path}: {error}") from None
     return parameters
+
+
+def club_parameters() -> dict[str, int]:
+    """The heuristic's, but for the thresholds that were fitted to the club table's figures."""
+    return load_parameters() | dict(read_json(CLUB_THRESHOLDS, MAX_STYLE_BYTES))
 
 
 def save_parameters(parameters: Parameters, path: Path) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
+from euchre_agents.envs.pools import WithPools
 from euchre_agents.envs.seated import SeatedTables, row_of
 from euchre_agents.envs.single import TableEnv
 from euchre_env.core.state import Array
@@ -14,7 +15,7 @@ from euchre_env.envs.episodes import Player
 from euchre_env.errors import EuchreError
 
 
-class EuchreVecEnv(VecEnv):
+class EuchreVecEnv(WithPools, VecEnv):
     """Gives what `DummyVecEnv` over `num_envs` Gymnasium environments gives, from one loop."""
 
     def __init__(self, num_envs: int, **options: Any) -> None:
@@ -84,6 +85,9 @@ class EuchreVecEnv(VecEnv):
     ) -> list[Any]:
         if method_name == "action_masks" and indices is None:  # MaskablePPO asks at every step
             return list(self._tables.action_masks())
+        if method_name == "set_players" and indices is None:
+            self.set_players(*args, **kwargs)
+            return [None] * self.num_envs
         return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:

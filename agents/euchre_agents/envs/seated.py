@@ -2,16 +2,14 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from typing import Any, Literal, Self
 
 import numpy as np
 from gymnasium.spaces import Space
 
 from euchre_agents.agent import AgentError
-from euchre_agents.rollout.lineup import Lineup
-from euchre_agents.rollout.seating import seated
-from euchre_agents.specs import AgentLike, opened
+from euchre_agents.envs.roster import Draws, Roster, draw_players
+from euchre_agents.pool import Pool
 from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS, PASS, action_id
@@ -76,8 +74,8 @@ class SeatedTables:
     def __init__(
         self,
         count: int,
-        partner: AgentLike = "heuristic",
-        opponents: AgentLike = "heuristic",
+        partner: Pool = "heuristic",
+        opponents: Pool = "heuristic",
         seat: int | Literal["random"] = 0,
         rules: Rules = DEFAULT_RULES,
         episode: Episode = "game",
@@ -98,23 +96,15 @@ class SeatedTables:
         self._key = observation_key if mask_in_observation else None
         limit = _NO_LIMIT if max_episode_steps is None else max_episode_steps
         self._max_steps = whole_number("max_episode_steps", limit, 1, _NO_LIMIT)
-        self._agents = ExitStack()
-        ally, rival = self._agents.enter_context(opened(partner, opponents))
-        agents, self._around_learner = self._agents.enter_context(
-            seated([None, rival, ally, rival])
-        )
-        self._lineup = Lineup(agents)
         self._states = new_tables(0, np.arange(count), self._rules)
-        self._seats = np.zeros((count, SEATS), np.int8)
+        self._roster = Roster(count, partner, opponents)
+        self._seats = self._roster.seats
         self._slots = np.zeros(count, SLOT)
         self._slots["seed"], self._slots["game"] = [random_seed() for _ in range(count)], NONE
         self.everywhere = np.ones(count, bool)
         self._started = False
         self._numbers = range(count)  # of the tables, in the whole that they may be a part of
         self._generators: dict[int, np.random.Generator] = {}  # by number
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_agents": ExitStack()}  # a copy does not own the agents
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes)
@@ -141,6 +131,22 @@ class SeatedTables:
         """For every episode from the next on, until `restart` is given a seed."""
         self._generators.update(dict.fromkeys(self._numbers, generator))
 
+    def set_players(self, partner: Pool | None, opponents: Pool | None) -> None:
+        if self.count != len(self._roster.seats):
+            raise EuchreError("the tables of a vector environment share their pools: set all")
+        self._roster.replace(partner, opponents)
+
+    def players(self) -> list[dict[str, str]]:
+        self._require_reset()
+        name_at, learners = self._roster.name_at, self._slots["learner"].tolist()
+        return [
+            {
+                "partner": name_at(places[engine.partner_of(learner)]),
+                "opponents": name_at(places[engine.left_of(learner)]),
+            }
+            for learner, places in zip(learners, self._seats.tolist(), strict=True)
+        ]
+
     def observation_space(self) -> Space[Any]:
         return masked_observation_space(self._key) if self._key else bits_space(OBSERVATION_SIZE)
 
@@ -161,7 +167,7 @@ class SeatedTables:
         for table in np.flatnonzero(where).tolist() if self._generators else ():
             if generator := self._generators.get(self._numbers[table]):
                 self._reseed(table, int(generator.integers(MAX_SEED)))
-        _restart(self._states, self._slots, self._seats, where, self._seat, self._around_learner)
+        _restart(self._states, self._slots, self._seats, where, self._seat, *self._roster.draws)
         for table, position in enumerate(options):
             if position and where[table]:
                 slot = self._slots[table]
@@ -212,16 +218,17 @@ class SeatedTables:
         return render(self.table(index), self.render_mode)
 
     def close(self) -> None:
-        self._agents.close()
+        self._roster.close()
 
     def _reseed(self, table: int, seed: int) -> None:
         self._slots[table].seed, self._slots[table].game = seed, NONE
 
     def _play_on(self, where: Array) -> None:
+        lineup = self._roster.lineup
         try:
-            self._lineup.play(self._states, self._seats)
+            lineup.play(self._states, self._seats)
             while _close_hands(self._states, self._slots, self._options):
-                self._lineup.play(self._states, self._seats)
+                lineup.play(self._states, self._seats)
         except AgentError as error:
             raise AgentError(f"{error}\nfirst table's seed: {self._slots[0].seed}") from error
         if self.render_mode == "human":
@@ -242,16 +249,16 @@ def row_of(observations: Any, row: int) -> Any:
 
 @entry_point
 def _restart(
-    states: Array, slots: Array, seats: Array, where: Array, seat: int, around_learner: Array
+    states: Array, slots: Array, seats: Array, where: Array, seat: int, *pools: Array
 ) -> None:
+    draws = Draws(*pools)  # a named tuple would be slow to pass in
     for table, slot in enumerate(slots):
         if where[table]:
             slot.game, slot.steps, slot.status, slot.reward = slot.game + 1, 0, GOING, 0
             start_game(states[table], slot.seed, slot.game)
             drawn = below(coin(states[table].coin_key, _SEAT_COIN), SEATS)
             slot.learner = drawn if seat == NONE else seat
-            for distance in range(SEATS):
-                seats[table, (slot.learner + distance) % SEATS] = around_learner[distance]
+            draw_players(draws, states[table].coin_key, slot.learner, seats[table])
 
 
 @entry_point

@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 
 from euchre_agents.envs.generator import DealsFromGenerator
+from euchre_agents.envs.pools import WithPools
 from euchre_agents.envs.seated import SeatedTables, row_of
 from euchre_env.core.actions import ACTIONS, action_id
 from euchre_env.core.chance import checked_seed
@@ -15,7 +16,7 @@ from euchre_env.render.modes import RENDER_FPS, RENDER_MODES, render
 from euchre_env.table import Table
 
 
-class TableEnv(DealsFromGenerator, gymnasium.Env[Any, Any]):
+class TableEnv(DealsFromGenerator, WithPools, gymnasium.Env[Any, Any]):
     """One seated table as an environment."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012

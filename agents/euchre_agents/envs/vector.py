@@ -9,6 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from euchre_agents.envs.generator import DealsFromGenerator
+from euchre_agents.envs.pools import WithPools
 from euchre_agents.envs.seated import SeatedTables, row_of
 from euchre_agents.envs.single import EuchreEnv
 from euchre_env.core.actions import ACTIONS
@@ -19,7 +20,7 @@ from euchre_env.envs.episodes import Player
 from euchre_env.errors import EuchreError, one_of
 
 
-class EuchreVectorEnv(DealsFromGenerator, VectorEnv[Any, Any, Any]):
+class EuchreVectorEnv(DealsFromGenerator, WithPools, VectorEnv[Any, Any, Any]):
     """Gives what `SyncVectorEnv` over `EuchreEnv` gives, from one compiled loop."""
 
     metadata = EuchreEnv.metadata

@@ -15,7 +15,7 @@ class DeviceLineup(Lineup):
 
     def _advance(self, states: Tensor, seats: Tensor, stop_early: bool) -> Tensor:
         players = Records(to_tensor(self.players).to(states.device), PLAYER)
-        waiting_for, tables = states.new_empty(len(states)), Records(states, STATE)
+        waiting_for, tables = seats.new_empty(len(states)), Records(states, STATE)
         launch(advance_row, len(states), tables, seats, players, stop_early, waiting_for)
         return waiting_for
 

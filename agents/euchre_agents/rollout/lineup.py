@@ -10,15 +10,17 @@ from euchre_agents.bots.bot import Bot, BotRecord, bot_action
 from euchre_agents.network.agent import CompiledAgent
 from euchre_agents.network.compiled import WORKSPACE, NetworkRecord, best_action
 from euchre_agents.rollout.foresight import settle_if_foregone
-from euchre_env._support.bits import lowest, without_lowest
+from euchre_env._support.bits import has, lowest, without_lowest
 from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
-from euchre_env.core.state import NONE, OVER, PLAY, Array, Int64, State, record_dtype
+from euchre_env.core.actions import ACTIONS
+from euchre_env.core.state import NONE, OVER, PLAY, SEATS, Array, Int64, State, record_dtype
 from euchre_env.core.state_arrays import action_array, illegal_action, try_step, views_at
 from euchre_env.errors import EuchreError
 from euchre_env.view import Views
 
 _CALLER, _ASKED, _BOT, _NETWORK = range(4)  # who makes a player's moves
+PLACE = np.int16  # an index into a lineup
 
 
 class Player:
@@ -59,7 +61,7 @@ class Lineup:
     def play(self, states: Any, seats: Any, stop_early: bool = False) -> None:
         """Play at every table until its hand is over or it is the caller's turn.
 
-        `states` are STATE records, and `seats` int8 `[tables, SEATS]`: indexes into `agents`.
+        `states` are STATE records, and `seats` `[tables, SEATS]` of places in `agents`.
         With `stop_early`, a hand is scored as soon as no play could change what it pays.
         """
         moved = True
@@ -78,19 +80,36 @@ class Lineup:
         return len(tables) > 0
 
 
+def same_seats(places: Array | Sequence[int] | int, tables: int) -> Array:
+    """`seats` for `Lineup.play`, from the places at one table or the one place of all seats."""
+    return np.full((tables, SEATS), places, PLACE)
+
+
 def take_turn(agent: Agent, states: Array, tables: Array) -> None:
-    views = Views(views_at(states, tables))
+    try_step(states, tables, checked_actions(agent, Views(views_at(states, tables))))
+
+
+def checked_actions(agent: Agent, views: Views) -> Array:
+    """The agent's answers, if all are legal."""
     try:
-        actions = action_array(agent.act(views), len(tables))
+        actions = action_array(agent.act(views), len(views))
     except AgentError:
         raise
     except EuchreError as error:
         raise agent_failure(agent.name, f"failed: {error}", views[0]) from error
-    row = try_step(states, tables, actions)
+    row = _first_illegal(views.records, actions)
     if row != NONE:
-        view = Views(views_at(states, tables[row : row + 1]))
-        problem = illegal_action(actions[row], view.records["legal"][0])
-        raise agent_failure(agent.name, f"answered illegally: {problem}", view[0])
+        problem = illegal_action(actions[row], views.records["legal"][row])
+        raise agent_failure(agent.name, f"answered illegally: {problem}", views[row])
+    return actions
+
+
+@entry_point
+def _first_illegal(views: Array, actions: Array) -> int:
+    for row, action in enumerate(actions):
+        if not (0 <= action < ACTIONS and has(views[row].legal, action)):
+            return row
+    return NONE
 
 
 @inlined
@@ -124,7 +143,7 @@ def advance(
 def _advance_all(
     states: Array, seats: Array, players: Array, weights: Array | None, stop_early: bool
 ) -> Array:
-    waiting_for, work = np.empty(len(states), np.int8), np.empty(1, WORKSPACE)
+    waiting_for, work = np.empty(len(states), PLACE), np.empty(1, WORKSPACE)
     for table in range(len(states)):
         waiting_for[table] = advance(
             states[table], seats[table], players, weights, work[0], stop_early

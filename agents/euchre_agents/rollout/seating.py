@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from euchre_agents.agent import Agent
+from euchre_agents.rollout.lineup import PLACE
 from euchre_env.core.state import Array
 
 
 class Seating(NamedTuple):
     agents: list[Agent | None]  # for a `Lineup`: each once, so that it is asked in one batch
-    places: Array  # int8, by seat: an index into `agents`
+    places: Array  # by seat: an index into `agents`
 
 
 @contextmanager
@@ -22,4 +23,4 @@ def seated(players: Sequence[Agent | None]) -> Iterator[Seating]:
         sitting = [p if p is None else stack.enter_context(p.for_one_seat()) for p in players]
         agents = {id(agent): agent for agent in sitting}
         places = [list(agents).index(id(agent)) for agent in sitting]
-        yield Seating(list(agents.values()), np.array(places, np.int8))
+        yield Seating(list(agents.values()), np.array(places, PLACE))

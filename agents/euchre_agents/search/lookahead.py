@@ -8,11 +8,11 @@ import numpy as np
 from euchre_agents.agent import Agent
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.rewards import Stakes
-from euchre_agents.rollout.lineup import Lineup
+from euchre_agents.rollout.lineup import Lineup, same_seats
 from euchre_agents.search.beliefs import likely_worlds
 from euchre_agents.search.sampler import MAX_SAMPLES
 from euchre_env._support.bits import to_list
-from euchre_env.core.state import NONE, SEATS, Array
+from euchre_env.core.state import NONE, Array
 from euchre_env.core.state_arrays import try_step
 from euchre_env.errors import EuchreError, whole_number
 
@@ -72,5 +72,5 @@ class Lookahead:
         start, weights = likely_worlds(self.judge, views, worlds, proposals, seed)
         states = start.take(np.tile(np.arange(len(start)), len(actions)))
         try_step(states, np.arange(len(states)), np.repeat(actions, len(start)))
-        self._lineup.play(states, np.zeros((len(states), SEATS), np.int8), stop_early=True)
+        self._lineup.play(states, same_seats(0, len(states)), stop_early=True)
         return Trial(actions, weights, states["current"].reshape(len(actions), -1), Stakes(view))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from euchre_agents.agent import Agent, AgentError
-from euchre_agents.rollout.lineup import Lineup
+from euchre_agents.rollout.lineup import Lineup, same_seats
 from euchre_agents.rollout.seating import Seating, seated
 from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads, slices, thread_count
@@ -100,7 +100,7 @@ class Duplicate:
         self, table: int, seating: Seating, games: Array, results: Array
     ) -> list[tuple[Array, Array]]:
         """Fill in `results`. Returns the hands to keep, with their places in the batch."""
-        lineup, seats = Lineup(seating.agents), seating.places[None].repeat(len(games), 0)
+        lineup, seats = Lineup(seating.agents), same_seats(seating.places, len(games))
         states, going_on = new_tables(self.seed, games, self.rules), np.ones(len(games), bool)
         kept = []
         while going_on.any():

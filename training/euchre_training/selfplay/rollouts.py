@@ -15,7 +15,7 @@ from euchre_agents.network.models import Model
 from euchre_agents.network.torch_agent import TorchAgent, agent_of, are_bids
 from euchre_agents.rollout.device_lineup import DeviceLineup, current_views, step
 from euchre_agents.rollout.lineup import Lineup
-from euchre_env.core.state import MAX_MOVES, NONE, SEATS, STATE, TEAMS, VIEW
+from euchre_env.core.state import MAX_MOVES, NONE, SEATS, STATE, TEAMS, VIEW, Array
 from euchre_training.config import TrainConfig
 from euchre_training.learning.replay import Samples
 from euchre_training.selfplay.decisions import TRIED, add_rivals, find_decisions, replay_to, weigh
@@ -23,6 +23,14 @@ from euchre_training.selfplay.rewards import BUILT_IN_REWARDS, Outcome, RewardFu
 from euchre_training.selfplay.starts import LEARNER, MIX, TEACHER, mix_record, start_hand
 
 HABITS = ("call_rate", "round_two_call_rate", "alone_rate")  # what a collapsing policy loses first
+
+
+class Company(NamedTuple):
+    """Those who play beside the network, or in its place."""
+
+    teacher: Agent
+    guests: Sequence[Agent]
+    guest_shares: Array  # as a running sum
 
 
 class Experience(NamedTuple):
@@ -40,7 +48,7 @@ class SelfPlay:
         self,
         config: TrainConfig,
         model: Model,
-        company: Sequence[Agent],
+        company: Company,
         reward: RewardFunction,
         taught: bool,
     ) -> None:
@@ -48,7 +56,10 @@ class SelfPlay:
         self.reward = reward
         on_host = self.device.type == "cpu"
         agent = agent_of(model, fast=True) if on_host else TorchAgent(model, fast=True)
-        self.lineup = (Lineup if on_host else DeviceLineup)([agent, *company])
+        self.lineup = (Lineup if on_host else DeviceLineup)(
+            [agent, company.teacher, *company.guests]
+        )
+        self._guest_shares = torch.tensor(company.guest_shares, device=self.device)
         self._stop_early = config.reward in BUILT_IN_REWARDS  # another reward may count tricks
         self._mix = Records(to_tensor(mix_record(config)).to(self.device), MIX)
         self._tie_share = config.tie_share if model.ranks and config.ranking else 1.0
@@ -86,8 +97,9 @@ class SelfPlay:
     def _deal(self, seed: int, hands: slice) -> tuple[Tensor, Tensor]:
         count = hands.stop - hands.start
         states = torch.zeros((count, STATE.itemsize), dtype=torch.int8, device=self.device)
-        seats = states.new_empty((count, SEATS))
-        launch(start_hand, count, Records(states, STATE), seats, self._mix, seed, hands.start)
+        seats = states.new_empty((count, SEATS), dtype=torch.int16)
+        mix = self._mix, self._guest_shares
+        launch(start_hand, count, Records(states, STATE), seats, *mix, seed, hands.start)
         return states, seats
 
     def _play_out(self, states: Tensor, seats: Tensor, stop_early: bool = False) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from euchre_agents.network.encoders.ranked import FAR_FROM_WINNING, USUAL_LONE_MARCH
+from euchre_agents.pool import drawn_member
 from euchre_env._support.jit import jitable
 from euchre_env.core.chance import below, coin, derive, uniform
 from euchre_env.core.rules import MAX_LONE_MARCH_POINTS
@@ -10,11 +11,11 @@ from euchre_env.core.state import SEATS, TEAMS, Array, RulesRecord, record_dtype
 from euchre_env.core.state_arrays import rules_record, start_game
 from euchre_training.config import TrainConfig
 
-LEARNER, GUEST, TEACHER = range(3)  # places in the lineup
+LEARNER, TEACHER, FIRST_GUEST = range(3)  # places in the lineup
 
 _ODD_LONE_MARCH_SHARE = 0.1
 _SETTING = -1  # a counter that no decision uses
-_OTHER_RULES, _RULES, _OTHER_SCORE, _SCORE, _COMPANY = range(5)  # the draws of one hand
+_OTHER_RULES, _RULES, _OTHER_SCORE, _SCORE, _COMPANY, _GUEST = range(6)  # the draws of one hand
 _STICK, _MAKERS_LOSE, _TAKE_OVER, _DEFEND, _CANADIAN, _LEAD, _ODD_MARCH, _MARCH = range(8)
 
 
@@ -39,7 +40,9 @@ def mix_record(config: TrainConfig) -> Array:
 
 
 @jitable
-def start_hand(row: int, states: Array, seats: Array, mixes: Array, seed: int, first: int) -> None:
+def start_hand(
+    row: int, states: Array, seats: Array, mixes: Array, guest_shares: Array, seed: int, first: int
+) -> None:
     """A kernel that deals hand `first + row` of `seed`, and says who sits where."""
     mix, view = mixes[0], states[row].current
     view.rules = mix.rules
@@ -53,10 +56,11 @@ def start_hand(row: int, states: Array, seats: Array, mixes: Array, seed: int, f
             draw = coin(derive(key, _SCORE), team)
             view.score[team] = target - 1 - below(draw, min(target, FAR_FROM_WINNING))
     company = uniform(key, _COMPANY)
+    guest = FIRST_GUEST + drawn_member(guest_shares, uniform(key, _GUEST))
     for seat in range(SEATS):
         opposes = seat % TEAMS == 1 and company < mix.guest_opponents_share
         partners = seat == 1 and company >= 1 - mix.guest_partner_share
-        seats[row, seat] = GUEST if opposes or partners else LEARNER
+        seats[row, seat] = guest if opposes or partners else LEARNER
 
 
 @jitable
