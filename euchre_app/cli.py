@@ -28,6 +28,7 @@ for command in (
     matches.tournament,
     learning.exploit,
     players.advise,
+    players.chart,
     players.review,
     players.play,
     players.serve,

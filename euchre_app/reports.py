@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING
 from euchre_app.output import percent, print_table, say, signed
 
 if TYPE_CHECKING:
-    from euchre_evaluation.advice import Advice
     from euchre_evaluation.matches.breakdown import BreakdownResult
     from euchre_evaluation.matches.match import MatchResult
     from euchre_evaluation.matches.stats import TableStats
     from euchre_evaluation.matches.tournaments import Tournament
     from euchre_evaluation.matches.verification import Verification
-    from euchre_evaluation.review import Review
     from euchre_training.tuning import Tuning
 
 _STOPS = {
@@ -65,7 +63,13 @@ def show_verification(result: Verification) -> None:
             percent(match.win_rate, match.win_rate_ci),
             "control" if match is result.control else "holds" if holds(match) else "not reproduced",
         )
-        for match in (result.random, result.random_cards, result.control)
+        for match in (
+            result.random,
+            result.random_cards,
+            result.club,
+            result.club_random_cards,
+            result.control,
+        )
     ]
     print_table(("match", "games", "won, with 95% interval", f"{CLAIM:.0%}"), rows)
     say(
@@ -124,49 +128,3 @@ def show_tuning(result: Tuning) -> None:
     )
     print_table(("parameter", "value", "step", "a step down gains", "a step up gains", "in"), rows)
     say("", f"Sweeps: {result.sweeps}. The gains above are from fresh deals, with 95% intervals.")
-
-
-def show_advice(result: Advice) -> None:
-    rows = (
-        (
-            bid.action,
-            percent(bid.win_chance, bid.win_chance_ci),
-            signed(bid.points, bid.points_ci, 2),
-            f"{bid.march:.0%}",
-            f"{bid.euchre:.0%}",
-        )
-        for bid in result.options
-    )
-    print_table(("bid", "we win the game", "points", "we march", "we are euchred"), rows)
-    say("", f"From {result.deals:,} deals of the hidden cards, weighted by the passes so far.")
-    say("Brackets are 95% intervals.")
-
-
-def show_reviews(results: list[Review], most: int | None) -> None:
-    for number, result in enumerate(results):
-        if number:
-            say("")
-        show_review(result, most)
-
-
-def show_review(result: Review, most: int | None) -> None:
-    first, second = result.final_score
-    say(f"{result.title or 'Game'}: {len(result.deals)} deals, final score {first}-{second}", "")
-    rows = (
-        (
-            str(decision.deal),
-            result.players[decision.seat],
-            decision.moment,
-            decision.played,
-            decision.best,
-            percent(decision.win_cost, decision.win_cost_ci),
-            f"{decision.cost:.2f}",
-        )
-        for decision in result.worst_first()[:most]
-    )
-    print_table(
-        ("deal", "player", "moment", "played", "best", "winning chance lost", "points"), rows
-    )
-    for deal in result.deals:
-        for note in deal.notes:
-            say(f"Deal {deal.number}: {note}")

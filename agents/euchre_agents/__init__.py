@@ -4,9 +4,11 @@ import gymnasium
 
 from euchre_agents.agent import Agent, AgentError
 from euchre_agents.external.policy import PolicyAgent
+from euchre_agents.likely import likely_tables
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.playout import Playout
 from euchre_agents.pool import Pool
+from euchre_agents.search.master import Master, Search
 from euchre_agents.search.sampler import sample_tables
 from euchre_agents.search.solver.solve import solve, solve_tricks
 from euchre_agents.serving import serve
@@ -23,10 +25,13 @@ __all__ = [
     "Agent",
     "AgentError",
     "AgentLike",
+    "Master",
     "NetworkAgent",
     "Playout",
     "PolicyAgent",
     "Pool",
+    "Search",
+    "likely_tables",
     "make",
     "sample_tables",
     "serve",

@@ -1,9 +1,11 @@
 """The actions worth considering. Networks, their trainer and the search choose among these."""
 
-from euchre_env._support.bits import bit, lowest, without_lowest
-from euchre_env._support.jit import inlined, jitable
-from euchre_env.core.actions import ALONE, CALL, PASS
-from euchre_env.core.card_sense import may_hold, outranked_by, outranks, plays_last
+import numpy as np
+
+from euchre_env._support.bits import bit, has, lowest, without_lowest
+from euchre_env._support.jit import entry_point, inlined, jitable
+from euchre_env.core.actions import ACTIONS, ALONE, CALL, PASS
+from euchre_env.core.card_sense import may_hold, outranked_by, outranks, plays_last, strongest
 from euchre_env.core.cards import BEATERS
 from euchre_env.core.engine import (
     ALL_SUITS,
@@ -13,7 +15,7 @@ from euchre_env.core.engine import (
     points_needed,
     team_of,
 )
-from euchre_env.core.state import DEFEND, DISCARD, PLAY, SEATS, ViewRecord
+from euchre_env.core.state import DEFEND, DISCARD, PLAY, SEATS, Array, ViewRecord
 
 MAX_LEGAL = 7  # in round two: a pass, three calls and three lone calls
 
@@ -39,6 +41,30 @@ def candidates(view: ViewRecord) -> int:
         return losers | _lowest_of_runs(view.trump, winners, _cards_that_may_appear(view))
     cheapest = _lowest_of_runs(view.trump, winners, 0)
     return cheapest if cheapest and _must_take_trick(view) else cheapest | losers
+
+
+@entry_point
+def candidates_of(views: Array) -> Array:
+    """bool `[views, ACTIONS]`."""
+    marks = np.zeros((len(views), ACTIONS), np.bool_)
+    for row, view in enumerate(views):
+        options = candidates(view)
+        for action in range(ACTIONS):
+            marks[row, action] = has(options, action)
+    return marks
+
+
+@entry_point
+def lowest_alike(views: Array, action: int) -> int:
+    """In the first of `views`: the lowest legal card that plays just as `action` does."""
+    view = views[0]
+    if is_bidding(view):
+        return action
+    dividers = _cards_that_may_appear(view) | (bit(view.winning_card) if view.trick_size else 0)
+    lowest_of_runs = _lowest_of_runs(view.trump, view.legal, dividers)
+    return strongest(
+        view.trump, lowest_of_runs & (outranks(view.trump, action, view.legal) | bit(action))
+    )
 
 
 @inlined

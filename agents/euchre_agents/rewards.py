@@ -44,6 +44,11 @@ class Stakes:
         """Points per unit of winning chance."""
         return float(self._table.scale[self._we_deal, *self._needed])
 
+    def reward(self, points: Array) -> Array:
+        """How far such `points` move the chance of winning, in the units of `scale`."""
+        before = self._table.chance[self._we_deal, *self._needed]
+        return (self.chance_after(points) - before) * self.scale  # type: ignore[no-any-return]
+
     def chance_after(self, points: Array) -> Array:
         """The chance of winning the game once the hand has paid `points`, `[..., TEAMS]`."""
         needed = np.maximum(self._needed - points[..., self._sides], 0)

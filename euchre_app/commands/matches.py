@@ -22,7 +22,7 @@ from euchre_app.options import (
 
 
 def verify(
-    games: Annotated[int, Option(help="Games in each of the three matches.")] = 100_000,
+    games: Annotated[int, Option(help="Games in each match.")] = 100_000,
     rule: RuleSettings = None,
     seed: FreshSeed = None,
     threads: Threads = None,

@@ -4,8 +4,10 @@ from typing import Any
 
 from euchre_env.core.engine import cards_held
 from euchre_env.core.state import SEATS
+from euchre_env.records import RecordedDeal
 from euchre_env.render.text import contract_text, sorted_hand, tricks_of
 from euchre_env.table import Table
+from euchre_evaluation.story import story_of
 
 SOUTH = 0
 
@@ -38,11 +40,12 @@ def scene(table: Table) -> dict[str, Any]:
 
 
 def _result(table: Table) -> dict[str, Any]:
-    dealers_view = table.view(table.view().dealer)
+    story = story_of(RecordedDeal.of(table, 0))
     return {
+        "words": story.result,
         "points": table.points,
-        "hands": [sorted_hand(hand, dealers_view) for hand in table.deal.hands],
-        "discard": dealers_view.discard,
+        "hands": story.hands,
+        "discard": story.discard,
         "game_over": table.game_is_over,
         "winner": table.winner,
     }

@@ -5,24 +5,26 @@ import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Awaitable, Callable
-from contextlib import closing
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import torch
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
+from euchre_app.pages.page import POLICY
+from euchre_app.pages.review import review_page
+from euchre_app.web.choices import COOKIE, COOKIE_SECONDS, Choices
 from euchre_app.web.sitting import Setup, Sitting
 from euchre_env._support.text import encodable
-from euchre_env.core.rules import Rules
 from euchre_env.errors import EuchreError
+from euchre_evaluation.review import review
 
 HOST = "127.0.0.1"
 MAX_BODY_BYTES = 16_384
@@ -33,8 +35,9 @@ _MEDIA_TYPES = {
     ".css": "text/css",
     ".svg": "image/svg+xml",
 }
+_POLICY, _NO_FRAMES = "Content-Security-Policy", "frame-ancestors 'none'"
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
+    _POLICY: f"default-src 'self'; {_NO_FRAMES}",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
@@ -50,9 +53,8 @@ class Action(Change):
     action: str
 
 
-class NewGame(Change):
-    rules: dict[str, bool | int | str]
-    seats: Annotated[list[str], Field(min_length=3, max_length=3)]
+class NewGame(Change, Choices):
+    pass
 
 
 class _OutOfDateError(EuchreError):
@@ -63,31 +65,49 @@ def create_app(sitting: Sitting) -> FastAPI:
     app = FastAPI(openapi_url=None)
     lock = threading.Lock()
 
-    def apply(change: Change, work: Callable[[], None]) -> dict[str, Any]:
+    @contextmanager
+    def at(version: int | None) -> Iterator[None]:
         with lock:
-            if change.version != sitting.version:
+            if version not in (None, sitting.version):
                 raise _OutOfDateError("the game has moved on")
+            yield
+
+    def apply(change: Change, work: Callable[[], None]) -> dict[str, Any]:
+        with at(change.version):
             work()
             return sitting.state()
 
     @app.get("/api/state")
-    def state() -> dict[str, Any]:
+    def state(request: Request) -> dict[str, Any]:
         with lock:
+            sitting.recall(Choices.from_cookie(request.cookies.get(COOKIE)))
             return sitting.state()
 
     @app.get("/api/hint")
-    def hint() -> dict[str, Any]:
-        with lock:
+    def hint(version: int | None = None) -> dict[str, Any]:
+        with at(version):
             return sitting.hint()
 
     @app.get("/api/costliest")
-    def costliest() -> dict[str, Any]:
-        with lock:
+    def costliest(version: int | None = None) -> dict[str, Any]:
+        with at(version):
             return {"decision": sitting.costliest_move()}
 
+    @app.get("/api/review")
+    def review_of_game() -> Response:
+        with lock:
+            record = sitting.finished_hands()
+        page = review_page([review(record)], [record.own_seat])
+        return HTMLResponse(page, headers={_POLICY: f"{POLICY}; {_NO_FRAMES}"})
+
     @app.post("/api/game")
-    def new_game(body: NewGame) -> dict[str, Any]:
-        return apply(body, lambda: sitting.new_game(Rules.of(body.rules), body.seats))
+    def new_game(body: NewGame, request: Request, response: Response) -> dict[str, Any]:
+        started = apply(body, lambda: sitting.new_game(body))
+        remembered = Choices.from_cookie(request.cookies.get(COOKIE)).then(body)
+        response.set_cookie(
+            COOKIE, remembered.to_cookie(), COOKIE_SECONDS, httponly=True, samesite="strict"
+        )
+        return started
 
     @app.post("/api/act")
     def act(body: Action) -> dict[str, Any]:
@@ -136,7 +156,8 @@ async def _guard(request: Request, handle: Callable[[Request], Awaitable[Respons
         if not length.isdecimal() or int(length) > MAX_BODY_BYTES or "transfer-encoding" in headers:
             return _refusal(413, f"send a body of a stated length, at most {MAX_BODY_BYTES} bytes")
     response = await handle(request)
-    response.headers.update(_HEADERS)
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
     return response
 
 
@@ -148,7 +169,6 @@ def serve(setup: Setup, port: int, open_browser: bool = True) -> None:
         raise EuchreError(f"cannot listen on port {port}: {error.strerror}; try --port") from None
     # Without this, each small reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    torch.set_num_threads(1)  # small batches only lose by more
     with listener, closing(Sitting(setup)) as sitting:
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         print(f"The table is at {address} (Ctrl-C to leave)", file=sys.stderr, flush=True)

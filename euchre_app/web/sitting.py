@@ -3,42 +3,50 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from euchre_agents.agent import Agent
 from euchre_agents.rollout.lineup import take_turn
-from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.specs import BUILT_IN_NAMES, make
+from euchre_app.web.choices import Choices, RuleValues
 from euchre_app.web.scene import SOUTH, scene
 from euchre_env._support.files import check_output_folder
 from euchre_env._support.text import encodable
+from euchre_env._support.threads import thread_count
 from euchre_env.core.chance import checked_seed
-from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.core.rules import Rules
 from euchre_env.core.state import SEAT_NAMES
 from euchre_env.envs.episodes import random_seed
 from euchre_env.errors import EuchreError, one_of
-from euchre_env.records import check_recordable, record_files, write_record
+from euchre_env.records import (
+    GameRecord,
+    RecordedDeal,
+    check_recordable,
+    record_files,
+    write_record,
+)
+from euchre_env.records.reading import YOU
 from euchre_env.table import ONLY_TABLE, Table
 from euchre_env.view import Views
-from euchre_evaluation.judge import weigh_options
-from euchre_evaluation.review import judge_decision
+from euchre_evaluation.decision import Decision, judge_decision, worst_first
+from euchre_evaluation.judge import Judge
 
-DEFAULT_AGENT = "champion"
-HINT_DEALS = 300
+DEFAULT_AGENT, TITLE = "champion", "At the table"
+_VERSIONS = 1 << 40
 
 log = logging.getLogger("euchre")
 
 
 @dataclass(frozen=True)
 class Setup:
-    """What the command line gave. None leaves a choice to the menu."""
+    """What the command line gave. The menu has the other choices."""
 
     seats: Sequence[str | None] = (None, None, None)  # West, North, East
     extra_agents: Sequence[str] = ()
-    rules: Rules | None = None
+    rules: RuleValues = field(default_factory=dict)
     seed: int | None = None
     record: Path | None = None
 
@@ -46,55 +54,67 @@ class Setup:
 class Sitting:
     """Not safe across threads. A call that raises leaves the game as it was."""
 
+    _hands: list[Table]  # this game's, as they ended
+    _choices: list[tuple[Views, str]]  # South's in this hand
+    _verdict: list[Decision] | None  # on those
+    _record_path: Path | None
+
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        self.version = 0  # counts changes, so that a request made on an old picture is refused
+        # It counts changes, so that a request made on an old picture is refused. A page that
+        # outlives a restart finds it elsewhere.
+        self.version = random_seed() % _VERSIONS
         self._seed = random_seed() if setup.seed is None else checked_seed(setup.seed)
         given = [spec for spec in (*setup.seats, *setup.extra_agents) if spec]
         # The page names an agent as JSON can carry it.
         self._offered = {encodable(spec): spec for spec in (*BUILT_IN_NAMES, *given)}
         self._given_seats = [spec and encodable(spec) for spec in setup.seats]
         self._agents = {encodable(spec): make(spec) for spec in given}
-        self._lookahead = Lookahead(self._agent("champion"))
-        self._game, self._begun, self._warning = 0, False, ""
+        self._judge = Judge(self._agent("champion"))
+        self._game, self._warning, self._recalling = 0, "", True
         if setup.record:
             first = _new_record_path(setup.record)
             check_output_folder(first.parent, first.name)
-        seats = [spec or DEFAULT_AGENT for spec in self._given_seats]
-        self.new_game(setup.rules or DEFAULT_RULES, seats)
-        weigh_options(self._lookahead, self._table.views(), 1, 0)  # compiles before the first hint
+        self._start(Rules.of(setup.rules), [spec or DEFAULT_AGENT for spec in self._given_seats])
+        Judge(self._agent("champion"), 1).weigh(self._table.views())  # compiles before a hint
 
     def state(self) -> dict[str, Any]:
         menu = {
             "agents": list(self._offered),
             "seats": self._seats,
             "rules": self._table.rules.to_dict(),
-            "given_seats": self._given_seats,
-            "given_rules": self.setup.rules is not None,
         }
         about = {"version": self.version, "begun": self._begun, "warning": self._warning}
         return scene(self._table) | about | {"menu": menu}
 
-    def new_game(self, rules: Rules, seats: Sequence[str]) -> None:
-        for spec in seats:
-            one_of("an agent", spec, tuple(self._offered))
-        if self.setup.record:
-            check_recordable(rules)
-        table = Table(rules, seed=self._seed, game=self._game + self._begun)
-        for spec in set(seats) & set(BUILT_IN_NAMES):
-            self._agent(spec).act(table.views())  # compiles before its first move
-        self._table, self._seats = table, list(seats)
-        self._game, self._begun = self._game + self._begun, False
-        self._hands: list[Table] = []
-        self._choices: list[tuple[Views, str]] = []
-        self._record_path: Path | None = None
-        self.version += 1
+    def recall(self, choices: Choices) -> None:
+        """Start the first game with remembered choices, where the command line left them open."""
+        if not self._recalling or self._begun or choices == Choices():
+            return
+        self._recalling, rules = False, self._table.rules.to_dict()
+        for name, value in choices.rules.items():
+            if name not in self.setup.rules:
+                try:
+                    rules = self._checked(Rules.of(rules | {name: value})).to_dict()
+                except EuchreError as error:
+                    self._warning = f"A remembered rule is off for now: {error}."
+        seats = [
+            spec if spec and spec in self._offered and not given else now
+            for spec, given, now in zip(choices.seats, self._given_seats, self._seats, strict=True)
+        ]
+        self._start(Rules.of(rules), seats)
+
+    def new_game(self, changes: Choices) -> None:
+        """With new cards, and the rules and players of this game but for `changes`."""
+        rules = Rules.of(self._table.rules.to_dict() | changes.rules)
+        seats = [new or old for old, new in zip(self._seats, changes.seats, strict=True)]
+        self._start(rules, seats, self._game + 1)
+        self._warning, self._recalling = "", False
 
     def act(self, action: str) -> None:
         views = self._own_turn()
         self._table.step(action)
         self._choices.append((views, self._table.history[-1]))
-        self._begun = True
         self._moved()
 
     def advance(self) -> None:
@@ -113,29 +133,56 @@ class Sitting:
 
     def next_hand(self) -> None:
         self._table.next_hand()
-        self._choices = []
+        self._choices, self._verdict = [], None
         self.version += 1
 
     def hint(self) -> dict[str, Any]:
-        views = self._own_turn()
-        options = weigh_options(self._lookahead, views, HINT_DEALS, views[0].seed)
+        options = self._judge.weigh(self._own_turn(), thread_count(None))
         return {"choice": options[0].action, "options": list(map(asdict, options))}
 
     def costliest_move(self) -> dict[str, Any] | None:
-        """South's worst decision of the hand just ended; None if none cost anything."""
+        """South's worst mistake of the hand just ended, if there was one."""
         if not self._table.hand_is_over:
             raise EuchreError("the hand is not over")
-        decisions = [
-            judge_decision(self._lookahead, views, played, HINT_DEALS, views[0].seed)
-            for views, played in self._choices
-            if len(views[0].legal) > 1
-        ]
-        worst = max(decisions, key=lambda decision: decision.win_cost, default=None)
-        return asdict(worst) if worst and worst.win_cost > 0 else None
+        if self._verdict is None:
+            self._verdict = worst_first(
+                judge_decision(self._judge, views, played, threads=thread_count(None))
+                for views, played in self._choices
+                if len(views[0].legal) > 1
+            )
+        return next((asdict(decision) for decision in self._verdict if decision.mistake), None)
+
+    def finished_hands(self) -> GameRecord:
+        if not self._hands:
+            raise EuchreError("no hand of this game is over yet")
+        deals = [RecordedDeal.of(hand, number) for number, hand in enumerate(self._hands)]
+        return GameRecord(
+            TITLE, [YOU, *self._seats], self._table.rules, deals, self._hands[-1].score
+        )
 
     def close(self) -> None:
         for agent in self._agents.values():
             agent.close()
+
+    @property
+    def _begun(self) -> bool:
+        """Whether a new game would throw something away."""
+        return bool(self._hands or self._choices or self._table.view().sitting_out)
+
+    def _start(self, rules: Rules, seats: list[str], game: int = 0) -> None:
+        for spec in seats:
+            one_of("an agent", spec, tuple(self._offered))
+        table = Table(self._checked(rules), seed=self._seed, game=game)
+        for spec in set(seats) & set(BUILT_IN_NAMES):
+            self._agent(spec).act(table.views())  # compiles before its first move
+        self._table, self._seats, self._game = table, seats, game
+        self._hands, self._choices, self._verdict, self._record_path = [], [], None, None
+        self.version += 1
+
+    def _checked(self, rules: Rules) -> Rules:
+        if self.setup.record:
+            check_recordable(rules)
+        return rules
 
     def _own_turn(self) -> Views:
         if self._table.turn != SOUTH or self._table.hand_is_over:
@@ -150,7 +197,7 @@ class Sitting:
     def _moved(self) -> None:
         self.version += 1
         if self._table.hand_is_over:
-            self._hands.append(Table.from_state(self._table.states))
+            self._hands.append(self._table.copy())
             if self.setup.record:
                 self._save(self.setup.record)
 
@@ -160,7 +207,7 @@ class Sitting:
         with suppress(OSError):  # writing will name the cause
             self._record_path.parent.mkdir(exist_ok=True)
         try:
-            write_record(self._record_path, self._hands, ["You", *self._seats], "At the table")
+            write_record(self._record_path, self._hands, [YOU, *self._seats], TITLE)
             self._warning = ""
         except EuchreError as error:
             self._warning = str(error)

@@ -68,7 +68,7 @@ class Kind:
     """A kind of output. A file is of it by its ending, or by how we begin such files."""
 
     name: str
-    ending: str
+    ending: str | None
     start: bytes = b""  # none, if the ending is required
 
     def holds(self, path: Path) -> bool:

@@ -28,10 +28,12 @@ def view_record(
     score: Sequence[int] = (0, 0),
     rules: Rules,
     seed: int = 0,
+    as_dealt: bool = False,
 ) -> Array:
     """A one-element VIEW array from what a seat knows. `hand` is the cards it holds now.
 
-    `history` lists the actions so far; None stands for the discard.
+    `history` lists the actions so far; None stands for the discard. If the hand is `as_dealt`, it
+    has the seat's own discard instead, and leaves another's out.
     """
     views = np.zeros(1, VIEW)
     views["rules"], views["score"] = rules_record(rules), checked_score(score, rules)
@@ -41,7 +43,7 @@ def view_record(
     views["discard"] = NONE if discard is None else parse_card(discard)
     actions = np.array([NONE if move is None else action_id(move) for move in history], np.int64)
     dealer = whole_number("dealer", dealer, 0, SEATS - 1)
-    refused = _replay(views, dealer, parse_card(upcard), actions)
+    refused = _replay(views, dealer, parse_card(upcard), actions, as_dealt)
     if refused != NONE:
         raise EuchreError(f"move {refused + 1} of the history, {history[refused]}, cannot be made")
     _check_own_cards(views)
@@ -51,12 +53,16 @@ def view_record(
 
 
 @entry_point
-def _replay(views: Array, dealer: int, upcard: int, actions: Array) -> int:
+def _replay(views: Array, dealer: int, upcard: int, actions: Array, as_dealt: bool) -> int:
     """Announce `actions`, and return the index of the first impossible one or NONE."""
     view = views[0]
     engine.open_bidding(view, dealer, upcard)
     for move, action in enumerate(actions):
-        if view.phase == PLAY:
+        if as_dealt and view.turn == view.seat and view.phase in (DISCARD, PLAY):
+            possible = 0 <= action < PASS and has(engine.legal_actions(view), action)
+            view.hand &= ~bit(action)
+            view.discard = action if view.phase == DISCARD else view.discard
+        elif view.phase == PLAY:
             gone = view.played | view.ruled_out[view.turn] | view.hand
             if view.upcard_fate != PICKED_UP or view.turn != dealer:
                 gone |= bit(upcard)
@@ -68,6 +74,11 @@ def _replay(views: Array, dealer: int, upcard: int, actions: Array) -> int:
         if not possible:
             return move
         engine.announce(view, action)
+        if as_dealt and view.phase == DISCARD:
+            if view.seat == dealer:
+                view.hand |= bit(upcard)
+            else:
+                engine.announce(view, NONE)
     view.legal = engine.legal_actions(view) if view.turn == view.seat else 0
     return NONE
 

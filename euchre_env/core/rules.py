@@ -51,7 +51,12 @@ class Rules:
     @classmethod
     def parse(cls, settings: Iterable[str], base: "Rules | None" = None) -> Self:
         """Rules from texts such as "stick_the_dealer=true". The rest are as in `base`."""
-        chosen: dict[str, object] = {}
+        return cls.of((base.to_dict() if base else {}) | cls.parse_changes(settings))
+
+    @staticmethod
+    def parse_changes(settings: Iterable[str]) -> dict[str, Any]:
+        """Only the rules that such texts name, as yet unchecked."""
+        chosen: dict[str, Any] = {}
         for setting in settings:
             name, equals, text = map(str.strip, setting.lower().partition("="))
             name = name.replace("-", "_")
@@ -64,7 +69,7 @@ class Rules:
                 value = int(text)
             if chosen.setdefault(name, value) != value:
                 raise EuchreError(f"{name} is set twice, to {chosen[name]} and to {value}")
-        return cls.of((base.to_dict() if base else {}) | chosen)
+        return chosen
 
     def to_dict(self) -> dict[str, Any]:
         """Every rule by name."""

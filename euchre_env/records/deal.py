@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from euchre_env.core.knowledge import view_record
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import HAND_SIZE
+from euchre_env.table import Table
 from euchre_env.view import Move, Views
 
 
@@ -22,6 +23,29 @@ class RecordedDeal:
     finished: bool  # whether `points` is known
     points: list[int]
     notes: list[str]  # on what the file leaves open
+
+    @classmethod
+    def of(cls, table: Table, number: int) -> "RecordedDeal":
+        """A table's finished hand, under any rules."""
+        view = table.view(table.view().dealer)
+        taken = [view.upcard] * (view.discard is not None)
+        return cls(
+            number=number,
+            rules=view.rules,
+            score=[now - won for now, won in zip(table.score, table.points, strict=True)],
+            dealer=view.dealer,
+            upcard=view.upcard,
+            moves=[(seat, phase, action or view.discard) for seat, phase, action in view.history],
+            comments={},
+            cards=[
+                [*hand, *taken * (seat == view.dealer)]
+                for seat, hand in enumerate(table.deal.hands)
+            ],
+            possible_discards=[view.discard] if view.discard else [],
+            finished=True,
+            points=table.points,
+            notes=[],
+        )
 
     @property
     def public_moves(self) -> int:
@@ -45,7 +69,7 @@ class RecordedDeal:
         earlier = self.moves[:move]
         gone = {action for mover, _, action in earlier if mover == seat}
         discards = [action for _, kind, action in earlier if kind == "discard"]
-        if phase == "bid":
+        if phase in ("bid", "take_over"):
             gone.add(self.upcard)
         hand = [card for card in self.cards[seat] if card not in gone]
         if discards == [None] and seat == self.dealer:  # a card never played may be the discard

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from euchre_env._support.files import parse_json, read_bytes
 from euchre_env._support.validation import first_problem
 from euchre_env.core.rules import Rules
-from euchre_env.core.state import SEATS
+from euchre_env.core.state import SEAT_NAMES, SEATS
 from euchre_env.core.state_arrays import checked_score
 from euchre_env.errors import EuchreError
 from euchre_env.records import notation
@@ -19,6 +19,7 @@ from euchre_env.records.inference import infer_deal
 from euchre_env.records.scoring import with_scores
 
 MAX_BYTES = 2_000_000
+YOU = "You"  # the name of the person at the browser table
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,25 @@ class GameRecord:
     deals: list[RecordedDeal]
     final_score: list[int]
     index_in_match: int | None = None
+
+    @property
+    def own_seat(self) -> int | None:
+        """Yours, in a game from the browser table."""
+        return self.players.index(YOU) if YOU in self.players else None
+
+    def seat_of(self, player: str | int) -> int:
+        """From 0 to 3, a seat's name or initial, or a player's name."""
+        wanted = str(player).strip().casefold()
+        for seat, name in enumerate(map(str.casefold, SEAT_NAMES)):
+            if wanted in (str(seat), name, name[0]):
+                return seat
+        named = [seat for seat, name in enumerate(self.players) if name.casefold() == wanted]
+        if len(named) != 1:
+            raise EuchreError(
+                f"{len(named)} players of {self.title or 'the game'} are called {player!r:.40}: "
+                f"give {', '.join(SEAT_NAMES)}, 0 to 3, or one of {', '.join(self.players)}"
+            )
+        return named[0]
 
 
 def read_record(path: str | Path) -> GameRecord:

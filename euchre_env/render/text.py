@@ -24,11 +24,13 @@ def pretty(action: str) -> str:
 
 
 def sorted_hand(cards: Iterable[str], view: View) -> list[str]:
-    """Trumps first, the left bower among them, and each suit from the top.
+    """Until trump is named, the turned suit stands in for it."""
+    return sorted_for(view.trump or view.upcard[-1], cards)
 
-    Until trump is named, the turned suit stands in for it.
-    """
-    trump = SUIT_LETTERS.index(view.trump or view.upcard[-1])
+
+def sorted_for(suit: str, cards: Iterable[str]) -> list[str]:
+    """Trumps first, the left bower among them, and each suit from the top."""
+    trump = SUIT_LETTERS.index(suit)
     order = (0, 2, 1, 3)  # colours alternate
 
     def place(name: str) -> tuple[int, int]:

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 from euchre_env._support.lazy import on_demand
 from euchre_evaluation.advice import Advice, advise
+from euchre_evaluation.charts import Cell, Chart, chart
+from euchre_evaluation.decision import Decision
 from euchre_evaluation.judge import Option
 from euchre_evaluation.matches.breakdown import Breakdown
 from euchre_evaluation.matches.duplicate import Boards
@@ -13,6 +15,7 @@ from euchre_evaluation.matches.stats import TableStats, table_stats
 from euchre_evaluation.matches.tournaments import Tournament, tournament
 from euchre_evaluation.matches.verification import Verification, verify
 from euchre_evaluation.review import Review, review
+from euchre_evaluation.summary import Summary, summarize
 
 if TYPE_CHECKING:
     from euchre_evaluation.recorder import Recorder
@@ -21,18 +24,24 @@ __all__ = [
     "Advice",
     "Boards",
     "Breakdown",
+    "Cell",
+    "Chart",
+    "Decision",
     "MatchResult",
     "Option",
     "Recorder",
     "Review",
+    "Summary",
     "TableStats",
     "Tournament",
     "Verification",
     "Watcher",
     "advise",
+    "chart",
     "evaluate",
     "per_deal_csv",
     "review",
+    "summarize",
     "table_stats",
     "tournament",
     "verify",

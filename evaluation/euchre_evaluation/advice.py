@@ -1,31 +1,33 @@
-"""What a hand is worth in the bidding."""
+"""What each choice is worth in a position that someone asks about."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.specs import AgentLike, opened
-from euchre_env.core.chance import checked_seed
-from euchre_env.core.knowledge import view_record
+from euchre_env._support.threads import thread_count
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import SEATS
-from euchre_env.errors import whole_number
+from euchre_env.errors import EuchreError, whole_number
 from euchre_env.view import Views
-from euchre_evaluation.judge import Option, weigh_options
+from euchre_evaluation.judge import Judge, Option
 from euchre_evaluation.matches.provenance import Result, identities
+from euchre_evaluation.typed import parse_place, read_position
 
-DEFAULT_DEALS = 8000
-_DEALS_PER_LATE_PASS = 3  # only about one deal in so many explains a pass in round two
+MARGIN = 0.04  # in points
 
 
 @dataclass(frozen=True, kw_only=True)
 class Advice(Result):
-    """A bidding question, and its options."""
+    """A position, and its options."""
 
-    hand: list[str]
+    hand: list[str]  # as it is now
     upcard: str
     position: int
     round: int
+    phase: str
+    trump: str | None
+    history: list[str]
     score: list[int]
     deals: int
     options: list[Option]  # the best first
@@ -34,38 +36,53 @@ class Advice(Result):
 def advise(
     hand: str | Sequence[str],
     upcard: str,
-    position: int,
+    position: int | str,
     *,
+    history: str | Sequence[str] | None = None,
     bid_round: int = 1,
     score: Sequence[int] = (0, 0),
     rules: Rules = DEFAULT_RULES,
-    deals: int = DEFAULT_DEALS,
+    deals: int | None = None,
     judge: AgentLike = "champion",
     seed: int = 0,
+    threads: int | None = None,
 ) -> Advice:
-    """Each legal bid's worth, after everyone before has passed. Your team's `score` comes first.
+    """Each legal action's worth after `history`, or after all before you pass in `bid_round`.
 
-    Position 1 is left of the dealer and 4 is the dealer.
+    `hand` is as it was dealt, position 1 is left of the dealer, and your team's `score` is first.
+    By default it tries as many `deals` as bring the points within 0.04.
     """
-    position, rules = whole_number("position", position, 1, SEATS), Rules.of(rules)
-    passes = position - 1 + SEATS * (whole_number("round", bid_round, 1, 2) - 1)
-    record = view_record(
-        seat=0, hand=hand, dealer=-position % SEATS, upcard=upcard, history=["pass"] * passes,
-        score=score, rules=rules,
-    )  # fmt: skip
-    views = Views(record)
+    place, rules = parse_place(position), Rules.of(rules)
+    passes = place - 1 + SEATS * (whole_number("round", bid_round, 1, 2) - 1)
+    history = history or ["pass"] * passes
+    text = history if isinstance(history, str) else ", ".join(map(str, history))
+    records, moves = read_position(hand, upcard, place, text, score, rules)
+    views, cores = Views(records), thread_count(threads)
+    view = views[0]
+    if view.round < bid_round:
+        raise EuchreError("the history never leaves round one, so leave the round out")
     with opened(judge) as (agent,):
-        oversampling = _DEALS_PER_LATE_PASS ** max(0, passes - SEATS)
-        options = weigh_options(Lookahead(agent), views, deals, checked_seed(seed), oversampling)
+        weigher = Judge(agent, seed=seed) if deals is None else Judge(agent, deals, seed)
+        options = weigher.weigh(views, cores)
+        while deals is None and (widest := _widest(options)) > MARGIN:
+            weigher.deals = math.ceil(weigher.deals * (1.05 * widest / MARGIN) ** 2)
+            options = weigher.weigh(views, cores)
     return Advice(
         rules=rules,
         seed=seed,
         agents=identities({"judge": agent}),
-        hand=views[0].hand,
-        upcard=views[0].upcard,
-        position=position,
-        round=bid_round,
-        score=views[0].score,
-        deals=deals,
+        hand=view.hand,
+        upcard=view.upcard,
+        position=place,
+        round=view.round,
+        phase=view.phase,
+        trump=view.trump,
+        history=moves,
+        score=view.score,
+        deals=weigher.deals,
         options=options,
     )
+
+
+def _widest(options: list[Option]) -> float:
+    return max(option.points_ci[1] - option.points for option in options)

@@ -1,19 +1,26 @@
-"""The value of each legal action from one seat's view, with intervals."""
+"""The one judge behind hints, verdicts, advice, charts and reviews."""
 
+import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
-from euchre_agents.candidates import candidates
-from euchre_agents.search.lookahead import Lookahead
-from euchre_env._support.bits import has
+from euchre_agents.agent import Agent, require_turn
+from euchre_agents.candidates import candidates_of, lowest_alike
+from euchre_agents.search.lookahead import Lookahead, Trial
+from euchre_env._support.bits import to_list
 from euchre_env.core.actions import ACTION_NAMES
+from euchre_env.core.chance import checked_seed, child_seed
 from euchre_env.core.engine import TRICKS_TO_MAKE
 from euchre_env.core.state import NONE, TEAMS, TRICKS, Array
 from euchre_env.view import Views
-from euchre_evaluation.matches.intervals import UPPER_QUANTILE, Estimate, Interval
+from euchre_evaluation.matches.intervals import Estimate, Interval, Z
 
+DEFAULT_DEALS = 400
+# A cost is a mistake from so many points and standard errors on. The best of several noisy
+# figures looks better than it is, so this takes more than an interval that leaves out zero.
+LEAST_MISTAKE, CLEAR = 0.02, 2.5
 _DIGITS = 10  # what differs beyond these is rounding
 
 
@@ -32,38 +39,72 @@ class Option:
     cost_ci: Interval
     march: float  # the chance that the team makes trump and takes every trick
     euchre: float  # the chance that it makes trump and is euchred
+    they_march: float  # likewise for the other team
+    they_euchre: float
+    tied: bool  # with the best, within the noise; true of the best itself
+    alike: list[str]  # the other cards that play just as this one does
 
 
-def weigh_options(
-    lookahead: Lookahead, views: Views, worlds: int, seed: int, oversampling: int = 1
-) -> list[Option]:
-    """The options in the first of `views`, the one likeliest to win the game first."""
-    trial = lookahead.try_actions(views.records, worlds, seed, oversampling=oversampling)
-    chances, points = trial.win_chances, trial.points
-    sensible = [has(candidates(views.records[0]), action) for action in trial.actions]
+class Judge:
+    """Weighs a position's options on `deals` likely deals, which `network` plays out.
+
+    Those deals follow from `seed` and the position alone, so a position always gets one verdict.
+    """
+
+    def __init__(self, network: Agent, deals: int = DEFAULT_DEALS, seed: int = 0) -> None:
+        self.lookahead, self.deals, self.seed = Lookahead(network), deals, checked_seed(seed)
+
+    def weigh(self, views: Views, threads: int = 1) -> list[Option]:
+        """The options in the first of `views`, the one likeliest to win the game first."""
+        require_turn(views[:1])
+        groups: dict[int, list[int]] = {}
+        for action in to_list(views.records["legal"][0]):
+            groups.setdefault(lowest_alike(views.records, action), []).append(action)
+        seed = child_seed(self.seed, zlib.crc32(repr(views[0].key).encode()))
+        trial = self.lookahead.try_actions(views.records, list(groups), self.deals, seed, threads)
+        return options_of(trial, groups, candidates_of(views.records[:1])[0])
+
+
+def options_of(trial: Trial, groups: Mapping[int, list[int]], sensible: Array) -> list[Option]:
+    """`groups` has the actions that were tried, each with all those that it stands for."""
+    chances, points, tried = trial.win_chances, trial.points, list(groups)
     # Among options that win equally often, candidates come first, and then more points.
     order = np.lexsort(
-        (-trial.mean(points)[0], ~np.array(sensible), -trial.mean(chances)[0].round(_DIGITS))
+        (-trial.mean(points)[0], ~sensible[tried], -trial.mean(chances)[0].round(_DIGITS))
     )
-    team, maker, tricks = trial.stakes.team, trial.ends["maker"], trial.ends["tricks_won"]
-    making = (maker != NONE) & (maker % TEAMS == team)
-    march = (making & (tricks[..., team] == TRICKS)) @ trial.weights
-    euchre = (making & (tricks[..., 1 - team] >= TRICKS_TO_MAKE)) @ trial.weights
+    lost, error = trial.mean((chances[order[0]] - chances) * trial.stakes.scale)
+    # One more world that went otherwise, so that agreement among a few is not certainty.
+    tied = lost < np.maximum(LEAST_MISTAKE, CLEAR * np.sqrt(error**2 + trial.noise.max()))
+    march, euchre = _endings(trial, trial.stakes.team)
+    they_march, they_euchre = _endings(trial, 1 - trial.stakes.team)
 
     def estimate(values: Array) -> Estimate:
         mean, error = (round(float(figure), _DIGITS) for figure in trial.mean(values))
-        margin = float(ndtri(UPPER_QUANTILE)) * error
-        return Estimate(mean, (mean - margin, mean + margin))
+        return Estimate.around(mean, Z * error)
 
     return [
         Option(
-            ACTION_NAMES[trial.actions[row]],
+            ACTION_NAMES[action],
             *estimate(chances[row]).within(0, 1),
             *estimate(chances[order[0]] - chances[row]),
             *estimate(points[row]),
             *estimate(points[order[0]] - points[row]),
-            march=float(march[row]),
-            euchre=float(euchre[row]),
+            march=march[row],
+            euchre=euchre[row],
+            they_march=they_march[row],
+            they_euchre=they_euchre[row],
+            tied=bool(tied[row]),
+            alike=[ACTION_NAMES[other] for other in groups[tried[row]] if other != action],
         )
         for row in order
+        for action in sorted(groups[tried[row]], key=lambda action: action != tried[row])
     ]
+
+
+def _endings(trial: Trial, team: int) -> tuple[list[float], list[float]]:
+    """For each action, the chances that `team` makes trump and marches, or is euchred."""
+    maker, tricks = trial.ends["maker"], trial.ends["tricks_won"]
+    making = (maker != NONE) & (maker % TEAMS == team)
+    march = (making & (tricks[..., team] == TRICKS)) @ trial.weights
+    euchre = (making & (tricks[..., 1 - team] >= TRICKS_TO_MAKE)) @ trial.weights
+    return march.round(_DIGITS).tolist(), euchre.round(_DIGITS).tolist()

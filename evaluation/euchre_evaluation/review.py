@@ -2,40 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.specs import AgentLike, opened
+from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.cards import CARD_NAMES
-from euchre_env.core.chance import checked_seed, child_seed
-from euchre_env.core.state import HAND_SIZE
-from euchre_env.view import Move, View, Views
-from euchre_evaluation.judge import Option, weigh_options
-from euchre_evaluation.matches.intervals import Interval
+from euchre_env.core.state import HAND_SIZE, SEAT_NAMES
+from euchre_env.view import Move, Views
+from euchre_evaluation.decision import Decision, judge_decision, worst_first
+from euchre_evaluation.judge import DEFAULT_DEALS, Judge
 from euchre_evaluation.matches.match import ShareCallback
 from euchre_evaluation.matches.provenance import Result, identities
+from euchre_evaluation.story import Story, story_of
 
 if TYPE_CHECKING:
     from euchre_env.records import GameRecord, RecordedDeal
-
-DEFAULT_DEALS = 400
-
-
-@dataclass(frozen=True)
-class Decision:
-    deal: int
-    move: int  # its index in the deal's moves
-    seat: int
-    moment: str
-    hand: list[str]
-    played: str
-    best: str
-    win_cost: float  # in the chance of winning the game
-    win_cost_ci: Interval
-    cost: float  # in points
-    cost_ci: Interval
-    options: list[Option]
 
 
 @dataclass(frozen=True)
@@ -47,6 +31,7 @@ class DealReview:
     finished: bool  # whether `points` is known
     points: list[int]
     moves: list[Move]
+    story: Story
     comments: dict[int, list[str]]  # the file's, by index into `moves`
     decisions: list[Decision]  # the worst first; forced moves are no decisions
     notes: list[str]  # on what could not be judged
@@ -61,12 +46,13 @@ class Review(Result):
     deals: list[DealReview]
     final_score: list[int]
 
-    def worst_first(self) -> list[Decision]:
-        """All decisions, by the winning chance that they lost."""
-        return _worst_first([decision for deal in self.deals for decision in deal.decisions])
+    def worst_first(self, seat: int | None = None) -> list[Decision]:
+        """All decisions or one seat's: the mistakes first, and by the winning chance lost."""
+        decisions = (decision for deal in self.deals for decision in deal.decisions)
+        return worst_first(decision for decision in decisions if seat in (None, decision.seat))
 
-    def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"decisions": list(map(asdict, self.worst_first()))}
+    def to_dict(self, seat: int | None = None) -> dict[str, Any]:
+        return super().to_dict() | {"decisions": list(map(asdict, self.worst_first(seat)))}
 
 
 def review(
@@ -75,15 +61,21 @@ def review(
     deals: int = DEFAULT_DEALS,
     judge: AgentLike = "champion",
     seed: int = 0,
+    threads: int | None = None,
     progress: ShareCallback | None = None,
 ) -> Review:
     """Each decision is weighed on `deals` likely deals of the cards hidden from its player."""
-    reviews = []
-    with opened(judge) as (agent,):
-        lookahead = Lookahead(agent)
-        for position, deal in enumerate(record.deals):
-            deal_seed = child_seed(checked_seed(seed), position)
-            reviews.append(_review_deal(lookahead, deal, record.players, deals, deal_seed))
+    with opened(judge) as (agent,), agent.on_one_core():
+        weigher = Judge(agent, deals, seed)
+        found = [_choices_in(deal, weigher) for deal in record.deals]
+        decisions = map_in_threads(
+            lambda choice: judge_decision(weigher, *choice),
+            (choice for choices, _ in found for choice in choices),
+            thread_count(threads),
+        )
+        reviews = []
+        for deal, (choices, notes) in zip(record.deals, found, strict=True):
+            reviews.append(_reviewed(deal, notes, islice(decisions, len(choices))))
             if progress:
                 progress(len(reviews) / len(record.deals))
     return Review(
@@ -97,49 +89,28 @@ def review(
     )
 
 
-def judge_decision(
-    lookahead: Lookahead, views: Views, played: str, deals: int, seed: int, deal: int = 0
-) -> Decision:
-    """What playing `played` cost in the first of `views`."""
-    view, options = views[0], weigh_options(lookahead, views, deals, seed)
-    taken = next(option for option in options if option.action == played)
-    return Decision(
-        deal=deal,
-        move=len(view.history),
-        seat=view.seat,
-        moment=_moment(view),
-        hand=view.hand,
-        played=played,
-        best=options[0].action if taken.win_cost > 0 else played,
-        win_cost=taken.win_cost,
-        win_cost_ci=taken.win_cost_ci,
-        cost=taken.cost if taken.win_cost > 0 else 0.0,
-        cost_ci=taken.cost_ci if taken.win_cost > 0 else (0.0, 0.0),
-        options=options,
-    )
-
-
-def _review_deal(
-    lookahead: Lookahead, deal: RecordedDeal, players: list[str], deals: int, seed: int
-) -> DealReview:
-    decisions, notes = [], []
+def _choices_in(deal: RecordedDeal, judge: Judge) -> tuple[list[tuple[Views, str, int]], list[str]]:
+    """The moves that can be judged, and notes on the others."""
+    choices, notes = [], []
     unseen: dict[int, dict[str, None]] = {}  # by seat, the phases in order
     for move, (seat, phase, action) in enumerate(deal.moves[: deal.public_moves]):
         views = deal.view_before(move)
-        if views is None and phase == "bid" and (guess := _guess_discard(lookahead, deal, seat)):
+        if views is None and phase == "bid" and (guess := _guess_discard(judge, deal, seat)):
             views = deal.with_discard(guess).view_before(move)
-            notes.append(f"{players[seat]}'s bid is judged as if the discard had been {guess}")
+            notes.append(f"{SEAT_NAMES[seat]}'s bid is judged as if the discard had been {guess}")
         if views is None or action is None:
             unseen.setdefault(seat, {})[phase] = None
         elif len(views[0].legal) > 1:
-            move_seed = child_seed(seed, move)
-            decisions.append(
-                judge_decision(lookahead, views, action, deals, move_seed, deal.number)
-            )
+            choices.append((views, action, deal.number))
     notes += [
-        f"{players[seat]}'s {' and '.join(phases)} not judged: the file leaves out a card of theirs"
+        f"{SEAT_NAMES[seat]}'s {' and '.join(phases)} not judged: "
+        "the file leaves out a card of theirs"
         for seat, phases in unseen.items()
     ]
+    return choices, notes
+
+
+def _reviewed(deal: RecordedDeal, notes: list[str], decisions: Iterable[Decision]) -> DealReview:
     return DealReview(
         number=deal.number,
         dealer=deal.dealer,
@@ -148,13 +119,14 @@ def _review_deal(
         finished=deal.finished,
         points=deal.points,
         moves=deal.moves,
+        story=story_of(deal),
         comments=deal.comments,
-        decisions=_worst_first(decisions),
+        decisions=worst_first(decisions),
         notes=notes + deal.notes,
     )
 
 
-def _guess_discard(lookahead: Lookahead, deal: RecordedDeal, seat: int) -> str | None:
+def _guess_discard(judge: Judge, deal: RecordedDeal, seat: int) -> str | None:
     """If only the discard is missing from a seat's hand: the unseen card likeliest to be it."""
     hidden_discard = (seat, "discard", None)
     if hidden_discard not in deal.moves or len(deal.cards[seat]) != HAND_SIZE:
@@ -162,14 +134,5 @@ def _guess_discard(lookahead: Lookahead, deal: RecordedDeal, seat: int) -> str |
     chances = {}
     for card in sorted(set(deal.possible_discards).difference(*deal.cards)):
         if views := deal.with_discard(card).view_before(deal.moves.index(hidden_discard)):
-            chances[card] = lookahead.judge.probabilities(views)[0, CARD_NAMES.index(card)]
+            chances[card] = judge.lookahead.judge.probabilities(views)[0, CARD_NAMES.index(card)]
     return max(chances, key=lambda card: chances[card], default=None)
-
-
-def _moment(view: View) -> str:
-    names = {"bid": f"round {view.round}", "play": f"trick {sum(view.tricks_won) + 1}"}
-    return names.get(view.phase, view.phase.replace("_", " "))
-
-
-def _worst_first(decisions: list[Decision]) -> list[Decision]:
-    return sorted(decisions, key=lambda decision: -decision.win_cost)

@@ -8,13 +8,16 @@ from tests.app.browser import SOUTHS_MOVE, make_move, open_page, running_table, 
 
 def test_a_whole_game_by_mouse_and_keyboard_on_a_phone(tmp_path):
     with (
-        running_table("--seed=3", "--record", tmp_path / "game.egn") as address,
+        running_table(
+            "--seed=3", "--rule=target_score=5", "--record", tmp_path / "game.egn"
+        ) as address,
         open_page(address, 360, 740) as page,
     ):
         problems = []
         page.on("pageerror", lambda error: problems.append(error))
         page.on("request", lambda sent: sent.url.startswith(address) or problems.append(sent.url))
         set_instant_pace(page)
+        page.on("dialog", lambda question: question.accept())
         make_move(page, lambda: page.check("[name=stick_the_dealer]"))
 
         page.keyboard.press("h")
@@ -44,3 +47,15 @@ def test_a_whole_game_by_mouse_and_keyboard_on_a_phone(tmp_path):
         assert record.final_score == list(map(int, page.locator("#score b").all_inner_texts()))
         assert record.rules.stick_the_dealer
         assert not problems
+
+        with page.expect_popup() as opened:
+            page.click("#review")
+        review = opened.value
+        expect(review.locator("h2").first).to_have_text("South's mistakes", timeout=120_000)
+        assert review.locator(".deal").count() == len(record.deals)
+        assert (
+            review.evaluate("getComputedStyle(document.querySelector('.diagram')).display")
+            == "grid"
+        )
+        review.set_viewport_size({"width": 320, "height": 568})
+        assert review.evaluate("document.documentElement.scrollWidth") <= 320

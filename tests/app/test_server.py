@@ -35,7 +35,7 @@ def move(client, state):
     return client.post(f"/api/{path}", json={"version": state["version"]} | action)
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(defend_alone=True, dealer_may_take_over=True)])
+@pytest.mark.parametrize("rules", [{}, {"defend_alone": True, "dealer_may_take_over": True}])
 def test_no_response_holds_a_card_that_south_may_not_see(rules):
     sitting, client = connect(rules=rules)
     state = client.get("/api/state").json()

@@ -18,7 +18,7 @@ from euchre_env.core.state import NONE, Array
 from euchre_env.view import Views
 
 SOFTNESS = 0.05  # points: the temperature of `probabilities`
-_LEAST_COST = 1e-4  # keeps the action that it takes ahead of one that plays alike
+LEAST_COST = 1e-4  # keeps the action that it takes ahead of one that plays alike
 
 T = TypeVar("T")
 
@@ -106,7 +106,7 @@ def _advantages(
             better = best == NONE or scores[row, slot] > scores[row, best]
             best = slot if better and has(options, actions[row, slot]) else best
         for slot in range(size(view.legal)):
-            behind = min(points[row, slot] - points[row, best], -_LEAST_COST)
+            behind = min(points[row, slot] - points[row, best], -LEAST_COST)
             advantages[row, actions[row, slot]] = 0 if slot == best else behind
     return advantages
 

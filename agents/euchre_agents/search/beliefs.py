@@ -1,104 +1,130 @@
-"""Beliefs: worlds drawn by how well they explain the bids and plays so far."""
+"""Beliefs: worlds, weighted by how well they explain the bids and plays so far."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
-from euchre_agents.network.agent import NetworkAgent
-from euchre_agents.search.sampler import sample_states
-from euchre_env._support.bits import bit, without_lowest
+from euchre_agents.search.habits import Habits
+from euchre_agents.search.holdings import Holdings, hand_at, holdings_of, thinned
+from euchre_agents.search.sampler import blank_world, restore_deck, sample_states
 from euchre_env._support.jit import entry_point
+from euchre_env._support.threads import map_in_threads
 from euchre_env.core import engine
-from euchre_env.core.cards import CARDS
-from euchre_env.core.state import DISCARD, NONE, PICKED_UP, PLAY, SEATS, VIEW, Array
-from euchre_env.view import Views
+from euchre_env.core.chance import KEY_BITS, derive, uniform
+from euchre_env.core.state import SEATS, STATE, Array
 
-# The others are taken to play as the network does, give or take this many points, and now and
-# then to do anything at all.
-TEMPERATURE = 0.06
-SLIP = 0.01
-_KEPT_PER_WORLD = 4  # proposals that are worth weighing further, for each world wanted
+_MOST_ENUMERATED = 300_000  # combinations of the seats' hands
+_TRIES_PER_WORLD = 20_000
+_TICKET_BITS = KEY_BITS // SEATS  # one random number draws a hand for every seat
+_TICKETS = 1 << _TICKET_BITS
 
 
-def likely_worlds(
-    network: NetworkAgent, views: Array, worlds: int, proposals: int, seed: int
-) -> tuple[Array, Array]:
-    """At most `worlds` STATE records for the first of `views`, and weights that add up to 1.
+class Belief(NamedTuple):
+    """Some worlds in a random order. The variance of a mean is `noise @ deviations**2`."""
 
-    `proposals` worlds are drawn uniformly and weighed one seat at a time, the most telling seat
-    first, so that hopeless ones are dropped before the network has spent much on them.
-    """
-    view, random = views[0], np.random.default_rng(seed)
-    states = sample_states(views, proposals, seed)
-    kept, weights = np.arange(proposals), np.ones(proposals)
-    own_discard_unknown = view.upcard_fate == PICKED_UP and view.seat == view.dealer
-    own_discard_unknown &= view.discard == NONE and view.phase != DISCARD
-    for seat in sorted(range(SEATS), key=lambda seat: (seat != view.maker, seat != view.dealer)):
-        if seat != view.seat or own_discard_unknown:
-            discards = states["discard"][kept] * (seat == view.dealer)
-            weights = weights * _likelihood(
-                network, views, seat, states["hands"][kept, seat], discards
-            )
-            room = max(_KEPT_PER_WORLD * worlds, len(kept) // _KEPT_PER_WORLD)
-            chosen, weights = _thinned(weights, room, random)
-            kept = kept[chosen]
-    chosen, weights = _thinned(weights, worlds, random)
-    return states.take(kept[chosen]), weights / weights.sum()
+    states: Array  # STATE [worlds]
+    weights: Array  # [worlds], adding up to 1
+    noise: Array  # [worlds]: zeros if no world is left out
 
 
-def _thinned(weights: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
-    """At most `count` rows that stand for all without bias: the heavy ones, and some others.
+def believe(
+    views: Array, habits: Sequence[Habits], worlds: int, hands: int, seed: int, threads: int = 1
+) -> Belief:
+    """At most `worlds` for the first of `views`. Each seat's `habits` weigh some of its `hands`."""
+    random = np.random.default_rng(seed)
+    *seeds, key = random.integers(1 << (KEY_BITS - 1), size=SEATS + 1).tolist()
 
-    This is priority sampling (Duffield, Lund and Thorup).
-    """
-    if len(weights) <= count:
-        return np.arange(len(weights)), weights
-    priority = weights / (1 - random.random(len(weights)))
-    order = np.argpartition(-priority, count)
-    return order[:count], np.maximum(weights[order[:count]], priority[order[count]])
+    def weigh(seat: int) -> Holdings:
+        return holdings_of(views, seat, habits[seat], hands, seeds[seat])
 
-
-def _likelihood(
-    network: NetworkAgent, views: Array, seat: int, hands: Array, discards: Array
-) -> Array:
-    """For each of its possible `hands`, the chance that `seat` would have acted as it did."""
-    holdings, which = np.unique(discards.astype(np.int64) << CARDS | hands, return_inverse=True)
-    past, actions, owners = _past_choices(views, seat, holdings & bit(CARDS) - 1, holdings >> CARDS)
-    if not len(past):
-        return np.ones(len(hands))
-    chance = network.probabilities(Views(past), TEMPERATURE)[np.arange(len(past)), actions]
-    return np.exp(np.bincount(owners, np.log(chance + SLIP), len(holdings)))[which]
+    seats = list(map_in_threads(weigh, range(SEATS), threads))
+    dealt, discards, chances, _ = zip(*seats, strict=True)
+    if prod(map(len, dealt)) <= _MOST_ENUMERATED:
+        picks, weights = _every_world(dealt, chances)
+        rows, boosts = thinned(weights, worlds, random)
+        order = random.permutation(len(rows))
+        rows, boosts = rows[order], boosts[order]
+        picks, weights, left_out = picks[rows], weights[rows] * boosts, 1 - 1 / boosts
+    else:
+        picks = _draw_worlds(dealt, chances, worlds, key)
+        weights = left_out = np.ones(len(picks))
+    if not len(picks):  # the likely hands all clash, so the moves tell nothing that we can use
+        share = np.full(worlds, 1 / worlds)
+        return Belief(sample_states(views, worlds, key), share, share**2)
+    weights = weights / weights.sum()
+    # Each of the three other seats is taken to cause a third of what varies between worlds.
+    noise = weights**2 * left_out + weights * sum(seat.noise for seat in seats) / (SEATS - 1)
+    return Belief(_lay_out(views, dealt, discards[views["dealer"][0]], picks, key), weights, noise)
 
 
 @entry_point
-def _past_choices(
-    views: Array, seat: int, hands: Array, discards: Array
-) -> tuple[Array, Array, Array]:
-    """Had `seat` each of these hands now: its views at its past choices, the actions that it
-    took, and which hand each belongs to."""
-    now, room = views[0], len(hands) * (views[0].move_seat[: views[0].moves] == seat).sum()
-    past, actions, owners = np.empty(room, VIEW), np.empty(room, np.int8), np.empty(room, np.int64)
-    replay, count = views[:1].copy(), 0
-    then = replay[0]
-    engine.open_bidding(then, now.dealer, now.upcard)
-    still_held = 0
-    for move in range(now.moves):
-        if now.move_phase[move] == PLAY and now.move_seat[move] == seat:
-            still_held |= bit(now.move_action[move])
-    takes_upcard = seat == now.dealer and now.upcard_fate == PICKED_UP
-    for move in range(now.moves):
-        settled = then.phase == PLAY and engine.result_is_certain(then)
-        for owner in range(len(hands) if then.turn == seat and not settled else 0):
-            past[count] = then
-            view, discard = past[count], discards[owner] if takes_upcard else NONE
-            view.seat, view.hand, view.discard = seat, hands[owner] | still_held, discard
-            if takes_upcard and then.phase <= DISCARD:
-                view.hand |= bit(discard) if discard != NONE else 0
-                view.hand &= ~(bit(now.upcard) * (then.phase < DISCARD))
-                view.discard = NONE
-            view.legal = engine.legal_actions(view)
-            actions[count] = discard if then.phase == DISCARD else now.move_action[move]
-            owners[count] = owner
-            count += without_lowest(view.legal) != 0
-        if then.phase == PLAY:
-            still_held &= ~bit(now.move_action[move])
-        engine.announce(then, now.move_action[move])
-    return past[:count], actions[:count], owners[:count]
+def _every_world(dealt: tuple[Array, ...], chances: tuple[Array, ...]) -> tuple[Array, Array]:
+    """`[worlds, SEATS]` rows of hands that share no card, and their weights."""
+    picks, weights, taken = np.zeros((1, SEATS), np.int32), np.ones(1), np.zeros(1, np.int64)
+    for seat in range(SEATS):
+        room, count = len(picks) * len(dealt[seat]), 0
+        earlier, earlier_weights, earlier_taken = picks, weights, taken
+        picks, weights = np.empty((room, SEATS), np.int32), np.empty(room)
+        taken = np.empty(room, np.int64)
+        for start, cards in enumerate(earlier_taken):
+            for row, hand in enumerate(dealt[seat]):
+                if not cards & hand:
+                    for other in range(seat):
+                        picks[count, other] = earlier[start, other]
+                    picks[count, seat], taken[count] = row, cards | hand
+                    weights[count] = earlier_weights[start] * chances[seat][row]
+                    count += 1
+        picks, weights, taken = picks[:count], weights[:count], taken[:count]
+    return picks, weights
+
+
+@entry_point
+def _draw_worlds(
+    dealt: tuple[Array, ...], chances: tuple[Array, ...], worlds: int, key: int
+) -> Array:
+    """Draw a hand for each seat by its own weights, again and again until they share no card."""
+    owners, cards = np.empty((SEATS, _TICKETS), np.int32), np.empty((SEATS, _TICKETS), np.int32)
+    for seat in range(SEATS):
+        price, row = chances[seat].sum() / _TICKETS, 0
+        credit = chances[seat][0] - price * uniform(key, -1 - seat)
+        for ticket in range(_TICKETS):
+            while credit < 0 and row + 1 < len(dealt[seat]):
+                row += 1
+                credit += chances[seat][row]
+            owners[seat, ticket], cards[seat, ticket], credit = (
+                row,
+                dealt[seat][row],
+                credit - price,
+            )
+    picks, count = np.empty((worlds, SEATS), np.int32), 0
+    for attempt in range(worlds * _TRIES_PER_WORLD):
+        tickets, taken, shared = derive(key, attempt), 0, 0
+        for seat in range(SEATS):
+            hand = cards[seat, (tickets >> (_TICKET_BITS * seat)) & (_TICKETS - 1)]
+            taken, shared = taken | hand, shared | (taken & hand)
+        if not shared:
+            for seat in range(SEATS):
+                picks[count, seat] = owners[
+                    seat, (tickets >> (_TICKET_BITS * seat)) & (_TICKETS - 1)
+                ]
+            count += 1
+            if count == worlds:
+                break
+    return picks[:count]
+
+
+@entry_point
+def _lay_out(
+    views: Array, dealt: tuple[Array, ...], discards: Array, picks: Array, key: int
+) -> Array:
+    view, states = views[0], np.empty(len(picks), STATE)
+    for world, state in enumerate(states):
+        blank_world(view, derive(derive(key, -1 - SEATS), world), state)
+        state.discard = discards[picks[world, view.dealer]]
+        for seat in range(SEATS):
+            state.hands[seat] = hand_at(view, seat, dealt[seat][picks[world, seat]], state.discard)
+        engine.face_next_player(state)
+        restore_deck(state)
+    return states

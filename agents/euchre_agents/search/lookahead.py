@@ -9,24 +9,26 @@ from euchre_agents.agent import Agent
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.rewards import Stakes
 from euchre_agents.rollout.lineup import Lineup, same_seats
-from euchre_agents.search.beliefs import likely_worlds
-from euchre_agents.search.sampler import MAX_SAMPLES
-from euchre_env._support.bits import to_list
-from euchre_env.core.state import NONE, Array
+from euchre_agents.search import habits
+from euchre_agents.search.beliefs import Belief, believe
+from euchre_env._support.threads import map_in_threads, slices
+from euchre_env.core.engine import team_of
+from euchre_env.core.state import SEATS, Array
 from euchre_env.core.state_arrays import try_step
 from euchre_env.errors import EuchreError, whole_number
 
-MAX_WORLDS = 50_000
-_PROPOSALS_PER_WORLD, _BEFORE_THE_CALL = 10, 3  # passes alone rule out few worlds
+MAX_WORLDS = 100_000
+_HANDS_PER_WORLD, _LEAST_HANDS = 3, 200  # that are weighed for a seat
+_ROLLOUTS_PER_PIECE = 256
 
 
 @dataclass(frozen=True)
 class Trial:
     """Some actions, each played out on the same worlds."""
 
-    actions: list[int]
-    weights: Array  # [worlds], adding up to 1
     ends: Array  # VIEW [actions, worlds]: the finished hands
+    weights: Array  # [worlds], as in a `Belief`
+    noise: Array
     stakes: Stakes
 
     @property
@@ -41,36 +43,53 @@ class Trial:
         return self.stakes.chance_after(self.ends["points"])
 
     def mean(self, values: Array) -> tuple[Array, Array]:
-        """The weighted mean of each row of `values`, and its standard error."""
-        mean = values @ self.weights
-        return mean, np.sqrt((values - mean[..., None]) ** 2 @ self.weights**2)
+        return weighted_mean(values, self.weights, self.noise)
+
+
+def weighted_mean(values: Array, weights: Array, noise: Array) -> tuple[Array, Array]:
+    """Of each row of `values`, with its standard error."""
+    mean = values @ weights
+    return mean, np.sqrt((values - mean[..., None]) ** 2 @ noise)
 
 
 class Lookahead:
-    def __init__(self, judge: Agent) -> None:
+    """The `judge` plays every seat, but for `opponents` whose policy is known."""
+
+    def __init__(self, judge: Agent, opponents: Agent | None = None) -> None:
         if not isinstance(judge, NetworkAgent):
             raise EuchreError(f"looking ahead takes a trained network, which {judge.name} is not")
-        self.judge = judge
-        self._lineup = Lineup([judge])
+        self.judge, self._known = judge, opponents
+        self._lineup = Lineup([judge, opponents] if opponents else [judge])
+
+    def believe(self, views: Array, worlds: int, seed: int, threads: int = 1) -> Belief:
+        """For the first of `views`."""
+        worlds = whole_number("deals", worlds, 1, MAX_WORLDS)
+        ours = habits.of_stranger(self.judge)
+        theirs = habits.of_known(self._known) if self._known else ours
+        by_seat = [theirs if place else ours for place in self._places(views)]
+        hands = max(_LEAST_HANDS, _HANDS_PER_WORLD * worlds)
+        return believe(views, by_seat, worlds, hands, seed, threads)
+
+    def roll_out(self, states: Array, actions: Sequence[int], threads: int = 1) -> Array:
+        """VIEW `[actions, states]`: the hands as they end. One seat is to act in all `states`."""
+        tables = states.take(np.tile(np.arange(len(states)), len(actions)))
+        try_step(tables, np.arange(len(tables)), np.repeat(actions, len(states)))
+        seats = same_seats(self._places(states["current"]), len(tables))
+
+        def play(piece: slice) -> None:
+            self._lineup.play(tables[piece], seats[piece], stop_early=True)
+
+        size = _ROLLOUTS_PER_PIECE if threads > 1 else len(tables)
+        list(map_in_threads(play, slices(len(tables), size), threads))
+        return tables["current"].reshape(len(actions), -1)
 
     def try_actions(
-        self,
-        views: Array,
-        worlds: int,
-        seed: int,
-        actions: Sequence[int] | None = None,
-        oversampling: int = 1,
+        self, views: Array, actions: Sequence[int], worlds: int, seed: int, threads: int = 1
     ) -> Trial:
-        """Try `actions`, by default all legal ones, from the first of `views`.
+        """From the first of `views`."""
+        states, weights, noise = self.believe(views, worlds, seed, threads)
+        return Trial(self.roll_out(states, actions, threads), weights, noise, Stakes(views[0]))
 
-        `oversampling` multiplies the proposals that the worlds are picked from.
-        """
-        view, worlds = views[0], whole_number("deals", worlds, 1, MAX_WORLDS)
-        actions = to_list(view.legal) if actions is None else list(actions)
-        per_world = _BEFORE_THE_CALL if view.maker == NONE else _PROPOSALS_PER_WORLD
-        proposals = min(worlds * per_world * oversampling, MAX_SAMPLES)
-        start, weights = likely_worlds(self.judge, views, worlds, proposals, seed)
-        states = start.take(np.tile(np.arange(len(start)), len(actions)))
-        try_step(states, np.arange(len(states)), np.repeat(actions, len(start)))
-        self._lineup.play(states, same_seats(0, len(states)), stop_early=True)
-        return Trial(actions, weights, states["current"].reshape(len(actions), -1), Stakes(view))
+    def _places(self, views: Array) -> list[int]:
+        team = team_of(views["seat"][0])
+        return [int(self._known is not None and team_of(seat) != team) for seat in range(SEATS)]

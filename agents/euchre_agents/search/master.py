@@ -2,20 +2,25 @@
 
 import hashlib
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
-from euchre_agents.candidates import candidates
-from euchre_agents.search.lookahead import Lookahead
-from euchre_env._support.bits import to_list
+from euchre_agents.candidates import candidates_of
+from euchre_agents.network.agent import LEAST_COST
+from euchre_agents.rewards import Stakes
+from euchre_agents.search.lookahead import Lookahead, weighted_mean
+from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.engine import result_is_certain, tricks_played
-from euchre_env.core.state import PLAY, Array
+from euchre_env.core.state import PLAY, Array, ViewRecord
 from euchre_env.view import Views
 
-DEFAULT_WORLDS = 200
-EVIDENCE = 0.01  # the gain, in points, that it takes to leave the network's choice
+DEFAULT_WORLDS = 400
+VERSION = 2  # of the search, for the fingerprint
+_FIRST_WORLDS = 50  # each later round tries as many again
+_OUT_OF_THE_RACE = 2.0  # standard errors behind the leader
 
 
 class Doubt(NamedTuple):
@@ -26,42 +31,102 @@ class Doubt(NamedTuple):
 
 
 # Once a trick has been played, more hangs on details that the network blurs, and search is cheap.
-EARLY, LATE = Doubt(error=0.08, reach=0.12), Doubt(error=0.15, reach=0.45)
+BEFORE_THE_PLAY = Doubt(0.05, 0.04)
+BY_TRICK = (Doubt(0.05, 0.04), Doubt(0.1, 0.2), Doubt(0.15, 0.5), Doubt(0.25, 1), Doubt(0, 0))
+
+
+@dataclass(frozen=True)
+class Search:
+    """What `master` makes of a batch of views."""
+
+    actions: Array  # int64 [views]: the choices
+    values: Array  # [views, 33]: each action's expected reward in points; -inf if it is not legal
+    errors: Array  # [views, 33]: standard errors, of the differences from the network's choice
+    worlds: Array  # int64 [views]: deals played out; 0 where the network was sure
 
 
 class Master(Agent):
-    """Weighs what search finds against what the network believes, each by its precision."""
+    """A network with search, which weighs what it finds against what the network believes.
+
+    If it is told its `opponents`, it reads their moves by their own policy and plays against it.
+    """
 
     batch_size = 2
-    thread_safe = True
 
-    def __init__(self, champion: Agent, worlds: int = DEFAULT_WORLDS) -> None:
-        self.lookahead, self.worlds = Lookahead(champion), worlds
+    def __init__(
+        self, network: Agent, worlds: int = DEFAULT_WORLDS, opponents: Agent | None = None
+    ) -> None:
+        self.lookahead, self.worlds = Lookahead(network, opponents), worlds
         self.name = "master" if worlds == DEFAULT_WORLDS else f"master:{worlds}"
-        self.fingerprint = hashlib.sha256(f"{champion.fingerprint}:{worlds}".encode()).hexdigest()
+        self.thread_safe = opponents is None or opponents.thread_safe
+        origin = VERSION, network.fingerprint, worlds, opponents and opponents.fingerprint
+        self.fingerprint = hashlib.sha256(repr(origin).encode()).hexdigest()
 
     def act(self, views: Views) -> Array:
+        return self.search(views, threads=1).actions
+
+    def search(self, views: Views, threads: int | None = None) -> Search:
+        """Search each view, on all cores by default. A view's `seed` decides its deals."""
         require_turn(views)
-        return np.array([self._choose(views[row : row + 1]) for row in range(len(views))], np.int64)
+        network, sensible = self.lookahead.judge, candidates_of(views.records)
+        believed = network.advantages(views).astype(float)
+        believed -= np.where(sensible, believed, -np.inf).max(1, keepdims=True)
+        believed[~sensible] = np.minimum(believed[~sensible], -LEAST_COST)
+        values, errors = believed + network.values(views)[:, None], np.zeros_like(believed)
+        worlds = np.zeros(len(views), np.int64)
+
+        def search_row(row: int) -> None:
+            doubt, own = _doubt(views.records[row]), believed[row]
+            errors[row, np.isfinite(own) & (own < 0)] = doubt.error
+            close = np.flatnonzero(sensible[row] & (own > -doubt.reach))
+            if len(close) > 1:
+                close = close[np.argsort(-own[close], kind="stable")]
+                found = self._race(views.records[row:], close, own[close], doubt.error)
+                values[row] = own + found.baseline
+                values[row, close], errors[row, close] = found.gains + found.baseline, found.errors
+                worlds[row] = found.worlds
+
+        cores = thread_count(threads) if self.thread_safe else 1
+        list(map_in_threads(search_row, range(len(views)), cores))
+        return Search(values.argmax(1), values, errors, worlds)
 
     def on_one_core(self) -> AbstractContextManager[None]:
         return self.lookahead.judge.on_one_core()
 
-    def _choose(self, views: Views) -> int:
-        view = views.records[0]
-        believed = self.lookahead.judge.advantages(views)[0]
-        doubt = LATE if tricks_played(view) else EARLY
-        sensible = np.array(to_list(candidates(view)))
-        believed -= believed[sensible].max()
-        close = sensible[believed[sensible] > -doubt.reach]
-        actions = close[np.argsort(-believed[close], kind="stable")]
-        if len(actions) == 1 or (view.phase == PLAY and result_is_certain(view)):
-            return int(actions[0])
-        trial = self.lookahead.try_actions(views.records, self.worlds, view.seed, actions.tolist())
-        rewards = trial.win_chances * trial.stakes.scale
-        found, error = trial.mean(rewards - rewards[0])
-        # One more world that went otherwise, so that agreement among a few is not certainty.
-        variance = error**2 + trial.weights.max() ** 2
-        trust = doubt.error**2 / (doubt.error**2 + variance)
-        gain = trust * found + (1 - trust) * believed[actions]
-        return int(actions[gain.argmax() if gain.max() > EVIDENCE else 0])
+    def _race(self, views: Array, actions: Array, believed: Array, doubt: float) -> "_Found":
+        """Roll the network's choice, which is first, and its rivals out until one is clear."""
+        belief = self.lookahead.believe(views, self.worlds, int(views["seed"][0]))
+        stakes, racing = Stakes(views[0]), np.arange(len(actions))
+        rewards = np.empty((len(actions), len(belief.states)))
+        gains, errors, done = believed.copy(), np.zeros(len(actions)), 0
+        while len(racing) > 1 and done < len(belief.states):
+            start, done = done, min(max(2 * done, _FIRST_WORLDS), len(belief.states))
+            ends = self.lookahead.roll_out(belief.states[start:done], actions[racing].tolist())
+            rewards[racing, start:done] = stakes.reward(ends["points"])
+            weights = belief.weights[:done] / belief.weights[:done].sum()
+            noise = belief.noise if done == len(belief.states) else weights**2
+            found, error = weighted_mean(rewards[racing, :done] - rewards[0, :done], weights, noise)
+            # One more world that went otherwise, so that agreement among a few is not certainty.
+            variance = error**2 + noise.max()
+            trust = doubt**2 / (doubt**2 + variance)
+            gains[racing] = trust * found + (1 - trust) * believed[racing]
+            errors[racing[1:]] = np.sqrt(trust * variance)[1:]
+            leader = racing[gains[racing].argmax()]
+            margins = _OUT_OF_THE_RACE * np.maximum(errors[racing], errors[leader])
+            contenders = racing[gains[racing] + margins >= gains[leader]]
+            # The network's choice is the yardstick, so it runs on while any two contend.
+            racing = np.union1d(contenders, [0]) if len(contenders) > 1 else contenders
+        return _Found(float(rewards[0, :done] @ weights), gains, errors, done)
+
+
+class _Found(NamedTuple):
+    baseline: float  # the value of the network's choice
+    gains: Array  # on that
+    errors: Array
+    worlds: int
+
+
+def _doubt(view: ViewRecord) -> Doubt:
+    if view.phase != PLAY:
+        return BEFORE_THE_PLAY
+    return Doubt(0, 0) if result_is_certain(view) else BY_TRICK[tricks_played(view)]

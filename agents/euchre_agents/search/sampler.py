@@ -103,13 +103,19 @@ def total_worlds(counts: WorldCounts) -> int:
 
 
 @jitable
-def deal_hidden_cards(view: ViewRecord, counts: WorldCounts, key: int, state: State) -> None:
-    """Make `state` the position of `view`, in the world that the random number `key` picks."""
+def blank_world(view: ViewRecord, key: int, state: State) -> None:
+    """The position of `view` with no hidden card placed, and later deals and coins from `key`."""
     state.current = view
     state.deal_key, state.coin_key, state.hand_number = derive(key, 0), derive(key, 1), 0
     state.discard = view.discard
     for seat in range(SEATS):
         state.hands[seat] = view.hand if seat == view.seat else 0
+
+
+@jitable
+def deal_hidden_cards(view: ViewRecord, counts: WorldCounts, key: int, state: State) -> None:
+    """Make `state` the position of `view`, in the world that the random number `key` picks."""
+    blank_world(view, key, state)
     number, left = key % total_worlds(counts), counts.ways.shape[1] - 1
     for index, card in enumerate(counts.cards):
         open_places = _open_places(counts, left)

@@ -6,7 +6,9 @@ const SEATS = ["You", "West", "North", "East"];
 const byId = (id) => document.getElementById(id);
 
 export function draw(state, hint) {
-  const focused = document.activeElement?.dataset.action;
+  // The focus stays where it was while the position does.
+  const samePosition = byId("felt").dataset.version === String(state.version);
+  const focused = samePosition && nameOf(document.activeElement);
   drawScore(state);
   drawContract(state);
   SEATS.forEach((_, seat) => drawSeat(state, seat, hint));
@@ -15,20 +17,17 @@ export function draw(state, hint) {
   drawPrompt(state, hint);
   byId("felt").classList.toggle("over", Boolean(state.result));
   byId("felt").dataset.version = state.version;
-  document.querySelectorAll("[data-action]:enabled").forEach((button, index) => {
-    button.dataset.key = index + 1;
-    if (button.dataset.action === focused) button.focus();
-  });
+  document.querySelectorAll("[data-action]:enabled").forEach((button, index) => (button.dataset.key = index + 1));
+  [...byId("felt").querySelectorAll("button:enabled")].find((button) => nameOf(button) === focused)?.focus();
 }
 
+const nameOf = (button) => button?.dataset.action ?? button?.id;
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 export function drawVerdict(decision) {
   byId("verdict").textContent = decision
-    ? `Your costliest move: ${actionText(decision.played)} (${decision.moment}), ` +
-      `${percent(decision.win_cost)} less likely to win the game than ${actionText(decision.best)} ` +
-      `(${signed(-decision.cost)} points).`
-    : "None of your moves cost anything.";
+    ? `Your costliest move: ${actionText(decision.played)} (${decision.moment}): ${decision.reason}.`
+    : "No move of yours cost more than the noise.";
 }
 
 function drawScore(state) {
@@ -57,7 +56,7 @@ function drawSeat(state, seat, hint) {
     "div",
     `plate${state.turn === seat ? " to-act" : ""}`,
     element("b", "", SEATS[seat]),
-    seat > 0 && element("small", "", state.menu.seats[seat - 1]),
+    seat > 0 && Object.assign(element("small", "", state.menu.seats[seat - 1]), { title: state.menu.seats[seat - 1] }),
     state.dealer === seat && element("span", "tag", "dealer"),
     state.maker === seat && element("span", "tag maker", "maker"),
     sitsOut && element("span", "tag", "sits out"),
@@ -77,8 +76,9 @@ function ownCard(state, card, hint) {
 function choice(button, action, hint) {
   button.dataset.action = action;
   const option = hint?.options.find((candidate) => candidate.action === action);
-  if (option) button.append(element("span", "worth", percent(option.win_chance), element("small", "", signed(option.points))));
-  button.classList.toggle("advised", hint?.choice === action);
+  if (!option) return button;
+  button.append(element("span", "worth", percent(option.win_chance), element("small", "", signed(option.points))));
+  if (option.tied) button.classList.add(hint.choice === action ? "advised" : "tied");
   return button;
 }
 
@@ -114,14 +114,23 @@ function drawPrompt(state, hint) {
   const bids = state.legal.filter((action) => !state.hand.includes(action));
   const buttons = bids.map((bid) => choice(element("button", "bid", ...bidLabel(state, bid)), bid, hint));
   if (state.legal.length) buttons.push(command("hint", "Hint", "quiet"));
-  if (state.result) {
-    buttons.push(state.result.game_over ? command("again", "Play again") : command("next", "Next hand"));
-  }
+  if (state.result?.game_over) buttons.push(command("again", "Play again"), reviewLink());
+  else if (state.result) buttons.push(command("next", "Next hand"));
   byId("choices").replaceChildren(...buttons);
   byId("status").textContent = state.result ? resultText(state) : promptText(state);
-  byId("verdict").textContent = hint
-    ? `Best: ${actionText(hint.choice)}. Figures are your chance to win the game, and points in this hand.`
-    : "";
+  byId("verdict").textContent = hint ? hintText(hint) : "";
+}
+
+function hintText({ options: [best, ...others] }) {
+  const ties = others.filter((option) => option.tied && !best.alike.includes(option.action));
+  const names = (actions) => actions.map(actionText).join(", ");
+  const alike = best.alike.length ? ` Plays alike: ${names(best.alike)}.` : "";
+  const tied = ties.length ? ` Ties: ${names(ties.map((option) => option.action))}.` : "";
+  return `Best: ${actionText(best.action)}.${alike}${tied} Figures: chance to win the game, and points.`;
+}
+
+function reviewLink() {
+  return Object.assign(element("a", "button", "Review this game"), { id: "review", href: "api/review", target: "_blank" });
 }
 
 function command(id, label, className = "main") {
@@ -139,6 +148,10 @@ function bidLabel(state, bid) {
 
 function promptText(state) {
   if (state.turn !== 0) return `${SEATS[state.turn]} to move…`;
+  if (state.phase === "bid" && !state.legal.includes("pass")) return "Stick the dealer: you must name a suit.";
+  if (state.phase === "bid" && !state.legal.some((bid) => bid.startsWith("call"))) {
+    return "Canadian loner: order up alone, or pass.";
+  }
   return {
     bid: state.round === 1 ? `Make ${suitName(state.upcard[1])} trump?` : "Name another suit?",
     take_over: "Take over and go alone?",
@@ -151,7 +164,8 @@ function promptText(state) {
 function resultText({ result, dealer }) {
   const side = result.points.findIndex((points) => points !== 0);
   const points = result.points[side];
-  const hand = side < 0 ? "Thrown in." : `${side ? "They" : "We"} ${points > 0 ? "score" : "lose"} ${Math.abs(points)}.`;
+  const paid = side < 0 ? "" : ` ${side ? "They" : "We"} ${points > 0 ? "score" : "lose"} ${Math.abs(points)}.`;
+  const hand = `${result.words.replace(/^South/, "You").replace(/^(You .*)was/, "$1were")}.${paid}`;
   const discard = result.discard ? ` ${SEATS[dealer]} discarded ${actionText(result.discard)}.` : "";
   const ending = ["You win the game! ", "They win the game. "][result.winner] ?? "The game is cut off. ";
   return (result.game_over ? ending : "") + hand + discard;

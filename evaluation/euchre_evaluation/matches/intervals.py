@@ -9,10 +9,10 @@ from scipy.special import ndtri, stdtrit
 from euchre_env.core.state import Array
 
 UPPER_QUANTILE = 0.975
-_Z = float(ndtri(UPPER_QUANTILE))
+Z = float(ndtri(UPPER_QUANTILE))
 # A rare event's spread is not in a sample that happens to lack it. As in Wilson's interval,
 # counting this many more keeps the coverage, and makes no odds once there are plenty.
-UNSEEN_EVENTS = _Z**2
+UNSEEN_EVENTS = Z**2
 
 _MIXTURE_HANDS = 500  # the confidence sequence is at its tightest after eight times as many
 
@@ -28,7 +28,7 @@ def widening_for_any_stop(hands: int) -> float:
     """So much wider, intervals hold at all lengths of a match at once: Robbins's normal mixture."""
     growth = 1 + hands / _MIXTURE_HANDS
     misses = 2 * (1 - UPPER_QUANTILE)
-    return math.sqrt(growth / (growth - 1) * math.log(growth / misses**2)) / _Z
+    return math.sqrt(growth / (growth - 1) * math.log(growth / misses**2)) / Z
 
 
 class Estimate(NamedTuple):
@@ -99,5 +99,5 @@ class Tally:
         centre = (units * mean + 1) / (units + 2)
         adjusted = spread + units * mean**2 + 1 - (units + 2) * centre**2
         squares = max(adjusted, spread + UNSEEN_EVENTS * (event / most) ** 2)
-        margin = widening * _Z * math.sqrt(squares) / (units + 2)
+        margin = widening * Z * math.sqrt(squares) / (units + 2)
         return Estimate(mean, (min(centre - margin, mean), max(centre + margin, mean))).within(0, 1)

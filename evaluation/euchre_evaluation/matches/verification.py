@@ -1,6 +1,7 @@
 """Checking the claim that the heuristic wins 97 games in 100 against random play."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from euchre_env.core.rules import DEFAULT_RULES, Rules
@@ -23,11 +24,13 @@ def holds(result: MatchResult) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Verification(Result):
-    """The three matches of `verify`."""
+    """The matches of `verify`."""
 
     random: MatchResult
     random_cards: MatchResult
     control: MatchResult  # `random-cards` against `random`: what the bidding wins by itself
+    club: MatchResult  # the club table's own player against `random`
+    club_random_cards: MatchResult
 
     @property
     def holds(self) -> bool:
@@ -37,6 +40,7 @@ class Verification(Result):
     def to_dict(self) -> dict[str, Any]:
         fields = super().to_dict()
         fields["random-cards"] = fields.pop("random_cards")
+        fields["club-random-cards"] = fields.pop("club_random_cards")
         return fields | {"claim": CLAIM, "holds": self.holds}
 
 
@@ -48,10 +52,13 @@ def verify(
     threads: int | None = None,
     progress: ShareCallback | None = None,
 ) -> Verification:
-    """Play the heuristic against both readings of "random", and the control."""
+    """Play `heuristic` and `club` against both readings of "random", and the control."""
     seed = given_or_fresh(seed)
-    pairs = ("heuristic", "random"), ("heuristic", "random-cards"), ("random-cards", "random")
-    random, random_cards, control = (
+    pairs = [
+        *product(("heuristic", "club"), ("random", "random-cards")),
+        ("random-cards", "random"),
+    ]
+    random, random_cards, club, club_random_cards, control = (
         evaluate(
             *pair,
             games=games,
@@ -62,7 +69,7 @@ def verify(
         )
         for number, pair in enumerate(pairs)
     )
-    seated = random.agents["a"], random.agents["b"], random_cards.agents["b"]
+    seated = random.agents["a"], random.agents["b"], random_cards.agents["b"], club.agents["a"]
     return Verification(
         rules=random.rules,
         seed=seed,
@@ -70,4 +77,6 @@ def verify(
         random=random,
         random_cards=random_cards,
         control=control,
+        club=club,
+        club_random_cards=club_random_cards,
     )

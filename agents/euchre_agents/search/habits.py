@@ -1,0 +1,34 @@
+"""How the other players are taken to act: for a batch of views, each action's chance."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from euchre_agents.agent import Agent
+from euchre_agents.network.agent import NetworkAgent
+from euchre_agents.rollout.lineup import checked_actions
+from euchre_env.core.actions import ACTIONS
+from euchre_env.core.state import Array
+from euchre_env.view import Views
+
+Habits = Callable[[Views], Array]
+
+# A stranger often agrees with the network, else comes within about so many points of its choice,
+# and now and then does anything at all. So no play rules a hand out.
+AGREEMENT, TEMPERATURE, SLIP = 0.6, 0.08, 0.01
+_KNOWN_SLIP = 1e-4  # keeps some worlds, should a known agent's coin flips have been missed
+
+
+def of_stranger(network: NetworkAgent) -> Habits:
+    def chances(views: Views) -> Array:
+        advantages = network.advantages(views)
+        odds = np.exp(advantages / TEMPERATURE)
+        odds *= (1 - AGREEMENT) / odds.sum(1, keepdims=True)
+        return odds + AGREEMENT * (advantages == 0) + SLIP  # type: ignore[no-any-return]
+
+    return chances
+
+
+def of_known(agent: Agent) -> Habits:
+    """Each view has coin flips of its own, so an agent that draws lots is right on average."""
+    return lambda views: np.eye(ACTIONS)[checked_actions(agent, views)] + _KNOWN_SLIP

@@ -1,0 +1,101 @@
+"""The judge's results as text for the terminal."""
+
+from collections.abc import Sequence
+
+from euchre_app.output import percent, print_table, say, signed
+from euchre_env.core.state import SEAT_NAMES
+from euchre_evaluation.advice import Advice
+from euchre_evaluation.judge import Option
+from euchre_evaluation.review import Review
+from euchre_evaluation.summary import summarize
+
+
+def show_advice(result: Advice) -> None:
+    best = result.options[0]
+
+    def verdict(option: Option) -> str:
+        if option is best:
+            return "best"
+        first_alike = next(
+            o.action for o in result.options if o.action in (option.action, *option.alike)
+        )
+        return f"alike {first_alike}" if first_alike != option.action else "tie" * option.tied
+
+    endings = {
+        "we march": "march",
+        "we are euchred": "euchre",
+        "they march": "they_march",
+        "they are euchred": "they_euchre",
+    }
+    possible = {
+        h: name for h, name in endings.items() if any(getattr(o, name) for o in result.options)
+    }
+    rows = (
+        (
+            option.action,
+            verdict(option),
+            percent(option.win_chance, option.win_chance_ci),
+            signed(option.points, option.points_ci, 2),
+            *(f"{getattr(option, name):.0%}" for name in possible.values()),
+        )
+        for option in result.options
+    )
+    print_table(("choice", "", "we win the game", "points", *possible), rows)
+    say(
+        "",
+        f"From at most {result.deals:,} deals of the hidden cards, weighted by the moves so far.",
+    )
+    say("Brackets are 95% intervals.")
+
+
+def show_reviews(results: Sequence[Review], seats: Sequence[int | None], most: int | None) -> None:
+    for result, seat in zip(results, seats, strict=True):
+        _show_mistakes(result, seat, most)
+        say("")
+    rows = (
+        (
+            total.player,
+            f"{total.mistakes} of {total.decisions}",
+            *(
+                f"{lost:.1f}"
+                for lost in (total.lost_in_bids, total.lost_in_leads, total.lost_in_other_cards)
+            ),
+            f"{total.margin:+}",
+            f"{total.luck:+.1f}",
+        )
+        for total in summarize(results)
+    )
+    header = "player", "mistakes", "points lost: bids", "leads", "other cards", "margin", "luck"
+    print_table(header, rows)
+
+
+def _show_mistakes(result: Review, seat: int | None, most: int | None) -> None:
+    first, second = result.final_score
+    say(f"{result.title or 'Game'}: {len(result.deals)} deals, final score {first}-{second}", "")
+    numbers = {id(d): n for n, deal in enumerate(result.deals, 1) for d in deal.decisions}
+    rows = [
+        (
+            str(numbers[id(decision)]),
+            SEAT_NAMES[decision.seat],
+            decision.moment,
+            decision.played,
+            decision.best,
+            percent(decision.win_cost, decision.win_cost_ci),
+            f"{decision.cost:.2f}",
+            decision.reason or "",
+        )
+        for decision in result.worst_first(seat)[:most]
+        if decision.mistake
+    ]
+    header = "deal", "seat", "moment", "played", "best", "winning chance lost", "points", "why"
+    if rows:
+        print_table(header, rows)
+    else:
+        say(
+            "Nobody made a clear mistake."
+            if seat is None
+            else f"{SEAT_NAMES[seat]} made no clear mistake."
+        )
+    for number, deal in enumerate(result.deals, 1):
+        for note in deal.notes:
+            say(f"Deal {number}: {note}")
