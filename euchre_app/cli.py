@@ -1,5 +1,7 @@
 """The `euchre` command."""
 
+import atexit
+import gc
 import io
 import logging
 import signal
@@ -23,6 +25,7 @@ for command in (
     matches.evaluate,
     learning.train,
     learning.sweep,
+    learning.dataset,
     matches.stats,
     learning.tune,
     matches.tournament,
@@ -44,6 +47,9 @@ class _PrintableFormatter(logging.Formatter):
 
 
 def main() -> None:
+    # Imports make many lasting objects, and collecting among them would take a tenth of a start.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot show is no reason to stop
         sys.stdout.reconfigure(errors="backslashreplace")
     handler = logging.StreamHandler()

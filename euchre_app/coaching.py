@@ -43,7 +43,7 @@ def show_advice(result: Advice) -> None:
     print_table(("choice", "", "we win the game", "points", *possible), rows)
     say(
         "",
-        f"From at most {result.deals:,} deals of the hidden cards, weighted by the moves so far.",
+        f"From up to {result.deals:,} deals of the hidden cards, weighted by the moves so far.",
     )
     say("Brackets are 95% intervals.")
 

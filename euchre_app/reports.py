@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from euchre_evaluation.matches.stats import TableStats
     from euchre_evaluation.matches.tournaments import Tournament
     from euchre_evaluation.matches.verification import Verification
+    from euchre_training.best_response import Exploitability
     from euchre_training.tuning import Tuning
 
 _STOPS = {
@@ -38,6 +39,21 @@ def show_match(result: MatchResult) -> None:
     if result.stopped_by:
         say(f"Stopped {_STOPS[result.stopped_by]}. The intervals allow for stopping early.")
     say("Brackets are 95% intervals.")
+
+
+def show_exploitability(result: Exploitability) -> None:
+    agent, matches = result.agents["b"].name, filter(None, (result.learned, result.searched))
+    rows = (
+        (
+            match.agents["a"].name,
+            f"{match.hands:,}",
+            signed(match.points_per_hand, match.points_per_hand_ci),
+        )
+        for match in matches
+    )
+    print_table((f"against {agent}", "hands", "points a hand, with 95% interval"), rows)
+    bound = signed(result.points_per_hand, result.points_per_hand_ci)
+    say("", f"{bound} is a lower bound on how far {agent} can be exploited. Seed {result.seed}.")
 
 
 def show_breakdown(result: BreakdownResult) -> None:

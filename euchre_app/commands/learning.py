@@ -13,12 +13,14 @@ from typer import Argument, Exit, Option
 
 from euchre_app.options import (
     INTERRUPTED,
+    TIMEOUT,
     AsJson,
     FreshSeed,
     Interrupted,
     RuleSettings,
     Seed,
     Threads,
+    Timeout,
 )
 
 if TYPE_CHECKING:
@@ -156,18 +158,48 @@ def sweep(
     output.tell(f"The table, the JSON and the plot are in {out}.")
 
 
+def dataset(
+    agent: Annotated[str, Argument(help="The agent that plays all four seats.")],
+    hands: Annotated[int, Option(help="Hands to write, from whole games.")],
+    out: Annotated[Path, Option(help="A new folder.")],
+    relative: Annotated[
+        bool, Option("--relative", help="Name suits as the environments' relative suits do.")
+    ] = False,
+    rule: RuleSettings = None,
+    seed: FreshSeed = None,
+    threads: Threads = None,
+    timeout: Timeout = TIMEOUT,
+    as_json: AsJson = False,
+) -> None:
+    """Write an agent's decisions as safetensors shards."""
+    import euchre_training
+    from euchre_app import output
+    from euchre_env import Rules
+
+    with output.progress_bar(agent) as progress:
+        info = euchre_training.write_dataset(
+            agent, hands, out, suits="relative" if relative else "absolute", seed=seed,
+            rules=Rules.parse(rule or ()), threads=threads, timeout=timeout, progress=progress,
+        )  # fmt: skip
+    line = f"{info.decisions:,} decisions of {info.hands:,} hands are in {out}, seed {info.seed}."
+    output.report(info, lambda _: output.say(line), as_json)
+
+
 def exploit(
     agent: Annotated[str, Argument(help="The frozen agent.")],
     out: Annotated[Path | None, Option(help="Keep the best response in this new folder.")] = None,
     minutes: Minutes = None,
     hands: TrainingHands = None,
     eval_hands: Annotated[int, Option(help="Fresh hands to rate it on.")] = 100_000,
+    search_hands: Annotated[
+        int | None, Option(help="Hands for the search; 0 for none.", show_default="up to 4,000")
+    ] = None,
     rule: RuleSettings = None,
     seed: FreshSeed = None,
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train a best response to an agent, and report what it wins."""
+    """Train a best response to an agent, search with its policy known, and report the gain."""
     import euchre_training
     from euchre_app import output, reports
     from euchre_env import Rules
@@ -175,11 +207,10 @@ def exploit(
     with _training_progress(out) as on_progress:
         result = euchre_training.exploit(
             agent, out=out, minutes=minutes, hands=hands, eval_hands=eval_hands,
-            rules=Rules.parse(rule or ()), seed=seed, threads=threads, on_progress=on_progress,
+            search_hands=search_hands, rules=Rules.parse(rule or ()), seed=seed, threads=threads,
+            on_progress=on_progress,
         )  # fmt: skip
-    output.report(result, reports.show_match, as_json)
-    if not as_json:
-        output.say(f"That is a lower bound on how far {agent} can be exploited.")
+    output.report(result, reports.show_exploitability, as_json)
 
 
 def tune(

@@ -80,8 +80,8 @@ def _mistake(place: _Place, decision: Decision) -> str:
 <h3><a href="#{place.anchor}">{place.name}</a>, {decision.moment}: {seat}</h3>
 <p class="aside">{_score(deal)}. {setting}.{f"<br>Gone: {gone}" * bool(gone)}
 {f"<p>On the table: {', '.join(played)}" * bool(decision.trick)}
-<p class="hand">{cards(decision.hand)}
-<p>{_verdict(decision)}</section>"""
+<p>Holding {cards(decision.hand)}
+<p>Chose {_verdict(decision)}</section>"""
 
 
 def _contract(deal: DealReview, move: int) -> str:
@@ -92,7 +92,7 @@ def _contract(deal: DealReview, move: int) -> str:
 
 def _verdict(decision: Decision) -> str:
     return (
-        f"{action(decision.played, 'wrong')} {escape(decision.reason or '')}. "
+        f"{action(decision.played, 'wrong')}: {escape(decision.reason or '')}. "
         f'<span class="aside">It cost {decision.win_cost:.1%} of the game, '
         f"and {decision.cost:.2f} points.</span>"
     )
@@ -136,7 +136,7 @@ def _deal(place: _Place) -> str:
         if points
     )
     in_order = sorted(deal.decisions, key=lambda decision: decision.move)
-    mistakes = (f"<li>{_by(d)}: {_verdict(d)}" for d in in_order if d.mistake)
+    mistakes = (f"<li>{_by(d)}, {_verdict(d)}" for d in in_order if d.mistake)
     movers = {
         move: f"{SEAT_NAMES[s]} {action(made)}" for move, (s, _, made) in enumerate(deal.moves)
     }

@@ -342,6 +342,13 @@ def step(state: State, action: int) -> None:
     face_next_player(state)
 
 
+@jitable
+def action_at(state: State, move: int) -> int:
+    """One of this hand's moves, even if it is the discard."""
+    action = state.current.move_action[move]
+    return int(np.int64(state.discard if action == NONE else action))
+
+
 @inlined
 def face_next_player(state: State) -> None:
     """Make `state.current` the view of the seat to act."""

@@ -1,6 +1,5 @@
 """What each choice is worth in a position that someone asks about."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +14,7 @@ from euchre_evaluation.matches.provenance import Result, identities
 from euchre_evaluation.typed import parse_place, read_position
 
 MARGIN = 0.04  # in points
+_MOST_DEALS = 22_000  # enough for an even chance of a lone march or a euchre
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,11 +62,8 @@ def advise(
     if view.round < bid_round:
         raise EuchreError("the history never leaves round one, so leave the round out")
     with opened(judge) as (agent,):
-        weigher = Judge(agent, seed=seed) if deals is None else Judge(agent, deals, seed)
-        options = weigher.weigh(views, cores)
-        while deals is None and (widest := _widest(options)) > MARGIN:
-            weigher.deals = math.ceil(weigher.deals * (1.05 * widest / MARGIN) ** 2)
-            options = weigher.weigh(views, cores)
+        weigher = Judge(agent, _MOST_DEALS if deals is None else deals, seed)
+        options = weigher.weigh(views, cores, MARGIN if deals is None else 0)
     return Advice(
         rules=rules,
         seed=seed,
@@ -79,10 +76,6 @@ def advise(
         trump=view.trump,
         history=moves,
         score=view.score,
-        deals=weigher.deals,
+        deals=max(option.deals for option in options),
         options=options,
     )
-
-
-def _widest(options: list[Option]) -> float:
-    return max(option.points_ci[1] - option.points for option in options)

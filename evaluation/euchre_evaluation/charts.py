@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from euchre_agents.candidates import candidates_of
-from euchre_agents.rewards import Stakes
+from euchre_agents.search.beliefs import Belief
 from euchre_agents.search.habits import of_stranger
 from euchre_agents.search.holdings import thinned
-from euchre_agents.search.lookahead import Lookahead, Trial
+from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.specs import AgentLike, opened
 from euchre_env._support.bits import bit, has, nth
 from euchre_env._support.jit import entry_point
@@ -181,7 +181,7 @@ def _weighed(
     views, reach = views_at(states, np.arange(1)), float(weights.sum())
     bids = [bid for bid in (PASS, CALL + kind.suit, ALONE + kind.suit) if has(views[0].legal, bid)]
     weights /= reach
-    trial = Trial(lookahead.roll_out(states, bids), weights, weights**2, Stakes(views[0]))
+    trial = lookahead.try_actions(Belief(states, weights, weights**2), bids)
     options = options_of(trial, {bid: [bid] for bid in bids}, candidates_of(views)[0])
     return replace(cell, share=cell.share * reach, options=options)
 

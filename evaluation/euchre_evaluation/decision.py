@@ -60,7 +60,7 @@ def judge_decision(
         played=played,
         best=options[0].action if taken.win_cost > 0 else played,
         mistake=not taken.tied,
-        reason=None if taken.tied else _reason(taken, options[0]),
+        reason=None if taken.tied else _reason(taken, options[0], view),
         win_cost=taken.win_cost,
         win_cost_ci=taken.win_cost_ci,
         cost=taken.cost if taken.win_cost > 0 else 0.0,
@@ -73,11 +73,14 @@ def worst_first(decisions: Iterable[Decision]) -> list[Decision]:
     return sorted(decisions, key=lambda decision: (not decision.mistake, -decision.win_cost))
 
 
-def _reason(taken: Option, best: Option) -> str:
+def _reason(taken: Option, best: Option, view: View) -> str:
     """The ending whose chance explains most of the cost; failing that, the figures themselves."""
 
     def explained(name: str) -> float:
-        return float(_ENDINGS[name][0] * (getattr(best, name) - getattr(taken, name)))
+        points = _ENDINGS[name][0]
+        if view.sitting_out and name.endswith("march"):
+            points *= view.rules.lone_march_points - MADE_POINTS
+        return float(points * (getattr(best, name) - getattr(taken, name)))
 
     ending, after = max(_ENDINGS, key=explained), f"after {pretty(best.action)}"
     if taken.cost <= 0:

@@ -12,7 +12,7 @@ from euchre_agents.search.lookahead import Lookahead, Trial
 from euchre_env._support.bits import to_list
 from euchre_env.core.actions import ACTION_NAMES
 from euchre_env.core.chance import checked_seed, child_seed
-from euchre_env.core.engine import TRICKS_TO_MAKE
+from euchre_env.core.engine import EUCHRE_POINTS, TRICKS_TO_MAKE
 from euchre_env.core.state import NONE, TEAMS, TRICKS, Array
 from euchre_env.view import Views
 from euchre_evaluation.matches.intervals import Estimate, Interval, Z
@@ -43,6 +43,7 @@ class Option:
     they_euchre: float
     tied: bool  # with the best, within the noise; true of the best itself
     alike: list[str]  # the other cards that play just as this one does
+    deals: int  # that it was played out on
 
 
 class Judge:
@@ -54,47 +55,65 @@ class Judge:
     def __init__(self, network: Agent, deals: int = DEFAULT_DEALS, seed: int = 0) -> None:
         self.lookahead, self.deals, self.seed = Lookahead(network), deals, checked_seed(seed)
 
-    def weigh(self, views: Views, threads: int = 1) -> list[Option]:
-        """The options in the first of `views`, the one likeliest to win the game first."""
+    def weigh(self, views: Views, threads: int = 1, margin: float = 0) -> list[Option]:
+        """The options in the first of `views`, the one likeliest to win the game first.
+
+        An option is tried on no more deals than bring its points within `margin`.
+        """
         require_turn(views[:1])
         groups: dict[int, list[int]] = {}
         for action in to_list(views.records["legal"][0]):
             groups.setdefault(lowest_alike(views.records, action), []).append(action)
         seed = child_seed(self.seed, zlib.crc32(repr(views[0].key).encode()))
-        trial = self.lookahead.try_actions(views.records, list(groups), self.deals, seed, threads)
+        belief = self.lookahead.believe(views.records, self.deals, seed, threads)
+        trial = self.lookahead.try_actions(belief, list(groups), threads, margin / Z)
         return options_of(trial, groups, candidates_of(views.records[:1])[0])
 
 
 def options_of(trial: Trial, groups: Mapping[int, list[int]], sensible: Array) -> list[Option]:
     """`groups` has the actions that were tried, each with all those that it stands for."""
-    chances, points, tried = trial.win_chances, trial.points, list(groups)
+    chances, points, tried, scale = (
+        trial.win_chances,
+        trial.points,
+        list(groups),
+        trial.stakes.scale,
+    )
     # Among options that win equally often, candidates come first, and then more points.
     order = np.lexsort(
         (-trial.mean(points)[0], ~sensible[tried], -trial.mean(chances)[0].round(_DIGITS))
     )
-    lost, error = trial.mean((chances[order[0]] - chances) * trial.stakes.scale)
-    # One more world that went otherwise, so that agreement among a few is not certainty.
-    tied = lost < np.maximum(LEAST_MISTAKE, CLEAR * np.sqrt(error**2 + trial.noise.max()))
+
+    def estimates(values: Array, swing: float, less: int | None = None) -> list[Estimate]:
+        means, errors = np.round(trial.mean(values, less, swing), _DIGITS) + 0.0  # never -0
+        return list(map(Estimate.around, means.tolist(), (Z * errors).tolist()))
+
+    swing = EUCHRE_POINTS
+    wins, win_costs = (
+        estimates(chances, swing / scale),
+        estimates(-chances, swing / scale, order[0]),
+    )
+    gains, costs = estimates(points, swing), estimates(-points, swing, order[0])
     march, euchre = _endings(trial, trial.stakes.team)
     they_march, they_euchre = _endings(trial, 1 - trial.stakes.team)
-
-    def estimate(values: Array) -> Estimate:
-        mean, error = (round(float(figure), _DIGITS) for figure in trial.mean(values))
-        return Estimate.around(mean, Z * error)
-
     return [
         Option(
-            ACTION_NAMES[action],
-            *estimate(chances[row]).within(0, 1),
-            *estimate(chances[order[0]] - chances[row]),
-            *estimate(points[row]),
-            *estimate(points[order[0]] - points[row]),
+            action=ACTION_NAMES[action],
+            win_chance=wins[row].value,
+            win_chance_ci=wins[row].within(0, 1).ci,
+            win_cost=win_costs[row].value,
+            win_cost_ci=win_costs[row].ci,
+            points=gains[row].value,
+            points_ci=gains[row].ci,
+            cost=costs[row].value,
+            cost_ci=costs[row].ci,
             march=march[row],
             euchre=euchre[row],
             they_march=they_march[row],
             they_euchre=they_euchre[row],
-            tied=bool(tied[row]),
+            tied=win_costs[row].value
+            < max(LEAST_MISTAKE / scale, CLEAR / Z * win_costs[row].margin),
             alike=[ACTION_NAMES[other] for other in groups[tried[row]] if other != action],
+            deals=int(trial.tried[row]),
         )
         for row in order
         for action in sorted(groups[tried[row]], key=lambda action: action != tried[row])
@@ -105,6 +124,6 @@ def _endings(trial: Trial, team: int) -> tuple[list[float], list[float]]:
     """For each action, the chances that `team` makes trump and marches, or is euchred."""
     maker, tricks = trial.ends["maker"], trial.ends["tricks_won"]
     making = (maker != NONE) & (maker % TEAMS == team)
-    march = (making & (tricks[..., team] == TRICKS)) @ trial.weights
-    euchre = (making & (tricks[..., 1 - team] >= TRICKS_TO_MAKE)) @ trial.weights
+    march = trial.mean(making & (tricks[..., team] == TRICKS))[0]
+    euchre = trial.mean(making & (tricks[..., 1 - team] >= TRICKS_TO_MAKE))[0]
     return march.round(_DIGITS).tolist(), euchre.round(_DIGITS).tolist()

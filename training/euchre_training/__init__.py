@@ -7,8 +7,10 @@ from euchre_env._support.lazy import on_demand
 from euchre_training.tuning import Tuning, tune
 
 if TYPE_CHECKING:
-    from euchre_training.best_response import exploit
+    from euchre_training.best_response import Exploitability, exploit
     from euchre_training.config import TrainConfig
+    from euchre_training.datasets.reading import Decisions, open_dataset
+    from euchre_training.datasets.writing import DatasetInfo, write_dataset
     from euchre_training.runs.folder import Progress
     from euchre_training.selfplay.rewards import Outcome
     from euchre_training.sweeps.results import CurvePoint, Sweep, Variant
@@ -19,6 +21,9 @@ __all__ = [
     "THEM",
     "US",
     "CurvePoint",
+    "DatasetInfo",
+    "Decisions",
+    "Exploitability",
     "Outcome",
     "Progress",
     "Sweep",
@@ -27,12 +32,17 @@ __all__ = [
     "Tuning",
     "Variant",
     "exploit",
+    "open_dataset",
     "resume",
     "sweep",
     "train",
     "tune",
+    "write_dataset",
 ]
-_MODULES = ("sweeps.results", "sweeps.sweep", "trainer", "selfplay.rewards", "best_response")
+_MODULES = (
+    *("datasets.writing", "sweeps.results", "sweeps.sweep"),  # these need no torch
+    *("datasets.reading", "trainer", "selfplay.rewards", "best_response"),
+)
 if not TYPE_CHECKING:
     __getattr__ = on_demand(
         __all__,

@@ -47,10 +47,12 @@ class NetworkAgent(Agent):
     def advantages(self, views: Views) -> Array:
         """`[views, ACTIONS]`: what each action costs against the best, as a number of points up
         to 0; -inf where it is not legal."""
-        require_turn(views)
-        actions = _legal_actions(views.records)
-        scores, points, _ = self.estimate(views.records, actions)
-        return _advantages(views.records, self.architecture.candidates, actions, scores, points)
+        return self._judge(views)[0]
+
+    def action_values(self, views: Views) -> Array:
+        """`[views, ACTIONS]`: `values` plus `advantages`."""
+        advantages, values = self._judge(views)
+        return advantages + values[:, None]
 
     def probabilities(self, views: Views, temperature: float = SOFTNESS) -> Array:
         """`[views, ACTIONS]`: the softmax of `advantages / temperature`."""
@@ -61,6 +63,13 @@ class NetworkAgent(Agent):
         """`[views]`: the reward that the seat to act expects from this hand."""
         require_turn(views)
         return self.estimate(views.records, np.full((len(views), 1), NONE, np.int8)).values
+
+    def _judge(self, views: Views) -> tuple[Array, Array]:
+        require_turn(views)
+        records, only_candidates = views.records, self.architecture.candidates
+        actions = _legal_actions(records)
+        scores, points, values = self.estimate(records, actions)
+        return _advantages(records, only_candidates, actions, scores, points), values
 
 
 class CompiledAgent(NetworkAgent):

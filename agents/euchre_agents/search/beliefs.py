@@ -56,7 +56,9 @@ def believe(
     weights = weights / weights.sum()
     # Each of the three other seats is taken to cause a third of what varies between worlds.
     noise = weights**2 * left_out + weights * sum(seat.noise for seat in seats) / (SEATS - 1)
-    return Belief(_lay_out(views, dealt, discards[views["dealer"][0]], picks, key), weights, noise)
+    states = np.empty(len(picks), STATE)
+    _lay_out(views, dealt, discards[views["dealer"][0]], picks, key, states)
+    return Belief(states, weights, noise)
 
 
 @entry_point
@@ -117,9 +119,9 @@ def _draw_worlds(
 
 @entry_point
 def _lay_out(
-    views: Array, dealt: tuple[Array, ...], discards: Array, picks: Array, key: int
-) -> Array:
-    view, states = views[0], np.empty(len(picks), STATE)
+    views: Array, dealt: tuple[Array, ...], discards: Array, picks: Array, key: int, states: Array
+) -> None:
+    view = views[0]
     for world, state in enumerate(states):
         blank_world(view, derive(derive(key, -1 - SEATS), world), state)
         state.discard = discards[picks[world, view.dealer]]
@@ -127,4 +129,3 @@ def _lay_out(
             state.hands[seat] = hand_at(view, seat, dealt[seat][picks[world, seat]], state.discard)
         engine.face_next_player(state)
         restore_deck(state)
-    return states

@@ -28,7 +28,7 @@ from euchre_env.core.state import (
 from euchre_env.view import Views
 
 _MOST_HANDS = comb(CARDS - HAND_SIZE - 1, HAND_SIZE)
-_ALWAYS_KEPT = 48
+_ALWAYS_KEPT, _KEPT_SHARE = 48, 1 / 32  # hands, and a share of the most that may be weighed
 _NEGLIGIBLE = 0.15  # of a typical weight: below it, a few hands stand for the others
 
 
@@ -43,7 +43,8 @@ class Holdings(NamedTuple):
     def thinned(self, most: int, random: np.random.Generator) -> "Holdings":
         typical = self.weights @ self.weights / self.weights.sum()
         worthwhile = np.minimum(self.weights / (_NEGLIGIBLE * typical), 1).sum()
-        rows, boosts = thinned(self.weights, min(most, _ALWAYS_KEPT + int(worthwhile)), random)
+        count = max(_ALWAYS_KEPT, int(most * _KEPT_SHARE)) + int(worthwhile)
+        rows, boosts = thinned(self.weights, min(most, count), random)
         dealt, discards, weights, stand_for = (column[rows] for column in self)
         return Holdings(dealt, discards, weights * boosts, stand_for * boosts)
 
@@ -72,18 +73,20 @@ def holdings_of(views: Array, seat: int, habits: Habits, most: int, seed: int) -
     held = Holdings(dealt, np.full(len(dealt), _known_discard(views, seat)), ones, ones)
     for move in moves.tolist():
         held = held.thinned(most, random)
-        past, rows = _views_before(views, move, held.dealt, held.discards, seed)
+        room = np.empty(len(held.dealt), VIEW)
+        rows = _views_before(views, move, held.dealt, held.discards, seed, room)
+        past = Views(room[: len(rows)])
         action = views["move_action"][0, move]
         if action == NONE:
             allowed = _possible_discards(views, held.dealt)
             rows, cards = allowed.nonzero()
-            weights = held.weights[rows] * habits(Views(past))[rows, cards]
+            weights = held.weights[rows] * habits(past)[rows, cards]
             held = Holdings(held.dealt[rows], cards, weights, held.stand_for[rows])
         elif len(rows):
             chances = np.ones(len(held.weights))
-            chances[rows] = habits(Views(past))[:, action]
+            chances[rows] = habits(past)[:, action]
             held = held._replace(weights=held.weights * chances)
-    return held.thinned(_MOST_HANDS, random)
+    return held.thinned(most, random) if len(moves) else held
 
 
 def _known_discard(views: Array, seat: int) -> int:
@@ -158,11 +161,10 @@ def _possible_discards(views: Array, dealt: Array) -> Array:
 
 @entry_point
 def _views_before(
-    views: Array, move: int, dealt: Array, discards: Array, seed: int
-) -> tuple[Array, Array]:
-    """The mover's views before `move`, for those of the hands that gave it a choice that mattered,
-    and their rows."""
-    past, rows, count = np.empty(len(dealt), VIEW), np.empty(len(dealt), np.int64), 0
+    views: Array, move: int, dealt: Array, discards: Array, seed: int, past: Array
+) -> Array:
+    """The rows of the hands that gave the mover a choice that mattered. `past` gets its views."""
+    rows, count = np.empty(len(dealt), np.int64), 0
     replay = views[:1].copy()
     now, then = views[0], replay[0]
     engine.open_bidding(then, now.dealer, now.upcard)
@@ -176,4 +178,4 @@ def _views_before(
         view.hand = hand_at(then, then.turn, dealt[row], discards[row])
         view.legal = engine.legal_actions(view)
         count += without_lowest(view.legal) != 0
-    return past[:count], rows[:count]
+    return rows[:count]

@@ -11,45 +11,75 @@ from euchre_agents.rewards import Stakes
 from euchre_agents.rollout.lineup import Lineup, same_seats
 from euchre_agents.search import habits
 from euchre_agents.search.beliefs import Belief, believe
+from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads, slices
-from euchre_env.core.engine import team_of
-from euchre_env.core.state import SEATS, Array
+from euchre_env.core.engine import EUCHRE_POINTS, team_of
+from euchre_env.core.state import SEATS, TEAMS, Array, ByTeam, record_dtype
 from euchre_env.core.state_arrays import try_step
 from euchre_env.errors import EuchreError, whole_number
 
 MAX_WORLDS = 100_000
 _HANDS_PER_WORLD, _LEAST_HANDS = 3, 200  # that are weighed for a seat
-_ROLLOUTS_PER_PIECE = 256
+_ROLLOUTS_PER_PIECE = (4096, 128)  # on one thread, and shared out among several
+_PILOT_WORLDS = 600
+
+
+class Ending:
+    """Those fields of a finished hand's view that tell what it came to."""
+
+    points: ByTeam
+    tricks_won: ByTeam
+    maker: int
+
+
+ENDING = record_dtype(Ending)
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Some actions, each played out on the same worlds."""
+    """Some actions, played out on the same worlds. Figures are `[actions, worlds]`."""
 
-    ends: Array  # VIEW [actions, worlds]: the finished hands
+    ends: Array  # ENDING
+    tried: Array  # [actions]: on so many of the worlds, from the first
     weights: Array  # [worlds], as in a `Belief`
     noise: Array
     stakes: Stakes
 
+    @classmethod
+    def of(cls, belief: Belief, actions: int) -> "Trial":
+        """With nothing tried yet. One seat is to act in all of the belief's worlds."""
+        ends, stakes = (
+            np.zeros((actions, len(belief.states)), ENDING),
+            Stakes(belief.states[0].current),
+        )
+        return cls(ends, np.zeros(actions, int), belief.weights, belief.noise, stakes)
+
     @property
     def points(self) -> Array:
-        """`[actions, worlds]`: what the viewer's team gained on the other."""
+        """What the viewer's team gained on the other."""
         paid, team = self.ends["points"], self.stakes.team
         return np.asarray(paid[..., team] - paid[..., 1 - team], float)
 
     @property
     def win_chances(self) -> Array:
-        """`[actions, worlds]`: that team's chance of winning the game afterwards."""
+        """That team's chance of winning the game afterwards."""
         return self.stakes.chance_after(self.ends["points"])
 
-    def mean(self, values: Array) -> tuple[Array, Array]:
-        return weighted_mean(values, self.weights, self.noise)
+    def mean(self, values: Array, less: int | None = None, swing: float = 0) -> tuple[Array, Array]:
+        """Each action's mean and its standard error, or their differences from action `less`.
 
-
-def weighted_mean(values: Array, weights: Array, noise: Array) -> tuple[Array, Array]:
-    """Of each row of `values`, with its standard error."""
-    mean = values @ weights
-    return mean, np.sqrt((values - mean[..., None]) ** 2 @ noise)
+        The error allows for one more world that goes otherwise by `swing`, so that agreement among
+        a few is not certainty.
+        """
+        tried = np.arange(len(self.weights)) < self.tried[:, None]
+        counted = tried / (tried @ self.weights)[:, None]
+        means = (counted * values) @ self.weights
+        deviations = counted * (values - means[:, None])
+        noise = self.noise if tried.all() else np.maximum(self.noise, self.weights**2)
+        unseen = (counted[:, 0] * swing) ** 2 * noise.max()
+        if less is not None:
+            means, deviations, unseen[less] = means - means[less], deviations - deviations[less], 0
+        return means, np.sqrt(deviations**2 @ noise + unseen)
 
 
 class Lookahead:
@@ -70,26 +100,49 @@ class Lookahead:
         hands = max(_LEAST_HANDS, _HANDS_PER_WORLD * worlds)
         return believe(views, by_seat, worlds, hands, seed, threads)
 
-    def roll_out(self, states: Array, actions: Sequence[int], threads: int = 1) -> Array:
-        """VIEW `[actions, states]`: the hands as they end. One seat is to act in all `states`."""
-        tables = states.take(np.tile(np.arange(len(states)), len(actions)))
-        try_step(tables, np.arange(len(tables)), np.repeat(actions, len(states)))
-        seats = same_seats(self._places(states["current"]), len(tables))
+    def roll_out(
+        self, trial: Trial, states: Array, actions: Array, counts: Array, threads: int = 1
+    ) -> None:
+        """Go on until each of `actions` has been tried on its count of `states`."""
+        more = [np.arange(*span) for span in zip(trial.tried, counts, strict=True)]
+        rows, worlds = np.repeat(np.arange(len(more)), list(map(len, more))), np.concatenate(more)
+        places = self._places(states["current"])
 
         def play(piece: slice) -> None:
-            self._lineup.play(tables[piece], seats[piece], stop_early=True)
+            tables = states.take(worlds[piece])
+            try_step(tables, np.arange(len(tables)), actions[rows[piece]])
+            self._lineup.play(tables, same_seats(places, len(tables)), stop_early=True)
+            _note_endings(tables, rows[piece], worlds[piece], trial.ends)
 
-        size = _ROLLOUTS_PER_PIECE if threads > 1 else len(tables)
-        list(map_in_threads(play, slices(len(tables), size), threads))
-        return tables["current"].reshape(len(actions), -1)
+        size = _ROLLOUTS_PER_PIECE[threads > 1]
+        list(map_in_threads(play, slices(len(rows), size), threads))
+        np.maximum(trial.tried, counts, out=trial.tried)
 
     def try_actions(
-        self, views: Array, actions: Sequence[int], worlds: int, seed: int, threads: int = 1
+        self, belief: Belief, actions: Sequence[int], threads: int = 1, error: float = 0
     ) -> Trial:
-        """From the first of `views`."""
-        states, weights, noise = self.believe(views, worlds, seed, threads)
-        return Trial(self.roll_out(states, actions, threads), weights, noise, Stakes(views[0]))
+        """On all worlds, or each action on enough to bring its points to a standard `error`."""
+        trial, worlds = Trial.of(belief, len(actions)), len(belief.states)
+        counts = np.full(len(actions), min(worlds, _PILOT_WORLDS) if error else worlds)
+        while (counts > trial.tried).any():
+            self.roll_out(trial, belief.states, np.array(actions), counts, threads)
+            if error:
+                excess = (trial.mean(trial.points, swing=EUCHRE_POINTS)[1] / error) ** 2
+                # In steps, so that a variance that was overrated at first wastes little.
+                growth = np.where(excess > 1, np.clip(excess, 1.02, 4), 1)
+                counts = np.minimum(np.ceil(trial.tried * growth).astype(int), worlds)
+        return trial
 
     def _places(self, views: Array) -> list[int]:
         team = team_of(views["seat"][0])
         return [int(self._known is not None and team_of(seat) != team) for seat in range(SEATS)]
+
+
+@entry_point
+def _note_endings(tables: Array, rows: Array, worlds: Array, ends: Array) -> None:
+    for table, state in enumerate(tables):
+        end = ends[rows[table], worlds[table]]
+        end.maker = state.current.maker
+        for team in range(TEAMS):
+            end.points[team] = state.current.points[team]
+            end.tricks_won[team] = state.current.tricks_won[team]

@@ -10,8 +10,7 @@ import numpy as np
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import candidates_of
 from euchre_agents.network.agent import LEAST_COST
-from euchre_agents.rewards import Stakes
-from euchre_agents.search.lookahead import Lookahead, weighted_mean
+from euchre_agents.search.lookahead import Lookahead, Trial
 from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.engine import result_is_certain, tricks_played
 from euchre_env.core.state import PLAY, Array, ViewRecord
@@ -96,27 +95,20 @@ class Master(Agent):
     def _race(self, views: Array, actions: Array, believed: Array, doubt: float) -> "_Found":
         """Roll the network's choice, which is first, and its rivals out until one is clear."""
         belief = self.lookahead.believe(views, self.worlds, int(views["seed"][0]))
-        stakes, racing = Stakes(views[0]), np.arange(len(actions))
-        rewards = np.empty((len(actions), len(belief.states)))
-        gains, errors, done = believed.copy(), np.zeros(len(actions)), 0
-        while len(racing) > 1 and done < len(belief.states):
-            start, done = done, min(max(2 * done, _FIRST_WORLDS), len(belief.states))
-            ends = self.lookahead.roll_out(belief.states[start:done], actions[racing].tolist())
-            rewards[racing, start:done] = stakes.reward(ends["points"])
-            weights = belief.weights[:done] / belief.weights[:done].sum()
-            noise = belief.noise if done == len(belief.states) else weights**2
-            found, error = weighted_mean(rewards[racing, :done] - rewards[0, :done], weights, noise)
-            # One more world that went otherwise, so that agreement among a few is not certainty.
-            variance = error**2 + noise.max()
-            trust = doubt**2 / (doubt**2 + variance)
-            gains[racing] = trust * found + (1 - trust) * believed[racing]
-            errors[racing[1:]] = np.sqrt(trust * variance)[1:]
-            leader = racing[gains[racing].argmax()]
-            margins = _OUT_OF_THE_RACE * np.maximum(errors[racing], errors[leader])
-            contenders = racing[gains[racing] + margins >= gains[leader]]
-            # The network's choice is the yardstick, so it runs on while any two contend.
-            racing = np.union1d(contenders, [0]) if len(contenders) > 1 else contenders
-        return _Found(float(rewards[0, :done] @ weights), gains, errors, done)
+        trial, worlds = Trial.of(belief, len(actions)), len(belief.states)
+        racing, gains, errors = np.ones(len(actions), bool), believed, np.zeros(len(actions))
+        while racing.sum() > 1 and trial.tried[0] < worlds:
+            count = min(max(2 * trial.tried[0], _FIRST_WORLDS), worlds)
+            racing[0] = True  # it is the yardstick
+            self.lookahead.roll_out(trial, belief.states, actions, count * racing)
+            rewards = trial.stakes.reward(trial.ends["points"])
+            found, error = trial.mean(rewards, less=0, swing=1)
+            trust = doubt**2 / (doubt**2 + error**2)
+            gains = np.where(racing, trust * found + (1 - trust) * believed, gains)
+            errors = np.where(racing, np.sqrt(trust) * error, errors)
+            margins = _OUT_OF_THE_RACE * np.maximum(errors, errors[gains.argmax()])
+            racing &= gains + margins >= gains.max()
+        return _Found(trial.mean(rewards)[0][0], gains, errors, trial.tried[0])
 
 
 class _Found(NamedTuple):

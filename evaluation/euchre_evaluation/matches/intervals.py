@@ -1,15 +1,15 @@
 """95% intervals from running sums, so that memory does not grow with the number of deals."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
 from euchre_env.core.state import Array
 
 UPPER_QUANTILE = 0.975
-Z = float(ndtri(UPPER_QUANTILE))
+Z = NormalDist().inv_cdf(UPPER_QUANTILE)
 # A rare event's spread is not in a sample that happens to lack it. As in Wilson's interval,
 # counting this many more keeps the coverage, and makes no odds once there are plenty.
 UNSEEN_EVENTS = Z**2
@@ -21,6 +21,8 @@ Interval = tuple[float, float]
 
 def margin_of(error: float, degrees: float) -> float:
     """Half the width of Student's interval."""
+    from scipy.special import stdtrit  # slow to import, and the judge needs only Z
+
     return float(stdtrit(degrees, UPPER_QUANTILE)) * error if degrees else math.inf
 
 

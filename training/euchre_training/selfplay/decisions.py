@@ -1,13 +1,11 @@
 """Kernels that find the learner's decisions in finished hands, and pick the actions to try."""
 
-import numpy as np
-
 from euchre_agents.candidates import is_bidding, options_in
 from euchre_env._support.bits import nth, size, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core import engine
 from euchre_env.core.chance import below, coin, uniform
-from euchre_env.core.state import NONE, PLAY, Array, State
+from euchre_env.core.state import NONE, PLAY, Array
 from euchre_training.selfplay.starts import LEARNER
 
 TRIED = 4  # the most actions rolled out at one decision
@@ -31,7 +29,7 @@ def find_decisions(
             options = options_in(view, only_candidates)
             share = bid_share if is_bidding(view) else 1.0
             found[row, move] = without_lowest(options) != 0 and uniform(view.seed, _LOTTERY) < share
-        engine.step(dealt[row], _action_at(finished[row], move))
+        engine.step(dealt[row], engine.action_at(finished[row], move))
 
 
 @jitable
@@ -40,8 +38,8 @@ def replay_to(
 ) -> None:
     """Bring a freshly dealt table to a decision, and note the action that was taken there."""
     for move in range(moves[row]):
-        engine.step(positions[row], _action_at(finished[hands[row]], move))
-    actions[row, 0] = _action_at(finished[hands[row]], moves[row])
+        engine.step(positions[row], engine.action_at(finished[hands[row]], move))
+    actions[row, 0] = engine.action_at(finished[hands[row]], moves[row])
 
 
 @jitable
@@ -69,9 +67,3 @@ def weigh(
         tied &= actions[row, slot] == NONE or returns[row, slot] == returns[row, 0]
     kept = uniform(views[row].seed, _TIE) < tie_share
     weights[row] = (1 / tie_share if kept else 0.0) if tied else 1.0
-
-
-@jitable
-def _action_at(finished: State, move: int) -> int:
-    action = finished.current.move_action[move]
-    return int(np.int64(finished.discard if action == NONE else action))

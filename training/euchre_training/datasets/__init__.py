@@ -1,0 +1,1 @@
+"""An agent's decisions as safetensors shards, for imitation and offline learning."""
