@@ -16,9 +16,7 @@ result = sweep(folder, {"width": [32, 128]}, TrainConfig(hands=hands), seeds=2, 
 narrow, wide = result.variants
 for point in wide.curve:
     low, high = point.difference_ci
-    print(
-        f"after {point.hands:,} hands, width gains {point.difference:+.3f} [{low:+.3f}, {high:+.3f}]"
-    )
+    print(f"{point.hands:,} hands: width gains {point.difference:+.3f} [{low:+.3f}, {high:+.3f}]")
 
 gauntlet = tournament([*narrow.runs, *wide.runs], against=["club", "novice"], hands=size)
 print("the best against two others:", gauntlet.standings[0].agent)

@@ -7,13 +7,23 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 from euchre_evaluation import evaluate
 from tests.helpers import ROOT
 
 EXAMPLES = ROOT / "examples"
 RESULT = r"against \S+: [+-]\d\.\d+ points a hand"
-SCRIPTS = {"rule_bot": [], "cleanrl_ppo": ["2"], "maskable_ppo": ["0.02"]}
+SCRIPTS = {
+    "rule_bot": [],
+    "cleanrl_ppo": ["2"],
+    "maskable_ppo": ["0.02"],
+    "selfplay_ppo": ["0.05"],
+    "ismcts": ["4"],
+    "clone": ["200"],
+    "compare_settings": ["300"],
+    "client": [],
+}
 HEAVY = ["torchrl_ppo", "rllib_ppo"]
 TRAINED_WITH = ["custom_network", "custom_reward"]  # in tests/training
 
@@ -30,7 +40,9 @@ def test_no_example_is_left_out():
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
-def test_examples_end_with_a_duplicate_result(name, monkeypatch, capsys):
+def test_examples_end_with_a_duplicate_result(name, monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(torch, "set_float32_matmul_precision", lambda _: None)  # it would last
     assert re.search(RESULT, output_of(name, SCRIPTS[name], monkeypatch, capsys).splitlines()[-1])
 
 

@@ -95,7 +95,7 @@ def read_position(
     if view.phase == OVER:
         raise EuchreError("the history runs to the end of the hand: stop it at your turn")
     if view.turn != _YOU:
-        sitting_out = ", and you sit out" * has(view.sitting_out, _YOU)
+        sitting_out = ", and you sit out" if has(view.sitting_out, _YOU) else ""
         raise EuchreError(
             f"the history ends on the turn of {replay.mover}{sitting_out}: end it on yours"
         )

@@ -7,6 +7,8 @@ import pytest
 from euchre_agents import make
 from euchre_env import Rules, Views
 from euchre_env.core.knowledge import view_record
+from euchre_evaluation import table_stats
+from euchre_evaluation.matches.stats import FIGURES
 from tests.fixtures.regenerate import GOLDEN_GAMES, golden_games
 
 WEST_MADE_HEARTS = ["pass", "call H", None]
@@ -110,3 +112,25 @@ class TestNovice:
 
     def test_leads_a_low_trump_to_a_partner_who_called(self):
         assert choice(0, "TH KC 9C QS TD", ["pass", "pass", "call H", None], agent="novice") == "TH"
+
+
+def test_club_reproduces_the_club_table():
+    figures = table_stats("club", 20_000, seed=1).figures
+    for name, figure in FIGURES.items():
+        assert abs(figures[name].value - figure.club_table) < (
+            0.4 if figure.per == "games" else 0.03
+        )
+
+
+@pytest.mark.parametrize(
+    ("hand", "alone"),
+    [("JH JD KH AS AC", True), ("JD AH KH QH AS", False), ("JH JD AS AC AD", False)],
+)
+def test_club_goes_alone_only_with_the_right_bower_and_two_more_trumps(hand, alone):
+    views = Views(
+        view_record(seat=0, hand=hand, dealer=2, upcard="9H", history=["pass"], rules=Rules())
+    )
+    assert (make("club")(views[0]), make("heuristic")(views[0])) == (
+        "alone H" if alone else "call H",
+        "alone H",
+    )

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations, islice
 
 import numba
@@ -6,17 +7,20 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from euchre_agents import make, sample_tables, solve, solve_tricks
-from euchre_agents.search.beliefs import likely_worlds
+from euchre_agents import likely_tables, make, sample_tables, solve, solve_tricks
+from euchre_agents.search.beliefs import believe
+from euchre_agents.search.habits import of_stranger
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.search.master import Master
-from euchre_env import CARD_NAMES, EuchreError, Rules, Table
-from euchre_env._support.bits import lowest, to_list, without_lowest
+from euchre_agents.search.sampler import sample_states
+from euchre_env import CARD_NAMES, EuchreError, Rules, Table, Views, action_id
+from euchre_env._support.bits import lowest, without_lowest
 from euchre_env.core import engine
+from euchre_env.core.actions import ACTIONS
 from euchre_env.core.knowledge import view_record
-from euchre_env.core.state import OVER
+from euchre_env.core.state import OVER, PLAY
 from euchre_evaluation import evaluate
-from tests.helpers import FIXTURES, SOUTH_MARCHES, positions
+from tests.helpers import FIXTURES, SOUTH_MARCHES, play_out, positions
 
 
 @numba.njit
@@ -120,16 +124,69 @@ def test_samples_replay_to_the_same_view():
             assert seen == view
 
 
-def test_beliefs_give_the_maker_more_trumps_than_chance_does():
-    record = view_record(
-        seat=0, hand="9C TC 9S TS 9D", dealer=3, upcard="9H", history=["pass", "alone H"],
-        rules=Rules(),
-    )  # fmt: skip
-    network = make("champion")
-    states, weights = likely_worlds(network, record, 200, 3200, seed=0)
-    hands = [[CARD_NAMES[card] for card in to_list(hand)] for hand in states["hands"][:, 1]]
+def test_likely_tables_give_the_maker_more_trumps_than_chance_does():
+    view = Table(deal=SOUTH_MARCHES, dealer=0, history=["pass", "alone H"]).view(3)
+    view = replace(view, hand=["9C", "TC", "9S", "TS", "9D"])
+    hands = [table.deal.hands[2] for table in likely_tables(view, 300)]
     trumps = [sum(card[1] == "H" or card == "JD" for card in hand) for hand in hands]
-    assert np.dot(trumps, weights) > 2.7  # by chance, 1.7
+    assert np.mean(trumps) > 2.6  # by chance, 1.7
+
+
+def indifferent(views):
+    return np.ones((len(views), ACTIONS))
+
+
+def test_with_few_deals_left_the_belief_is_every_one_with_its_exact_weight():
+    """Against the product of the others' chances, found by replaying each deal on a table."""
+    habits, checked = of_stranger(make("champion")), 0
+    late = (t for t in positions(3000) if len(t.history) > 15 and not t.view().sitting_out)
+    for table in islice((t for t in late if t.record.current.played.item().bit_count() > 15), 8):
+        states, weights, noise = believe(table.views().records, [habits] * 4, 5000, 10**6, 0)
+        worlds = list(map(Table.from_state, states))
+        assert sorted(map(hidden_cards, worlds)) == sorted(consistent_deals(table))
+        assert not noise.any()
+        expected = np.array([likelihood(world, habits) for world in worlds[:20]])
+        np.testing.assert_allclose(weights[:20] / weights[0], expected / expected[0], rtol=1e-3)
+        checked += np.ptp(expected) > 0
+    assert checked > 4
+
+
+def likelihood(world, habits):
+    view, chance = world.view(), 1.0
+    table = Table(view.rules, deal=world.deal, dealer=view.dealer, score=view.score)
+    for action in world.history:
+        now = table.record.current
+        settled = now.phase == PLAY and engine.result_is_certain(now)
+        if table.turn != view.seat and len(table.legal) > 1 and not settled:
+            chance *= habits(table.views())[0, action_id(action)]
+        table.step(action)
+    return chance
+
+
+def test_drawn_worlds_fit_the_view_and_are_uniform_if_the_moves_tell_nothing():
+    for table in positions(120, seed=3):
+        view, views = table.view(), table.views().records
+        states, weights, _ = believe(views, [indifferent] * 4, 3000, 10**6, 0)
+        world = Table.from_state(states[0])
+        options = {"deal": world.deal, "dealer": view.dealer, "score": view.score}
+        assert Table(view.rules, history=world.history, **options).view().key == view.key
+        holders = [
+            (s["hands"][..., None] >> np.arange(24)) & 1
+            for s in (states, sample_states(views, 3000, 1))
+        ]
+        assert abs(np.tensordot(weights, holders[0], 1) - holders[1].mean(0)).max() < 0.07
+
+
+def test_errors_are_as_large_as_the_spread_between_seeds():
+    lookahead, ratios = Lookahead(make("champion")), []
+    for table in positions(25, seed=4, rules=[Rules()]):
+        action = [action_id(table.legal[0])]
+        beliefs = (lookahead.believe(table.views().records, 60, seed) for seed in range(6))
+        trials = [lookahead.try_actions(belief, action) for belief in beliefs]
+        means, errors = np.array([trial.mean(trial.points) for trial in trials])[..., 0].T
+        ratios.append((means.var(ddof=1), np.mean(errors**2)))
+    spread, claimed = np.sum(ratios, 0)
+    assert 0.6 < spread / claimed < 1.5
 
 
 @pytest.mark.parametrize("agent", ["pimc", "master", "champion"])
@@ -138,10 +195,9 @@ def test_searchers_go_alone_on_a_sure_march(agent):
 
 
 def test_lookahead_values_sure_things_exactly():
-    views = Table(deal=SOUTH_MARCHES, dealer=3).views()
-    trial = Lookahead(make("champion")).try_actions(views.records, 50, 0)
-    points, errors = trial.mean(trial.points)
-    np.testing.assert_allclose([points[-1], errors[-1]], [4, 0], atol=1e-9)
+    lookahead, views = Lookahead(make("champion")), Table(deal=SOUTH_MARCHES, dealer=3).views()
+    trial = lookahead.try_actions(lookahead.believe(views.records, 50, 0), [action_id("alone H")])
+    np.testing.assert_allclose(trial.mean(trial.points), [[4], [0]], atol=1e-9)
 
 
 def test_beliefs_rule_out_a_card_that_would_have_taken_the_trick():
@@ -150,15 +206,43 @@ def test_beliefs_rule_out_a_card_that_would_have_taken_the_trick():
         seat=0, hand="JH JD 9S TS", dealer=3, upcard="9H", rules=Rules(),
         history=["call H", None, "KC", "9C", "TC", "JC"],
     )  # fmt: skip
-    states, weights = likely_worlds(make("champion"), record, 300, 6000, seed=0)
+    states, weights, _ = Lookahead(make("champion")).believe(record, 600, seed=0)
     holds_ace = states["hands"] >> CARD_NAMES.index("AC") & 1
     _, _, north, east = weights @ holds_ace
-    assert east < 0.1 < north  # by chance, each 0.3
+    assert 0 < east < 0.1 < north  # by chance, each 0.3; an odd play is never ruled out
+
+
+def test_a_known_policy_is_read_exactly():
+    player = make("heuristic")
+    table = play_out(Table(seed=2), player)
+    table = Table(seed=2, history=table.history[:-9])
+    states, weights, _ = Lookahead(make("champion"), player).believe(table.views().records, 300, 0)
+    fitting = 0
+    for world, weight in zip(map(Table.from_state, states), weights, strict=True):
+        replay, fits = Table(deal=world.deal, dealer=world.view().dealer), True
+        for action in world.history:
+            fits &= replay.turn % 2 == table.turn % 2 or player(replay.view()) == action
+            replay.step(action)
+        fitting += weight * fits
+    assert fitting > 0.97
+
+
+def test_search_gives_each_view_its_own_values_and_the_best_is_played():
+    master = make("master:60")
+    views = Views.of([table.view() for table in positions(60, seed=5)])
+    found, legal = master.search(views), views.observations()[1] == 1
+    assert (np.isfinite(found.values) == legal).all()
+    assert found.actions.tolist() == master.act(views).tolist() == found.values.argmax(1).tolist()
+    assert 0 < np.count_nonzero(found.worlds) < len(views)
+    assert (found.errors[~legal] == 0).all()
+    row = found.worlds.argmax()
+    assert found.errors[row].max() > 0
+    np.testing.assert_array_equal(master.search(views[[row]]).values[0], found.values[row])
 
 
 def test_master_repairs_a_weak_network():
     weak = make(FIXTURES / "run-2")
-    assert evaluate(Master(weak, 60), weak, hands=600, seed=0).points_per_hand_ci[0] > 0
+    assert evaluate(Master(weak, 100), weak, hands=1600, seed=0).points_per_hand_ci[0] > 0
 
 
 def test_the_champion_beats_the_heuristic():

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from euchre_agents import make
-from euchre_env import BatchEnv, EuchreError, IllegalActionError, euchre_v0
+from euchre_env import BatchEnv, EuchreError, IllegalActionError, Table, decode, euchre_v0
+from tests.helpers import SOUTH_MARCHES
 
 
 def last_legal(masks):
@@ -65,3 +66,70 @@ def test_an_agent_plays_the_same_games_in_relative_suits():
     env.reset()
     with pytest.raises(EuchreError, match=r"euchre_agents\.make"):
         env.actions_of("heuristic")
+
+
+@pytest.mark.parametrize("suits", ["absolute", "relative"])
+def test_state_observe_history_and_final_agree_with_pettingzoo(suits):
+    batch, single = BatchEnv(1, suits=suits), euchre_v0.env(suits=suits, episode="hand")
+    step, random, ends = batch.reset(seed=3), np.random.default_rng(0), 0
+    single.reset(seed=3)
+    while ends < 3:
+        assert (batch.observe() == step.observation).all()
+        action = random.choice(np.flatnonzero(step.action_mask[0]))
+        step = batch.step([action])
+        single.step(action)
+        assert batch.hand_ended[0] == single.table.hand_is_over
+        assert (batch.state(final=True)[0] == single.state()).all()
+        for seat in range(4):
+            seen, view = single.observe(f"player_{seat}"), single.table.view(seat)
+            assert (batch.observe([seat], final=True)[0] == seen["observation"]).all()
+            moves = batch.history(seat, final=True)
+            length = moves.length[0]
+            assert (moves.seat[0, :length] == [(s - seat) % 4 for s, _, _ in view.history]).all()
+            assert (moves.seat[0, length:] == -1).all()
+            segments = decode(seen["observation"])
+            for phase, name in ((4, "played_by"), (2, "discard")):
+                cards = moves.action[0][(moves.phase[0] == phase) & (moves.action[0] >= 0)]
+                assert sorted(cards) == sorted(segments[name].nonzero()[-1])
+        if batch.hand_ended[0]:
+            ends += 1
+            assert batch.history().length[0] == 0
+            table = Table.from_state(batch.states[0])
+            single.reset(
+                options={"deal": table.deal, "dealer": table.view().dealer, "score": table.score}
+            )
+
+
+def test_each_table_can_start_at_its_own_position():
+    env, marching = BatchEnv(3), {"deal": SOUTH_MARCHES, "dealer": 3, "history": ["pass"]}
+    usual = env.reset(seed=0).observation
+    step = env.reset(seed=0, options=[marching, None, {"score": [9, 2]}])
+    assert (step.observation[1] == usual[1]).all()
+    assert [view.score for view in env.views()] == [[0, 0], [0, 0], [9, 2]]
+    assert (step.seat[0], set(env.views(0)[0].hand)) == (1, set(SOUTH_MARCHES.hands[0].split()))
+    assert (env.reset(options=marching).seat == 1).all()
+    for options, cause in (([None], "each of 3"), ([None, {"dealer": 7}, None], "table 1: dealer")):
+        with pytest.raises(EuchreError, match=cause):
+            env.reset(options=options)
+        assert [view.seat for view in env.views()] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("seats", [4, -1, [0, 1], 0.5, [0, 1, 256]])
+def test_seats_are_checked(seats):
+    env = BatchEnv(3)
+    env.reset()
+    with pytest.raises(EuchreError, match="from 0 to 3"):
+        env.observe(seats)
+
+
+def test_views_are_indexed_by_masks_and_arrays():
+    env = BatchEnv(4)
+    env.reset(seed=0)
+    views = env.views()
+    first, _, third, last = views
+    assert list(views[np.array([True, False, True, False])]) == [first, third]
+    assert list(views[[-1, 0]]) == [last, first]
+    assert (views[np.int64(2)], len(views[[]])) == (third, 0)
+    for index in (4, [4], np.ones(3, bool)):
+        with pytest.raises(IndexError):
+            views[index]

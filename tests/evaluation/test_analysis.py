@@ -55,7 +55,8 @@ def test_a_review_puts_the_blunder_first_and_ignores_hidden_cards(tmp_path):
     south, west, north, east = SOUTH_MARCHES.hands
     blunder = south_passing([south, west, north, east])
     assert (blunder.seat, blunder.played, blunder.best) == (0, "pass", "alone H")
-    assert blunder.cost > 1
+    assert blunder.mistake
+    assert blunder.cost > 0.5
     assert south_passing([south, north, east, west]) == blunder
 
 

@@ -1,6 +1,6 @@
 """Looking for the holes in an agent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -91,4 +91,4 @@ def exploit(
             search.name = "a search that knows it"
             searched = rate(search, hands=search_hands, seed=child_seed(seed, _SEARCH))
     best = max(filter(None, (learned, searched)), key=lambda match: match.points_per_hand_ci[0])
-    return Exploitability(**vars(best) | {"seed": seed}, learned=learned, searched=searched)
+    return Exploitability(**vars(replace(best, seed=seed)), learned=learned, searched=searched)

@@ -1,0 +1,92 @@
+import copy
+from collections import Counter
+
+import gymnasium
+import numpy as np
+import pytest
+
+from euchre_agents import Agent, make
+from euchre_agents.envs.sb3 import EuchreVecEnv
+from euchre_env import EuchreError
+
+ID = "euchre_agents:Euchre-v0"
+
+
+class Spy(Agent):
+    def __init__(self, name):
+        self.name, self.asked, self.closed = name, 0, False
+
+    def act(self, views):
+        self.asked += len(views)
+        return make("heuristic").act(views)
+
+    def close(self):
+        self.closed = True
+
+
+def names(envs, role):
+    return [players[role] for players in envs.unwrapped.players()]
+
+
+def test_each_episode_draws_by_weight_and_plays_those_it_names():
+    pools = {"opponents": {"random": 3, "novice": 1, "club": 0}, "partner": ["club", "champion"]}
+    envs = gymnasium.make_vec(ID, 2000, **pools)
+    observations, _ = envs.reset(seed=0)
+    drawn = Counter(zip(names(envs, "opponents"), names(envs, "partner"), strict=True))
+    assert len(drawn) == 4
+    for (opponents, partner), count in drawn.items():
+        assert count == pytest.approx(750 if opponents == "random" else 250, abs=70)
+        alone = gymnasium.make_vec(ID, 2000, opponents=opponents, partner=partner).reset(seed=0)[0]
+        here = [p == {"opponents": opponents, "partner": partner} for p in envs.players()]
+        assert (alone[here] == observations[here]).all()
+    before = names(envs, "opponents")
+    envs.reset()
+    assert names(envs, "opponents") != before
+
+
+def test_a_new_pool_starts_with_each_tables_next_episode():
+    old, new = Spy("old"), Spy("new")
+    envs = gymnasium.make_vec(ID, 50, opponents=old, episode="hand", autoreset_mode="SameStep")
+    _, info = envs.reset(seed=0)
+    envs.set_players(opponents=[new])
+    ended = np.zeros(50, bool)
+    while not ended.all():
+        assert names(envs, "opponents") == ["new" if over else "old" for over in ended]
+        _, _, terminated, _, info = envs.step(info["action_mask"].argmax(1))
+        ended |= terminated
+    asked = old.asked
+    envs.step(info["action_mask"].argmax(1))
+    assert (old.asked, new.asked > 0, set(names(envs, "partner"))) == (asked, True, {"heuristic"})
+
+
+def test_pools_can_be_replaced_without_end_and_a_bad_one_changes_nothing():
+    made = []
+
+    class Owned(Spy):
+        def __init__(self):
+            super().__init__("owned")
+            made.append(self)
+
+    envs = EuchreVecEnv(4, opponents=Owned)
+    for _ in range(20):
+        envs.reset()
+        envs.env_method("set_players", opponents=Owned)
+    assert [spy.closed for spy in made] == [True] * 19 + [False] * 2
+    assert len(envs._tables._roster.lineup.agents) <= 5
+    for pool, cause in (([], "1 to 256"), ({"club": -1}, "weight"), (["nobody"], "unknown agent")):
+        with pytest.raises(EuchreError, match=cause):
+            envs.set_players(partner="novice", opponents=pool)
+    with pytest.raises(EuchreError, match="share their pools"):
+        envs.env_method("set_players", partner="novice", indices=[0])
+    envs.reset()
+    assert envs.players() == [{"partner": "heuristic", "opponents": "owned"}] * 4
+    envs.close()
+    assert made[-1].closed
+
+
+def test_a_copy_has_pools_of_its_own():
+    env = gymnasium.make(ID, opponents="novice").unwrapped
+    other = copy.deepcopy(env)
+    other.set_players(opponents="random")
+    env.reset(), other.reset()
+    assert (names(env, "opponents"), names(other, "opponents")) == (["novice"], ["random"])

@@ -1,0 +1,221 @@
+"""Typed positions, the judge's verdicts, charts and summaries."""
+
+import re
+
+import pytest
+
+from euchre_agents import Playout, make
+from euchre_app.web.sitting import Setup, Sitting
+from euchre_env import EuchreError, GameRecord, Rules, Table, Views
+from euchre_env.records import RecordedDeal
+from euchre_evaluation import advise, chart, review, summarize
+from euchre_evaluation.decision import judge_decision
+from euchre_evaluation.judge import Judge
+from euchre_evaluation.story import story_of
+from euchre_evaluation.typed import parse_place, read_position
+from tests.helpers import SOUTH_MARCHES, play_out, positions
+
+HAND = "JH 9H AS 10s 9d"
+
+
+def read(history, place=4, hand=HAND, **rules):
+    return read_position(hand, "AH", place, history, (0, 0), Rules(**rules))
+
+
+def test_any_position_can_be_typed():
+    for table in positions(400):
+        view = table.view()
+        moves = zip(view.history, table.history, strict=True)
+        known = [
+            action for (seat, phase, _), action in moves if phase != "discard" or seat == view.seat
+        ]
+        score = view.score[:: -1 if view.seat % 2 else 1]
+        place = (view.seat - view.dealer - 1) % 4 + 1
+        typed = read_position(
+            table.deal.hands[view.seat], view.upcard, place, ", ".join(known), score, view.rules
+        )
+        seen = Views(typed.views)[0]
+        assert (seen.hand, seen.legal, seen.discard, typed.history) == (
+            view.hand,
+            view.legal,
+            view.discard,
+            known,
+        )
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        "pass, pass, pass, pick up, 10s, 9c, 10d, jc",
+        "Pass Pass Pass Pick it up; discard 10♠ / 9♣ 10♦ J♣",
+        "p p p call hearts\nTS\n9 C,TD,JC.",
+        "passed, passes, pass, PICKUP, ten of spades, nine of clubs, 10 of diamonds, jack of clubs",
+        "['pass', 'pass', 'pass', 'call H', 'TS', '9C', 'TD', 'JC']",
+        "pass - pass - pass - pick-up - 10s - 9c - 10d - jc",
+    ],
+)
+def test_a_history_as_people_type_it(history):
+    assert read(history).history == ["pass"] * 3 + ["call H", "TS", "9C", "TD", "JC"]
+
+
+@pytest.mark.parametrize(
+    ("history", "last"),
+    [
+        *(
+            (f"p p p {bid}", "alone H")
+            for bid in ("alone", "go alone", "pick up alone", "order, alone", "hearts alone")
+        ),
+        ("p p p p p p p call spades alone", "alone S"),
+        ("p p p turn it down p p p next", "call D"),
+    ],
+)
+def test_bids_as_people_type_them(history, last):
+    assert read(history, place=1).history[-1] == last
+
+
+def test_bowers_by_name_and_places_in_words():
+    assert read("order, left", place=2).history == ["call H", "JD"]
+    words = "First", "2nd seat", "dealer's partner", " third ", "the Dealer", 4, "1"
+    assert list(map(parse_place, words)) == [1, 2, 2, 3, 4, 4, 1]
+
+
+@pytest.mark.parametrize(
+    ("history", "reason"),
+    [
+        ("pass, bingo", "move 2 of the history, 'bingo': write a card"),
+        ("pass, 9c", "move 2 .* turn of second seat to bid"),
+        ("call spades", "only hearts"),
+        ("p p p p order", "hearts were turned down"),
+        ("order, 9c", "move 2 .* your turn to discard, and you do not hold 9C"),
+        ("order, 9d, pass", "bidding is over"),
+        ("order, 9d, 9d", "9D was already discarded"),
+        ("order, 9d, as", "AS is in your hand"),
+        ("order, 9d, 9c, 9c", "9C was already played"),
+        ("order, 9d, 9s, qs / ks", "the / after move 4 .* third seat has yet to play"),
+        ("order, 9d, 9s, qs, ks, jh", "move 6 .* you must follow spades"),
+        (
+            "order, 9d, 9s, 9c, ks, as / 10s, js, qs",
+            "move 9 .* second seat has failed to follow spades",
+        ),
+        ("p p p p call c, ah", "AH was turned up, and nobody took it"),
+        ("pass", "ends on the turn of second seat"),
+        ("pass, alone", "you sit out"),
+        ("pass " * 8, "end of the hand"),
+        ("pass " * 9, "move 9 .* already over"),
+        ("pass " * 500, "limit"),
+    ],
+)
+def test_an_impossible_history_gets_the_move_and_the_reason(history, reason):
+    with pytest.raises(EuchreError, match=reason):
+        read(history)
+
+
+def test_advice_on_a_card_shows_what_plays_alike_and_keeps_its_margin():
+    history = "pick up, 9d, ks, qs, js"
+    options = advise("JH 9H AS 10s 9d", "AH", "dealer", history=f"p p p {history}").options
+    assert [(option.action, option.tied) for option in options] == [("AS", True), ("TS", False)]
+    assert 0.03 < max(o.points_ci[1] - o.points for o in options) <= 0.04
+    lead = {
+        o.action: o for o in advise("JH JD KS QS 9S", "AH", 1, history="order", deals=50).options
+    }
+    assert [lead[card].alike for card in ("JH", "KS", "9S")] == [["JD"], ["QS"], []]
+    assert lead["KS"].points == lead["QS"].points
+
+
+def test_the_judges_own_game_has_hardly_a_mistake_under_another_seed():
+    player, critic = (Judge(make("champion"), 100, seed) for seed in (1, 2))
+    verdicts = []
+    for game in range(16):
+        table = Table(seed=0, game=game)
+        while not table.hand_is_over:
+            action = table.legal[0]
+            if len(table.legal) > 1:
+                action = player.weigh(table.views())[0].action
+                verdicts.append(judge_decision(critic, table.views(), action))
+            table.step(action)
+    assert sum(verdict.win_cost > 0 for verdict in verdicts) > 0.05 * len(verdicts)
+    assert sum(verdict.mistake for verdict in verdicts) < 0.02 * len(verdicts)
+
+
+def test_the_hint_the_verdict_and_the_review_never_disagree():
+    sitting = Sitting(Setup(["heuristic"] * 3, rules={"dealer_may_take_over": True}, seed=5))
+    hints = []
+    for follow in (True, False):
+        while not (state := sitting.state())["result"]:
+            if not state["legal"]:
+                sitting.advance()
+                continue
+            options = sitting.hint()["options"]
+            hints += [options] * (len(options) > 1)
+            sitting.act(options[0 if follow else -1]["action"])
+        verdict = sitting.costliest_move()
+        assert (verdict is None) == follow
+        sitting.next_hand()
+    deals = review(sitting.finished_hands()).to_dict(0)["deals"]
+    own = [
+        sorted((d for d in deal["decisions"] if d["seat"] == 0), key=lambda d: d["move"])
+        for deal in deals
+    ]
+    assert [decision["options"] for deal in own for decision in deal] == hints
+    assert verdict | {"deal": 1} in own[1]
+
+
+def game_of(tables, players):
+    deals = [RecordedDeal.of(table, number) for number, table in enumerate(tables)]
+    return GameRecord("", players, tables[0].rules, deals, tables[-1].score)
+
+
+def test_a_mistake_has_a_reason_and_the_summary_adds_games_up():
+    blunder = play_out(
+        Table(deal=SOUTH_MARCHES, dealer=3, history=["pass", "alone H"]), make("club")
+    )
+    names = ["Ann", "Bo", "Cy", "Di"]
+    first = review(game_of([blunder], names), deals=60)
+    wests = first.worst_first(1)[0]
+    assert (wests.played, wests.kind, wests.mistake) == ("alone H", "bid", True)
+    assert re.fullmatch(r"euchred \d+% of the time, against \d+% after pass", wests.reason)
+
+    ann, bo, *_ = summarize([first])
+    assert (bo.lost_in_bids, bo.margin, bo.luck) == (wests.cost, -2, -ann.luck)
+    lost = [
+        sum(d.cost for d in first.worst_first() if d.mistake and d.seat % 2 == t) for t in (0, 1)
+    ]
+    assert ann.luck == pytest.approx(2 + lost[0] - lost[1])
+    swapped = review(game_of([blunder], names[::-1]), deals=60)
+    twice = {total.player: total for total in summarize([first, swapped])}
+    assert (twice["Bo"].games, twice["Bo"].margin) == (2, 0)
+    assert twice["Cy"].lost_in_bids >= wests.cost
+    assert summarize([review(game_of([blunder], ["x"] * 4), deals=2)])[1].player == "West"
+
+
+def test_a_story_agrees_with_the_table():
+    finish, endings = Playout("novice"), set()
+    for table in map(finish, positions(400)):
+        story, view = story_of(RecordedDeal.of(table, 0)), table.view()
+        won = [sum(trick.winner % 2 == team for trick in story.tricks) for team in (0, 1)]
+        assert (story.maker, story.trump, won) == (view.maker, view.trump, view.tricks_won)
+        for trick in story.tricks:
+            assert all(card in story.hands[seat] for seat, card in trick.plays)
+        assert list(map(len, story.hands)) == [5] * 4
+        taken = None if view.maker is None else won[view.maker % 2]
+        words = {None: "Thrown in", 3: "made it", 4: "made it", 5: "march"}.get(taken, "euchred")
+        assert story.result.endswith(words)
+        endings.add(words)
+    assert len(endings) >= 3
+
+
+def test_a_chart_follows_the_hand_the_rules_and_the_score():
+    def best(cells, **kind):
+        fitting = [c for c in cells if all(getattr(c, name) == kind[name] for name in kind)]
+        return {cell.options[0].action.split()[0] for cell in fitting}
+
+    cells = chart(deals=12, rules=Rules(True)).cells
+    assert len({(cell.position, cell.round, cell.situation) for cell in cells}) == 16
+    assert sum(cell.share for cell in cells) == pytest.approx(16)
+    assert best(cells, trumps=4, bowers="both", aces=1) == {"alone"}
+    weak = [cell for cell in cells if (cell.trumps, cell.round) == (0, 1)]
+    assert all(option.tied for cell in weak for option in cell.options if option.action == "pass")
+    stuck = [cell for cell in cells if (cell.position, cell.round) == (4, 2)]
+    assert {len(cell.options) for cell in stuck} == {2}
+    assert min(cell.trumps for cell in cells if (cell.position, cell.round) == (4, 1)) == 1
+    assert "alone" not in best(chart(deals=2, score=(9, 0)).cells, trumps=4, bowers="both", aces=1)
