@@ -163,6 +163,6 @@ def test_a_match_is_reviewed_game_by_game():
     text = run("review", "night.emn", "--deals=2", "--html=page.html").stdout
     assert "Friday (game 0)" in text
     assert "Friday (game 1)" in text
-    assert Path("page.html").read_text("utf-8").count("<h1>") == 2
+    assert Path("page.html").read_text("utf-8").count("<h2>Game 2, deal 1<") == 1
     games = json.loads(run("review", "night.emn", "--deals=2", "--json").stdout)["games"]
     assert [game["players"][0] for game in games] == ["A", "B"]

@@ -25,13 +25,17 @@ _OUT_OF_THE_RACE = 2.0  # standard errors behind the leader
 class Doubt(NamedTuple):
     """How far to doubt the network, in points."""
 
-    error: float  # the typical error of its advantages
+    least_error: float  # the typical error of its advantage for an action that it thinks as good
     reach: float  # an action that it puts further behind its own choice is not searched
+
+    def errors(self, advantages: Array) -> Array:
+        return self.least_error - _ERROR_PER_POINT * advantages
 
 
 # Once a trick has been played, more hangs on details that the network blurs, and search is cheap.
-BEFORE_THE_PLAY = Doubt(0.05, 0.04)
-BY_TRICK = (Doubt(0.05, 0.04), Doubt(0.1, 0.2), Doubt(0.15, 0.5), Doubt(0.25, 1), Doubt(0, 0))
+BEFORE_THE_PLAY, SETTLED = Doubt(0.07, 0.08), Doubt(0, 0)
+BY_TRICK = (Doubt(0.05, 0.06), Doubt(0.11, 0.35), Doubt(0.2, 0.9), Doubt(0.2, 4), SETTLED)
+_ERROR_PER_POINT = 0.6
 
 
 @dataclass(frozen=True)
@@ -76,11 +80,12 @@ class Master(Agent):
 
         def search_row(row: int) -> None:
             doubt, own = _doubt(views.records[row]), believed[row]
-            errors[row, np.isfinite(own) & (own < 0)] = doubt.error
+            rivals = np.isfinite(own) & (own < 0)
+            errors[row, rivals] = doubt.errors(own[rivals])
             close = np.flatnonzero(sensible[row] & (own > -doubt.reach))
             if len(close) > 1:
                 close = close[np.argsort(-own[close], kind="stable")]
-                found = self._race(views.records[row:], close, own[close], doubt.error)
+                found = self._race(views.records[row:], close, own[close], doubt.errors(own[close]))
                 values[row] = own + found.baseline
                 values[row, close], errors[row, close] = found.gains + found.baseline, found.errors
                 worlds[row] = found.worlds
@@ -92,7 +97,7 @@ class Master(Agent):
     def on_one_core(self) -> AbstractContextManager[None]:
         return self.lookahead.judge.on_one_core()
 
-    def _race(self, views: Array, actions: Array, believed: Array, doubt: float) -> "_Found":
+    def _race(self, views: Array, actions: Array, believed: Array, doubt: Array) -> "_Found":
         """Roll the network's choice, which is first, and its rivals out until one is clear."""
         belief = self.lookahead.believe(views, self.worlds, int(views["seed"][0]))
         trial, worlds = Trial.of(belief, len(actions)), len(belief.states)
@@ -121,4 +126,4 @@ class _Found(NamedTuple):
 def _doubt(view: ViewRecord) -> Doubt:
     if view.phase != PLAY:
         return BEFORE_THE_PLAY
-    return Doubt(0, 0) if result_is_certain(view) else BY_TRICK[tricks_played(view)]
+    return SETTLED if result_is_certain(view) else BY_TRICK[tricks_played(view)]
