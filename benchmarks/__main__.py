@@ -6,6 +6,7 @@ SECTIONS = {
     "peers": engine.against_peers,
     "rules": engine.under_other_rules,
     "agents": interfaces.agents,
+    "search": interfaces.search,
     "learner": interfaces.learner,
     "sizes": interfaces.sizes,
     "commands": processes.commands,

@@ -16,11 +16,13 @@ def against_peers():
     peers = {
         CPP: work.openspiel_hands(),
         PYSPIEL: work.pyspiel_steps(),
+        "`pyspiel`": work.pyspiel_playouts(),
         SHIMMY: work.shimmy_steps(),
     }
     for name, job, peer in (
         ("random hands, compiled loop", work.bot_hands("random"), CPP),
         ("heuristic hands, compiled loop", work.bot_hands("heuristic"), CPP),
+        ("`Table` steps in a playout from Python", work.table_playouts(), "`pyspiel`"),
         ("`BatchEnv` steps, 4,096 tables", work.batched_steps(), PYSPIEL),
         ("`euchre_v0.env()` steps", work.pettingzoo_steps(), SHIMMY),
         ("`gymnasium.make`, learner's steps", work.gymnasium_steps(), SHIMMY),

@@ -3,11 +3,14 @@
 import sys
 from contextlib import closing
 from itertools import cycle
+from statistics import fmean
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
 from benchmarks import workloads as work
 from benchmarks.timing import brief, rate
 from euchre_agents import PolicyAgent, make
+from euchre_env import Table
 from euchre_training import TrainConfig, train
 
 ECHO = "import sys, json\nfor line in sys.stdin: print(json.loads(line)['legal'][0], flush=True)"
@@ -19,13 +22,30 @@ def agents():
         ("`heuristic`", "heuristic", 2048),
         ("`champion`", "champion", 2048),
         ("`pimc`", "pimc", 100),
-        ("`master`", "master", 100),
         ("a Python function", lambda view: view.legal[0], 512),
         ("`PolicyAgent`", PolicyAgent(lambda _, masks: masks.argmax(1)), 2048),
         ("`exec:` with a Python program", f'exec:{sys.executable} -c "{ECHO}"', 512),
+        (
+            "`exec:euchre serve champion`",
+            f"exec:{sys.executable} -m euchre_app serve champion",
+            512,
+        ),
     ):
         with closing(make(spec)) as agent:
             yield name, *map(brief, decision_rates(agent, batch))
+
+
+def search():
+    yield "over 100 hands on one core, in milliseconds", "mean", "slowest"
+    master, times = make("master"), []
+    for game in range(-1, 100):  # the first one warms up
+        table = Table(seed=0, game=game + 1)
+        while not table.hand_is_over:
+            views, start = table.views(), perf_counter()
+            action = master.act(views)[0]
+            times += [1000 * (perf_counter() - start)] * (game >= 0 and len(table.legal) > 1)
+            table.step(action)
+    yield "a decision of `master`", f"{fmean(times):.0f}", f"{max(times):.0f}"
 
 
 def decision_rates(agent, batch):
@@ -62,7 +82,12 @@ def sizes():
     yield "steps a second, by tables", *(f"{count:,}" for count in counts)
     for name, job in (
         ("`BatchEnv`", work.batched_steps),
+        ("`BatchEnv` with `state()`", lambda tables: work.batched_steps(tables, with_state=True)),
         ("`make_vec`, heuristics", work.vector_steps),
+        (
+            "`make_vec`, a pool of rule bots",
+            lambda tables: work.vector_steps(tables, opponents=["heuristic", "club", "novice"]),
+        ),
         (
             "`make_vec`, champion opponents",
             lambda tables: work.vector_steps(tables, opponents="champion"),

@@ -11,6 +11,7 @@ from time import perf_counter
 import httpx
 
 from benchmarks.timing import brief, rate
+from euchre_env import Table
 from euchre_evaluation import evaluate
 from tests.app.browser import running_table
 from tests.helpers import EUCHRE, FIXTURES
@@ -24,11 +25,13 @@ MEASURE = (
 )
 
 
-def measure(line, **environment):
+def measure(line, typed="", **environment):
     with tempfile.TemporaryDirectory() as folder:
         arguments = shlex.split(line.replace("game.egn", str(FIXTURES / "game.egn")))
         command = [EUCHRE[0], "-c", MEASURE, *EUCHRE, *arguments]
-        output = subprocess.check_output(command, cwd=folder, env=os.environ | environment)
+        output = subprocess.check_output(
+            command, cwd=folder, input=typed.encode(), env=os.environ | environment
+        )
     seconds, kilobytes = map(float, output.split())
     return f"{seconds:.2f}", f"{kilobytes / 1024:.0f}"
 
@@ -50,9 +53,17 @@ def commands():
         "train --out run --hands 20000",
         "advise --hand 'JC QD 9D AC 10C' --upcard 9C --position 1",
         "advise --hand 'JC QD 9D AC 10C' --upcard KH --position 1 --round 2",
+        "advise --hand 'JH 9H AS 10S 9D' --upcard AH --position 4 --history 'order 10s 9c 10d jc'",
         "review game.egn --html review.html",
+        "chart",
+        "dataset heuristic --hands 30000 --out data --threads 1",
+        "dataset heuristic --hands 300000 --out data --threads 1",
     ):
         yield f"`euchre {line}`", *measure(line)
+    yield (
+        "`euchre serve champion`, for one view",
+        *measure("serve champion", Table().view().to_json()),
+    )
 
 
 def scaling():

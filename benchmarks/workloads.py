@@ -11,7 +11,7 @@ from shimmy import OpenSpielCompatibilityV0
 
 from euchre_agents import make, solve_tricks
 from euchre_agents.rollout.lineup import Lineup, same_seats
-from euchre_env import BatchEnv, Rules, Views, euchre_v0
+from euchre_env import BatchEnv, Rules, Table, Views, euchre_v0
 from euchre_env.core.rules import DEFAULT_RULES
 from euchre_env.core.state import PLAY, SEATS
 from euchre_env.core.state_arrays import new_tables, try_step, views_at
@@ -47,13 +47,54 @@ def openspiel_hands():
     return work
 
 
-def batched_steps(tables=TABLES, rules=DEFAULT_RULES):
+def table_playouts():
+    """Here and below, the time includes the copy and Python's choice of action."""
+    roots = [Table(seed=0, game=game) for game in range(100)]
+
+    def work():
+        steps = 0
+        for root in roots:
+            table = root.copy()
+            while not table.hand_is_over:
+                table.step(random.choice(table.legal))
+                steps += 1
+        return steps
+
+    return work
+
+
+def pyspiel_playouts():
+    game = pyspiel.load_game("euchre")
+    roots = [pyspiel_deal(game) for _ in range(100)]
+
+    def work():
+        steps = 0
+        for root in roots:
+            state = root.clone()
+            while not state.is_terminal():
+                state.apply_action(random.choice(state.legal_actions()))
+                steps += 1
+        return steps
+
+    return work
+
+
+def pyspiel_deal(game):
+    state = game.new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(random.choice(state.legal_actions()))
+    return state
+
+
+def batched_steps(tables=TABLES, rules=DEFAULT_RULES, with_state=False):
     env = BatchEnv(tables, rules, threads=1)
     last = [env.reset(0)]
 
     def work():
         actions, start = some_legal(last[0].action_mask), perf_counter()
         last[0] = env.step(actions)
+        if with_state:
+            env.state()
         return tables, perf_counter() - start
 
     return work
@@ -64,9 +105,7 @@ def pyspiel_steps():
     game = pyspiel.load_game("euchre")
 
     def work():
-        state, steps, seconds = game.new_initial_state(), 0, 0.0
-        while state.is_chance_node():
-            state.apply_action(random.choice(state.legal_actions()))
+        state, steps, seconds = pyspiel_deal(game), 0, 0.0
         while not state.is_terminal():
             action, start = random.choice(state.legal_actions()), perf_counter()
             state.information_state_tensor(), state.legal_actions_mask()
