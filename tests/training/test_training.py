@@ -279,9 +279,16 @@ def test_bad_settings(settings, cause):
 
 def test_exploit_learns_the_holes_in_the_novice():
     def wins(hands):
-        return exploit("novice", hands=hands, eval_hands=4000, threads=1, seed=0).points_per_hand_ci
+        size = {"hands": hands, "eval_hands": 4000, "search_hands": 0}
+        return exploit("novice", **size, threads=1, seed=0).points_per_hand_ci
 
     assert wins(16)[1] < 0 < wins(50_000)[0]
+
+
+def test_exploit_reports_the_search_where_that_proves_more():
+    result = exploit("club", hands=16, eval_hands=2000, search_hands=400, seed=0)
+    assert result.learned.points_per_hand_ci[1] < 0 < result.searched.points_per_hand_ci[0]
+    assert result.points_per_hand_ci == result.searched.points_per_hand_ci
 
 
 def test_exploit_takes_a_policy():
