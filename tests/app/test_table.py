@@ -199,7 +199,14 @@ def test_all_that_south_needs_is_on_a_small_screen(context, history):
     with at_position(context, history, dealer=0, seats=["random-cards"] * 3) as (page, _):
         page.keyboard.press("h")
         page.wait_for_selector(".advised")
-        for width, height in ((844, 390), (568, 320), (390, 720), (320, 568), (1280, 620)):
+        for width, height in (
+            (844, 390),
+            (568, 320),
+            (390, 720),
+            (320, 568),
+            (1280, 620),
+            (1000, 730),
+        ):
             page.set_viewport_size({"width": width, "height": height})
             assert page.evaluate(OUT_OF_PLACE) == [], (width, height)
 

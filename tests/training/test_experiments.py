@@ -27,6 +27,7 @@ from tests.helpers import FIXTURES, TINY
 def test_snapshots_are_agents_at_exact_counts_and_go_on_after_a_resume(tmp_path):
     result = train(tmp_path, TrainConfig.of(TINY | {"hands": 650, "keep_every": 300}))
     assert list(result.snapshots) == [300, 600]
+    assert result.progress.rounds == 7  # of 128 hands, but cut at 300, 600 and 650
     snapshots = resume(tmp_path, hands=900).snapshots
     hashes = [make(path).fingerprint for path in snapshots.values()]
     assert (len(set(hashes)), hashes[-1]) == (3, make(tmp_path).fingerprint)
