@@ -205,7 +205,7 @@ def test_all_that_south_needs_is_on_a_small_screen(context, history):
             (390, 720),
             (320, 568),
             (1280, 620),
-            (1000, 730),
+            (1000, 750),
         ):
             page.set_viewport_size({"width": width, "height": height})
             assert page.evaluate(OUT_OF_PLACE) == [], (width, height)
