@@ -7,7 +7,7 @@ from euchre_env.core.state import SEAT_NAMES
 from euchre_evaluation.advice import Advice
 from euchre_evaluation.judge import Option
 from euchre_evaluation.review import Review
-from euchre_evaluation.summary import summarize
+from euchre_evaluation.summary import Summary, summarize
 
 
 def show_advice(result: Advice) -> None:
@@ -52,21 +52,14 @@ def show_reviews(results: Sequence[Review], seats: Sequence[int | None], most: i
     for result, seat in zip(results, seats, strict=True):
         _show_mistakes(result, seat, most)
         say("")
-    rows = (
-        (
-            total.player,
-            f"{total.mistakes} of {total.decisions}",
-            *(
-                f"{lost:.1f}"
-                for lost in (total.lost_in_bids, total.lost_in_leads, total.lost_in_other_cards)
-            ),
-            f"{total.margin:+}",
-            f"{total.luck:+.1f}",
-        )
-        for total in summarize(results)
-    )
     header = "player", "mistakes", "points lost: bids", "leads", "other cards", "margin", "luck"
-    print_table(header, rows)
+    print_table(header, map(summary_row, summarize(results)))
+
+
+def summary_row(total: Summary) -> tuple[str, ...]:
+    lost = total.lost_in_bids, total.lost_in_leads, total.lost_in_other_cards
+    mistakes, luck = f"{total.mistakes} of {total.decisions}", f"{total.luck:+.1f}"
+    return total.player, mistakes, *(f"{points:.1f}" for points in lost), f"{total.margin:+}", luck
 
 
 def _show_mistakes(result: Review, seat: int | None, most: int | None) -> None:

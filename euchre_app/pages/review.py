@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
+from euchre_app.coaching import summary_row
 from euchre_app.pages.page import action, cards, page, table
 from euchre_env.core.state import HAND_SIZE, SEAT_NAMES, SEATS
 from euchre_env.render.text import TEAM_NAMES
@@ -103,19 +104,7 @@ def _score(deal: DealReview) -> str:
 
 
 def _summary(reviews: Sequence[Review]) -> str:
-    rows = (
-        (
-            escape(total.player),
-            f"{total.mistakes}&nbsp;of&nbsp;{total.decisions}",
-            *(
-                f"{lost:.1f}"
-                for lost in (total.lost_in_bids, total.lost_in_leads, total.lost_in_other_cards)
-            ),
-            f"{total.margin:+}",
-            f"{total.luck:+.1f}",
-        )
-        for total in summarize(reviews)
-    )
+    rows = (map(escape, summary_row(total)) for total in summarize(reviews))
     return (
         table(("", "mistakes", "bids", "leads", "other cards", "margin", "luck"), rows)
         + '<p class="aside">Points lost by mistakes. Luck is what is left of the team\'s margin '

@@ -63,7 +63,7 @@ def _start(job: Job, log: IO[bytes]) -> subprocess.Popen[bytes]:
     with TemporaryFile() as config:
         config.write(json.dumps(job.config.to_dict()).encode())
         config.seek(0)
-        command = [sys.executable, "-m", "euchre_training.sweeps.job", str(job.folder)]
+        command = [sys.executable, "-P", "-m", "euchre_training.sweeps.job", str(job.folder)]
         return subprocess.Popen(command, stdin=config, stdout=log, stderr=log)
 
 
