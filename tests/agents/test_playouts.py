@@ -2,11 +2,13 @@
 
 import io
 import json
+import sys
+from contextlib import closing
 
 import numpy as np
 import pytest
 
-from euchre_agents import Playout, make, serve
+from euchre_agents import AgentError, Playout, make, serve
 from euchre_env import Table, View
 from euchre_evaluation import evaluate
 from tests.helpers import EUCHRE, play_out, positions, reshuffled
@@ -75,3 +77,11 @@ def test_serve_answers_each_line_and_goes_on_after_a_bad_one():
 def test_the_served_champion_ties_with_itself_on_every_deal():
     result = evaluate(f"exec:{' '.join(EUCHRE)} serve champion", "champion", games=20, timeout=120)
     assert (result.points_per_hand, result.variance_saved) == (0, 1)
+
+
+def test_a_program_has_longer_for_its_first_answer_only():
+    script = "import sys, time\nfor _ in sys.stdin: time.sleep(1.2); print('pass', flush=True)"
+    with closing(make(f'exec:{sys.executable} -c "{script}"', timeout=1)) as agent:
+        assert agent(Table().view()) == "pass"
+        with pytest.raises(AgentError, match="no answer in 1 s"):
+            agent(Table().view())

@@ -24,6 +24,7 @@ from euchre_env.view import Views
 
 MAX_LINE = 1000
 _GRACE_SECONDS = 0.5
+_START_TIMEOUTS = 4  # a first answer may take so many: a program may have to load or compile
 
 
 class ProcessAgent(Agent):
@@ -101,12 +102,14 @@ class _Process:
             (_receive, self._process.stdout, self._answers),
         ):
             threading.Thread(target=pump, args=(pipe, queue), daemon=True).start()
+        self._timeouts = _START_TIMEOUTS
         self.stop = weakref.finalize(self, _stop, self._process, self._questions)
 
     def ask(self, lines: bytes) -> None:
         self._questions.put(lines)
 
     def answer(self, timeout: float) -> str | int:
+        timeout, self._timeouts = timeout * self._timeouts, 1
         try:
             ended = self._process.returncode is not None and self._answers.empty()
             line = b"" if ended else self._answers.get(timeout=timeout)
