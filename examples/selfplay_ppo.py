@@ -20,7 +20,7 @@ from euchre_evaluation import evaluate
 
 @dataclass
 class Args:
-    minutes: float = 10
+    minutes: float = 12
     imitation_share: float = 0.12  # from scratch every call loses, and PPO stops calling
     tables: int = 2048
     minibatch: int = 1024
