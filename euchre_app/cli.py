@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from euchre_app.commands import learning, matches, players
+from euchre_app.commands import experiments, learning, matches, players
 from euchre_app.options import BAD_INPUT, INTERRUPTED, Interrupted
 
 app = typer.Typer(
@@ -24,8 +24,8 @@ for command in (
     matches.verify,
     matches.evaluate,
     learning.train,
-    learning.sweep,
-    learning.dataset,
+    experiments.sweep,
+    experiments.dataset,
     matches.stats,
     learning.tune,
     matches.tournament,

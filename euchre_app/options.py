@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -19,6 +20,13 @@ Threads = Annotated[int | None, Option(help="Cores to use.", show_default="all")
 Timeout = Annotated[float, Option(help="Seconds that your own agent may take over one answer.")]
 Games = Annotated[int | None, Option(help="Whole games, counting both tables.")]
 Hands = Annotated[int | None, Option(help="Single hands at 0-0 instead, counting both tables.")]
+Minutes = Annotated[float | None, Option(help="Train for this long.")]
+TrainingHands = Annotated[int | None, Option(help="Train on this many deals.")]
+ConfigFile = Annotated[Path | None, Option(help="A TOML file of settings.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting; repeatable.")
+]
+KeepEvery = Annotated[int | None, Option(metavar="HANDS", help="Keep a snapshot this often.")]
 
 TIMEOUT = 15.0
 BAD_INPUT, INTERRUPTED = 2, 130  # exit statuses

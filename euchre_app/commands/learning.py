@@ -13,28 +13,23 @@ from typer import Argument, Exit, Option
 
 from euchre_app.options import (
     INTERRUPTED,
-    TIMEOUT,
     AsJson,
+    ConfigFile,
     FreshSeed,
     Interrupted,
+    KeepEvery,
+    Minutes,
     RuleSettings,
     Seed,
+    Settings,
     Threads,
-    Timeout,
+    TrainingHands,
 )
 
 if TYPE_CHECKING:
     from euchre_training.loop import RoundCallback
     from euchre_training.runs.folder import Progress
     from euchre_training.trainer import TrainResult
-
-Minutes = Annotated[float | None, Option(help="Train for this long.")]
-TrainingHands = Annotated[int | None, Option(help="Train on this many deals.")]
-ConfigFile = Annotated[Path | None, Option(help="A TOML file of settings.")]
-Settings = Annotated[
-    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting; repeatable.")
-]
-KeepEvery = Annotated[int | None, Option(metavar="HANDS", help="Keep a snapshot this often.")]
 
 
 def demo(
@@ -119,70 +114,6 @@ def train(
             _report_line(result.progress.reports[-1], result.config.guests[0]),
             f"Rate it with: euchre evaluate {out} heuristic",
         )
-
-
-def sweep(
-    out: Annotated[Path, Option(help="The sweep's folder. Given again, the sweep goes on.")],
-    vary: Annotated[
-        list[str] | None, Option(metavar="NAME=A,B", help="A setting's values; repeat for a grid.")
-    ] = None,
-    seeds: Annotated[int, Option(help="Training seeds for each variant.")] = 3,
-    minutes: Minutes = None,
-    hands: TrainingHands = None,
-    config: ConfigFile = None,
-    setting: Settings = None,
-    keep_every: KeepEvery = None,
-    against: Annotated[str, Option(help="The opponent in the ratings.")] = "heuristic",
-    partner: Annotated[str | None, Option(help="The partner in the ratings.")] = None,
-    eval_hands: Annotated[int, Option(help="Hands in each rating.")] = 100_000,
-    rule: RuleSettings = None,
-    seed: FreshSeed = None,
-    threads: Threads = None,
-    as_json: AsJson = False,
-) -> None:
-    """Train each variant under several seeds, and compare them; 5 minutes a run by default."""
-    import euchre_training
-    from euchre_app import output, sweep_report
-    from euchre_app.settings import gather_settings, varied_settings
-
-    settings = gather_settings(
-        config, setting or (), rule or (), minutes=minutes, hands=hands, keep_every=keep_every
-    )
-    with output.progress_bar("sweeping") as progress:
-        result = euchre_training.sweep(
-            out, varied_settings(vary or ()), euchre_training.TrainConfig.of(settings),
-            seeds=seeds, against=against, partner=partner, rating_hands=eval_hands, seed=seed,
-            threads=threads, progress=progress,
-        )  # fmt: skip
-    output.report(result, sweep_report.show, as_json, sweep_report.saves(result, out))
-    output.tell(f"The table, the JSON and the plot are in {out}.")
-
-
-def dataset(
-    agent: Annotated[str, Argument(help="The agent that plays all four seats.")],
-    hands: Annotated[int, Option(help="Hands to write, from whole games.")],
-    out: Annotated[Path, Option(help="A new folder.")],
-    relative: Annotated[
-        bool, Option("--relative", help="Name suits as the environments' relative suits do.")
-    ] = False,
-    rule: RuleSettings = None,
-    seed: FreshSeed = None,
-    threads: Threads = None,
-    timeout: Timeout = TIMEOUT,
-    as_json: AsJson = False,
-) -> None:
-    """Write an agent's decisions as safetensors shards."""
-    import euchre_training
-    from euchre_app import output
-    from euchre_env import Rules
-
-    with output.progress_bar(agent) as progress:
-        info = euchre_training.write_dataset(
-            agent, hands, out, suits="relative" if relative else "absolute", seed=seed,
-            rules=Rules.parse(rule or ()), threads=threads, timeout=timeout, progress=progress,
-        )  # fmt: skip
-    line = f"{info.decisions:,} decisions of {info.hands:,} hands are in {out}, seed {info.seed}."
-    output.report(info, lambda _: output.say(line), as_json)
 
 
 def exploit(
