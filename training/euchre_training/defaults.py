@@ -31,7 +31,8 @@ def completed(config: TrainConfig, start: StoredNetwork | None, cores: int) -> T
     if not start:
         affordable = max(_LEAST_BATCH, hands // _HANDS_PER_BATCH_ROW)
         chosen["batch_size"] = min(chosen["batch_size"], 1 << highest(affordable))
-    chosen["hands_per_round"] = chosen["batch_size"] * _HANDS_A_ROUND_PER_BATCH_ROW[config.device]
+    batch_size = config.batch_size or chosen["batch_size"]
+    chosen["hands_per_round"] = batch_size * _HANDS_A_ROUND_PER_BATCH_ROW[config.device]
     if start or config.init.strip().lower() == "none":
         config = replace(config, init_share=0)
     left_open = {name: value for name, value in chosen.items() if getattr(config, name) is None}
