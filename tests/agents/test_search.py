@@ -212,6 +212,27 @@ def test_beliefs_rule_out_a_card_that_would_have_taken_the_trick():
     assert 0 < east < 0.1 < north  # by chance, each 0.3; an odd play is never ruled out
 
 
+def test_a_play_by_the_book_is_no_surprise():
+    champion = make("champion")
+    views = Views.of([table.view() for table in positions(300, seed=6)])
+    book, chances = make("heuristic").act(views), of_stranger(champion)(views)
+    assert (book != champion.act(views)).sum() > 10
+    assert chances[np.arange(len(views)), book].min() > 0.2
+    assert chances.min() > 0
+
+
+def test_a_hedge_has_opponents_go_by_the_book_in_every_fourth_world():
+    champion, views = make("champion"), Table(seed=3).views()
+    plain = Lookahead(champion)
+    others = Lookahead(champion, make("heuristic")), Lookahead(champion, hedge=True)
+    belief, actions = plain.believe(views.records, 200, 0), [action_id("pass")]
+    own, book, hedged = (each.try_actions(belief, actions).points[0] for each in (plain, *others))
+    fourth = np.arange(200) % 4 == 3
+    assert (own != book)[fourth].any()
+    assert (own != book)[~fourth].any()
+    assert hedged.tolist() == np.where(fourth, book, own).tolist()
+
+
 def test_a_known_policy_is_read_exactly():
     player = make("heuristic")
     table = play_out(Table(seed=2), player)

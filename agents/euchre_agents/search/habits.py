@@ -1,10 +1,12 @@
 """How the other players are taken to act: for a batch of views, each action's chance."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
 from euchre_agents.agent import Agent
+from euchre_agents.bots.bot import Bot
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.rollout.lineup import checked_actions
 from euchre_env.core.actions import ACTIONS
@@ -13,17 +15,24 @@ from euchre_env.view import Views
 
 Habits = Callable[[Views], Array]
 
-# A stranger often agrees with the network, else comes within about so many points of its choice,
-# and now and then does anything at all. So no play rules a hand out.
-AGREEMENT, TEMPERATURE, SLIP = 0.6, 0.08, 0.01
+# A stranger mostly agrees with the network or goes by the book, else comes within about so many
+# points of the network's choice, and now and then does anything at all: no play rules a hand out.
+AGREEMENT, BY_THE_BOOK, TEMPERATURE, SLIP = 0.65, 0.2, 0.08, 0.004
 _KNOWN_SLIP = 1e-4  # keeps some worlds, should a known agent's coin flips have been missed
+
+
+@cache
+def book_player() -> Agent:
+    """It stands for the rules of thumb that people play by."""
+    return Bot("heuristic")
 
 
 def of_stranger(network: NetworkAgent) -> Habits:
     def chances(views: Views) -> Array:
         advantages = network.advantages(views)
         odds = np.exp(advantages / TEMPERATURE)
-        odds *= (1 - AGREEMENT) / odds.sum(1, keepdims=True)
+        odds *= (1 - AGREEMENT - BY_THE_BOOK) / odds.sum(1, keepdims=True)
+        odds[np.arange(len(views)), book_player().act(views)] += BY_THE_BOOK
         return odds + AGREEMENT * (advantages == 0) + SLIP  # type: ignore[no-any-return]
 
     return chances

@@ -8,7 +8,7 @@ import numpy as np
 from euchre_agents.agent import Agent
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.rewards import Stakes
-from euchre_agents.rollout.lineup import Lineup, same_seats
+from euchre_agents.rollout.lineup import PLACE, Lineup
 from euchre_agents.search import habits
 from euchre_agents.search.beliefs import Belief, believe
 from euchre_env._support.jit import entry_point
@@ -22,6 +22,8 @@ MAX_WORLDS = 100_000
 _HANDS_PER_WORLD, _LEAST_HANDS = 3, 200  # that are weighed for a seat
 _ROLLOUTS_PER_PIECE = (4096, 128)  # on one thread, and shared out among several
 _PILOT_WORLDS = 600
+_JUDGE, _OPPONENT = range(2)  # places in the lineup
+_BOOK_EVERY = 4  # worlds
 
 
 class Ending:
@@ -83,20 +85,24 @@ class Trial:
 
 
 class Lookahead:
-    """The `judge` plays every seat, but for `opponents` whose policy is known."""
+    """The `judge` plays every seat, but for `opponents` whose policy is known.
 
-    def __init__(self, judge: Agent, opponents: Agent | None = None) -> None:
+    With `hedge`, unknown opponents go by the book in some worlds, so that a line which pays only
+    against the judge's own habits counts for less.
+    """
+
+    def __init__(self, judge: Agent, opponents: Agent | None = None, hedge: bool = False) -> None:
         if not isinstance(judge, NetworkAgent):
             raise EuchreError(f"looking ahead takes a trained network, which {judge.name} is not")
-        self.judge, self._known = judge, opponents
-        self._lineup = Lineup([judge, opponents] if opponents else [judge])
+        self.judge, self._known, self._hedge = judge, opponents, hedge
+        self._lineup = Lineup([judge, opponents or habits.book_player()])
 
     def believe(self, views: Array, worlds: int, seed: int, threads: int = 1) -> Belief:
         """For the first of `views`."""
         worlds = whole_number("deals", worlds, 1, MAX_WORLDS)
         ours = habits.of_stranger(self.judge)
         theirs = habits.of_known(self._known) if self._known else ours
-        by_seat = [theirs if place else ours for place in self._places(views)]
+        by_seat = [theirs if opposes else ours for opposes in _opposing_seats(views)]
         hands = max(_LEAST_HANDS, _HANDS_PER_WORLD * worlds)
         return believe(views, by_seat, worlds, hands, seed, threads)
 
@@ -106,12 +112,14 @@ class Lookahead:
         """Go on until each of `actions` has been tried on its count of `states`."""
         more = [np.arange(*span) for span in zip(trial.tried, counts, strict=True)]
         rows, worlds = np.repeat(np.arange(len(more)), list(map(len, more))), np.concatenate(more)
-        places = self._places(states["current"])
+        replaced = (self._known is not None) | (self._hedge & ((worlds + 1) % _BOOK_EVERY == 0))
+        opposing = np.outer(replaced, _opposing_seats(states["current"]))
+        places = np.where(opposing, _OPPONENT, _JUDGE).astype(PLACE)
 
         def play(piece: slice) -> None:
             tables = states.take(worlds[piece])
             try_step(tables, np.arange(len(tables)), actions[rows[piece]])
-            self._lineup.play(tables, same_seats(places, len(tables)), stop_early=True)
+            self._lineup.play(tables, places[piece], stop_early=True)
             _note_endings(tables, rows[piece], worlds[piece], trial.ends)
 
         size = _ROLLOUTS_PER_PIECE[threads > 1]
@@ -133,9 +141,9 @@ class Lookahead:
                 counts = np.minimum(np.ceil(trial.tried * growth).astype(int), worlds)
         return trial
 
-    def _places(self, views: Array) -> list[int]:
-        team = team_of(views["seat"][0])
-        return [int(self._known is not None and team_of(seat) != team) for seat in range(SEATS)]
+
+def _opposing_seats(views: Array) -> list[bool]:
+    return [team_of(seat) != team_of(views["seat"][0]) for seat in range(SEATS)]
 
 
 @entry_point

@@ -17,7 +17,7 @@ from euchre_env.core.state import PLAY, Array, ViewRecord
 from euchre_env.view import Views
 
 DEFAULT_WORLDS = 400
-VERSION = 2  # of the search, for the fingerprint
+VERSION = 3  # of the search, for the fingerprint
 _FIRST_WORLDS = 50  # each later round tries as many again
 _OUT_OF_THE_RACE = 2.0  # standard errors behind the leader
 
@@ -59,7 +59,7 @@ class Master(Agent):
     def __init__(
         self, network: Agent, worlds: int = DEFAULT_WORLDS, opponents: Agent | None = None
     ) -> None:
-        self.lookahead, self.worlds = Lookahead(network, opponents), worlds
+        self.lookahead, self.worlds = Lookahead(network, opponents, hedge=True), worlds
         self.name = "master" if worlds == DEFAULT_WORLDS else f"master:{worlds}"
         self.thread_safe = opponents is None or opponents.thread_safe
         origin = VERSION, network.fingerprint, worlds, opponents and opponents.fingerprint
