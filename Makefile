@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CHAMPION := $(BIN)/euchre train --out runs/champion-v2
 
-.PHONY: demo test test-heavy lint benchmark golden docs
+.PHONY: demo test test-heavy lint benchmark champion golden docs
 
 demo: .venv/product
 	$(BIN)/euchre demo
@@ -23,6 +24,15 @@ lint: .venv/tools
 
 benchmark: .venv/tools
 	$(BIN)/python -m benchmarks
+
+# Each stage ends at a learning rate of zero. A run that was stopped goes on where it was.
+champion: .venv/product
+	test -d runs/champion-v2 || $(CHAMPION) --config checkpoints/champion-v2.toml --hands 6000000
+	$(CHAMPION) --resume --hands 6000000
+	$(CHAMPION) --resume --hands 12000000
+	$(CHAMPION) --resume --hands 24000000
+	$(CHAMPION) --resume --hands 64000000 \
+		--set guest_partner_share=0.4 --set guest_opponents_share=0.3
 
 golden: .venv/tools
 	$(BIN)/python -m tests.fixtures.regenerate

@@ -1,6 +1,5 @@
-import sys
-
 from benchmarks import engine, interfaces, processes
+from benchmarks.sections import print_tables
 
 SECTIONS = {
     "peers": engine.against_peers,
@@ -14,10 +13,4 @@ SECTIONS = {
     "table": processes.browser_table,
 }
 
-for name in sys.argv[1:] or SECTIONS:
-    if name not in SECTIONS:
-        sys.exit(f"no section {name!r}: choose from {', '.join(SECTIONS)}")
-    header, *rows = SECTIONS[name]()
-    print(f"\n{name}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(row) + " |", flush=True)
+print_tables(SECTIONS)

@@ -1,6 +1,6 @@
 """Draws the README's pictures: `python -m docs.pictures`."""
 
-import json
+import csv
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -13,6 +13,7 @@ from tests.app.browser import SOUTHS_MOVE, make_move, open_page, running_table, 
 
 HERE = Path(__file__).parent
 CHECKPOINTS = HERE.parent / "checkpoints"
+STAGE_MARGIN = 0.004  # of 200,000 hands
 
 
 def hand():
@@ -33,7 +34,7 @@ def browser_table():
         while not (
             page.locator("#middle > .card:not(.won, .lost)").count() > 1
             and page.locator("#last-trick .card").count()
-            and page.locator("button.card:enabled").count() > 1
+            and page.locator("button.card:enabled").count() > 2
         ):
             make_move(page, lambda: page.click(SOUTHS_MOVE))
         page.click("#hint")
@@ -42,20 +43,19 @@ def browser_table():
 
 
 def learning_curve():
+    stages = list(csv.DictReader((CHECKPOINTS / "champion-v2.csv").read_text().splitlines()))
+    minutes = [int(stage["core_minutes"]) for stage in stages]
     figure = Figure(figsize=(7, 3.2), layout="constrained")
-    axes, before = figure.subplots(), 0
-    for stage in ("first", "second"):
-        lines = (CHECKPOINTS / f"champion-v1-{stage}.jsonl").read_text().splitlines()
-        reports = list(map(json.loads, lines))
-        hands = [(before + report["hands"]) / 1e6 for report in reports]
-        axes.plot(hands, [report["points_per_hand"] for report in reports], label=f"{stage} stage")
-        low, high = zip(*(report["points_per_hand_ci"] for report in reports), strict=True)
-        axes.fill_between(hands, low, high, alpha=0.2)
-        before += reports[-1]["hands"]
-    axes.set(xlabel="million hands of training", ylabel="points a hand against heuristic")
+    axes = figure.subplots()
+    for opponent in ("heuristic", "champion-v1"):
+        points = [float(stage[opponent]) for stage in stages]
+        axes.errorbar(minutes, points, STAGE_MARGIN, marker="o", label=f"against {opponent}")
+    axes.set(xscale="log", xlabel="core-minutes of training", ylabel="points a hand")
+    axes.set_xticks(minutes, map(str, minutes))
+    axes.minorticks_off()
     axes.set_ylim(bottom=0)
-    axes.legend(loc="lower right")
-    figure.savefig(CHECKPOINTS / "champion-v1.png", dpi=110)
+    axes.legend(loc="center right")
+    figure.savefig(CHECKPOINTS / "champion-v2.png", dpi=110)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ AgentLike = str | Path | Agent | Callable[..., Any]
 
 BUILT_IN_NAMES = (*BOT_KINDS, "pimc", "champion", "master")
 """The names that `make` reserves."""
-CHAMPIONS = ("champion-v1",)  # in checkpoints/; `champion` is the last
+CHAMPIONS = ("champion-v1", "champion-v2")  # in checkpoints/; `champion` is the last
 RUN_WEIGHTS = "agent.safetensors"  # in a run's folder
 MAX_SEARCHED_WORLDS = 100_000
 

@@ -152,8 +152,7 @@ def test_every_reader_of_a_spec_agrees(spec):
     assert not runs_code(spec)
 
 
-def test_a_new_champion_takes_the_name_and_the_old_one_stays(monkeypatch):
-    monkeypatch.setattr(specs, "CHAMPIONS", ("champion-v1", "champion-v2"))
+def test_a_new_champion_takes_the_name_and_the_old_one_stays():
     names = "champion", "champion:v2", "champion-v2", "champion:v1", "champion-v1"
     assert [weights_path(name).stem[-1] for name in names] == [*"22211"]
 

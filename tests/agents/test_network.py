@@ -89,6 +89,7 @@ def test_a_network_keeps_to_the_candidates_unless_it_was_trained_without(views):
         return sum(not candidates(view) >> action & 1 for view, action in chosen)
 
     assert strays(agent_of(untrained("scorer", "ranked", 16, 1))) == 0
+    assert strays(make("champion")) == 0
     assert strays(make("champion-v1")) > 0
 
 

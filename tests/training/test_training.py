@@ -168,6 +168,13 @@ def test_a_run_is_never_overwritten_or_shared(tmp_path):
     assert resume(tmp_path, hands=512).progress.hands == 512
 
 
+def test_a_resumed_run_can_give_the_guest_more_seats(tmp_path):
+    alone = train(tmp_path, tiny(hands=512, guest_partner_share=0, guest_opponents_share=0))
+    before = alone.progress.decisions
+    after = resume(tmp_path, hands=1024, guest_opponents_share=1).progress.decisions
+    assert 0.3 < (after - before) / before < 0.7  # the network has two seats of the four
+
+
 def test_killed_runs_resume_with_whole_logs(tmp_path):
     """With a save after every round, most kills land in one. TRAINING_KILLS sets how many."""
     chance = random.Random(0)

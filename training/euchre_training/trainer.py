@@ -27,8 +27,8 @@ from euchre_training.runs.workers import Workers, joined
 from euchre_training.selfplay.rewards import load_reward
 
 ADJUSTABLE = (
-    "minutes", "hands", "threads", "device", "guest",
-    "report_seconds", "report_hands", "keep_every",
+    "minutes", "hands", "threads", "device", "guest", "guest_partner_share",
+    "guest_opponents_share", "report_seconds", "report_hands", "keep_every",
 )  # fmt: skip
 
 GuestCallback = Callable[[Progress], Any]
@@ -77,7 +77,7 @@ def resume(
     **changes: Any,
 ) -> TrainResult:
     """Go on with the run in `out`. `changes` may set its limits, threads, device, reports,
-    snapshots and guest."""
+    snapshots, and the guest and its shares."""
     return run(Path(out), None, changes, on_progress, next_guest)
 
 
