@@ -31,7 +31,7 @@ champion: .venv/product
 	$(CHAMPION) --resume --hands 6000000
 	$(CHAMPION) --resume --hands 12000000
 	$(CHAMPION) --resume --hands 24000000
-	$(CHAMPION) --resume --hands 64000000 \
+	$(CHAMPION) --resume --hands 68000000 \
 		--set guest_partner_share=0.4 --set guest_opponents_share=0.3
 
 golden: .venv/tools
