@@ -73,6 +73,8 @@ def joined() -> Iterator[Workers]:
     distributed.init_process_group("gloo")
     try:
         yield Workers(distributed.get_rank(), distributed.get_world_size())
+        # A process that exits while gloo's threads still hold its last tensors can abort.
+        distributed.barrier()
     finally:
         distributed.destroy_process_group()
 
