@@ -220,21 +220,49 @@ def test_a_full_disk_leaves_the_last_save_whole(tmp_path, monkeypatch):
     assert resume(tmp_path, hands=512).finished
 
 
-def test_two_ranks_train_and_resume(tmp_path):
-    def torchrun(*arguments):
-        launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-        launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-        command = [*launcher, "-m", "euchre_app", "train", "--out", tmp_path, "--json", *arguments]
-        loopback = {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
-        run = subprocess.run(
-            command, capture_output=True, text=True, timeout=200, env=os.environ | loopback
-        )
-        assert run.returncode == 0, run.stderr
-        return json.loads(run.stdout)
+def torchrun(*program):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    loopback = {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
+    run = subprocess.run(
+        [*launcher, *program],
+        capture_output=True,
+        text=True,
+        timeout=200,
+        env=os.environ | loopback,
+    )
+    assert run.returncode == 0, run.stderr
+    return run.stdout
 
-    assert torchrun("--hands=1024", *SETTINGS)["rounds"] == 4  # 128 hands at each rank
-    assert torchrun("--hands=1536", "--resume")["rounds"] == 6
+
+def test_two_ranks_train_and_resume(tmp_path):
+    def rounds(*arguments):
+        printed = torchrun("-m", "euchre_app", "train", "--out", tmp_path, "--json", *arguments)
+        return json.loads(printed)["rounds"]
+
+    assert rounds("--hands=1024", *SETTINGS) == 4  # 128 hands at each rank
+    assert rounds("--hands=1536", "--resume") == 6
     assert_no_gap_or_repeat(tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the names of threads in /proc")
+def test_no_thread_of_the_ranks_outlives_a_run(tmp_path):
+    """One that is still at work when Python shuts down aborts the process."""
+    script = tmp_path / "script.py"
+    script.write_text(f"""
+from pathlib import Path
+from euchre_training import TrainConfig, train
+
+def gloo_runs():
+    return any("gloo" in name.read_text() for name in Path("/proc/self/task").glob("*/comm"))
+
+during, config = [], TrainConfig(hands=256, **{TINY})
+train({str(tmp_path / "run")!r}, config, lambda *_: during.append(gloo_runs()))
+assert not gloo_runs()
+if during:
+    print(during)
+""")
+    assert torchrun(script) == "[True]\n"
 
 
 def test_only_the_leader_reads_the_files_of_init_and_guest(tmp_path, monkeypatch):

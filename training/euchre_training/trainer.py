@@ -23,7 +23,7 @@ from euchre_training.loop import Loop, RoundCallback
 from euchre_training.runs.company import open_company
 from euchre_training.runs.files import snapshots_in
 from euchre_training.runs.folder import Progress, RunFolder, SavedRun
-from euchre_training.runs.workers import Workers, joined
+from euchre_training.runs.workers import Workers, with_workers
 from euchre_training.selfplay.rewards import load_reward
 
 ADJUSTABLE = (
@@ -81,7 +81,9 @@ def resume(
     return run(Path(out), None, changes, on_progress, next_guest)
 
 
+@with_workers
 def run(
+    workers: Workers,
     out: Path,
     new: TrainConfig | None,
     changes: dict[str, Any],
@@ -91,7 +93,6 @@ def run(
 ) -> TrainResult:
     """Start a `new` run, or else resume with `changes`. A `guest` stands in for the config's."""
     with ExitStack() as stack:
-        workers = stack.enter_context(joined())
         folder = RunFolder(out)
         saved = workers.from_leader(lambda: _claim(stack, folder, resuming=new is None))
         config = new or _adjusted(saved.config, changes)

@@ -6,7 +6,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from functools import wraps
+from importlib import import_module
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import torch
 from torch import distributed
@@ -14,6 +16,7 @@ from torch import distributed
 from euchre_env._support.threads import thread_count
 from euchre_env.errors import EuchreError
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -65,18 +68,27 @@ class Workers:
         cuda.select_device(card)
 
 
-@contextmanager
-def joined() -> Iterator[Workers]:
-    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield Workers(0, 1)
-        return
-    distributed.init_process_group("gloo")
-    try:
-        yield Workers(distributed.get_rank(), distributed.get_world_size())
-        # A process that exits while gloo's threads still hold its last tensors can abort.
-        distributed.barrier()
-    finally:
-        distributed.destroy_process_group()
+def with_workers(work: Callable[Concatenate[Workers, P], T]) -> Callable[P, T]:
+    """Join the other processes for each call of `work`, which must keep no hold on their group.
+
+    Gloo's threads end with the last reference to it. One that outlives Python aborts the process.
+    """
+
+    @wraps(work)
+    def joined(*args: P.args, **kwargs: P.kwargs) -> T:
+        if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+            return work(Workers(0, 1), *args, **kwargs)
+        import_module("torch.distributed.nn")  # later, its default arguments would hold the group
+        distributed.init_process_group("gloo")
+        try:
+            workers = Workers(distributed.get_rank(), distributed.get_world_size())
+            result = work(workers, *args, **kwargs)
+            distributed.barrier()  # nobody goes on before the leader has saved
+            return result
+        finally:
+            distributed.destroy_process_group()
+
+    return joined
 
 
 @contextmanager
