@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CHAMPION := $(BIN)/euchre train --out runs/champion-v2
+MORE_GUESTS := --set guest_partner_share=0.4 --set guest_opponents_share=0.3
 
 .PHONY: demo test test-heavy lint benchmark champion golden docs
 
@@ -31,8 +32,8 @@ champion: .venv/product
 	$(CHAMPION) --resume --hands 6000000
 	$(CHAMPION) --resume --hands 12000000
 	$(CHAMPION) --resume --hands 24000000
-	$(CHAMPION) --resume --hands 68000000 \
-		--set guest_partner_share=0.4 --set guest_opponents_share=0.3
+	$(CHAMPION) --resume --hands 68000000 $(MORE_GUESTS)
+	$(CHAMPION) --resume --hands 92000000 $(MORE_GUESTS)
 
 golden: .venv/tools
 	$(BIN)/python -m tests.fixtures.regenerate
