@@ -206,7 +206,14 @@ def test_a_checkpoint_opens_under_any_name(tmp_path):
     assert make(path).fingerprint == make(CHECKPOINT).fingerprint
 
 
-def test_champion_v1_is_frozen(views):
-    champion = make("champion-v1")
-    assert champion.fingerprint.startswith("8df00513b3fd")
-    assert hashlib.sha256(champion.act(views).tobytes()).hexdigest()[:12] == "b331caa5cb76"
+@pytest.mark.parametrize(
+    ("name", "weights", "moves"),
+    [
+        ("champion-v1", "8df00513b3fd", "b331caa5cb76"),
+        ("champion-v2", "5122172e6693", "c308fe0edcee"),
+    ],
+)
+def test_a_numbered_champion_is_frozen(name, weights, moves, views):
+    champion = make(name)
+    assert champion.fingerprint.startswith(weights)
+    assert hashlib.sha256(champion.act(views).tobytes()).hexdigest()[:12] == moves
