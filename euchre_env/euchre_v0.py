@@ -197,5 +197,5 @@ def _step(states: Array, options: Array, action: int) -> tuple[int, int, int]:
 def _observe(states: Array, options: Array, seat: int, observation: Array, mask: Array) -> None:
     view = np.empty(1, VIEW)
     view[0] = states[0].current
-    engine.show_own_cards(states[0], seat, view[0])
+    engine.fill_private_fields(states[0], seat, view[0])
     encode(view[0], options[0].relative, observation.view(OBSERVATION)[0], mask)

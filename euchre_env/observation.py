@@ -89,7 +89,9 @@ def _renamed(anchor: int, action: int) -> int:
 
 # By anchor suit and action: the action with its suit XORed with the anchor. Its own inverse.
 # Unsigned indexes spare compiled code the test for negative ones.
-RENAMED = np.fromfunction(np.vectorize(_renamed), (SUITS, ACTIONS), dtype=np.int64).astype(np.uint8)
+RELATIVE_ACTIONS = np.fromfunction(np.vectorize(_renamed), (SUITS, ACTIONS), dtype=np.int64).astype(
+    np.uint8
+)
 
 
 def is_relative(suits: Suits) -> bool:
@@ -106,13 +108,13 @@ def anchor_suit(view: ViewRecord, relative: bool) -> int:
 
 
 @inlined
-def seat_from(view: ViewRecord, seat: int) -> int:
+def relative_seat(view: ViewRecord, seat: int) -> int:
     """A seat counted clockwise from the observer's."""
     return (seat - view.seat) % SEATS
 
 
 @inlined
-def mark_actions(row: Array, actions: int, names: Array) -> None:
+def encode_multi_hot(row: Array, actions: int, names: Array) -> None:
     """Set the entry `names[action]` for each of a set of actions or cards."""
     while actions:
         row[names[lowest(actions)]] = 1
@@ -120,14 +122,14 @@ def mark_actions(row: Array, actions: int, names: Array) -> None:
 
 
 @inlined
-def mark_count(row: Array, count: int) -> None:
+def encode_thermometer(row: Array, count: int) -> None:
     limit = np.int8(max(0, min(count, len(row))))  # in bytes, the loop is one vector operation
     for position in range(len(row)):
         row[position] = np.int8(position) < limit
 
 
 @jitable
-def mark_rules(view: ViewRecord, out: Any) -> None:
+def encode_rules(view: ViewRecord, out: Any) -> None:
     out.stick_the_dealer = view.rules.stick_the_dealer
     out.makers_lose = view.rules.makers_lose
     out.dealer_may_take_over = view.rules.dealer_may_take_over
@@ -140,33 +142,33 @@ def mark_rules(view: ViewRecord, out: Any) -> None:
 def encode(view: ViewRecord, relative: bool, out: Any, mask: Array) -> None:
     """Fill an OBSERVATION record and an action mask, both of which start as zeros."""
     anchor = anchor_suit(view, relative)
-    names = RENAMED[anchor]
-    mark_actions(mask, view.legal, names)
-    mark_actions(out.hand, view.hand, names)
+    names = RELATIVE_ACTIONS[anchor]
+    encode_multi_hot(mask, view.legal, names)
+    encode_multi_hot(out.hand, view.hand, names)
     if view.discard != NONE:
         out.discard[names[view.discard]] = 1
     out.upcard[names[view.upcard]] = 1
     out.upcard_fate[view.upcard_fate] = 1
     out.phase[view.phase] = 1
-    out.turn[seat_from(view, view.turn)] = 1
-    out.dealer[seat_from(view, view.dealer)] = 1
+    out.turn[relative_seat(view, view.turn)] = 1
+    out.dealer[relative_seat(view, view.dealer)] = 1
     if view.trump != NONE:
         out.trump[view.trump ^ anchor] = 1
-        out.maker[seat_from(view, view.maker)] = 1
+        out.maker[relative_seat(view, view.maker)] = 1
     if view.trick_size:
         out.led_suit[view.led_suit ^ anchor] = 1
-        out.winning_seat[seat_from(view, view.winning_seat)] = 1
+        out.winning_seat[relative_seat(view, view.winning_seat)] = 1
     for seat in range(SEATS):
-        other, ruled_out = seat_from(view, seat), view.ruled_out[seat]
+        other, ruled_out = relative_seat(view, seat), view.ruled_out[seat]
         out.sitting_out[other] = has(view.sitting_out, seat)
         for suit in range(SUITS):
             out.voids[other, suit] = has(ruled_out, card_of(suit ^ anchor, NINE))
     for side in range(TEAMS):
         team = team_of(view.seat + side)
-        mark_count(out.tricks_won[side], view.tricks_won[team])
-        mark_count(out.points_needed[side], points_needed(view, team))
-    mark_count(out.lone_march_points, view.rules.lone_march_points)
-    mark_rules(view, out)
+        encode_thermometer(out.tricks_won[side], view.tricks_won[team])
+        encode_thermometer(out.points_needed[side], points_needed(view, team))
+    encode_thermometer(out.lone_march_points, view.rules.lone_march_points)
+    encode_rules(view, out)
     _encode_history(view, names, out)
 
 
@@ -206,7 +208,7 @@ def rename_actions(views: Array, relative: bool, actions: Array) -> Array:
     renamed = actions.copy()
     for row, view in enumerate(views):
         if 0 <= actions[row] < ACTIONS:
-            renamed[row] = RENAMED[anchor_suit(view, relative), actions[row]]
+            renamed[row] = RELATIVE_ACTIONS[anchor_suit(view, relative), actions[row]]
     return renamed
 
 

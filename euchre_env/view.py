@@ -23,7 +23,6 @@ from euchre_env.core.cards import (
     parse_card,
     parse_suit,
 )
-from euchre_env.core.knowledge import view_record
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import (
     NONE,
@@ -36,6 +35,7 @@ from euchre_env.core.state import (
     Array,
 )
 from euchre_env.core.state_arrays import rules_from_record
+from euchre_env.core.view_reconstruction import view_record
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.observation import Suits, encode_views, is_relative
 from euchre_env.render.text import position_text, sorted_hand

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from euchre_env import Deal, Rules, Table
 from euchre_env._support.bits import to_list, to_set
 from euchre_env.core.cards import CARDS
-from euchre_env.core.engine import face_next_player
+from euchre_env.core.engine import update_current_view
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -66,7 +66,7 @@ def reshuffled(table, seat, random):
     state.deck = [moved.get(int(card), card) for card in state.deck]
     state.discard = moved.get(int(state.discard), state.discard)
     state.deal_key += 1
-    face_next_player(state)
+    update_current_view(state)
     return other
 
 

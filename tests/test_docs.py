@@ -61,17 +61,6 @@ def test_every_public_name_can_be_imported(package):
     assert not any(inspect.ismodule(getattr(module, name)) for name in module.__all__)
 
 
-def test_the_longer_imports_of_the_first_manual_work():
-    from euchre_env.records import read_record, write_record
-    from euchre_evaluation.advice import advise
-    from euchre_evaluation.recorder import Recorder
-    from euchre_evaluation.review import review
-
-    for thing in (read_record, write_record, advise, Recorder, review):
-        package = importlib.import_module(thing.__module__.partition(".")[0])
-        assert getattr(package, thing.__name__) is thing
-
-
 def test_the_examples_import_only_public_names():
     imports = "".join(path.read_text("utf-8") for path in (ROOT / "examples").glob("*.py"))
     assert set(re.findall(r"from (euchre_\w+\.\S+)", imports)) == {"euchre_agents.envs.sb3"}

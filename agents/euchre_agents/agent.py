@@ -20,6 +20,7 @@ class Agent(ABC):
 
     name = "agent"
     fingerprint: str | None = None  # a hash of the weights, parameters or source
+    declares_fingerprint = False  # whether a user chose the fingerprint, so that it is not unique
     batch_size = 512  # tables that a match plays at once: fewer for a slow agent
     thread_safe = False  # whether a match may call `act` from several threads
 

@@ -5,7 +5,7 @@ import numpy as np
 from euchre_env._support.bits import bit, has, lowest, without_lowest
 from euchre_env._support.jit import entry_point, inlined, jitable
 from euchre_env.core.actions import ACTIONS, ALONE, CALL, PASS
-from euchre_env.core.card_sense import may_hold, outranked_by, outranks, plays_last, strongest
+from euchre_env.core.card_queries import may_hold, outranked_by, outranks, plays_last, strongest
 from euchre_env.core.cards import BEATERS
 from euchre_env.core.engine import (
     ALL_SUITS,
@@ -55,7 +55,7 @@ def candidates_of(views: Array) -> Array:
 
 
 @entry_point
-def lowest_alike(views: Array, action: int) -> int:
+def lowest_equivalent(views: Array, action: int) -> int:
     """In the first of `views`: the lowest legal card that plays just as `action` does."""
     view = views[0]
     if is_bidding(view):
@@ -68,7 +68,7 @@ def lowest_alike(views: Array, action: int) -> int:
 
 
 @inlined
-def options_in(view: ViewRecord, only_candidates: bool) -> int:
+def allowed_actions(view: ViewRecord, only_candidates: bool) -> int:
     return candidates(view) if only_candidates else view.legal
 
 

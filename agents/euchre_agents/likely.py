@@ -6,7 +6,7 @@ import numpy as np
 
 from euchre_agents.search.lookahead import MAX_WORLDS, Lookahead
 from euchre_agents.specs import AgentLike, make
-from euchre_env.core.chance import checked_seed, child_seed
+from euchre_env.core.rng import checked_seed, child_seed
 from euchre_env.errors import whole_number
 from euchre_env.table import Table
 from euchre_env.view import View, Views
@@ -24,7 +24,7 @@ def likely_tables(view: View, n: int, seed: int = 0, judge: AgentLike | None = N
     random = np.random.default_rng(child_seed(seed))
     rows = np.searchsorted(weights.cumsum()[:-1], (random.random() + random.permutation(n)) / n)
     states = states.take(rows)
-    states["coin_key"] ^= np.arange(n)
+    states["policy_key"] ^= np.arange(n)
     return [Table.from_state(state) for state in states]
 
 

@@ -9,7 +9,7 @@ from euchre_agents.rollout.lineup import Lineup, same_seats
 from euchre_agents.specs import AgentLike, make
 from euchre_env._support.jit import entry_point
 from euchre_env.core import engine
-from euchre_env.core.chance import checked_seed, derive
+from euchre_env.core.rng import checked_seed, fold_in
 from euchre_env.core.state import SEATS, Array
 from euchre_env.errors import EuchreError
 from euchre_env.table import Table
@@ -38,5 +38,5 @@ class Playout:
 
 @entry_point
 def _new_coins(states: Array, seed: int) -> None:
-    states[0].coin_key = derive(seed, 0)
-    engine.face_next_player(states[0])
+    states[0].policy_key = fold_in(seed, 0)
+    engine.update_current_view(states[0])

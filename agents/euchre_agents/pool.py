@@ -18,7 +18,7 @@ Pool = AgentLike | Sequence[AgentLike] | Mapping[AgentLike, float]
 """One agent, a list of equally likely ones, or a dict of their weights."""
 
 
-def members_of(pool: Pool) -> tuple[list[AgentLike], Array]:
+def pool_members(pool: Pool) -> tuple[list[AgentLike], Array]:
     """Those that can be drawn, and the running sum of their shares."""
     if isinstance(pool, Mapping):
         weighted = list(pool.items())
@@ -38,7 +38,7 @@ def members_of(pool: Pool) -> tuple[list[AgentLike], Array]:
 
 
 @jitable
-def drawn_member(running_shares: Array, uniform_number: float) -> int:
+def sample_member(running_shares: Array, uniform_number: float) -> int:
     member = 0
     while running_shares[member] < uniform_number:
         member += 1

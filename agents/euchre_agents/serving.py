@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.rollout.lineup import checked_actions
-from euchre_agents.specs import AgentLike, opened
+from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.text import printable
 from euchre_env.core.actions import ACTION_NAMES
 from euchre_env.errors import EuchreError
@@ -18,7 +18,7 @@ def serve(agent: AgentLike, questions: BinaryIO, answers: BinaryIO) -> None:
 
     A line that cannot be answered gets `error: ` and the cause. Empty lines get nothing.
     """
-    with opened(agent) as (player,):
+    with open_agents(agent) as (player,):
         while line := questions.readline(MAX_LINE_BYTES + 1):
             if len(line) > MAX_LINE_BYTES:
                 answer = f"error: the line is longer than the limit of {MAX_LINE_BYTES:,} bytes"

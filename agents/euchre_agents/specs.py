@@ -100,7 +100,7 @@ def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
 
 
 @contextmanager
-def opened(*specs: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Iterator[list[Agent]]:
+def open_agents(*specs: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Iterator[list[Agent]]:
     """The agents for `specs`, one for each that differs.
 
     Those made here are closed at the end. An object that the caller made is the caller's to close.

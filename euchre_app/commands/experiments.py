@@ -41,7 +41,8 @@ def sweep(
 ) -> None:
     """Train each variant under several seeds, and compare them; 5 minutes a run by default."""
     import euchre_training
-    from euchre_app import output, sweep_report
+    from euchre_app import output
+    from euchre_app.reports import sweep as sweep_report
     from euchre_app.settings import gather_settings, varied_settings
 
     settings = gather_settings(

@@ -43,26 +43,27 @@ def demo(
     """Verify the heuristic, train an agent for a minute, and rate it."""
     import euchre_evaluation
     import euchre_training
-    from euchre_app import output, reports
-    from euchre_env.envs.episodes import given_or_fresh
+    from euchre_app import output
+    from euchre_app.reports import matches as match_reports
+    from euchre_env.envs.episodes import seed_or_random
 
-    def announce(step: str) -> None:
+    def print_heading(step: str) -> None:
         print(f"\n{step}\n", file=sys.stderr if as_json else sys.stdout, flush=True)
 
-    seed = given_or_fresh(seed)
+    seed = seed_or_random(seed)
     config = euchre_training.TrainConfig.of(
         {"minutes": minutes, "seed": seed, "report_seconds": 15}
     )
     out = out or next(path for n in count(1) if not (path := Path(f"runs/demo-{n}")).exists())
-    announce("1. Does the heuristic win 97 games in 100 against random play?")
+    print_heading("1. Does the heuristic win 97 games in 100 against random play?")
     with output.progress_bar("verifying") as progress:
         verification = euchre_evaluation.verify(seed=seed, progress=progress)
     if not as_json:
-        reports.show_verification(verification)
-    announce(f"2. Training an agent into {out}")
+        match_reports.show_verification(verification)
+    print_heading(f"2. Training an agent into {out}")
     with _training_progress(out) as on_progress:
         _exit_if_stopped(euchre_training.train(out, config, on_progress))
-    announce("3. The trained agent against the heuristic, on deals it has not seen")
+    print_heading("3. The trained agent against the heuristic, on deals it has not seen")
     with output.progress_bar("rating") as progress:
         match = euchre_evaluation.evaluate(
             out, "heuristic", games=4000, seed=seed, progress=progress
@@ -70,7 +71,7 @@ def demo(
     if as_json:
         output.print_json(match.to_dict() | {"verify": verification.to_dict()})
     else:
-        reports.show_match(match)
+        match_reports.show_match(match)
 
 
 def train(
@@ -132,7 +133,8 @@ def exploit(
 ) -> None:
     """Train a best response to an agent, search with its policy known, and report the gain."""
     import euchre_training
-    from euchre_app import output, reports
+    from euchre_app import output
+    from euchre_app.reports import training as training_reports
     from euchre_env import Rules
 
     with _training_progress(out) as on_progress:
@@ -141,7 +143,7 @@ def exploit(
             search_hands=search_hands, rules=Rules.parse(rule or ()), seed=seed, threads=threads,
             on_progress=on_progress,
         )  # fmt: skip
-    output.report(result, reports.show_exploitability, as_json)
+    output.report(result, training_reports.show_exploitability, as_json)
 
 
 def tune(
@@ -158,7 +160,8 @@ def tune(
 ) -> None:
     """Tune the heuristic against itself in duplicate."""
     from euchre_agents.bots.style import load_parameters, save_parameters
-    from euchre_app import output, reports
+    from euchre_app import output
+    from euchre_app.reports import training as training_reports
     from euchre_env import EuchreError, Rules
     from euchre_env._support.files import check_output
     from euchre_training import tuning
@@ -178,7 +181,7 @@ def tune(
             sweeps=tuning.MAX_SWEEPS if sweeps is None else sweeps,
             rules=Rules.parse(rule or ()), seed=seed, threads=threads, progress=progress,
         )  # fmt: skip
-    output.report(result, reports.show_tuning, as_json, [save])
+    output.report(result, training_reports.show_tuning, as_json, [save])
 
 
 @contextmanager

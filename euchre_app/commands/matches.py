@@ -30,14 +30,15 @@ def verify(
 ) -> None:
     """Check that the heuristic wins 97% of games against random play."""
     import euchre_evaluation
-    from euchre_app import output, reports
+    from euchre_app import output
+    from euchre_app.reports import matches as match_reports
     from euchre_env import Rules
 
     with output.progress_bar("verifying") as progress:
         result = euchre_evaluation.verify(
             games, seed=seed, rules=Rules.parse(rule or ()), threads=threads, progress=progress
         )
-    output.report(result, reports.show_verification, as_json)
+    output.report(result, match_reports.show_verification, as_json)
     if not result.holds:
         raise Exit(1)
 
@@ -72,7 +73,8 @@ def evaluate(
 ) -> None:
     """Play A against B in duplicate; 2,000 games unless told otherwise."""
     import euchre_evaluation
-    from euchre_app import output, reports
+    from euchre_app import output
+    from euchre_app.reports import matches as match_reports
     from euchre_env import EuchreError, Rules
     from euchre_env._support.files import check_apart
     from euchre_env.records import record_files
@@ -85,9 +87,9 @@ def evaluate(
             extra = {"breakdown": parts.result().to_dict()} if breakdown else {}
             output.print_json(result.to_dict() | extra)
             return
-        reports.show_match(result)
+        match_reports.show_match(result)
         if breakdown:
-            reports.show_breakdown(parts.result())
+            match_reports.show_breakdown(parts.result())
 
     def watch(writer: AbstractContextManager[euchre_evaluation.Watcher]) -> None:
         """Each writer is finished by itself, so that one's failure does not undo another."""
@@ -136,7 +138,8 @@ def stats(
 ) -> None:
     """Show an agent's self-play figures beside the club table's."""
     import euchre_evaluation
-    from euchre_app import output, reports
+    from euchre_app import output
+    from euchre_app.reports import matches as match_reports
     from euchre_env import Rules
 
     with output.progress_bar(agent) as progress:
@@ -144,7 +147,7 @@ def stats(
             agent, games, rules=Rules.parse(rule or ()), seed=seed, threads=threads,
             timeout=timeout, progress=progress,
         )  # fmt: skip
-    output.report(result, reports.show_stats, as_json)
+    output.report(result, match_reports.show_stats, as_json)
 
 
 def tournament(
@@ -166,14 +169,15 @@ def tournament(
 ) -> None:
     """Play a round robin, or against fixed opponents; 2,000 games a match unless told otherwise."""
     import euchre_evaluation
-    from euchre_app import output, reports
+    from euchre_app import output
+    from euchre_app.reports import matches as match_reports
     from euchre_env import Rules
     from euchre_env._support.files import check_apart
 
     opponents = [spec for text in against or () for spec in split_specs(text)]
     check_apart([picture, results], possible_paths(*agents, *opponents))
     if picture:
-        from euchre_app import tournament_picture
+        from euchre_app.reports import tournament_picture
 
         tournament_picture.check_path(picture)
     with output.progress_bar("tournament") as progress:
@@ -183,4 +187,4 @@ def tournament(
             progress=progress,
         )  # fmt: skip
     saves = [lambda: tournament_picture.save_picture(result, picture)] if picture else []
-    output.report(result, reports.show_tournament, as_json, saves)
+    output.report(result, match_reports.show_tournament, as_json, saves)

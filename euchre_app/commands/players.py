@@ -34,7 +34,8 @@ def advise(
 ) -> None:
     """Say what each bid or card is worth in a position."""
     import euchre_evaluation
-    from euchre_app import coaching, output
+    from euchre_app import output
+    from euchre_app.reports import coaching
     from euchre_env import Rules
 
     result = euchre_evaluation.advise(
@@ -97,12 +98,13 @@ def review(
 ) -> None:
     """Explain the mistakes in recorded games, and add them up for each player."""
     import euchre_evaluation
-    from euchre_app import coaching, output
+    from euchre_app import output
     from euchre_app.pages.page import PAGE
     from euchre_app.pages.review import review_page
+    from euchre_app.reports import coaching
     from euchre_env._support.files import check_apart, check_output, write_atomically
     from euchre_env.records import read_games
-    from euchre_evaluation.matches.match import part_of
+    from euchre_evaluation.matches.match import sub_progress
 
     def show() -> None:
         if not as_json:
@@ -121,7 +123,7 @@ def review(
         results = [
             euchre_evaluation.review(
                 game, deals=deals, judge=judge, seed=seed, threads=threads,
-                progress=part_of(progress, number, len(games)),
+                progress=sub_progress(progress, number, len(games)),
             )
             for number, game in enumerate(games)
         ]  # fmt: skip
@@ -144,8 +146,8 @@ def play(
     seed: Annotated[int | None, Option(help="Decides the deals.", show_default="random")] = None,
 ) -> None:
     """Sit South and play in your browser."""
+    from euchre_app.web.game import Setup
     from euchre_app.web.server import serve
-    from euchre_app.web.sitting import Setup
     from euchre_env import Rules
 
     rules = Rules.parse_changes(rule or ())

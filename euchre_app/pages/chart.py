@@ -7,15 +7,15 @@ from html import escape
 from itertools import groupby
 
 from euchre_app.pages.page import page, table
-from euchre_env._support.files import Kind
+from euchre_env._support.files import OutputKind
 from euchre_env.core.rules import DEFAULT_RULES
-from euchre_evaluation.charts import MOST_ACES, MOST_TRUMPS, Cell, Chart
-from euchre_evaluation.judge import Option
-from euchre_evaluation.typed import PLACE_NAMES
+from euchre_evaluation.coach.charts import MOST_ACES, MOST_TRUMPS, Cell, Chart
+from euchre_evaluation.coach.judge import Option
+from euchre_evaluation.coach.move_parser import PLACE_NAMES
 
 _OF_CELL = ("position", "round", "situation", "trumps", "bowers", "aces", "share")
 _OF_OPTION = ("tied", "win_chance", "points", "march", "euchre")
-TABLE = Kind("a chart's CSV", ".csv", ",".join(_OF_CELL).encode())
+TABLE = OutputKind("a chart's CSV", ".csv", ",".join(_OF_CELL).encode())
 _BOWERS = {"none": "", "left": ", left", "right": ", right", "both": ", both bowers"}
 _RARE = 0.002
 

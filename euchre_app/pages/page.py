@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
-from euchre_env._support.files import Kind
+from euchre_env._support.files import OutputKind
 from euchre_env._support.text import encodable
 from euchre_env.render.text import pretty
 
-PAGE = Kind("an HTML page", ".html", b"<!doctype html>")
+PAGE = OutputKind("an HTML page", ".html", b"<!doctype html>")
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
-from euchre_app.coaching import summary_row
 from euchre_app.pages.page import action, cards, page, table
+from euchre_app.reports.coaching import summary_row
 from euchre_env.core.state import HAND_SIZE, SEAT_NAMES, SEATS
 from euchre_env.render.text import TEAM_NAMES
-from euchre_evaluation.decision import Decision
-from euchre_evaluation.review import DealReview, Review
-from euchre_evaluation.summary import summarize
+from euchre_evaluation.coach.decision import Decision
+from euchre_evaluation.coach.player_summary import summarize
+from euchre_evaluation.coach.review import DealReview, Review
 
 MISTAKES_SHOWN = 20  # at the top; the others stand with their deals
 

@@ -7,7 +7,7 @@ from euchre_env.core.state import SEATS
 from euchre_env.records import RecordedDeal
 from euchre_env.render.text import contract_text, sorted_hand, tricks_of
 from euchre_env.table import Table
-from euchre_evaluation.story import story_of
+from euchre_evaluation.coach.deal_summary import summarize_deal
 
 SOUTH = 0
 
@@ -40,7 +40,7 @@ def scene(table: Table) -> dict[str, Any]:
 
 
 def _result(table: Table) -> dict[str, Any]:
-    story = story_of(RecordedDeal.of(table, 0))
+    story = summarize_deal(RecordedDeal.of(table, 0))
     return {
         "words": story.result,
         "points": table.points,

@@ -21,10 +21,10 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from euchre_app.pages.page import POLICY
 from euchre_app.pages.review import review_page
 from euchre_app.web.choices import COOKIE, COOKIE_SECONDS, Choices
-from euchre_app.web.sitting import Setup, Sitting
+from euchre_app.web.game import GameInProgress, Setup
 from euchre_env._support.text import encodable
 from euchre_env.errors import EuchreError
-from euchre_evaluation.review import review
+from euchre_evaluation.coach.review import review
 
 HOST = "127.0.0.1"
 MAX_BODY_BYTES = 16_384
@@ -61,7 +61,7 @@ class _OutOfDateError(EuchreError):
     """Two tabs, or a double click."""
 
 
-def create_app(sitting: Sitting) -> FastAPI:
+def create_app(sitting: GameInProgress) -> FastAPI:
     app = FastAPI(openapi_url=None)
     lock = threading.Lock()
 
@@ -169,7 +169,7 @@ def serve(setup: Setup, port: int, open_browser: bool = True) -> None:
         raise EuchreError(f"cannot listen on port {port}: {error.strerror}; try --port") from None
     # Without this, each small reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with listener, closing(Sitting(setup)) as sitting:
+    with listener, closing(GameInProgress(setup)) as sitting:
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         print(f"The table is at {address} (Ctrl-C to leave)", file=sys.stderr, flush=True)
         if open_browser:

@@ -64,7 +64,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Kind:
+class OutputKind:
     """A kind of output. A file is of it by its ending, or by how we begin such files."""
 
     name: str
@@ -79,7 +79,7 @@ class Kind:
         return found in (self.start, b"")  # an empty file holds nothing to lose
 
 
-def check_output(path: Path, replaces: Kind | None = None) -> None:
+def check_output(path: Path, replaces: OutputKind | None = None) -> None:
     """Fail now, rather than after the work whose result is to go there.
 
     An output replaces only a file of the kind `replaces`, and without one no file at all.

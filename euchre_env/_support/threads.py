@@ -42,7 +42,7 @@ def map_in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> 
             future.cancel()
 
 
-def map_beside(
+def map_during(
     job: Callable[[], None], work: Callable[[T], R], items: Iterable[T], threads: int
 ) -> list[R]:
     """`list(map(work, items))`, which this thread joins once it has done `job`."""

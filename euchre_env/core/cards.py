@@ -40,12 +40,12 @@ def rank_of(card: int) -> int:
 
 
 @inlined
-def colour_mate(suit: int) -> int:
+def same_colour_suit(suit: int) -> int:
     return suit ^ 1
 
 
 def _suit(trump: int, card: int) -> int:
-    return trump if card == card_of(colour_mate(trump), JACK) else printed_suit(card)
+    return trump if card == card_of(same_colour_suit(trump), JACK) else printed_suit(card)
 
 
 def _power(trump: int, card: int) -> int:

@@ -9,7 +9,7 @@ from euchre_env._support.bits import bit, has, size
 from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.actions import ALONE, CALL, PASS
 from euchre_env.core.cards import BEATERS, CARDS, CARDS_IN, SUIT_OF, SUITS, printed_suit
-from euchre_env.core.chance import KEY_BITS, coin, derive
+from euchre_env.core.rng import KEY_BITS, fold_in, random_bits
 from euchre_env.core.state import (
     BID,
     DEFEND,
@@ -117,7 +117,7 @@ def open_bidding(view: ViewRecord, dealer: int, upcard: int) -> None:
 
 
 @inlined
-def announce(view: ViewRecord, action: int) -> None:
+def apply_public_action(view: ViewRecord, action: int) -> None:
     """Apply the public side of an action by the seat whose turn it is."""
     view.move_seat[view.moves] = view.turn
     view.move_phase[view.moves] = view.phase
@@ -203,7 +203,7 @@ def _play(view: ViewRecord, card: int) -> None:
         view.tricks_won[team_of(view.winning_seat)] += 1
         view.turn, view.trick_size = view.winning_seat, 0
         if tricks_played(view) == TRICKS:
-            settle(view)
+            score_hand(view)
 
 
 @inlined
@@ -252,7 +252,7 @@ def tricks_decide(made: int, lost: int) -> bool:
 
 
 @jitable
-def settle(view: ViewRecord) -> None:
+def score_hand(view: ViewRecord) -> None:
     """End the hand and score the tricks taken."""
     makers = team_of(view.maker)
     result = result_for_tricks(view, view.tricks_won[makers])
@@ -298,9 +298,9 @@ _FRACTION_BITS = KEY_BITS - 5  # room to multiply by 24
 @jitable
 def shuffle(state: State) -> None:
     """Shuffle the deck, by the game's key and the hand's number alone."""
-    key = derive(state.deal_key, state.hand_number)
+    key = fold_in(state.deal_key, state.hand_number)
     for first in range(0, CARDS, _DRAWS_PER_HASH):
-        fraction = derive(key, first)
+        fraction = fold_in(key, first)
         for card in range(first, first + _DRAWS_PER_HASH):
             fraction = (fraction & (bit(_FRACTION_BITS) - 1)) * (card + 1)
             position = fraction >> _FRACTION_BITS
@@ -318,7 +318,7 @@ def deal(state: State, dealer: int) -> None:
         state.hands[seat] = hand
     state.discard = NONE
     open_bidding(state.current, dealer, state.deck[UPCARD_POSITION])
-    face_next_player(state)
+    update_current_view(state)
 
 
 @jitable
@@ -336,10 +336,10 @@ def step(state: State, action: int) -> None:
         state.hands[view.turn] &= ~bit(action)
     if view.phase == DISCARD:
         state.discard = action
-    announce(view, action)
+    apply_public_action(view, action)
     if view.phase == DISCARD:
         state.hands[view.dealer] |= bit(view.upcard)
-    face_next_player(state)
+    update_current_view(state)
 
 
 @jitable
@@ -350,13 +350,13 @@ def action_at(state: State, move: int) -> int:
 
 
 @inlined
-def face_next_player(state: State) -> None:
+def update_current_view(state: State) -> None:
     """Make `state.current` the view of the seat to act."""
-    show_own_cards(state, state.current.turn, state.current)
+    fill_private_fields(state, state.current.turn, state.current)
 
 
 @inlined
-def show_own_cards(state: State, seat: int, view: ViewRecord) -> None:
+def fill_private_fields(state: State, seat: int, view: ViewRecord) -> None:
     """Make `view`, which already holds the table's public facts, that of `seat`."""
     view.seat, view.hand = seat, state.hands[seat]
     view.discard = state.discard if seat == view.dealer else NONE
@@ -365,4 +365,4 @@ def show_own_cards(state: State, seat: int, view: ViewRecord) -> None:
     # different lines of play from one deal the same coins, so that they compare with less noise.
     stage = tricks_played(view) if view.phase == PLAY else view.bid_round
     decision = ((state.hand_number * (OVER + 1) + view.phase) * TRICKS + stage) * SEATS + seat
-    view.seed = coin(state.coin_key, decision)
+    view.seed = random_bits(state.policy_key, decision)

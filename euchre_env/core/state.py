@@ -84,7 +84,7 @@ class State:
 
     current: ViewRecord  # the view of the seat to act
     deal_key: Int64
-    coin_key: Int64
+    policy_key: Int64
     hand_number: int
     discard: int
     hands: BySeat  # set of cards

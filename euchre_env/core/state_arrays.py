@@ -9,7 +9,7 @@ from euchre_env._support.bits import has
 from euchre_env._support.jit import entry_point, jitable
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTION_NAMES, ACTIONS, action_names
-from euchre_env.core.chance import below, checked_seed, coin, derive
+from euchre_env.core.rng import checked_seed, fold_in, random_below, random_bits
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import NONE, OVER, RULES, SEATS, STATE, TEAMS, VIEW, Array, State
 from euchre_env.errors import EuchreError, IllegalActionError, whole_number
@@ -57,13 +57,13 @@ def new_tables(seed: int, games: Array | Sequence[int], rules: Rules = DEFAULT_R
 
 @jitable
 def start_game(state: State, seed: int, game: int) -> None:
-    state.deal_key = derive(derive(seed, _DEALS), game)
-    state.coin_key = derive(derive(seed, _COINS), game)
+    state.deal_key = fold_in(fold_in(seed, _DEALS), game)
+    state.policy_key = fold_in(fold_in(seed, _COINS), game)
     state.hand_number = 0
     for team in range(TEAMS):
         state.current.score[team] = 0
     engine.shuffle(state)
-    engine.deal(state, below(coin(derive(seed, _FIRST_DEALERS), game), SEATS))
+    engine.deal(state, random_below(random_bits(fold_in(seed, _FIRST_DEALERS), game), SEATS))
 
 
 @entry_point
@@ -102,7 +102,7 @@ def write_views(states: Array, seat: int, views: Array) -> None:
     """Write what `seat` sees at each table into `views`."""
     for table, state in enumerate(states):
         views[table] = state.current
-        engine.show_own_cards(state, seat, views[table])
+        engine.fill_private_fields(state, seat, views[table])
 
 
 @jitable

@@ -10,7 +10,7 @@ from euchre_env._support.jit import entry_point, inlined
 from euchre_env._support.threads import map_in_threads, slices, thread_count
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS
-from euchre_env.core.chance import checked_seed
+from euchre_env.core.rng import checked_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import DISCARD, MAX_MOVES, NONE, OVER, SEATS, STATE, VIEW, Array, State
 from euchre_env.core.state_arrays import action_array, is_legal, new_tables, start_game
@@ -32,13 +32,13 @@ from euchre_env.envs.episodes import (
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.observation import (
     OBSERVATION,
-    RENAMED,
+    RELATIVE_ACTIONS,
     Suits,
     anchor_suit,
     as_vectors,
     encode,
     encode_views,
-    seat_from,
+    relative_seat,
 )
 from euchre_env.view import Views
 
@@ -247,7 +247,7 @@ def _look(state: State, seat: int, views: Array, row: int) -> None:
     """For NONE, with the eyes of the seat to act."""
     views[row] = state.current
     if seat != NONE:
-        engine.show_own_cards(state, seat, views[row])
+        engine.fill_private_fields(state, seat, views[row])
 
 
 @entry_point
@@ -269,9 +269,9 @@ def _observe(options: Array, states: Array, seats: Array, observations: Array) -
 @entry_point
 def _list_moves(options: Array, views: Array, seats: Array, phases: Array, actions: Array) -> None:
     for table, view in enumerate(views):
-        names = RENAMED[anchor_suit(view, options[0].relative)]
+        names = RELATIVE_ACTIONS[anchor_suit(view, options[0].relative)]
         for move in range(view.moves):
-            seats[table, move] = seat_from(view, view.move_seat[move])
+            seats[table, move] = relative_seat(view, view.move_seat[move])
             phases[table, move] = view.move_phase[move]
             action = view.discard if view.move_phase[move] == DISCARD else view.move_action[move]
             if action != NONE:

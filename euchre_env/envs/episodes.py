@@ -9,12 +9,12 @@ import numpy as np
 from euchre_env._support.jit import inlined, jitable
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS, action_id
-from euchre_env.core.chance import checked_seed
+from euchre_env.core.rng import checked_seed
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import NONE, OVER, Array, State, record_dtype
 from euchre_env.core.state_arrays import action_array, illegal_action
 from euchre_env.errors import EuchreError, IllegalActionError, one_of
-from euchre_env.observation import RENAMED, Suits, anchor_suit, is_relative, rename_actions
+from euchre_env.observation import RELATIVE_ACTIONS, Suits, anchor_suit, is_relative, rename_actions
 from euchre_env.table import Table
 from euchre_env.view import Views
 
@@ -48,7 +48,7 @@ def random_seed() -> int:
     return secrets.randbits(_EXACT_BITS)
 
 
-def given_or_fresh(seed: int | None) -> int:
+def seed_or_random(seed: int | None) -> int:
     """With a seed that is known beforehand, an agent could look its deals up."""
     return random_seed() if seed is None else checked_seed(seed)
 
@@ -98,7 +98,7 @@ def absolute_action(state: State, options: Options, action: int) -> int:
     """The engine's id for an action as the environment names it, or NONE if out of range."""
     if not 0 <= action < ACTIONS:
         return NONE
-    return int(np.int64(RENAMED[anchor_suit(state.current, options.relative), action]))
+    return int(np.int64(RELATIVE_ACTIONS[anchor_suit(state.current, options.relative), action]))
 
 
 @inlined

@@ -12,9 +12,9 @@ from euchre_env.core.cards import (
     SUIT_LETTERS,
     SUITS,
     card_of,
-    colour_mate,
     parse_card,
     plain_text,
+    same_colour_suit,
 )
 from euchre_env.errors import EuchreError
 
@@ -39,9 +39,14 @@ class CardNames:
 
     @classmethod
     def under(cls, trump: int, scenario: bool) -> Self:
-        others = [suit for suit in range(SUITS) if suit not in (trump, colour_mate(trump))]
+        others = [suit for suit in range(SUITS) if suit not in (trump, same_colour_suit(trump))]
         suits = {letter: [suit] for suit, letter in enumerate(SUIT_LETTERS)}
-        suits |= {"T": [trump], "N": [colour_mate(trump)], "G": others, UNKNOWN: list(range(SUITS))}
+        suits |= {
+            "T": [trump],
+            "N": [same_colour_suit(trump)],
+            "G": others,
+            UNKNOWN: list(range(SUITS)),
+        }
         if scenario:
             suits |= {"G": others[:1], "H": others[1:]}
         return cls(trump, suits)
@@ -52,7 +57,7 @@ class CardNames:
             case ["R"]:
                 return bit(card_of(self.trump, JACK))
             case ["L"]:
-                return bit(card_of(colour_mate(self.trump), JACK))
+                return bit(card_of(same_colour_suit(self.trump), JACK))
             case ["B"]:
                 raise EuchreError("we do not play with a joker (B)")
             case ["X"]:

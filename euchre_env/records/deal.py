@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from euchre_env.core.knowledge import view_record
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import HAND_SIZE
+from euchre_env.core.view_reconstruction import view_record
 from euchre_env.table import Table
 from euchre_env.view import Move, Views
 

@@ -75,16 +75,16 @@ class _Replay:
             action = PASS if call == "Pass" else (ALONE if alone else CALL) + self.names.trump
             if not has(engine.legal_actions(view), action):
                 raise EuchreError(f"call {number}, {ACTION_NAMES[action]}, is against the rules")
-            engine.announce(view, action)
+            engine.apply_public_action(view, action)
         if view.phase == DISCARD:
             self.cards[view.dealer] |= bit(view.upcard)
-            engine.announce(view, NONE)
+            engine.apply_public_action(view, NONE)
         if bidding.discard:
             self._discard_one_of(self.names.cards(bidding.discard))
         asked = False
         while view.phase == DEFEND:
             asked = view.turn == bidding.alone_defender
-            engine.announce(view, ALONE + view.trump if asked else PASS)
+            engine.apply_public_action(view, ALONE + view.trump if asked else PASS)
         if bidding.alone_defender != NONE and not asked:
             raise EuchreError(f"seat {bidding.alone_defender} may not defend alone here")
 
@@ -111,7 +111,7 @@ class _Replay:
                 number = index // players + 1
                 raise EuchreError(f"{CARD_NAMES[card]} in trick {number} is given twice")
             self._show(view.turn, card)
-            engine.announce(view, card)
+            engine.apply_public_action(view, card)
 
     def finish(self, number: int, rules: Rules) -> RecordedDeal:
         view = self.view
@@ -119,7 +119,7 @@ class _Replay:
         self._deduce_discard()
         self._check_for_revokes()
         if view.phase == PLAY and engine.result_is_certain(view):
-            engine.settle(view)  # the last cards were thrown in
+            engine.score_hand(view)  # the last cards were thrown in
         discard = None if self.discard == NONE else CARD_NAMES[self.discard]
         history = Views(self.records)[0].history
         moves = [(seat, phase, action or discard) for seat, phase, action in history]
@@ -155,7 +155,7 @@ class _Replay:
         totals = range(min(taken), max(taken) + open_tricks + 1)
         if len({engine.result_for_tricks(view, tricks) for tricks in totals}) == 1:
             view.tricks_won[makers] = min(taken)
-            engine.settle(view)
+            engine.score_hand(view)
 
     def _picked_up(self, seat: int) -> bool:
         return bool(seat == self.view.dealer and self.view.upcard_fate == PICKED_UP)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from euchre_env._support.bits import to_list
-from euchre_env._support.files import Kind, check_output, read_json, write_atomically
+from euchre_env._support.files import OutputKind, check_output, read_json, write_atomically
 from euchre_env._support.text import encodable
 from euchre_env._support.threads import slices
 from euchre_env.core.engine import MAX_HANDS, is_alone, partner_of, team_of
@@ -18,7 +18,7 @@ from euchre_env.records.reading import MAX_BYTES
 from euchre_env.render.text import tricks_of
 from euchre_env.table import Table
 
-RECORD = Kind("a game record", ".egn", b'{\n "fileType": "Euchre Game Notation"')
+RECORD = OutputKind("a game record", ".egn", b'{\n "fileType": "Euchre Game Notation"')
 
 
 def check_recordable(rules: Rules) -> None:

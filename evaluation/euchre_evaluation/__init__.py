@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING
 
 from euchre_env._support.lazy import on_demand
-from euchre_evaluation.advice import Advice, advise
-from euchre_evaluation.charts import Cell, Chart, chart
-from euchre_evaluation.decision import Decision
-from euchre_evaluation.judge import Option
+from euchre_evaluation.coach.advice import Advice, advise
+from euchre_evaluation.coach.charts import Cell, Chart, chart
+from euchre_evaluation.coach.decision import Decision
+from euchre_evaluation.coach.judge import Option
+from euchre_evaluation.coach.player_summary import Summary, summarize
+from euchre_evaluation.coach.review import Review, review
 from euchre_evaluation.matches.breakdown import Breakdown
 from euchre_evaluation.matches.duplicate import Boards
 from euchre_evaluation.matches.match import MatchResult, Watcher, evaluate
@@ -14,8 +16,6 @@ from euchre_evaluation.matches.per_deal import per_deal_csv
 from euchre_evaluation.matches.stats import TableStats, table_stats
 from euchre_evaluation.matches.tournaments import Tournament, tournament
 from euchre_evaluation.matches.verification import Verification, verify
-from euchre_evaluation.review import Review, review
-from euchre_evaluation.summary import Summary, summarize
 
 if TYPE_CHECKING:
     from euchre_evaluation.recorder import Recorder

@@ -63,11 +63,11 @@ class Recorder(Watcher):
         name = f"{name}-table-{table + 1}"
         if not self._one_file:
             self.path.mkdir(exist_ok=True)
-        seated = zip(SEATING[table], SEAT_NAMES, strict=True)
+        roles = zip(SEATING[table], SEAT_NAMES, strict=True)
         write_record(
             self.path if self._one_file else self.path / f"{name}.egn",
             [Table.from_state(state) for state in states],
-            [f"{self.players[role]} ({seat})" for role, seat in seated],
+            [f"{self.players[role]} ({seat})" for role, seat in roles],
             title=name,
         )
         self._written += 1

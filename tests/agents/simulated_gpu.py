@@ -10,7 +10,7 @@ from euchre_agents.rollout.device_lineup import DeviceLineup
 from euchre_training import TrainConfig
 from euchre_training.defaults import completed
 from euchre_training.selfplay.rewards import win
-from euchre_training.selfplay.rollouts import Company, SelfPlay
+from euchre_training.selfplay.rollouts import CoPlayers, SelfPlay
 
 checked, cpu_loop = set(), tensors.cpu_loop
 
@@ -38,7 +38,7 @@ for inputs, guest in (("history", "heuristic"), ("observation", "novice")):
     config = TrainConfig(inputs=inputs, width=16, other_rules_share=0.7, guest_opponents_share=0.5)
     config = completed(config, None, cores=1)
     model, company = Model(config.architecture), [make(guest)] * 2 + [make("club")]
-    guests = Company(company[0], company[1:], np.array([0.5, 1]))
+    guests = CoPlayers(company[0], company[1:], np.array([0.5, 1]))
     self_play = SelfPlay(config, model, guests, win, taught=False)
     self_play.lineup = DeviceLineup([TorchAgent(model), *company])
     self_play.play(0, slice(0, 5))

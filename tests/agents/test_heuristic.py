@@ -6,7 +6,7 @@ import pytest
 
 from euchre_agents import make
 from euchre_env import Rules, Views
-from euchre_env.core.knowledge import view_record
+from euchre_env.core.view_reconstruction import view_record
 from euchre_evaluation import table_stats
 from euchre_evaluation.matches.stats import FIGURES
 from tests.fixtures.regenerate import GOLDEN_GAMES, golden_games

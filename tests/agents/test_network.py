@@ -16,10 +16,10 @@ from euchre_agents import make
 from euchre_agents.candidates import candidates
 from euchre_agents.devices.tensors import to_tensor
 from euchre_agents.network.architecture import Architecture
-from euchre_agents.network.checkpoint import METADATA_KEY, Stored
+from euchre_agents.network.checkpoint import METADATA_KEY, SafetensorsFile
 from euchre_agents.network.encoders.catalogue import ENCODERS, FEATURE_SEGMENTS
-from euchre_agents.network.models import Model, encode_views, options_of
-from euchre_agents.network.torch_agent import TorchAgent, agent_of
+from euchre_agents.network.models import Model, allowed_action_slots, encode_views
+from euchre_agents.network.torch_agent import TorchAgent, snapshot_agent
 from euchre_agents.rollout.device_lineup import DeviceLineup
 from euchre_agents.rollout.lineup import Lineup
 from euchre_env import Deal, EuchreError, Table, Views
@@ -31,7 +31,10 @@ CHECKPOINT = FIXTURES / "run" / "agent.safetensors"
 
 
 def rewritten(path, change):
-    tensors, description = Stored(CHECKPOINT).tensors(), Stored(CHECKPOINT).metadata
+    tensors, description = (
+        SafetensorsFile(CHECKPOINT).tensors(),
+        SafetensorsFile(CHECKPOINT).metadata,
+    )
     safetensors.torch.save_file(tensors, path, {METADATA_KEY: json.dumps(change(description))})
     return path
 
@@ -44,7 +47,9 @@ def views():
 def encoded(views, inputs):
     """With all legal actions."""
     records = to_tensor(views.records)
-    return encode_views(ENCODERS[inputs], records, options_of(records, only_candidates=False))
+    return encode_views(
+        ENCODERS[inputs], records, allowed_action_slots(records, only_candidates=False)
+    )
 
 
 def untrained(network, inputs, width, depth):
@@ -72,8 +77,8 @@ def test_the_champion_expects_its_sure_march():
 )
 def test_the_compiled_pass_gives_what_the_torch_module_gives(shape, views):
     model = untrained(*shape)
-    compiled, batched = agent_of(model), TorchAgent(model)
-    actions = options_of(to_tensor(views.records), only_candidates=False).numpy()
+    compiled, batched = snapshot_agent(model), TorchAgent(model)
+    actions = allowed_action_slots(to_tensor(views.records), only_candidates=False).numpy()
     ours, theirs = (agent.estimate(views.records, actions) for agent in (compiled, batched))
     for part in ("scores", "points"):
         found, expected = (getattr(side, part)[actions >= 0] for side in (ours, theirs))
@@ -88,7 +93,7 @@ def test_a_network_keeps_to_the_candidates_unless_it_was_trained_without(views):
         chosen = zip(views.records, agent.act(views), strict=True)
         return sum(not candidates(view) >> action & 1 for view, action in chosen)
 
-    assert strays(agent_of(untrained("scorer", "ranked", 16, 1))) == 0
+    assert strays(snapshot_agent(untrained("scorer", "ranked", 16, 1))) == 0
     assert strays(make("champion")) == 0
     assert strays(make("champion-v1")) > 0
 
@@ -98,7 +103,7 @@ def test_networks_play_alike_inside_the_loop_asked_and_in_tensors():
     seats = np.random.default_rng(0).integers(3, size=(300, 4), dtype=np.int8)
     inside, asked, in_tensors = (new_tables(0, range(300)) for _ in range(3))
     batched = [*map(TorchAgent, models), make("heuristic")]
-    Lineup([*map(agent_of, models), make("heuristic")]).play(inside, seats)
+    Lineup([*map(snapshot_agent, models), make("heuristic")]).play(inside, seats)
     Lineup(batched).play(asked, seats)
     DeviceLineup(batched).play(to_tensor(in_tensors), torch.from_numpy(seats))
     assert inside["current"]["points"].any(1).mean() > 0.9

@@ -9,16 +9,16 @@ from scipy.stats import chisquare
 
 from euchre_agents import likely_tables, make, sample_tables, solve, solve_tricks
 from euchre_agents.search.beliefs import believe
-from euchre_agents.search.habits import of_stranger
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.search.master import Master
+from euchre_agents.search.opponent_model import unknown_policy_model
 from euchre_agents.search.sampler import sample_states
 from euchre_env import CARD_NAMES, EuchreError, Rules, Table, Views, action_id
 from euchre_env._support.bits import lowest, without_lowest
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS
-from euchre_env.core.knowledge import view_record
 from euchre_env.core.state import OVER, PLAY
+from euchre_env.core.view_reconstruction import view_record
 from euchre_evaluation import evaluate
 from tests.helpers import FIXTURES, SOUTH_MARCHES, play_out, positions
 
@@ -138,7 +138,7 @@ def indifferent(views):
 
 def test_with_few_deals_left_the_belief_is_every_one_with_its_exact_weight():
     """Against the product of the others' chances, found by replaying each deal on a table."""
-    habits, checked = of_stranger(make("champion")), 0
+    habits, checked = unknown_policy_model(make("champion")), 0
     late = (t for t in positions(3000) if len(t.history) > 15 and not t.view().sitting_out)
     for table in islice((t for t in late if t.record.current.played.item().bit_count() > 15), 8):
         states, weights, noise = believe(table.views().records, [habits] * 4, 5000, 10**6, 0)
@@ -215,7 +215,7 @@ def test_beliefs_rule_out_a_card_that_would_have_taken_the_trick():
 def test_a_play_by_the_book_is_no_surprise():
     champion = make("champion")
     views = Views.of([table.view() for table in positions(300, seed=6)])
-    book, chances = make("heuristic").act(views), of_stranger(champion)(views)
+    book, chances = make("heuristic").act(views), unknown_policy_model(champion)(views)
     assert (book != champion.act(views)).sum() > 10
     assert chances[np.arange(len(views)), book].min() > 0.2
     assert chances.min() > 0

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 import uvicorn
 from playwright.sync_api import sync_playwright
 
+from euchre_app.web.game import GameInProgress, Setup
 from euchre_app.web.server import create_app
-from euchre_app.web.sitting import Setup, Sitting
 from tests.helpers import EUCHRE
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -33,7 +33,7 @@ def running_table(*arguments):
 def serving(port=0, **setup):
     """The same server in this process, which saves the seconds that a start takes."""
     with socket.create_server(("127.0.0.1", port)) as listener:
-        sitting = Sitting(Setup(**setup))
+        sitting = GameInProgress(Setup(**setup))
         server = uvicorn.Server(uvicorn.Config(create_app(sitting), log_level="warning"))
         thread = threading.Thread(target=server.run, args=([listener],))
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"

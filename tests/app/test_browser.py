@@ -48,9 +48,9 @@ def test_a_whole_game_by_mouse_and_keyboard_on_a_phone(tmp_path):
         assert record.rules.stick_the_dealer
         assert not problems
 
-        with page.expect_popup() as opened:
+        with page.expect_popup() as popup:
             page.click("#review")
-        review = opened.value
+        review = popup.value
         expect(review.locator("h2").first).to_have_text("South's mistakes", timeout=120_000)
         assert review.locator(".deal").count() == len(record.deals)
         assert (

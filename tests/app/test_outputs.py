@@ -57,7 +57,7 @@ def contents():
 def test_an_output_is_refused_before_the_work(arguments, cause, monkeypatch):
     monkeypatch.setattr("euchre_evaluation.evaluate", None)
     monkeypatch.setattr("euchre_evaluation.tournament", None)
-    monkeypatch.setattr(importlib.import_module("euchre_evaluation.review"), "review", None)
+    monkeypatch.setattr(importlib.import_module("euchre_evaluation.coach.review"), "review", None)
     before = contents()
     with pytest.raises(EuchreError, match=cause):
         run(*arguments)

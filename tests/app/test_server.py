@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from euchre_agents.bots.style import load_parameters, save_parameters
+from euchre_app.web.game import GameInProgress, Setup
 from euchre_app.web.server import create_app
-from euchre_app.web.sitting import Setup, Sitting
 from euchre_env import EuchreError, Rules
 from euchre_env.records import read_record
 from tests.helpers import JSON_VALUES, mutated
@@ -20,7 +20,7 @@ BOTS = ("heuristic", "novice", "random")
 
 
 def connect(**setup):
-    sitting = Sitting(Setup(**{"seats": BOTS, "seed": 1} | setup))
+    sitting = GameInProgress(Setup(**{"seats": BOTS, "seed": 1} | setup))
     return sitting, TestClient(create_app(sitting), base_url="http://127.0.0.1")
 
 

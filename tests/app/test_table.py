@@ -17,14 +17,14 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="module")
 def browser():
-    with open_browser() as opened:
-        yield opened
+    with open_browser() as resource:
+        yield resource
 
 
 @pytest.fixture
 def context(browser):
-    with browser.new_context() as opened:
-        yield opened
+    with browser.new_context() as resource:
+        yield resource
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from euchre_env._support.bits import bit, has, nth, size
 from euchre_env.core import engine
 from euchre_env.core.actions import PASS
 from euchre_env.core.cards import CARDS, DECK
-from euchre_env.core.chance import below, coin
+from euchre_env.core.rng import random_below, random_bits
 from euchre_env.core.state import LEFT_DEAD, OVER, PICKED_UP, TRICKS, UPCARD_POSITION
 from euchre_env.core.state_arrays import new_tables, start_game
 from tests.helpers import ALL_RULES
@@ -41,8 +41,8 @@ def play_random_hands(states, seed, hands, paid):
         while view.phase != OVER:
             if not view.legal or has(view.sitting_out, view.turn):
                 return hand
-            passes = has(view.legal, PASS) and below(coin(view.seed, 0), 3) > 0
-            action = PASS if passes else nth(view.legal, below(view.seed, size(view.legal)))
+            passes = has(view.legal, PASS) and random_below(random_bits(view.seed, 0), 3) > 0
+            action = PASS if passes else nth(view.legal, random_below(view.seed, size(view.legal)))
             engine.step(state, action)
             if not every_card_is_in_one_place(state):
                 return hand

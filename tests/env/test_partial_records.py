@@ -9,7 +9,7 @@ import pytest
 from euchre_agents import make
 from euchre_env import EuchreError
 from euchre_env.records import parse_record, read_games, read_record, write_record
-from euchre_evaluation.review import review
+from euchre_evaluation.coach.review import review
 from tests.env.games import GAME, RECORDABLE, changed, match_of, played_game
 
 TEXT = json.dumps(GAME)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from euchre_env import CARD_NAMES, Deal, EuchreError, Rules, Table, View, Views, decode, euchre_v0
-from euchre_env.core.knowledge import view_record
+from euchre_env.core.view_reconstruction import view_record
 from tests.helpers import JSON_VALUES, SOUTH_MARCHES, mutated, play_out, positions, reshuffled
 
 

@@ -6,8 +6,8 @@ from euchre_agents import make
 from euchre_app.commands.players import parse_score
 from euchre_env import EuchreError, Rules, Table
 from euchre_env.records import parse_record, read_record, write_record
-from euchre_evaluation.advice import advise
-from euchre_evaluation.review import review
+from euchre_evaluation.coach.advice import advise
+from euchre_evaluation.coach.review import review
 from tests.helpers import SOUTH_MARCHES, play_out
 
 

@@ -5,14 +5,14 @@ import re
 import pytest
 
 from euchre_agents import Playout, make
-from euchre_app.web.sitting import Setup, Sitting
+from euchre_app.web.game import GameInProgress, Setup
 from euchre_env import EuchreError, GameRecord, Rules, Table, Views
 from euchre_env.records import RecordedDeal
 from euchre_evaluation import advise, chart, review, summarize
-from euchre_evaluation.decision import judge_decision
-from euchre_evaluation.judge import Judge
-from euchre_evaluation.story import story_of
-from euchre_evaluation.typed import parse_place, read_position
+from euchre_evaluation.coach.deal_summary import summarize_deal
+from euchre_evaluation.coach.decision import judge_decision
+from euchre_evaluation.coach.judge import Judge
+from euchre_evaluation.coach.move_parser import parse_place, read_position
 from tests.helpers import SOUTH_MARCHES, play_out, positions
 
 HAND = "JH 9H AS 10s 9d"
@@ -138,7 +138,7 @@ def test_the_judges_own_game_has_hardly_a_mistake_under_another_seed():
 
 
 def test_the_hint_the_verdict_and_the_review_never_disagree():
-    sitting = Sitting(Setup(["heuristic"] * 3, rules={"dealer_may_take_over": True}, seed=5))
+    sitting = GameInProgress(Setup(["heuristic"] * 3, rules={"dealer_may_take_over": True}, seed=5))
     hints = []
     for follow in (True, False):
         while not (state := sitting.state())["result"]:
@@ -191,7 +191,7 @@ def test_a_mistake_has_a_reason_and_the_summary_adds_games_up():
 def test_a_story_agrees_with_the_table():
     finish, endings = Playout("novice"), set()
     for table in map(finish, positions(400)):
-        story, view = story_of(RecordedDeal.of(table, 0)), table.view()
+        story, view = summarize_deal(RecordedDeal.of(table, 0)), table.view()
         won = [sum(trick.winner % 2 == team for trick in story.tricks) for team in (0, 1)]
         assert (story.maker, story.trump, won) == (view.maker, view.trump, view.tricks_won)
         for trick in story.tricks:

@@ -7,7 +7,7 @@ from scipy.stats import binom
 from euchre_agents.bots.bot import Bot
 from euchre_agents.bots.style import load_parameters
 from euchre_evaluation import Breakdown, evaluate, table_stats
-from euchre_evaluation.matches.intervals import Tally
+from euchre_evaluation.matches.intervals import RunningSums
 
 DEALS = 1000
 
@@ -17,7 +17,7 @@ def coverage(intervals, truth):
 
 
 def tally_of(**columns):
-    tally = Tally()
+    tally = RunningSums()
     tally.add(**columns)
     return tally
 

@@ -15,7 +15,7 @@ from torch.utils.data import DataLoader
 from euchre_agents import make
 from euchre_env import EuchreError, Rules, Table, action_id, decode
 from euchre_evaluation import evaluate
-from euchre_evaluation.matches.ledger import Entry
+from euchre_evaluation.matches.result_cache import Entry
 from euchre_training import TrainConfig, open_dataset, resume, sweep, train, write_dataset
 from euchre_training.datasets import writing
 from euchre_training.sweeps import jobs

@@ -17,7 +17,7 @@ from euchre_training.learning.losses import points_loss, ranking_loss, value_los
 from euchre_training.learning.replay import ReplayBuffer, Samples
 from euchre_training.learning.schedule import is_warm_start, learning_rate
 from euchre_training.selfplay.rewards import load_reward, win
-from euchre_training.selfplay.rollouts import Company, SelfPlay
+from euchre_training.selfplay.rollouts import CoPlayers, SelfPlay
 from tests.helpers import SOUTH_MARCHES, play_out
 
 RETURNS = torch.tensor([[2.0, -1.0, 9.0], [1.0, 1.0, 1.0]])
@@ -62,7 +62,7 @@ def test_the_replay_buffer_holds_the_latest_samples_whole():
 def champion_self_play(hands, **settings):
     start = StoredNetwork(weights_path("champion-v1"))
     model, guest = start.model(), make("heuristic")
-    company = Company(guest, [guest], np.ones(1))
+    company = CoPlayers(guest, [guest], np.ones(1))
     model.ranks = True  # so that ties are thinned out
     config = completed(TrainConfig(init="champion-v1", **settings), start, cores=1)
     return SelfPlay(config, model, company, load_reward(config.reward), taught=False).play(

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from euchre_agents.rewards import THEM, US
+from euchre_agents.match_equity import THEM, US
 from euchre_env._support.lazy import on_demand
 from euchre_training.tuning import Tuning, tune
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from euchre_agents.search.master import Master
-from euchre_agents.specs import AgentLike, make, opened, weights_path
-from euchre_env.core.chance import child_seed
+from euchre_agents.specs import AgentLike, make, open_agents, weights_path
+from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_env.envs.episodes import given_or_fresh
+from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.match import MatchResult, board_count, evaluate
 from euchre_training.config import TrainConfig
@@ -51,7 +51,7 @@ def exploit(
     board_count(None, eval_hands)
     if search_hands:
         board_count(None, search_hands)
-    seed = given_or_fresh(seed)
+    seed = seed_or_random(seed)
     settings = {
         "minutes": minutes,
         "hands": hands,
@@ -68,7 +68,7 @@ def exploit(
         "guest_partner_share": 0,
         "guest_opponents_share": 1,
     }
-    with opened(agent) as (frozen,):
+    with open_agents(agent) as (frozen,):
         with TemporaryDirectory() as scratch:
             result = run(
                 Path(out or scratch), TrainConfig.of(settings), {}, on_progress, guest=frozen

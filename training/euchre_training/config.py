@@ -11,10 +11,10 @@ from pydantic.dataclasses import dataclass
 
 from euchre_agents.network.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
 from euchre_agents.network.encoders.catalogue import Inputs
-from euchre_agents.pool import members_of
+from euchre_agents.pool import pool_members
 from euchre_agents.specs import runs_code
 from euchre_env._support.validation import first_problem
-from euchre_env.core.chance import MAX_SEED
+from euchre_env.core.rng import MAX_SEED
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import EuchreError
 
@@ -36,7 +36,7 @@ AUTO: Any = None
 
 def _guests(pool: Any) -> str | dict[str, float]:
     """Specs by weight. A run's settings are stored, which an object cannot be."""
-    members, _ = members_of(pool)
+    members, _ = pool_members(pool)
     for member in members:
         if not isinstance(member, str | Path):
             raise ValueError(f"a guest is given by its spec or path, not as {member!r}")

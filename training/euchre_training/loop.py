@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import torch
 
-from euchre_agents.network.torch_agent import agent_of
-from euchre_env._support.threads import map_beside, slices
-from euchre_env.core.chance import child_seed
+from euchre_agents.network.torch_agent import snapshot_agent
+from euchre_env._support.threads import map_during, slices
+from euchre_env.core.rng import child_seed
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.match import evaluate
 from euchre_training.config import TrainConfig
@@ -27,7 +27,7 @@ from euchre_training.learning.schedule import (
 from euchre_training.runs.folder import Progress, RunFolder
 from euchre_training.runs.workers import Workers, deferred_signals
 from euchre_training.selfplay.rewards import RewardFunction
-from euchre_training.selfplay.rollouts import HABITS, Company, Experience, SelfPlay
+from euchre_training.selfplay.rollouts import HABITS, CoPlayers, Experience, SelfPlay
 
 _PLAY, _LEARN, _REPORT = range(3)  # the streams of a run's seed
 _HANDS_TO_COMPILE = 8
@@ -50,7 +50,7 @@ class Loop:
     config: TrainConfig
     progress: Progress
     learner: Learner
-    company: Company
+    company: CoPlayers
     reward: RewardFunction
     folder: RunFolder
     workers: Workers
@@ -133,7 +133,7 @@ class Loop:
         play = partial(self_play.play, child_seed(config.seed, _PLAY, number, workers.rank))
         shareable = all(a.thread_safe for a in (self.company.teacher, *self.company.guests))
         threads = workers.threads(config.threads) if shareable else 1
-        pieces = map_beside(meanwhile, play, slices(hands, _PIECE[config.device]), threads)
+        pieces = map_during(meanwhile, play, slices(hands, _PIECE[config.device]), threads)
         return Round(hands, self_play.taught, pieces)
 
     def _self_play(self, taught: bool) -> SelfPlay:
@@ -147,7 +147,7 @@ class Loop:
     def _strength(self, hands: int) -> dict[str, Any]:
         """A duplicate match against the first guest, on fixed deals for a smooth curve."""
         result = evaluate(
-            agent_of(self.learner.average),
+            snapshot_agent(self.learner.average),
             self.company.guests[0],
             hands=hands,
             seed=child_seed(self.config.seed, _REPORT),

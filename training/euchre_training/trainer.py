@@ -20,7 +20,7 @@ from euchre_training.config import TrainConfig, overridden
 from euchre_training.defaults import completed
 from euchre_training.learning.learner import Learner
 from euchre_training.loop import Loop, RoundCallback
-from euchre_training.runs.company import open_company
+from euchre_training.runs.co_players import open_co_players
 from euchre_training.runs.files import snapshots_in
 from euchre_training.runs.folder import Progress, RunFolder, SavedRun
 from euchre_training.runs.workers import Workers, with_workers
@@ -101,16 +101,20 @@ def run(
         stack.enter_context(torch_threads(max(1, workers.threads(config.threads) // 2)))
         config, learner = _make_learner(config, saved, workers)
         progress = saved.progress if saved else Progress()
-        reward, seated = load_reward(config.reward), stack.enter_context(ExitStack())
-        company = open_company(seated, workers, config, _is_taught(config, progress), guest)
+        reward, co_player_stack = load_reward(config.reward), stack.enter_context(ExitStack())
+        company = open_co_players(
+            co_player_stack, workers, config, _is_taught(config, progress), guest
+        )
         loop = Loop(config, progress, learner, company, reward, folder, workers)
 
         def change_guest() -> None:
             if changed := workers.from_leader(
                 lambda: _with_guest(loop.config, next_guest, progress)
             ):
-                seated.close()
-                loop.company = open_company(seated, workers, changed, _is_taught(changed, progress))
+                co_player_stack.close()
+                loop.company = open_co_players(
+                    co_player_stack, workers, changed, _is_taught(changed, progress)
+                )
                 loop.config = changed
 
         loop.run(on_progress, change_guest)

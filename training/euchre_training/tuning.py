@@ -7,7 +7,7 @@ from itertools import count
 
 from euchre_agents.bots.bot import Bot
 from euchre_agents.bots.style import PARAMETER_NAMES, Parameters, load_parameters
-from euchre_env.core.chance import child_seed
+from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import whole_number
 from euchre_evaluation.matches.duplicate import WON, Boards

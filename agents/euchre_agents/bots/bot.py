@@ -15,7 +15,7 @@ from euchre_agents.bots.style import (
 )
 from euchre_env._support.bits import nth, size
 from euchre_env._support.jit import entry_point, inlined, jitable
-from euchre_env.core.chance import below
+from euchre_env.core.rng import random_below
 from euchre_env.core.state import BID, DISCARD, PLAY, Array, ViewRecord, record_dtype
 from euchre_env.view import Views
 
@@ -60,7 +60,7 @@ class Bot(Agent):
 @inlined
 def bot_action(bot: BotRecord, view: ViewRecord) -> int:
     if bot.kind == RANDOM or (bot.kind == RANDOM_CARDS and view.phase == PLAY):
-        return nth(view.legal, below(view.seed, size(view.legal)))
+        return nth(view.legal, random_below(view.seed, size(view.legal)))
     return _considered_action(bot, view)
 
 

@@ -5,7 +5,7 @@ from euchre_agents.bots.style import BySeatThreshold, HandWeights, Style
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core.actions import ALONE, CALL, PASS
-from euchre_env.core.card_sense import trumps_of
+from euchre_env.core.card_queries import trumps_of
 from euchre_env.core.cards import (
     ACE,
     CARDS_IN,
@@ -13,9 +13,9 @@ from euchre_env.core.cards import (
     KING,
     SUITS,
     card_of,
-    colour_mate,
     printed_suit,
     rank_of,
+    same_colour_suit,
 )
 from euchre_env.core.engine import EUCHRE_POINTS, MARCH_POINTS, partner_of, points_needed, team_of
 from euchre_env.core.state import DEFEND, NONE, SEATS, TURNED_DOWN, ViewRecord
@@ -93,7 +93,7 @@ def _can_go_alone(
 @jitable
 def _strength(view: ViewRecord, hand: int, trump: int, weights: HandWeights) -> int:
     trumps = size(hand & trumps_of(trump))
-    right, left = has(hand, card_of(trump, JACK)), has(hand, card_of(colour_mate(trump), JACK))
+    right, left = has(hand, card_of(trump, JACK)), has(hand, card_of(same_colour_suit(trump), JACK))
     ace, king = has(hand, card_of(trump, ACE)), has(hand, card_of(trump, KING))
     high = int(ace) + int(king)
     total = weights.right_bower * right + weights.left_bower * left + weights.high_trump * high
@@ -111,7 +111,7 @@ def _side_suit_strength(
     ace, king = has(hand, card_of(suit, ACE)), has(hand, card_of(suit, KING))
     if view.upcard_fate == TURNED_DOWN and view.upcard == card_of(suit, ACE):
         ace, king = king, False
-    ace_weight = weights.ace_of_next if suit == colour_mate(trump) else weights.ace
+    ace_weight = weights.ace_of_next if suit == same_colour_suit(trump) else weights.ace
     total = ace * (ace_weight + weights.backed_ace * backed)
     total += king * (weights.king + weights.king_with_ace * ace)
     return total + weights.void * (backed & (hand & CARDS_IN[trump, suit] == 0))  # type: ignore[no-any-return]
@@ -135,7 +135,7 @@ def _threshold(view: ViewRecord, suit: int, style: Style) -> int:
         if _place(view) == FIRST and _better_in_round_two(view, suit, style):
             needed += style.wait_for_round_two
     else:
-        is_next = suit == colour_mate(printed_suit(view.upcard))
+        is_next = suit == same_colour_suit(printed_suit(view.upcard))
         needed = _by_place(view, style.call_next if is_next else style.call_reverse)
         if view.rules.stick_the_dealer and team_of(view.seat) != team_of(view.dealer):
             needed += style.dealer_will_be_stuck

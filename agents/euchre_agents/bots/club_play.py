@@ -4,7 +4,7 @@ from euchre_agents.bots.side_cards import best_lead, most_spare
 from euchre_agents.bots.style import Style
 from euchre_env._support.bits import bit, has, size
 from euchre_env._support.jit import jitable
-from euchre_env.core.card_sense import (
+from euchre_env.core.card_queries import (
     bosses,
     may_hold,
     outranked_by,

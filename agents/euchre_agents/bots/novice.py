@@ -3,10 +3,10 @@
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core.actions import ALONE, CALL, PASS
-from euchre_env.core.card_sense import strongest, trumps_of, weakest
+from euchre_env.core.card_queries import strongest, trumps_of, weakest
 from euchre_env.core.cards import ACE, BEATERS, JACK, NINE, SUITS, TEN, card_of
-from euchre_env.core.chance import below
 from euchre_env.core.engine import partner_of, tricks_played
+from euchre_env.core.rng import random_below
 from euchre_env.core.state import BID, DISCARD, NONE, PLAY, ViewRecord
 
 TRICKS_TO_CALL = 2  # the partner is trusted for the third
@@ -32,7 +32,7 @@ def choose(view: ViewRecord) -> int:
 
 @jitable
 def _heads(view: ViewRecord) -> bool:
-    return below(view.seed, 2) == 0
+    return random_below(view.seed, 2) == 0
 
 
 @jitable

@@ -3,7 +3,7 @@
 from euchre_agents.bots.style import SideCardWeights
 from euchre_env._support.bits import bit, lowest, size, without_lowest
 from euchre_env._support.jit import jitable
-from euchre_env.core.card_sense import (
+from euchre_env.core.card_queries import (
     may_hold,
     outranked_by,
     strongest,
@@ -12,7 +12,7 @@ from euchre_env.core.card_sense import (
     unseen_cards,
     weakest,
 )
-from euchre_env.core.cards import POWER, SUIT_OF, colour_mate
+from euchre_env.core.cards import POWER, SUIT_OF, same_colour_suit
 from euchre_env.core.engine import left_of, partner_of
 from euchre_env.core.state import NONE, ViewRecord
 
@@ -52,7 +52,7 @@ def _appeal(view: ViewRecord, hand: int, card: int, trump: int, weights: SideCar
     higher_out = size(outranked_by(trump, card, unseen))
     total = weights.rank * POWER[trump, card] + weights.cards_out * size(unseen & suit)
     total += weights.boss * (higher_out == 0) + weights.second_best * (higher_out == 1)
-    total += weights.next_suit * (SUIT_OF[trump, card] == colour_mate(trump))
+    total += weights.next_suit * (SUIT_OF[trump, card] == same_colour_suit(trump))
     top = strongest(trump, hand & suit)
     if hand & suit == bit(card):
         total += weights.singleton_with_trumps if hand & trumps_of(trump) else weights.singleton

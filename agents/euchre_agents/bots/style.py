@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from euchre_env._support.files import Kind, check_output, read_json, write_atomically
+from euchre_env._support.files import OutputKind, check_output, read_json, write_atomically
 from euchre_env.core.state import Array, record_dtype
 from euchre_env.errors import EuchreError
 
@@ -14,7 +14,7 @@ SHIPPED_STYLE = Path(__file__).with_name("heuristic.json")
 CLUB_THRESHOLDS = Path(__file__).with_name("club.json")
 MAX_STYLE_BYTES = 100_000
 MAX_WEIGHT = 10_000
-PARAMETER_FILE = Kind("a file of parameters", ".json", b'{\n  "with_partner.')
+PARAMETER_FILE = OutputKind("a file of parameters", ".json", b'{\n  "with_partner.')
 
 
 class HandWeights:

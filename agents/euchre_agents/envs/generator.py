@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from euchre_agents.envs.seated import SeatedTables
+from euchre_agents.envs.seated_tables import SeatedTables
 
 _UNKNOWN_SEED = -1  # Gymnasium's mark for an assigned generator
 

@@ -1,6 +1,6 @@
 """What every environment with seated agents says about them."""
 
-from euchre_agents.envs.seated import SeatedTables
+from euchre_agents.envs.seated_tables import SeatedTables
 from euchre_agents.pool import Pool
 
 

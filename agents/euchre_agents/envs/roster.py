@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from euchre_agents.agent import Agent
-from euchre_agents.pool import Pool, drawn_member, members_of
-from euchre_agents.rollout.lineup import PLACE, Lineup, same_seats
-from euchre_agents.rollout.seating import seated
-from euchre_agents.specs import opened
+from euchre_agents.pool import Pool, pool_members, sample_member
+from euchre_agents.rollout.lineup import AGENT_INDEX, Lineup, same_seats
+from euchre_agents.rollout.seating import seat_agents
+from euchre_agents.specs import open_agents
 from euchre_env._support.jit import jitable
-from euchre_env.core.chance import uniform
 from euchre_env.core.engine import left_of, partner_of
+from euchre_env.core.rng import uniform
 from euchre_env.core.state import Array
 
 _LEARNER = 0  # its place in the lineup
@@ -77,12 +77,12 @@ class Roster:
             pool.owner.close()
 
     def _seat(self, pool: Pool, seats: int) -> _OpenPool:
-        members, shares = members_of(pool)
+        members, shares = pool_members(pool)
         with ExitStack() as stack:
-            agents = stack.enter_context(opened(*members))
-            seating = stack.enter_context(seated([a for a in agents for _ in range(seats)]))
+            agents = stack.enter_context(open_agents(*members))
+            seating = stack.enter_context(seat_agents([a for a in agents for _ in range(seats)]))
             owner = stack.pop_all()
-        places = np.array([self._add(agent) for agent in seating.agents], PLACE)
+        places = np.array([self._add(agent) for agent in seating.agents], AGENT_INDEX)
         self._open.append(_OpenPool(shares, places[seating.places].reshape(-1, seats), owner))
         return self._open[-1]
 
@@ -102,8 +102,8 @@ class Roster:
 
 @jitable
 def draw_players(draws: Draws, key: int, learner: int, seats: Array) -> None:
-    ally = drawn_member(draws.partner_shares, uniform(key, _PARTNER_COIN))
-    rival = drawn_member(draws.opponent_shares, uniform(key, _OPPONENTS_COIN))
+    ally = sample_member(draws.partner_shares, uniform(key, _PARTNER_COIN))
+    rival = sample_member(draws.opponent_shares, uniform(key, _OPPONENTS_COIN))
     seats[learner], seats[partner_of(learner)] = _LEARNER, draws.partner_places[ally, 0]
     seats[left_of(learner)] = draws.opponent_places[rival, 0]
     seats[partner_of(left_of(learner))] = draws.opponent_places[rival, 1]

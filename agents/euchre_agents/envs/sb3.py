@@ -7,7 +7,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from euchre_agents.envs.pools import WithPools
-from euchre_agents.envs.seated import SeatedTables, row_of
+from euchre_agents.envs.seated_tables import SeatedTables, row_of
 from euchre_agents.envs.single import TableEnv
 from euchre_env.core.state import Array
 from euchre_env.core.state_arrays import action_array

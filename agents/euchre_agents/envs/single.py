@@ -7,9 +7,9 @@ import numpy as np
 
 from euchre_agents.envs.generator import DealsFromGenerator
 from euchre_agents.envs.pools import WithPools
-from euchre_agents.envs.seated import SeatedTables, row_of
+from euchre_agents.envs.seated_tables import SeatedTables, row_of
 from euchre_env.core.actions import ACTIONS, action_id
-from euchre_env.core.chance import checked_seed
+from euchre_env.core.rng import checked_seed
 from euchre_env.core.state import Array
 from euchre_env.envs.episodes import Player
 from euchre_env.render.modes import RENDER_FPS, RENDER_MODES, render

@@ -10,10 +10,10 @@ from gymnasium.vector.utils import batch_space
 
 from euchre_agents.envs.generator import DealsFromGenerator
 from euchre_agents.envs.pools import WithPools
-from euchre_agents.envs.seated import SeatedTables, row_of
+from euchre_agents.envs.seated_tables import SeatedTables, row_of
 from euchre_agents.envs.single import EuchreEnv
 from euchre_env.core.actions import ACTIONS
-from euchre_env.core.chance import checked_seed
+from euchre_env.core.rng import checked_seed
 from euchre_env.core.state import Array
 from euchre_env.core.state_arrays import action_array
 from euchre_env.envs.episodes import Player

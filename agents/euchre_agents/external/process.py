@@ -49,9 +49,9 @@ class ProcessAgent(Agent):
     def for_one_seat(self) -> AbstractContextManager[Agent]:
         """A process of its own, since a program can remember what it is shown."""
         self._hash_files()  # as they are now, for the processes that are about to read them
-        seated = copy.copy(self)
-        seated._running = None
-        return closing(seated)
+        own_copy = copy.copy(self)
+        own_copy._running = None
+        return closing(own_copy)
 
     def act(self, views: Views) -> Array:
         require_turn(views)

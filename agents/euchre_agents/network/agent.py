@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
-from euchre_agents.candidates import MAX_LEGAL, options_in
+from euchre_agents.candidates import MAX_LEGAL, allowed_actions
 from euchre_agents.network.architecture import Architecture
 from euchre_agents.network.compiled import WORKSPACE, best_action, judge_action, pack, run_trunk
 from euchre_agents.network.kernels import list_options
@@ -110,7 +110,7 @@ def _advantages(
 ) -> Array:
     advantages = np.full((len(views), ACTIONS), -np.inf, np.float32)
     for row, view in enumerate(views):
-        options, best = options_in(view, only_candidates), NONE
+        options, best = allowed_actions(view, only_candidates), NONE
         for slot in range(size(view.legal)):
             better = best == NONE or scores[row, slot] > scores[row, best]
             best = slot if better and has(options, actions[row, slot]) else best

@@ -61,7 +61,7 @@ def write_tensors(path: Path, tensors: Mapping[str, "Tensor"], description: dict
     write_atomically(path, safetensors.torch.save(copies, {METADATA_KEY: metadata}))
 
 
-class Stored:
+class SafetensorsFile:
     """One of our files, read whole: Windows cannot replace one that is mapped into memory."""
 
     def __init__(self, path: Path) -> None:
@@ -101,7 +101,7 @@ class StoredNetwork:
     """A checkpoint that is well described, and whose code, if it names any, is trusted."""
 
     def __init__(self, path: Path) -> None:
-        self._file = file = Stored(path)
+        self._file = file = SafetensorsFile(path)
         if file.format == 1:  # its networks choose among all legal actions
             file.metadata["candidates"] = False
         try:

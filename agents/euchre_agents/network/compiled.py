@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from euchre_agents.candidates import is_bidding, options_in
+from euchre_agents.candidates import allowed_actions, is_bidding
 from euchre_agents.network.architecture import (
     CONTEXT,
     MLP,
@@ -106,7 +106,7 @@ def pack(architecture: Architecture, tensors: Mapping[str, Array]) -> tuple[Arra
 
 @jitable
 def best_action(network: NetworkRecord, weights: Array, view: ViewRecord, work: Workspace) -> int:
-    options = options_in(view, network.candidates)
+    options = allowed_actions(view, network.candidates)
     best, highest = lowest(options), -np.inf
     if without_lowest(options):
         run_trunk(network, weights, view, work)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from euchre_agents.candidates import MAX_LEGAL, options_in
+from euchre_agents.candidates import MAX_LEGAL, allowed_actions
 from euchre_agents.network.encoders.catalogue import VALUE, describe, encode, output_of
 from euchre_env._support.bits import lowest, without_lowest
 from euchre_env._support.jit import jitable
@@ -12,7 +12,7 @@ from euchre_env.core.state import NONE, Array
 @jitable
 def list_options(row: int, views: Array, only_candidates: bool, actions: Array) -> None:
     """Fill a row of `[views, MAX_LEGAL]` with the view's candidates or legal actions, then NONE."""
-    options = options_in(views[row], only_candidates)
+    options = allowed_actions(views[row], only_candidates)
     for slot in range(MAX_LEGAL):
         actions[row, slot] = lowest(options) if options else NONE
         options = without_lowest(options)

@@ -112,7 +112,7 @@ class Model(nn.Module):
                 for segment, piece in zip(encoder.segments, pieces, strict=True)
             }
         if "features" in self._extras:
-            legal = encode_views(encoder, views, options_of(views, only_candidates=False))
+            legal = encode_views(encoder, views, allowed_action_slots(views, only_candidates=False))
             by_output = inputs.new_zeros((len(inputs), OUTPUTS, FEATURES.itemsize))
             rows = torch.arange(len(inputs), device=inputs.device)[:, None]
             by_output[rows, legal.outputs] = legal.features.to(inputs.dtype)
@@ -149,7 +149,7 @@ def encode_views(encoder: Encoder, views: Tensor, actions: Tensor) -> Encoded:
     return Encoded(inputs[:, : encoder.size], features, outputs)
 
 
-def options_of(views: Tensor, only_candidates: bool) -> Tensor:
+def allowed_action_slots(views: Tensor, only_candidates: bool) -> Tensor:
     """int8 `[views, MAX_LEGAL]`: each view's candidates or legal actions, padded with NONE."""
     actions = views.new_full((len(views), MAX_LEGAL), NONE)
     launch(list_options, len(views), Records(views, VIEW), only_candidates, actions)

@@ -18,7 +18,7 @@ from euchre_agents.devices.tensors import (
 )
 from euchre_agents.network.agent import CompiledAgent, Estimates, NetworkAgent
 from euchre_agents.network.architecture import BUILT_IN
-from euchre_agents.network.models import Model, options_of
+from euchre_agents.network.models import Model, allowed_action_slots
 from euchre_env.core.state import DISCARD, NONE, PLAY, VIEW, Array
 from euchre_env.view import Views
 
@@ -52,7 +52,7 @@ class TorchAgent(NetworkAgent):
 
     def choose(self, views: Tensor) -> Tensor:
         """`act`, on the device where the views' bytes and the model lie."""
-        actions = options_of(views, self.architecture.candidates)
+        actions = allowed_action_slots(views, self.architecture.candidates)
         scores = self._estimate(views, actions, least_actions=2).scores
         best = scores.masked_fill(actions == NONE, -torch.inf).argmax(1, keepdim=True)
         return actions.gather(1, best).squeeze(1).long()
@@ -72,7 +72,7 @@ class TorchAgent(NetworkAgent):
         return Estimates(scores, points, values)
 
 
-def agent_of(model: Model, fast: bool = False) -> NetworkAgent:
+def snapshot_agent(model: Model, fast: bool = False) -> NetworkAgent:
     """A snapshot of `model` that plays on the CPU: compiled, if it is a built-in network."""
     if model.architecture.network in BUILT_IN:
         return CompiledAgent(model.architecture, model.arrays())

@@ -9,7 +9,7 @@ from euchre_agents.agent import Agent, AgentError, agent_failure
 from euchre_agents.bots.bot import Bot, BotRecord, bot_action
 from euchre_agents.network.agent import CompiledAgent
 from euchre_agents.network.compiled import WORKSPACE, NetworkRecord, best_action
-from euchre_agents.rollout.foresight import settle_if_foregone
+from euchre_agents.rollout.early_termination import score_if_decided
 from euchre_env._support.bits import has, lowest, without_lowest
 from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
@@ -20,7 +20,7 @@ from euchre_env.errors import EuchreError
 from euchre_env.view import Views
 
 _CALLER, _ASKED, _BOT, _NETWORK = range(4)  # who makes a player's moves
-PLACE = np.int16  # an index into a lineup
+AGENT_INDEX = np.int16  # an index into a lineup
 
 
 class Player:
@@ -82,7 +82,7 @@ class Lineup:
 
 def same_seats(places: Array | Sequence[int] | int, tables: int) -> Array:
     """`seats` for `Lineup.play`, from the places at one table or the one place of all seats."""
-    return np.full((tables, SEATS), places, PLACE)
+    return np.full((tables, SEATS), places, AGENT_INDEX)
 
 
 def take_turn(agent: Agent, states: Array, tables: Array) -> None:
@@ -126,7 +126,7 @@ def advance(
         action = NONE
         if player.kind != _CALLER and not without_lowest(view.legal):
             action = lowest(view.legal)
-        elif stop_early and view.phase == PLAY and settle_if_foregone(state):
+        elif stop_early and view.phase == PLAY and score_if_decided(state):
             break
         elif player.kind == _BOT:
             action = bot_action(player.bot, view)
@@ -143,7 +143,7 @@ def advance(
 def _advance_all(
     states: Array, seats: Array, players: Array, weights: Array | None, stop_early: bool
 ) -> Array:
-    waiting_for, work = np.empty(len(states), PLACE), np.empty(1, WORKSPACE)
+    waiting_for, work = np.empty(len(states), AGENT_INDEX), np.empty(1, WORKSPACE)
     for table in range(len(states)):
         waiting_for[table] = advance(
             states[table], seats[table], players, weights, work[0], stop_early

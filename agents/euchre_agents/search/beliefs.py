@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from euchre_agents.search.habits import Habits
 from euchre_agents.search.holdings import Holdings, hand_at, holdings_of, thinned
+from euchre_agents.search.opponent_model import OpponentModel
 from euchre_agents.search.sampler import blank_world, restore_deck, sample_states
 from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads
 from euchre_env.core import engine
-from euchre_env.core.chance import KEY_BITS, derive, uniform
+from euchre_env.core.rng import KEY_BITS, fold_in, uniform
 from euchre_env.core.state import SEATS, STATE, Array
 
 _MOST_ENUMERATED = 300_000  # combinations of the seats' hands
@@ -30,7 +30,12 @@ class Belief(NamedTuple):
 
 
 def believe(
-    views: Array, habits: Sequence[Habits], worlds: int, hands: int, seed: int, threads: int = 1
+    views: Array,
+    habits: Sequence[OpponentModel],
+    worlds: int,
+    hands: int,
+    seed: int,
+    threads: int = 1,
 ) -> Belief:
     """At most `worlds` for the first of `views`. Each seat's `habits` weigh some of its `hands`."""
     random = np.random.default_rng(seed)
@@ -102,7 +107,7 @@ def _draw_worlds(
             )
     picks, count = np.empty((worlds, SEATS), np.int32), 0
     for attempt in range(worlds * _TRIES_PER_WORLD):
-        tickets, taken, shared = derive(key, attempt), 0, 0
+        tickets, taken, shared = fold_in(key, attempt), 0, 0
         for seat in range(SEATS):
             hand = cards[seat, (tickets >> (_TICKET_BITS * seat)) & (_TICKETS - 1)]
             taken, shared = taken | hand, shared | (taken & hand)
@@ -123,9 +128,9 @@ def _lay_out(
 ) -> None:
     view = views[0]
     for world, state in enumerate(states):
-        blank_world(view, derive(derive(key, -1 - SEATS), world), state)
+        blank_world(view, fold_in(fold_in(key, -1 - SEATS), world), state)
         state.discard = discards[picks[world, view.dealer]]
         for seat in range(SEATS):
             state.hands[seat] = hand_at(view, seat, dealt[seat][picks[world, seat]], state.discard)
-        engine.face_next_player(state)
+        engine.update_current_view(state)
         restore_deck(state)

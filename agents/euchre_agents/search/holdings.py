@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from euchre_agents.search.habits import Habits
+from euchre_agents.search.opponent_model import OpponentModel
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import entry_point, jitable
 from euchre_env.core import engine
-from euchre_env.core.card_sense import unseen_cards
+from euchre_env.core.card_queries import unseen_cards
 from euchre_env.core.cards import CARDS
-from euchre_env.core.chance import coin
+from euchre_env.core.rng import random_bits
 from euchre_env.core.state import (
     DISCARD,
     HAND_SIZE,
@@ -66,7 +66,7 @@ def thinned(weights: Array, count: int, random: np.random.Generator) -> tuple[Ar
     return order[:count], np.maximum(1, priority[order[count]] / weights[order[:count]])
 
 
-def holdings_of(views: Array, seat: int, habits: Habits, most: int, seed: int) -> Holdings:
+def holdings_of(views: Array, seat: int, habits: OpponentModel, most: int, seed: int) -> Holdings:
     """For the first of `views`. At each of the seat's moves, at most `most` hands are weighed."""
     random, (dealt, moves) = np.random.default_rng(seed), _hands_and_moves(views, seat)
     ones = np.ones(len(dealt))
@@ -169,12 +169,12 @@ def _views_before(
     now, then = views[0], replay[0]
     engine.open_bidding(then, now.dealer, now.upcard)
     for earlier in range(move):
-        engine.announce(then, now.move_action[earlier])
+        engine.apply_public_action(then, now.move_action[earlier])
     settled = then.phase == PLAY and engine.result_is_certain(then)
     for row in range(0 if settled else len(dealt)):
         past[count], rows[count] = then, row
         view = past[count]
-        view.seat, view.seed, view.discard = then.turn, coin(seed + move, row), discards[row]
+        view.seat, view.seed, view.discard = then.turn, random_bits(seed + move, row), discards[row]
         view.hand = hand_at(then, then.turn, dealt[row], discards[row])
         view.legal = engine.legal_actions(view)
         count += without_lowest(view.legal) != 0

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from euchre_agents.agent import Agent
+from euchre_agents.match_equity import MatchEquity
 from euchre_agents.network.agent import NetworkAgent
-from euchre_agents.rewards import Stakes
-from euchre_agents.rollout.lineup import PLACE, Lineup
-from euchre_agents.search import habits
+from euchre_agents.rollout.lineup import AGENT_INDEX, Lineup
+from euchre_agents.search import opponent_model
 from euchre_agents.search.beliefs import Belief, believe
 from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads, slices
@@ -45,27 +45,27 @@ class Trial:
     tried: Array  # [actions]: on so many of the worlds, from the first
     weights: Array  # [worlds], as in a `Belief`
     noise: Array
-    stakes: Stakes
+    equity: MatchEquity
 
     @classmethod
     def of(cls, belief: Belief, actions: int) -> "Trial":
         """With nothing tried yet. One seat is to act in all of the belief's worlds."""
-        ends, stakes = (
+        ends, equity = (
             np.zeros((actions, len(belief.states)), ENDING),
-            Stakes(belief.states[0].current),
+            MatchEquity(belief.states[0].current),
         )
-        return cls(ends, np.zeros(actions, int), belief.weights, belief.noise, stakes)
+        return cls(ends, np.zeros(actions, int), belief.weights, belief.noise, equity)
 
     @property
     def points(self) -> Array:
         """What the viewer's team gained on the other."""
-        paid, team = self.ends["points"], self.stakes.team
+        paid, team = self.ends["points"], self.equity.team
         return np.asarray(paid[..., team] - paid[..., 1 - team], float)
 
     @property
     def win_chances(self) -> Array:
         """That team's chance of winning the game afterwards."""
-        return self.stakes.chance_after(self.ends["points"])
+        return self.equity.chance_after(self.ends["points"])
 
     def mean(self, values: Array, less: int | None = None, swing: float = 0) -> tuple[Array, Array]:
         """Each action's mean and its standard error, or their differences from action `less`.
@@ -95,13 +95,13 @@ class Lookahead:
         if not isinstance(judge, NetworkAgent):
             raise EuchreError(f"looking ahead takes a trained network, which {judge.name} is not")
         self.judge, self._known, self._hedge = judge, opponents, hedge
-        self._lineup = Lineup([judge, opponents or habits.book_player()])
+        self._lineup = Lineup([judge, opponents or opponent_model.book_player()])
 
     def believe(self, views: Array, worlds: int, seed: int, threads: int = 1) -> Belief:
         """For the first of `views`."""
         worlds = whole_number("deals", worlds, 1, MAX_WORLDS)
-        ours = habits.of_stranger(self.judge)
-        theirs = habits.of_known(self._known) if self._known else ours
+        ours = opponent_model.unknown_policy_model(self.judge)
+        theirs = opponent_model.known_policy_model(self._known) if self._known else ours
         by_seat = [theirs if opposes else ours for opposes in _opposing_seats(views)]
         hands = max(_LEAST_HANDS, _HANDS_PER_WORLD * worlds)
         return believe(views, by_seat, worlds, hands, seed, threads)
@@ -114,7 +114,7 @@ class Lookahead:
         rows, worlds = np.repeat(np.arange(len(more)), list(map(len, more))), np.concatenate(more)
         replaced = (self._known is not None) | (self._hedge & ((worlds + 1) % _BOOK_EVERY == 0))
         opposing = np.outer(replaced, _opposing_seats(states["current"]))
-        places = np.where(opposing, _OPPONENT, _JUDGE).astype(PLACE)
+        places = np.where(opposing, _OPPONENT, _JUDGE).astype(AGENT_INDEX)
 
         def play(piece: slice) -> None:
             tables = states.take(worlds[piece])

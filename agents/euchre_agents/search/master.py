@@ -106,7 +106,7 @@ class Master(Agent):
             count = min(max(2 * trial.tried[0], _FIRST_WORLDS), worlds)
             racing[0] = True  # it is the yardstick
             self.lookahead.roll_out(trial, belief.states, actions, count * racing)
-            rewards = trial.stakes.reward(trial.ends["points"])
+            rewards = trial.equity.reward(trial.ends["points"])
             found, error = trial.mean(rewards, less=0, swing=1)
             trust = doubt**2 / (doubt**2 + error**2)
             gains = np.where(racing, trust * found + (1 - trust) * believed, gains)

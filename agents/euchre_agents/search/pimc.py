@@ -11,7 +11,7 @@ from euchre_agents.search.solver.solve import add_action_points
 from euchre_env._support.bits import bit, has, lowest
 from euchre_env._support.jit import entry_point
 from euchre_env.core.actions import ACTIONS, PASS
-from euchre_env.core.card_sense import weakest
+from euchre_env.core.card_queries import weakest
 from euchre_env.core.state import STATE, Array
 from euchre_env.view import Views
 

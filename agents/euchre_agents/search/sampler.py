@@ -10,9 +10,9 @@ import numpy as np
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import entry_point, jitable
 from euchre_env.core import engine
-from euchre_env.core.card_sense import unseen_cards
+from euchre_env.core.card_queries import unseen_cards
 from euchre_env.core.cards import CARDS, DECK
-from euchre_env.core.chance import checked_seed, derive
+from euchre_env.core.rng import checked_seed, fold_in
 from euchre_env.core.state import (
     DISCARD,
     HAND_SIZE,
@@ -106,7 +106,7 @@ def total_worlds(counts: WorldCounts) -> int:
 def blank_world(view: ViewRecord, key: int, state: State) -> None:
     """The position of `view` with no hidden card placed, and later deals and coins from `key`."""
     state.current = view
-    state.deal_key, state.coin_key, state.hand_number = derive(key, 0), derive(key, 1), 0
+    state.deal_key, state.policy_key, state.hand_number = fold_in(key, 0), fold_in(key, 1), 0
     state.discard = view.discard
     for seat in range(SEATS):
         state.hands[seat] = view.hand if seat == view.seat else 0
@@ -130,7 +130,7 @@ def deal_hidden_cards(view: ViewRecord, counts: WorldCounts, key: int, state: St
                         state.hands[place] |= bit(card)
                     break
                 number -= ways
-    engine.face_next_player(state)
+    engine.update_current_view(state)
 
 
 @jitable
@@ -159,6 +159,6 @@ def _sample(views: Array, seed: int, states: Array) -> bool:
     if not total_worlds(counts):
         return False
     for sample in range(len(states)):
-        deal_hidden_cards(views[0], counts, derive(seed, sample), states[sample])
+        deal_hidden_cards(views[0], counts, fold_in(seed, sample), states[sample])
         restore_deck(states[sample])
     return True

@@ -9,7 +9,7 @@ from euchre_env.core.engine import MAX_HANDS
 from euchre_env.core.state import SEATS, TEAMS, Array
 from euchre_evaluation.matches.duplicate import Boards
 from euchre_evaluation.matches.hands import HandFacts, most_points, sum_by_row
-from euchre_evaluation.matches.intervals import Interval, Tally
+from euchre_evaluation.matches.intervals import Interval, RunningSums
 from euchre_evaluation.matches.match import Watcher
 
 COSTLIEST = 10
@@ -49,7 +49,7 @@ class Breakdown(Watcher):
     needs_hands = True
 
     def __init__(self) -> None:
-        self._tallies: dict[tuple[str, str], Tally] = {}
+        self._tallies: dict[tuple[str, str], RunningSums] = {}
         self._costliest: list[tuple[CostlyHand, Array]] = []
         self._most = 0
 
@@ -60,7 +60,7 @@ class Breakdown(Watcher):
         points = np.where(tables == 0, hands.team_0_gain, -hands.team_0_gain)
         for group, kinds in _kinds(hands, tables).items():
             for name, marked in kinds.items():
-                self._tallies.setdefault((group, name), Tally()).add(
+                self._tallies.setdefault((group, name), RunningSums()).add(
                     points=sum_by_row(rows, points * marked, count),
                     marked=sum_by_row(rows, marked, count),
                     hands=boards.hands.sum(1),

@@ -11,7 +11,7 @@ import numpy as np
 
 from euchre_agents.agent import Agent, AgentError
 from euchre_agents.rollout.lineup import Lineup, same_seats
-from euchre_agents.rollout.seating import Seating, seated
+from euchre_agents.rollout.seating import Seating, seat_agents
 from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads, slices, thread_count
 from euchre_env.core import engine
@@ -75,7 +75,7 @@ class Duplicate:
             for player in self.players:
                 stack.enter_context(player.on_one_core())
             seatings = [
-                stack.enter_context(seated([self.players[role] for role in roles]))
+                stack.enter_context(seat_agents([self.players[role] for role in roles]))
                 for roles in SEATING[: self.tables]
             ]
             play_batch = partial(self._play_batch, seatings)

@@ -19,7 +19,7 @@ _MIXTURE_HANDS = 500  # the confidence sequence is at its tightest after eight t
 Interval = tuple[float, float]
 
 
-def margin_of(error: float, degrees: float) -> float:
+def t_margin(error: float, degrees: float) -> float:
     """Half the width of Student's interval."""
     from scipy.special import stdtrit  # slow to import, and the judge needs only Z
 
@@ -50,7 +50,7 @@ class Estimate(NamedTuple):
         return Estimate(self.value, (max(self.ci[0], low), min(self.ci[1], high)))
 
 
-class Tally:
+class RunningSums:
     """Sums and cross products of whole-number columns, one row for each independent unit.
 
     Whole numbers add exactly, so no result depends on how the rows were batched.
@@ -88,7 +88,7 @@ class Tally:
         variance += ratio**2 * self.covariance(bottom, bottom)
         squares = max(variance, 0) * self.units + UNSEEN_EVENTS * event**2
         error = math.sqrt(squares) / self.total(bottom)
-        return Estimate.around(ratio, widening * margin_of(error, self.units - 1))
+        return Estimate.around(ratio, widening * t_margin(error, self.units - 1))
 
     def share(self, name: str, most: int, event: int, widening: float = 1) -> Estimate:
         """The mean of a column that runs from 0 to `most`, as a fraction of `most`.

@@ -7,15 +7,20 @@ from dataclasses import dataclass
 from typing import Literal
 
 from euchre_agents.external.python import DEFAULT_TIMEOUT, MAX_BATCH_SIZE
-from euchre_agents.specs import AgentLike, opened
+from euchre_agents.specs import AgentLike, open_agents
 from euchre_env.core.engine import EUCHRE_POINTS
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import TEAMS
-from euchre_env.envs.episodes import given_or_fresh
+from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError, whole_number
 from euchre_evaluation.matches.duplicate import UNFINISHED, WON, Boards, Duplicate
 from euchre_evaluation.matches.hands import most_points
-from euchre_evaluation.matches.intervals import Estimate, Interval, Tally, widening_for_any_stop
+from euchre_evaluation.matches.intervals import (
+    Estimate,
+    Interval,
+    RunningSums,
+    widening_for_any_stop,
+)
 from euchre_evaluation.matches.provenance import AgentIdentity, Result, identities
 
 DEFAULT_GAMES = 2000
@@ -26,10 +31,12 @@ ROLES = ("a", "b", "partner_a", "partner_b")
 _FIRST_LOOK, _LOOK_GROWTH = 30, 1.1  # in boards
 
 Stop = Literal["sign", "margin", "limit"]
-ShareCallback = Callable[[float], None]  # told the share of the work that is done
+ProgressCallback = Callable[[float], None]  # told the share of the work that is done
 
 
-def part_of(progress: ShareCallback | None, number: int, parts: int) -> ShareCallback | None:
+def sub_progress(
+    progress: ProgressCallback | None, number: int, parts: int
+) -> ProgressCallback | None:
     """Progress for one of several equal parts of the work."""
     return None if progress is None else lambda share: progress((number + share) / parts)
 
@@ -83,7 +90,7 @@ def evaluate(
     batch_size: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     watchers: Sequence[Watcher] = (),
-    progress: ShareCallback | None = None,
+    progress: ProgressCallback | None = None,
 ) -> MatchResult:
     """Play `a` against `b` in duplicate, over whole `games` or single `hands` at 0-0.
 
@@ -93,15 +100,15 @@ def evaluate(
     out zero or is within `margin`, and the intervals are widened to allow for that.
     """
     boards = board_count(games, hands, MAX_COUNT if until_clear else DEFAULT_GAMES)
-    rules, seed, looks = Rules.of(rules), given_or_fresh(seed), _looks(boards if until_clear else 0)
+    rules, seed, looks = Rules.of(rules), seed_or_random(seed), _looks(boards if until_clear else 0)
     if not margin > 0:
         raise EuchreError(f"margin must be above 0, not {margin}")
     stop: Stop | None = "limit" if until_clear else None
     if batch_size is not None:
         whole_number("batch_size", batch_size, 1, MAX_BATCH_SIZE)
     specs = a, b, a if partner_a is None else partner_a, b if partner_b is None else partner_b
-    tally = Tally()
-    with opened(*specs, timeout=timeout) as players:
+    tally = RunningSums()
+    with open_agents(*specs, timeout=timeout) as players:
         keep_hands = any(watcher.needs_hands for watcher in watchers)
         match = Duplicate(players, rules, seed, whole_games=hands is None, keep_hands=keep_hands)
         with closing(match.play(boards, threads, batch_size, looks)) as batches:
@@ -139,7 +146,7 @@ def _looks(boards: int) -> list[int]:
     return looks[:-1]
 
 
-def _add(tally: Tally, batch: Boards) -> None:
+def _add(tally: RunningSums, batch: Boards) -> None:
     first, second = batch.points.T
     tally.add(
         first=first,
@@ -156,15 +163,15 @@ def largest_swing(rules: Rules) -> int:
     return most_points(rules.lone_march_points) + EUCHRE_POINTS
 
 
-def _points(tally: Tally, rules: Rules, any_stop: bool) -> Estimate:
+def _points(tally: RunningSums, rules: Rules, any_stop: bool) -> Estimate:
     return tally.ratio("points", "hands", largest_swing(rules), _widening(tally, any_stop))
 
 
-def _widening(tally: Tally, any_stop: bool) -> float:
+def _widening(tally: RunningSums, any_stop: bool) -> float:
     return widening_for_any_stop(tally.total("hands")) if any_stop else 1
 
 
-def _result(match: Duplicate, tally: Tally, stop: Stop | None) -> MatchResult:
+def _result(match: Duplicate, tally: RunningSums, stop: Stop | None) -> MatchResult:
     most, wins = most_points(match.rules.lone_march_points), None
     points = _points(tally, match.rules, stop is not None).within(-most, most)
     if match.whole_games:

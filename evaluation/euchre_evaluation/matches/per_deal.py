@@ -8,14 +8,14 @@ from typing import TextIO
 
 import numpy as np
 
-from euchre_env._support.files import Kind, check_output, replacing
+from euchre_env._support.files import OutputKind, check_output, replacing
 from euchre_evaluation.matches.deferred import deferring_failure
 from euchre_evaluation.matches.duplicate import WON, Boards
 from euchre_evaluation.matches.match import Watcher
 
 COLUMNS = ("deal", "points_1", "points_2", "hands_1", "hands_2")
 GAME_COLUMNS = ("won_1", "won_2")
-PER_DEAL_CSV = Kind("a CSV file", ".csv", ",".join(COLUMNS).encode())
+PER_DEAL_CSV = OutputKind("a CSV file", ".csv", ",".join(COLUMNS).encode())
 
 
 class _CsvRows(Watcher):

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from euchre_agents.external.python import DEFAULT_TIMEOUT
-from euchre_agents.specs import AgentLike, opened
+from euchre_agents.specs import AgentLike, open_agents
 from euchre_env.core.engine import MAX_HANDS
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import TEAMS
-from euchre_env.envs.episodes import given_or_fresh
+from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import whole_number
 from euchre_evaluation.matches.duplicate import Duplicate
 from euchre_evaluation.matches.hands import HandFacts, sum_by_row
-from euchre_evaluation.matches.intervals import Estimate, Tally
-from euchre_evaluation.matches.match import MAX_COUNT, ROLES, ShareCallback
+from euchre_evaluation.matches.intervals import Estimate, RunningSums
+from euchre_evaluation.matches.match import MAX_COUNT, ROLES, ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
 
 DEFAULT_GAMES = 10_000
@@ -66,12 +66,12 @@ def table_stats(
     rules: Rules = DEFAULT_RULES,
     threads: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-    progress: ShareCallback | None = None,
+    progress: ProgressCallback | None = None,
 ) -> TableStats:
     """Self-play over `games` games. Intervals take the game as the unit."""
     games, rules = whole_number("games", games, 1, MAX_COUNT), Rules.of(rules)
-    seed, tally = given_or_fresh(seed), Tally()
-    with opened(agent, timeout=timeout) as (player,):
+    seed, tally = seed_or_random(seed), RunningSums()
+    with open_agents(agent, timeout=timeout) as (player,):
         players = [player] * len(ROLES)
         table = Duplicate(players, rules, seed, True, tables=1, keep_hands=True)
         for boards in table.play(games, threads):

@@ -9,14 +9,14 @@ from statistics import fmean
 
 from euchre_agents.agent import Agent
 from euchre_agents.external.python import DEFAULT_TIMEOUT
-from euchre_agents.specs import AgentLike, opened
-from euchre_env.core.chance import child_seed
+from euchre_agents.specs import AgentLike, open_agents
+from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.intervals import Estimate, Interval
-from euchre_evaluation.matches.ledger import Entry, Ledger, mean_of
-from euchre_evaluation.matches.match import MatchResult, ShareCallback, evaluate, part_of
+from euchre_evaluation.matches.match import MatchResult, ProgressCallback, evaluate, sub_progress
 from euchre_evaluation.matches.provenance import Result
+from euchre_evaluation.matches.result_cache import Entry, ResultCache, paired_mean
 
 MAX_ENTRANTS, MAX_GAUNTLET_ENTRANTS = 32, 1000
 
@@ -67,7 +67,7 @@ def tournament(
     rules: Rules = DEFAULT_RULES,
     threads: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-    progress: ShareCallback | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Tournament:
     """Every pair plays a match of `games` or `hands`, each on deals of its own.
 
@@ -80,13 +80,13 @@ def tournament(
         raise EuchreError(f"a tournament takes {least} to {most} agents, not {len(agents)}")
     if results and not against:
         raise EuchreError("results can be kept only of matches against fixed opponents")
-    ledger = Ledger(Path(results) if results else None, games, hands, seed, rules)
-    with opened(*agents, *against, timeout=timeout) as players:
+    ledger = ResultCache(Path(results) if results else None, games, hands, seed, rules)
+    with open_agents(*agents, *against, timeout=timeout) as players:
         entrants, opponents = _by_name(players[: len(agents)]), _by_name(players[len(agents) :])
         pairs = list(product(entrants, opponents) if against else combinations(entrants, 2))
         matches, entries = [], {name: list[Entry]() for name in entrants}
         for number, (a, b) in enumerate(pairs):
-            share = part_of(progress, number, len(pairs))
+            share = sub_progress(progress, number, len(pairs))
             if against:
                 entries[a].append(ledger.play(entrants[a], opponents[b], None, threads, share))
                 match = entries[a][-1].match
@@ -151,9 +151,11 @@ def _round_robin(matches: list[MatchResult], names: list[str]) -> list[Standing]
 
 
 def _gauntlet(entries: dict[str, list[Entry]]) -> list[Standing]:
-    leader = max(entries.values(), key=lambda own: mean_of(own).value)
+    leader = max(entries.values(), key=lambda own: paired_mean(own).value)
     level = Estimate.around(0.0, 0.0)
     return [
-        Standing(name, *mean_of(own), *(level if own is leader else mean_of(leader, less=own)))
+        Standing(
+            name, *paired_mean(own), *(level if own is leader else paired_mean(leader, less=own))
+        )
         for name, own in entries.items()
     ]

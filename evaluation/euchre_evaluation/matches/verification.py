@@ -5,8 +5,8 @@ from itertools import product
 from typing import Any
 
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_env.envs.episodes import given_or_fresh
-from euchre_evaluation.matches.match import MatchResult, ShareCallback, evaluate, part_of
+from euchre_env.envs.episodes import seed_or_random
+from euchre_evaluation.matches.match import MatchResult, ProgressCallback, evaluate, sub_progress
 from euchre_evaluation.matches.provenance import Result
 
 CLAIM = 0.97
@@ -50,10 +50,10 @@ def verify(
     seed: int | None = None,
     rules: Rules = DEFAULT_RULES,
     threads: int | None = None,
-    progress: ShareCallback | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Verification:
     """Play `heuristic` and `club` against both readings of "random", and the control."""
-    seed = given_or_fresh(seed)
+    seed = seed_or_random(seed)
     pairs = [
         *product(("heuristic", "club"), ("random", "random-cards")),
         ("random-cards", "random"),
@@ -65,15 +65,15 @@ def verify(
             seed=seed,
             rules=rules,
             threads=threads,
-            progress=part_of(progress, number, len(pairs)),
+            progress=sub_progress(progress, number, len(pairs)),
         )
         for number, pair in enumerate(pairs)
     )
-    seated = random.agents["a"], random.agents["b"], random_cards.agents["b"], club.agents["a"]
+    players = random.agents["a"], random.agents["b"], random_cards.agents["b"], club.agents["a"]
     return Verification(
         rules=random.rules,
         seed=seed,
-        agents={agent.name: agent for agent in seated},
+        agents={agent.name: agent for agent in players},
         random=random,
         random_cards=random_cards,
         control=control,

@@ -11,7 +11,13 @@ from euchre_env._support.threads import map_in_threads, slices
 from euchre_env.core import engine
 from euchre_env.core.cards import CARDS
 from euchre_env.core.state import NONE, SEATS, TEAMS, VIEW, Array, State
-from euchre_env.observation import RENAMED, anchor_suit, encode_views, rename_actions, seat_from
+from euchre_env.observation import (
+    RELATIVE_ACTIONS,
+    anchor_suit,
+    encode_views,
+    relative_seat,
+    rename_actions,
+)
 from euchre_env.view import Views
 
 KITTY, DISCARDED, PLAYED = range(SEATS, SEATS + 3)  # where a card is, if no seat holds it
@@ -52,7 +58,7 @@ def _action_values(agent: Master | NetworkAgent, views: Views, threads: int) -> 
 def _renamed(by_action: Array, views: Array, relative: bool) -> Array:
     renamed = np.empty_like(by_action)
     for row, view in enumerate(views):
-        for action, name in enumerate(RENAMED[anchor_suit(view, relative)]):
+        for action, name in enumerate(RELATIVE_ACTIONS[anchor_suit(view, relative)]):
             renamed[row, name] = by_action[row, action]
     return renamed
 
@@ -74,7 +80,7 @@ def _replay(
             if without_lowest(view.legal):
                 views[count], rows[count], actions[count] = view, row, action
                 returns[count] = engine.net_points(end, engine.team_of(view.seat))
-                _locate_cards(state, RENAMED[anchor_suit(view, relative)], places[count])
+                _locate_cards(state, RELATIVE_ACTIONS[anchor_suit(view, relative)], places[count])
                 count += 1
             engine.step(state, action)
     return rows[:count], actions[:count], returns[:count]
@@ -90,6 +96,6 @@ def _locate_cards(state: State, names: Array, places: Array) -> None:
         cards = int(state.hands[seat])
         while cards:
             places[names[lowest(cards)]], cards = (
-                seat_from(state.current, seat),
+                relative_seat(state.current, seat),
                 without_lowest(cards),
             )

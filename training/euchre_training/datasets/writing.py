@@ -11,16 +11,16 @@ import numpy as np
 from safetensors.numpy import save
 
 from euchre_agents.external.python import DEFAULT_TIMEOUT
-from euchre_agents.specs import AgentLike, opened
+from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.files import write_atomically
 from euchre_env._support.threads import thread_count
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import SEATS, STATE, Array
-from euchre_env.envs.episodes import given_or_fresh
+from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.observation import OBSERVATION_VERSION, Suits, is_relative
 from euchre_evaluation.matches.duplicate import Duplicate
-from euchre_evaluation.matches.match import MAX_COUNT, ShareCallback
+from euchre_evaluation.matches.match import MAX_COUNT, ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
 from euchre_training.datasets.decisions import decisions_of
 
@@ -55,17 +55,17 @@ def write_dataset(
     seed: int | None = None,
     threads: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-    progress: ShareCallback | None = None,
+    progress: ProgressCallback | None = None,
 ) -> DatasetInfo:
     """Write the first `hands` hands of `agent`'s games with itself into the new folder `out`.
 
     If it is cut short, the shards so far are a dataset too.
     """
     out, hands, relative = Path(out), whole_number("hands", hands, 1, MAX_COUNT), is_relative(suits)
-    rules, seed, cores = Rules.of(rules), given_or_fresh(seed), thread_count(threads)
+    rules, seed, cores = Rules.of(rules), seed_or_random(seed), thread_count(threads)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise EuchreError(f"{out} is not an empty folder: choose a new one")
-    with opened(agent, timeout=timeout) as (player,):
+    with open_agents(agent, timeout=timeout) as (player,):
         out.mkdir(parents=True, exist_ok=True)
         agents = identities({"agent": player})
         info = DatasetInfo(

@@ -16,7 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
-from euchre_agents.network.checkpoint import Stored, save_network, write_tensors
+from euchre_agents.network.checkpoint import SafetensorsFile, save_network, write_tensors
 from euchre_agents.specs import RUN_WEIGHTS
 from euchre_env._support.files import SCRATCH_SUFFIX, write_atomically
 from euchre_env._support.validation import first_problem
@@ -56,7 +56,7 @@ class SavedRun:
     @classmethod
     def load(cls, folder: Path) -> Self:
         path = folder / STATE_FILE
-        stored = Stored(path)
+        stored = SafetensorsFile(path)
         description = stored.metadata
         if description.get("kind") != "run" or not isinstance(description.get("config"), dict):
             raise EuchreError(f"{path} does not describe a training run")

@@ -1,10 +1,10 @@
 """Kernels that find the learner's decisions in finished hands, and pick the actions to try."""
 
-from euchre_agents.candidates import is_bidding, options_in
+from euchre_agents.candidates import allowed_actions, is_bidding
 from euchre_env._support.bits import nth, size, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core import engine
-from euchre_env.core.chance import below, coin, uniform
+from euchre_env.core.rng import random_below, random_bits, uniform
 from euchre_env.core.state import NONE, PLAY, Array
 from euchre_training.selfplay.starts import LEARNER
 
@@ -26,7 +26,7 @@ def find_decisions(
         if stop_early and view.phase == PLAY and engine.result_is_certain(view):
             return
         if seats[row, view.turn] == LEARNER:
-            options = options_in(view, only_candidates)
+            options = allowed_actions(view, only_candidates)
             share = bid_share if is_bidding(view) else 1.0
             found[row, move] = without_lowest(options) != 0 and uniform(view.seed, _LOTTERY) < share
         engine.step(dealt[row], engine.action_at(finished[row], move))
@@ -46,15 +46,19 @@ def replay_to(
 def add_rivals(row: int, positions: Array, only_candidates: bool, actions: Array) -> None:
     """Add the other options to the action that was taken; a random few, if there are too many."""
     view, tried = positions[row].current, 1
-    options = options_in(view, only_candidates)
+    options = allowed_actions(view, only_candidates)
     count, strays = size(options), view.legal & ~options
     for turn in range(count):
-        option = nth(options, (turn + below(coin(view.seed, _FIRST_OPTION), count)) % count)
+        option = nth(
+            options, (turn + random_below(random_bits(view.seed, _FIRST_OPTION), count)) % count
+        )
         if tried < TRIED and option != actions[row, 0]:
             actions[row, tried] = option
             tried += 1
     if strays and tried < TRIED and uniform(view.seed, _STRAY) < _STRAY_SHARE:
-        actions[row, tried] = nth(strays, below(coin(view.seed, _WHICH_STRAY), size(strays)))
+        actions[row, tried] = nth(
+            strays, random_below(random_bits(view.seed, _WHICH_STRAY), size(strays))
+        )
 
 
 @jitable

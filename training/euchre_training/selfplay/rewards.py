@@ -10,8 +10,8 @@ from torch import Tensor
 
 from euchre_agents.devices.tensors import Records, field
 from euchre_agents.external.loading import load_object
+from euchre_agents.match_equity import THEM, US, win_table
 from euchre_agents.network.encoders.ranked import FAR_FROM_WINNING
-from euchre_agents.rewards import THEM, US, win_table
 from euchre_env.core.engine import LONE_EUCHRE_POINTS
 from euchre_env.core.rules import MAX_LONE_MARCH_POINTS, Rules
 from euchre_env.core.state import NONE, STATE, TEAMS

@@ -12,7 +12,7 @@ from torch import Tensor
 from euchre_agents.agent import Agent
 from euchre_agents.devices.tensors import Records, field, launch, take_rows, to_array, to_tensor
 from euchre_agents.network.models import Model
-from euchre_agents.network.torch_agent import TorchAgent, agent_of, are_bids
+from euchre_agents.network.torch_agent import TorchAgent, are_bids, snapshot_agent
 from euchre_agents.rollout.device_lineup import DeviceLineup, current_views, step
 from euchre_agents.rollout.lineup import Lineup
 from euchre_env.core.state import MAX_MOVES, NONE, SEATS, STATE, TEAMS, VIEW, Array
@@ -25,7 +25,7 @@ from euchre_training.selfplay.starts import LEARNER, MIX, TEACHER, mix_record, s
 HABITS = ("call_rate", "round_two_call_rate", "alone_rate")  # what a collapsing policy loses first
 
 
-class Company(NamedTuple):
+class CoPlayers(NamedTuple):
     """Those who play beside the network, or in its place."""
 
     teacher: Agent
@@ -48,14 +48,14 @@ class SelfPlay:
         self,
         config: TrainConfig,
         model: Model,
-        company: Company,
+        company: CoPlayers,
         reward: RewardFunction,
         taught: bool,
     ) -> None:
         self.config, self.taught, self.device = config, taught, next(model.parameters()).device
         self.reward = reward
         on_host = self.device.type == "cpu"
-        agent = agent_of(model, fast=True) if on_host else TorchAgent(model, fast=True)
+        agent = snapshot_agent(model, fast=True) if on_host else TorchAgent(model, fast=True)
         self.lineup = (Lineup if on_host else DeviceLineup)(
             [agent, company.teacher, *company.guests]
         )

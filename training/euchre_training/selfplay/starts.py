@@ -3,9 +3,9 @@
 import numpy as np
 
 from euchre_agents.network.encoders.ranked import FAR_FROM_WINNING, USUAL_LONE_MARCH
-from euchre_agents.pool import drawn_member
+from euchre_agents.pool import sample_member
 from euchre_env._support.jit import jitable
-from euchre_env.core.chance import below, coin, derive, uniform
+from euchre_env.core.rng import fold_in, random_below, random_bits, uniform
 from euchre_env.core.rules import MAX_LONE_MARCH_POINTS
 from euchre_env.core.state import SEATS, TEAMS, Array, RulesRecord, record_dtype
 from euchre_env.core.state_arrays import rules_record, start_game
@@ -47,16 +47,16 @@ def start_hand(
     mix, view = mixes[0], states[row].current
     view.rules = mix.rules
     start_game(states[row], seed, first + row)
-    key = derive(states[row].coin_key, _SETTING)
+    key = fold_in(states[row].policy_key, _SETTING)
     if uniform(key, _OTHER_RULES) < mix.other_rules_share:
-        _draw_rules(derive(key, _RULES), view.rules)
+        _draw_rules(fold_in(key, _RULES), view.rules)
     if uniform(key, _OTHER_SCORE) < mix.score_share:
         target = view.rules.target_score
         for team in range(TEAMS):
-            draw = coin(derive(key, _SCORE), team)
-            view.score[team] = target - 1 - below(draw, min(target, FAR_FROM_WINNING))
+            draw = random_bits(fold_in(key, _SCORE), team)
+            view.score[team] = target - 1 - random_below(draw, min(target, FAR_FROM_WINNING))
     company = uniform(key, _COMPANY)
-    guest = FIRST_GUEST + drawn_member(guest_shares, uniform(key, _GUEST))
+    guest = FIRST_GUEST + sample_member(guest_shares, uniform(key, _GUEST))
     for seat in range(SEATS):
         opposes = seat % TEAMS == 1 and company < mix.guest_opponents_share
         partners = seat == 1 and company >= 1 - mix.guest_partner_share
@@ -74,9 +74,9 @@ def _draw_rules(key: int, rules: RulesRecord) -> None:
     rules.lead_left_of_loner = _heads(key, _LEAD)
     rules.lone_march_points = USUAL_LONE_MARCH + int(_heads(key, _MARCH))
     if uniform(key, _ODD_MARCH) < _ODD_LONE_MARCH_SHARE:
-        rules.lone_march_points = 1 + below(coin(key, _MARCH), MAX_LONE_MARCH_POINTS)
+        rules.lone_march_points = 1 + random_below(random_bits(key, _MARCH), MAX_LONE_MARCH_POINTS)
 
 
 @jitable
 def _heads(key: int, counter: int) -> bool:
-    return coin(key, counter) & 1 == 1
+    return random_bits(key, counter) & 1 == 1

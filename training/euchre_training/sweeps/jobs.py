@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from euchre_env.errors import EuchreError
-from euchre_evaluation.matches.match import ShareCallback
+from euchre_evaluation.matches.match import ProgressCallback
 from euchre_training.config import TrainConfig
 from euchre_training.learning.schedule import share_done
 from euchre_training.runs.files import METRICS_FILE
@@ -37,7 +37,7 @@ class Job:
         return share_done(self.config, report["hands"], report["seconds"])
 
 
-def finish_all(jobs: Sequence[Job], processes: int, progress: ShareCallback | None) -> None:
+def finish_all(jobs: Sequence[Job], processes: int, progress: ProgressCallback | None) -> None:
     """If one fails, or this is interrupted, the others save and stop."""
     waiting = [job for job in jobs if job.share_done() < 1]
     running: dict[subprocess.Popen[bytes], tuple[Job, IO[bytes]]] = {}

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from statistics import variance
 from typing import Any
 
-from euchre_evaluation.matches.intervals import Estimate, Interval, margin_of
-from euchre_evaluation.matches.ledger import Entry, mean_of
+from euchre_evaluation.matches.intervals import Estimate, Interval, t_margin
 from euchre_evaluation.matches.provenance import Result
+from euchre_evaluation.matches.result_cache import Entry, paired_mean
 
 Ratings = Sequence[Entry]  # one for each training seed
 
@@ -61,9 +61,9 @@ def across_seeds(ratings: Ratings, less: Ratings = ()) -> Estimate:
     """
     groups = [group for group in (ratings, less) if group]
     parts = [(variance(_points(group)) / len(group), len(group) - 1) for group in groups]
-    total, of_deals = sum(part for part, _ in parts), mean_of(ratings, less)
+    total, of_deals = sum(part for part, _ in parts), paired_mean(ratings, less)
     degrees = total**2 / sum(part**2 / count for part, count in parts) if total else 1
-    of_seeds = margin_of(math.sqrt(total), degrees)
+    of_seeds = t_margin(math.sqrt(total), degrees)
     return Estimate.around(of_deals.value, math.hypot(of_seeds, of_deals.margin))
 
 

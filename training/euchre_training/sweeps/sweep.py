@@ -5,12 +5,12 @@ from itertools import count
 from pathlib import Path
 from statistics import fmean
 
-from euchre_agents.specs import AgentLike, make, opened
+from euchre_agents.specs import AgentLike, make, open_agents
 from euchre_env._support.threads import thread_count
 from euchre_env.errors import whole_number
-from euchre_evaluation.matches.ledger import Ledger
-from euchre_evaluation.matches.match import ShareCallback, board_count
+from euchre_evaluation.matches.match import ProgressCallback, board_count
 from euchre_evaluation.matches.provenance import identities
+from euchre_evaluation.matches.result_cache import ResultCache
 from euchre_training.config import TrainConfig
 from euchre_training.runs.files import snapshots_in
 from euchre_training.sweeps.jobs import finish_all
@@ -34,7 +34,7 @@ def sweep(
     rating_hands: int = DEFAULT_RATING_HANDS,
     seed: int | None = None,
     threads: int | None = None,
-    progress: ShareCallback | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Sweep:
     """Train `config` with each of `variants` under `seeds` seeds, a run on each core.
 
@@ -48,9 +48,9 @@ def sweep(
     board_count(None, rating_hands)
     specs = [against] if partner is None else [against, partner]
     tell = progress or (lambda _: None)
-    with opened(*specs) as company, claimed(out, shared):
+    with open_agents(*specs) as company, claimed(out, shared):
         opponent, ally = company[0], None if partner is None else company[1]
-        ledger = Ledger(out / RATINGS_FILE, None, rating_hands, seed, shared.rules)
+        ledger = ResultCache(out / RATINGS_FILE, None, rating_hands, seed, shared.rules)
         jobs = [
             job for same_seed in zip(*(p.jobs for p in planned), strict=True) for job in same_seed
         ]

@@ -6,7 +6,7 @@ from euchre_agents.network.encoders.ranked import OTHERS, TRUMPS
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.actions import ALONE, CALL, PASS
-from euchre_env.core.card_sense import (
+from euchre_env.core.card_queries import (
     bosses,
     may_hold,
     outranked_by,
@@ -27,12 +27,12 @@ from euchre_env.core.cards import (
     SUIT_OF,
     SUITS,
     card_of,
-    colour_mate,
     printed_suit,
+    same_colour_suit,
 )
 from euchre_env.core.engine import TRICKS_TO_MAKE, partner_of, team_of
 from euchre_env.core.state import DEFEND, DISCARD, PLAY, SEATS, ViewRecord
-from euchre_env.observation import Segment, mark_count
+from euchre_env.observation import Segment, encode_thermometer
 
 # A count is a one for each, as far as its segment goes.
 CARD_SEGMENTS = (
@@ -94,22 +94,22 @@ def describe_card(view: ViewRecord, card: int, out: Any) -> None:
     """Fill a zeroed record of `CARD_SEGMENTS`."""
     trump, unseen = view.trump, unseen_cards(view)
     suit, own = SUIT_OF[trump, card], view.hand & suit_mates(trump, card)
-    out.is_trump, out.is_next = suit == trump, suit == colour_mate(trump)
+    out.is_trump, out.is_next = suit == trump, suit == same_colour_suit(trump)
     out.is_upcard, out.is_discard = card == view.upcard, view.phase == DISCARD
     out.rank[size(outranked_by(trump, card, DECK))] = 1
     out.is_boss, out.is_singleton = outranked_by(trump, card, unseen) == 0, size(own) == 1
-    mark_count(out.unseen_above, size(outranked_by(trump, card, unseen)))
-    mark_count(out.unseen_below, size(outranks(trump, card, unseen)))
-    mark_count(out.own_above, size(outranked_by(trump, card, own)))
-    mark_count(out.own_below, size(outranks(trump, card, own)))
-    mark_count(out.suit_gone, size(view.played & suit_mates(trump, card)))
+    encode_thermometer(out.unseen_above, size(outranked_by(trump, card, unseen)))
+    encode_thermometer(out.unseen_below, size(outranks(trump, card, unseen)))
+    encode_thermometer(out.own_above, size(outranked_by(trump, card, own)))
+    encode_thermometer(out.own_below, size(outranks(trump, card, own)))
+    encode_thermometer(out.suit_gone, size(view.played & suit_mates(trump, card)))
     above_best = size(outranked_by(trump, strongest(trump, own), unseen))
     out.best_is_boss, out.best_is_guarded = above_best == 0, (above_best == 1) & (size(own) > 1)
     left = view.hand & ~bit(card)
-    mark_count(out.trumps_left, size(left & trumps_of(trump)))
-    mark_count(out.bosses_left, size(bosses(trump, left, unseen)))
-    mark_count(out.side_suits_left, _side_suits(trump, left))
-    mark_count(out.trumps_out, size(unseen & trumps_of(trump)))
+    encode_thermometer(out.trumps_left, size(left & trumps_of(trump)))
+    encode_thermometer(out.bosses_left, size(bosses(trump, left, unseen)))
+    encode_thermometer(out.side_suits_left, _side_suits(trump, left))
+    encode_thermometer(out.trumps_out, size(unseen & trumps_of(trump)))
     out.we_made = team_of(view.maker) == team_of(view.seat)
     out.partner_made = view.maker == partner_of(view.seat)
     if view.phase == PLAY:
@@ -157,7 +157,7 @@ def describe_bid(view: ViewRecord, bid: int, out: Any) -> None:
     if bid == PASS:
         return
     trump, hand = (bid - CALL) % SUITS, int(view.hand)
-    out.next = trump == colour_mate(printed_suit(view.upcard))
+    out.next = trump == same_colour_suit(printed_suit(view.upcard))
     if view.bid_round == 1 and view.phase != DEFEND:
         out.partner_takes_upcard = view.dealer == partner_of(view.seat) and bid < ALONE
         out.opponent_takes_upcard = team_of(view.dealer) != team_of(view.seat)
@@ -165,7 +165,7 @@ def describe_bid(view: ViewRecord, bid: int, out: Any) -> None:
             hand |= bit(view.upcard)
             hand &= ~bit(weakest(trump, hand))
     trumps = hand & trumps_of(trump)
-    mark_count(out.trumps, size(trumps))
+    encode_thermometer(out.trumps, size(trumps))
     side, aces, kings = hand & ~trumps, 0, 0
     while trumps:
         out.trump_ranks[size(outranked_by(trump, lowest(trumps), DECK))] = 1
@@ -173,12 +173,12 @@ def describe_bid(view: ViewRecord, bid: int, out: Any) -> None:
     for suit in range(SUITS):  # as sets of suits
         aces |= bit(suit) * has(side, card_of(suit, ACE))
         kings |= bit(suit) * has(side, card_of(suit, KING))
-    out.next_ace = has(aces, colour_mate(trump))
-    mark_count(out.aces, size(aces))
-    mark_count(out.backed_kings, size(kings & aces))
-    mark_count(out.other_kings, size(kings & ~aces))
-    mark_count(out.losers, size(side) - size(aces) - size(kings))
-    mark_count(out.voids, SUITS - 1 - _side_suits(trump, side))
+    out.next_ace = has(aces, same_colour_suit(trump))
+    encode_thermometer(out.aces, size(aces))
+    encode_thermometer(out.backed_kings, size(kings & aces))
+    encode_thermometer(out.other_kings, size(kings & ~aces))
+    encode_thermometer(out.losers, size(side) - size(aces) - size(kings))
+    encode_thermometer(out.voids, SUITS - 1 - _side_suits(trump, side))
 
 
 @inlined

@@ -20,7 +20,7 @@ from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.actions import ACTIONS
 from euchre_env.core.cards import CARDS
 from euchre_env.core.state import ViewRecord
-from euchre_env.observation import RENAMED, Segment, layout_of
+from euchre_env.observation import RELATIVE_ACTIONS, Segment, layout_of
 
 Inputs = Literal["ranked", "history", "observation"]
 _RANKED, _HISTORY, _OBSERVATION = range(3)
@@ -90,7 +90,7 @@ def encode(encoder: int, view: ViewRecord, out: Any) -> None:
 def output_of(encoder: int, view: ViewRecord, action: int) -> int:
     """The output that stands for a legal action."""
     if encoder == _OBSERVATION:
-        return int(np.int64(RENAMED[observation.anchor_suit(view, True), action]))
+        return int(np.int64(RELATIVE_ACTIONS[observation.anchor_suit(view, True), action]))
     return ranked.output_of(ranked.ranking_of(view), action)
 
 

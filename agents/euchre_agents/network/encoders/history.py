@@ -11,11 +11,11 @@ from euchre_agents.network.encoders.ranked import (
 )
 from euchre_env._support.bits import has, size
 from euchre_env._support.jit import jitable
-from euchre_env.core.card_sense import may_hold, outranks, suit_mates
+from euchre_env.core.card_queries import may_hold, outranks, suit_mates
 from euchre_env.core.cards import BEATERS, CARDS, SUIT_OF, SUITS
 from euchre_env.core.engine import team_of, tricks_played
 from euchre_env.core.state import NONE, PLAY, SEATS, TRICKS, ViewRecord
-from euchre_env.observation import Segment, seat_from
+from euchre_env.observation import Segment, relative_seat
 
 SEGMENTS = (
     Segment("led", (SEATS, CARDS), "by seat and power: the cards it led"),
@@ -37,7 +37,7 @@ def encode(view: ViewRecord, ranking: Ranking, out: Any) -> None:
     first_card = view.moves - size(view.played)
     for move in range(first_card, view.moves):
         player, card = int(view.move_seat[move]), int(view.move_action[move])
-        seat, suit = seat_from(view, player), SUIT_OF[trump, card]
+        seat, suit = relative_seat(view, player), SUIT_OF[trump, card]
         trick = view.move_trick[move]
         order = move - first_card - trick * players
         if trick < min(tricks_played(view), TRICKS - 1):

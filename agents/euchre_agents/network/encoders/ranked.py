@@ -13,7 +13,7 @@ import numpy as np
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.actions import ALONE, CALL, PASS
-from euchre_env.core.card_sense import outranked_by, unseen_cards
+from euchre_env.core.card_queries import outranked_by, unseen_cards
 from euchre_env.core.cards import (
     BEATERS,
     CARDS,
@@ -44,9 +44,9 @@ from euchre_env.observation import (
     RULE_FLAGS,
     Segment,
     anchor_suit,
-    mark_count,
-    mark_rules,
-    seat_from,
+    encode_rules,
+    encode_thermometer,
+    relative_seat,
 )
 
 FAR_FROM_WINNING = 10  # points needed; more look the same
@@ -156,7 +156,7 @@ def encode(view: ViewRecord, ranking: Ranking, out: Any) -> None:
     """Fill a zeroed record of `SEGMENTS`."""
     for suit in range(SUITS):
         place = suit_place(ranking, suit)
-        mark_count(out.length[place], size(view.hand & CARDS_IN[ranking.anchor, suit]))
+        encode_thermometer(out.length[place], size(view.hand & CARDS_IN[ranking.anchor, suit]))
         for other in range(OTHERS):
             ruled_out = view.ruled_out[(view.seat + 1 + other) % SEATS]
             out.voids[other, place] = has(ruled_out, card_of(suit, NINE))
@@ -189,7 +189,7 @@ def _encode_cards_in_play(view: ViewRecord, ranking: Ranking, out: Any) -> None:
     if view.upcard_fate == PICKED_UP and has(unseen, view.upcard):
         out.dealer_holds[place_in_play(ranking, view.upcard)] = 1
     for move in range(view.moves - view.trick_size, view.moves):
-        other = seat_from(view, view.move_seat[move]) - 1
+        other = relative_seat(view, view.move_seat[move]) - 1
         out.trick[other, place_in_play(ranking, view.move_action[move])] = 1
 
 
@@ -200,7 +200,7 @@ def _encode_finished_tricks(view: ViewRecord, ranking: Ranking, out: Any) -> Non
     trick = NONE
     for move in range(view.moves - view.trick_size):
         if view.move_phase[move] == PLAY:
-            seat, card = seat_from(view, view.move_seat[move]), view.move_action[move]
+            seat, card = relative_seat(view, view.move_seat[move]), view.move_action[move]
             out.played_by[seat, place_by_power(ranking, card)] = 1
             if view.move_trick[move] != trick:
                 trick = view.move_trick[move]
@@ -213,19 +213,19 @@ def _encode_table(view: ViewRecord, ranking: Ranking, out: Any) -> None:
     out.upcard_suit[suit_place(ranking, printed_suit(view.upcard))] = 1
     out.second_round = view.bid_round - 1
     out.phase[view.phase] = 1
-    out.dealer[seat_from(view, view.dealer)] = 1
+    out.dealer[relative_seat(view, view.dealer)] = 1
     if view.maker != NONE:
-        out.maker[seat_from(view, view.maker)] = 1
+        out.maker[relative_seat(view, view.maker)] = 1
     for other in range(OTHERS):
         out.sitting_out[other] = has(view.sitting_out, (view.seat + 1 + other) % SEATS)
     if view.phase == PLAY:
-        mark_count(out.to_play, OTHERS - size(view.sitting_out) - view.trick_size)
+        encode_thermometer(out.to_play, OTHERS - size(view.sitting_out) - view.trick_size)
     if view.trick_size:
         out.led_suit[suit_place(ranking, view.led_suit)] = 1
-        out.winning_seat[seat_from(view, view.winning_seat) - 1] = 1
+        out.winning_seat[relative_seat(view, view.winning_seat) - 1] = 1
     for side in range(TEAMS):
         team = team_of(view.seat + side)
-        mark_count(out.tricks_won[side], view.tricks_won[team])
-        mark_count(out.nearness[side], FAR_FROM_WINNING - points_needed(view, team))
+        encode_thermometer(out.tricks_won[side], view.tricks_won[team])
+        encode_thermometer(out.nearness[side], FAR_FROM_WINNING - points_needed(view, team))
     out.lone_march_extra = view.rules.lone_march_points - USUAL_LONE_MARCH
-    mark_rules(view, out)
+    encode_rules(view, out)

@@ -10,7 +10,7 @@ from euchre_env._support.jit import entry_point
 from euchre_env.core import engine
 from euchre_env.core.actions import PASS, action_id, names_in
 from euchre_env.core.cards import CARD_NAMES, DECK, parse_card, parse_cards
-from euchre_env.core.chance import COIN_BITS
+from euchre_env.core.rng import RANDOM_BITS
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import DISCARD, HAND_SIZE, NONE, PICKED_UP, PLAY, SEATS, VIEW, Array
 from euchre_env.core.state_arrays import checked_score, rules_record
@@ -38,7 +38,7 @@ def view_record(
     views = np.zeros(1, VIEW)
     views["rules"], views["score"] = rules_record(rules), checked_score(score, rules)
     views["seat"] = whole_number("seat", seat, 0, SEATS - 1)
-    views["seed"] = whole_number("a view's seed", seed, 0, 2**COIN_BITS - 1)
+    views["seed"] = whole_number("a view's seed", seed, 0, 2**RANDOM_BITS - 1)
     views["hand"] = to_set(parse_cards(hand))
     views["discard"] = NONE if discard is None else parse_card(discard)
     actions = np.array([NONE if move is None else action_id(move) for move in history], np.int64)
@@ -73,12 +73,12 @@ def _replay(views: Array, dealer: int, upcard: int, actions: Array, as_dealt: bo
             possible = action >= PASS and has(engine.legal_actions(view), action)
         if not possible:
             return move
-        engine.announce(view, action)
+        engine.apply_public_action(view, action)
         if as_dealt and view.phase == DISCARD:
             if view.seat == dealer:
                 view.hand |= bit(upcard)
             else:
-                engine.announce(view, NONE)
+                engine.apply_public_action(view, NONE)
     view.legal = engine.legal_actions(view) if view.turn == view.seat else 0
     return NONE
 

@@ -3,13 +3,13 @@
 from euchre_env._support.bits import bit, has
 from euchre_env._support.jit import jitable
 from euchre_env.core import engine
-from euchre_env.core.card_sense import outranked_by, strongest, trumps_of, weakest
+from euchre_env.core.card_queries import outranked_by, strongest, trumps_of, weakest
 from euchre_env.core.engine import left_of, partner_of, team_of
 from euchre_env.core.state import SEATS, TEAMS, State
 
 
 @jitable
-def settle_if_foregone(state: State) -> bool:
+def score_if_decided(state: State) -> bool:
     """During the play: credit each side its sure tricks, if those decide the hand."""
     view = state.current
     makers, defenders = team_of(view.maker), team_of(left_of(view.maker))
@@ -18,7 +18,7 @@ def settle_if_foregone(state: State) -> bool:
     if not engine.tricks_decide(made, lost):
         return False
     view.tricks_won[makers], view.tricks_won[defenders] = made, lost
-    engine.settle(view)
+    engine.score_hand(view)
     return True
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from euchre_agents.candidates import candidates_of
 from euchre_agents.search.beliefs import Belief
-from euchre_agents.search.habits import of_stranger
 from euchre_agents.search.holdings import thinned
 from euchre_agents.search.lookahead import Lookahead
-from euchre_agents.specs import AgentLike, opened
+from euchre_agents.search.opponent_model import unknown_policy_model
+from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.bits import bit, has, nth
 from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads, thread_count
@@ -26,16 +26,16 @@ from euchre_env.core.cards import (
     RANKS,
     SUITS,
     card_of,
-    colour_mate,
+    same_colour_suit,
 )
-from euchre_env.core.chance import checked_seed, child_seed
+from euchre_env.core.rng import checked_seed, child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import HAND_SIZE, SEATS, UPCARD_POSITION, Array
 from euchre_env.core.state_arrays import checked_score, new_tables, try_step, views_at
 from euchre_env.errors import whole_number
 from euchre_env.view import Views
-from euchre_evaluation.judge import Option, options_of
-from euchre_evaluation.matches.match import ShareCallback
+from euchre_evaluation.coach.judge import Option, build_options
+from euchre_evaluation.matches.match import ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
 
 DEFAULT_DEALS, MAX_DEALS = 500, 50_000
@@ -87,13 +87,13 @@ def chart(
     judge: AgentLike = "champion",
     seed: int = 0,
     threads: int | None = None,
-    progress: ShareCallback | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Chart:
     """Play out passing, calling and going alone on `deals` deals for each kind of hand."""
     rules, seed = Rules.of(rules), checked_seed(seed)
     score, deals = checked_score(score, rules), whole_number("deals", deals, 1, MAX_DEALS)
     kinds, cells = list(_kinds()), list[Cell]()
-    with opened(judge) as (agent,), agent.on_one_core():
+    with open_agents(judge) as (agent,), agent.on_one_core():
         lookahead = Lookahead(agent)
 
         def weigh(number: int) -> Cell:
@@ -124,10 +124,12 @@ def _kinds() -> Iterator[_Kind]:
     hands = np.repeat(every_hand, RANKS)
     upcards = np.tile(card_of(_TURNED, 0) + np.arange(RANKS), len(every_hand))
     possible, jack = (hands >> upcards) & 1 == 0, upcards == card_of(_TURNED, JACK)
-    next_suit = colour_mate(_TURNED)
+    next_suit = same_colour_suit(_TURNED)
     length = {suit: _length(hands, suit) for suit in range(SUITS) if suit != _TURNED}
     next_is_best = length[next_suit] == np.maximum.reduce(list(length.values()))
-    other_is_best = ~next_is_best & (length[_OTHER_COLOUR] >= length[colour_mate(_OTHER_COLOUR)])
+    other_is_best = ~next_is_best & (
+        length[_OTHER_COLOUR] >= length[same_colour_suit(_OTHER_COLOUR)]
+    )
     situations = {
         1: ((_TURNED, jack), (_TURNED, ~jack)),
         2: ((next_suit, next_is_best), (_OTHER_COLOUR, other_is_best)),
@@ -147,7 +149,7 @@ def _kinds() -> Iterator[_Kind]:
 
 def _describe(hands: Array, suit: int) -> tuple[Array, Array, Array]:
     """Trumps, an index into BOWERS, and side aces."""
-    right, left = ((hands >> card_of(s, JACK)) & 1 for s in (suit, colour_mate(suit)))
+    right, left = ((hands >> card_of(s, JACK)) & 1 for s in (suit, same_colour_suit(suit)))
     aces = sum(bit(card_of(side, ACE)) for side in range(SUITS) if side != suit)
     return (
         np.bitwise_count(hands & CARDS_IN[suit, suit]),
@@ -171,7 +173,7 @@ def _weighed(
     states = new_tables(seed, np.arange(proposals), rules)
     states["current"]["score"], own = score, random.integers(len(kind.hands), size=proposals)
     _deal_around(states, kind.hands[own], kind.upcards[own], -cell.position % SEATS)
-    weights, habits = np.full(proposals, 1 / proposals), of_stranger(lookahead.judge)
+    weights, habits = np.full(proposals, 1 / proposals), unknown_policy_model(lookahead.judge)
     for room in np.geomspace(proposals, deals, passes + 1)[1:].round().astype(int):
         tables = np.arange(len(states))
         weights = weights * habits(Views(views_at(states, tables)))[:, PASS]
@@ -182,7 +184,7 @@ def _weighed(
     bids = [bid for bid in (PASS, CALL + kind.suit, ALONE + kind.suit) if has(views[0].legal, bid)]
     weights /= reach
     trial = lookahead.try_actions(Belief(states, weights, weights**2), bids)
-    options = options_of(trial, {bid: [bid] for bid in bids}, candidates_of(views)[0])
+    options = build_options(trial, {bid: [bid] for bid in bids}, candidates_of(views)[0])
     return replace(cell, share=cell.share * reach, options=options)
 
 

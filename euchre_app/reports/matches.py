@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from euchre_evaluation.matches.stats import TableStats
     from euchre_evaluation.matches.tournaments import Tournament
     from euchre_evaluation.matches.verification import Verification
-    from euchre_training.best_response import Exploitability
-    from euchre_training.tuning import Tuning
 
 _STOPS = {
     "sign": "once the sign was known",
@@ -39,21 +37,6 @@ def show_match(result: MatchResult) -> None:
     if result.stopped_by:
         say(f"Stopped {_STOPS[result.stopped_by]}. The intervals allow for stopping early.")
     say("Brackets are 95% intervals.")
-
-
-def show_exploitability(result: Exploitability) -> None:
-    agent, matches = result.agents["b"].name, filter(None, (result.learned, result.searched))
-    rows = (
-        (
-            match.agents["a"].name,
-            f"{match.hands:,}",
-            signed(match.points_per_hand, match.points_per_hand_ci),
-        )
-        for match in matches
-    )
-    print_table((f"against {agent}", "hands", "points a hand, with 95% interval"), rows)
-    bound = signed(result.points_per_hand, result.points_per_hand_ci)
-    say("", f"{bound} is a lower bound on how far {agent} can be exploited. Seed {result.seed}.")
 
 
 def show_breakdown(result: BreakdownResult) -> None:
@@ -128,19 +111,3 @@ def show_tournament(result: Tournament) -> None:
         "Each cell is the row's result against the column, with its 95% interval.",
         f"Seed {result.seed}.",
     )
-
-
-def show_tuning(result: Tuning) -> None:
-    rows = (
-        (
-            steps.name,
-            str(steps.value),
-            str(steps.step),
-            signed(steps.down, steps.down_ci, 4),
-            signed(steps.up, steps.up_ci, 4),
-            steps.unit,
-        )
-        for steps in result.steps
-    )
-    print_table(("parameter", "value", "step", "a step down gains", "a step up gains", "in"), rows)
-    say("", f"Sweeps: {result.sweeps}. The gains above are from fresh deals, with 95% intervals.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from euchre_env._support.files import Kind, check_output, replacing
+from euchre_env._support.files import OutputKind, check_output, replacing
 from euchre_env._support.text import printable
 from euchre_env.errors import one_of
 from euchre_evaluation.matches.tournaments import Tournament
@@ -18,7 +18,7 @@ _DARK = 0.6  # the share of the colour scale from which text is white
 def check_path(path: Path) -> None:
     ending = path.suffix.lower()
     one_of("the picture's ending", ending, FORMATS)
-    check_output(path, Kind("a picture", ending))
+    check_output(path, OutputKind("a picture", ending))
 
 
 def save_picture(result: Tournament, path: Path) -> None:

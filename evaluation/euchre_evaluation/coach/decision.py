@@ -7,10 +7,10 @@ from typing import Literal
 from euchre_env.core.engine import EUCHRE_POINTS, MADE_POINTS, MARCH_POINTS
 from euchre_env.render.text import pretty, sorted_hand
 from euchre_env.view import View, Views
-from euchre_evaluation.judge import Judge, Option
+from euchre_evaluation.coach.judge import Judge, Option
 from euchre_evaluation.matches.intervals import Interval
 
-Kind = Literal["bid", "lead", "card"]
+DecisionKind = Literal["bid", "lead", "card"]
 _EUCHRE, _MARCH = EUCHRE_POINTS + MADE_POINTS, MARCH_POINTS - MADE_POINTS  # against a plain point
 _ENDINGS = {  # an `Option`'s field: what it adds in points, and its words
     "euchre": (-_EUCHRE, "euchred"),
@@ -29,7 +29,7 @@ class Decision:
     move: int  # its index in the deal's moves
     seat: int
     moment: str
-    kind: Kind
+    kind: DecisionKind
     hand: list[str]
     trick: list[tuple[int, str]]  # the open one
     played: str
@@ -98,7 +98,7 @@ def _moment(view: View) -> str:
     return names.get(view.phase, view.phase.replace("_", " "))
 
 
-def _kind(view: View) -> Kind:
+def _kind(view: View) -> DecisionKind:
     if view.phase == "play":
         return "card" if view.trick else "lead"
     return "card" if view.phase == "discard" else "bid"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from euchre_app.output import percent, print_table, say, signed
 from euchre_env.core.state import SEAT_NAMES
-from euchre_evaluation.advice import Advice
-from euchre_evaluation.judge import Option
-from euchre_evaluation.review import Review
-from euchre_evaluation.summary import Summary, summarize
+from euchre_evaluation.coach.advice import Advice
+from euchre_evaluation.coach.judge import Option
+from euchre_evaluation.coach.player_summary import Summary, summarize
+from euchre_evaluation.coach.review import Review
 
 
 def show_advice(result: Advice) -> None:

@@ -16,7 +16,7 @@ from euchre_app.web.scene import SOUTH, scene
 from euchre_env._support.files import check_output_folder
 from euchre_env._support.text import encodable
 from euchre_env._support.threads import thread_count
-from euchre_env.core.chance import checked_seed
+from euchre_env.core.rng import checked_seed
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import SEAT_NAMES
 from euchre_env.envs.episodes import random_seed
@@ -31,8 +31,8 @@ from euchre_env.records import (
 from euchre_env.records.reading import YOU
 from euchre_env.table import ONLY_TABLE, Table
 from euchre_env.view import Views
-from euchre_evaluation.decision import Decision, judge_decision, worst_first
-from euchre_evaluation.judge import Judge
+from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
+from euchre_evaluation.coach.judge import Judge
 
 DEFAULT_AGENT, TITLE = "champion", "At the table"
 _VERSIONS = 1 << 40
@@ -51,7 +51,7 @@ class Setup:
     record: Path | None = None
 
 
-class Sitting:
+class GameInProgress:
     """Not safe across threads. A call that raises leaves the game as it was."""
 
     _hands: list[Table]  # this game's, as they ended

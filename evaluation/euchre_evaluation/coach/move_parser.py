@@ -13,17 +13,17 @@ from euchre_env.core.cards import (
     SUIT_OF,
     SUIT_WORDS,
     card_of,
-    colour_mate,
     parse_card,
     parse_cards,
     parse_suit,
     plain_text,
     printed_suit,
+    same_colour_suit,
 )
 from euchre_env.core.engine import legal_actions
-from euchre_env.core.knowledge import view_record
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import BID, DISCARD, NONE, OVER, PICKED_UP, PLAY, SEATS, Array
+from euchre_env.core.view_reconstruction import view_record
 from euchre_env.errors import EuchreError
 
 PLACE_NAMES = ("first seat", "second seat", "third seat", "the dealer")
@@ -155,7 +155,7 @@ class _Replay:
         turned, first_round = printed_suit(view.upcard), view.bid_round == 1
         suit = turned if view.trump == NONE else view.trump
         if move["suit"]:
-            suit = colour_mate(turned) if move["suit"] == "NEXT" else parse_suit(move["suit"])
+            suit = same_colour_suit(turned) if move["suit"] == "NEXT" else parse_suit(move["suit"])
         action = PASS if move["passes"] else suit + (ALONE if move["alone"] else CALL)
         if has(legal_actions(view), action):
             self.actions.append(action)
@@ -178,7 +178,7 @@ class _Replay:
             raise EuchreError("only your own discard is given, right after you pick up")
         if move["bower"]:
             card = card_of(
-                view.trump if move["bower"] == "RIGHT" else colour_mate(view.trump), JACK
+                view.trump if move["bower"] == "RIGHT" else same_colour_suit(view.trump), JACK
             )
         else:
             rank = {"NINE": "9", "10": "T"}.get(move["rank"], move["rank"][0])

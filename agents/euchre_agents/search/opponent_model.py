@@ -13,7 +13,7 @@ from euchre_env.core.actions import ACTIONS
 from euchre_env.core.state import Array
 from euchre_env.view import Views
 
-Habits = Callable[[Views], Array]
+OpponentModel = Callable[[Views], Array]
 
 # A stranger mostly agrees with the network or goes by the book, else comes within about so many
 # points of the network's choice, and now and then does anything at all: no play rules a hand out.
@@ -27,7 +27,7 @@ def book_player() -> Agent:
     return Bot("heuristic")
 
 
-def of_stranger(network: NetworkAgent) -> Habits:
+def unknown_policy_model(network: NetworkAgent) -> OpponentModel:
     def chances(views: Views) -> Array:
         advantages = network.advantages(views)
         odds = np.exp(advantages / TEMPERATURE)
@@ -38,6 +38,6 @@ def of_stranger(network: NetworkAgent) -> Habits:
     return chances
 
 
-def of_known(agent: Agent) -> Habits:
+def known_policy_model(agent: Agent) -> OpponentModel:
     """Each view has coin flips of its own, so an agent that draws lots is right on average."""
     return lambda views: np.eye(ACTIONS)[checked_actions(agent, views)] + _KNOWN_SLIP

@@ -27,7 +27,7 @@ class WinTable(NamedTuple):
     scale: Array  # points per unit of chance, such that a hand's result varies as its points do
 
 
-class Stakes:
+class MatchEquity:
     """What the hand of one view means to its seat's team."""
 
     def __init__(self, view: Any) -> None:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from euchre_agents.specs import AgentLike, opened
+from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.threads import thread_count
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import SEATS
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.view import Views
-from euchre_evaluation.judge import Judge, Option
+from euchre_evaluation.coach.judge import Judge, Option
+from euchre_evaluation.coach.move_parser import parse_place, read_position
 from euchre_evaluation.matches.provenance import Result, identities
-from euchre_evaluation.typed import parse_place, read_position
 
 MARGIN = 0.04  # in points
 _MOST_DEALS = 22_000  # enough for an even chance of a lone march or a euchre
@@ -61,7 +61,7 @@ def advise(
     view = views[0]
     if view.round < bid_round:
         raise EuchreError("the history never leaves round one, so leave the round out")
-    with opened(judge) as (agent,):
+    with open_agents(judge) as (agent,):
         weigher = Judge(agent, _MOST_DEALS if deals is None else deals, seed)
         options = weigher.weigh(views, cores, MARGIN if deals is None else 0)
     return Advice(

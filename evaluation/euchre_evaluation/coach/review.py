@@ -7,16 +7,16 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from euchre_agents.specs import AgentLike, opened
+from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.cards import CARD_NAMES
 from euchre_env.core.state import HAND_SIZE, SEAT_NAMES
 from euchre_env.view import Move, Views
-from euchre_evaluation.decision import Decision, judge_decision, worst_first
-from euchre_evaluation.judge import DEFAULT_DEALS, Judge
-from euchre_evaluation.matches.match import ShareCallback
+from euchre_evaluation.coach.deal_summary import DealSummary, summarize_deal
+from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
+from euchre_evaluation.coach.judge import DEFAULT_DEALS, Judge
+from euchre_evaluation.matches.match import ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
-from euchre_evaluation.story import Story, story_of
 
 if TYPE_CHECKING:
     from euchre_env.records import GameRecord, RecordedDeal
@@ -31,7 +31,7 @@ class DealReview:
     finished: bool  # whether `points` is known
     points: list[int]
     moves: list[Move]
-    story: Story
+    story: DealSummary
     comments: dict[int, list[str]]  # the file's, by index into `moves`
     decisions: list[Decision]  # the worst first; forced moves are no decisions
     notes: list[str]  # on what could not be judged
@@ -62,10 +62,10 @@ def review(
     judge: AgentLike = "champion",
     seed: int = 0,
     threads: int | None = None,
-    progress: ShareCallback | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Review:
     """Each decision is weighed on `deals` likely deals of the cards hidden from its player."""
-    with opened(judge) as (agent,), agent.on_one_core():
+    with open_agents(judge) as (agent,), agent.on_one_core():
         weigher = Judge(agent, deals, seed)
         found = [_choices_in(deal, weigher) for deal in record.deals]
         decisions = map_in_threads(
@@ -119,7 +119,7 @@ def _reviewed(deal: RecordedDeal, notes: list[str], decisions: Iterable[Decision
         finished=deal.finished,
         points=deal.points,
         moves=deal.moves,
-        story=story_of(deal),
+        story=summarize_deal(deal),
         comments=deal.comments,
         decisions=worst_first(decisions),
         notes=notes + deal.notes,

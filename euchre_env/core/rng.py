@@ -6,7 +6,7 @@ from euchre_env._support.jit import inlined
 from euchre_env.errors import whole_number
 
 KEY_BITS = 63
-COIN_BITS = 31
+RANDOM_BITS = 31
 MAX_SEED = 2**KEY_BITS - 1
 
 # The constants of SplitMix64.
@@ -16,7 +16,7 @@ _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
 
 @inlined
-def derive(key: int, counter: int) -> int:
+def fold_in(key: int, counter: int) -> int:
     """The `counter`th number of the stream `key`: 63 random bits, fit to be a key in turn."""
     mixed = np.uint64(key) + np.uint64(counter + 1) * _STRIDE
     mixed = (mixed ^ (mixed >> np.uint64(30))) * _FIRST_MULTIPLIER
@@ -25,21 +25,21 @@ def derive(key: int, counter: int) -> int:
 
 
 @inlined
-def coin(key: int, counter: int) -> int:
+def random_bits(key: int, counter: int) -> int:
     """31 random bits."""
-    return derive(key, counter) >> (KEY_BITS - COIN_BITS)
+    return fold_in(key, counter) >> (KEY_BITS - RANDOM_BITS)
 
 
 @inlined
-def below(random_coin: int, count: int) -> int:
+def random_below(random_coin: int, count: int) -> int:
     """A number below `count`, from 31 random bits."""
-    return (np.int64(random_coin) * count) >> COIN_BITS  # type: ignore[return-value]
+    return (np.int64(random_coin) * count) >> RANDOM_BITS  # type: ignore[return-value]
 
 
 @inlined
 def uniform(key: int, counter: int) -> float:
     """A number strictly between 0 and 1."""
-    return (coin(key, counter) + 0.5) / (1 << COIN_BITS)
+    return (random_bits(key, counter) + 0.5) / (1 << RANDOM_BITS)
 
 
 def checked_seed(seed: object) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from euchre_env.core.engine import team_of
 from euchre_env.core.state import SEAT_NAMES, SEATS
-from euchre_evaluation.review import Review
+from euchre_evaluation.coach.review import Review
 
 
 @dataclass

@@ -12,15 +12,15 @@ import numpy as np
 from euchre_agents.agent import Agent
 from euchre_env._support.files import check_output, read_json, write_atomically
 from euchre_env.core.rules import Rules
-from euchre_env.envs.episodes import given_or_fresh
+from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.duplicate import Boards
 from euchre_evaluation.matches.hands import most_points, sum_by_row
-from euchre_evaluation.matches.intervals import UNSEEN_EVENTS, Estimate, margin_of
+from euchre_evaluation.matches.intervals import UNSEEN_EVENTS, Estimate, t_margin
 from euchre_evaluation.matches.match import (
     ROLES,
     MatchResult,
-    ShareCallback,
+    ProgressCallback,
     Watcher,
     board_count,
     evaluate,
@@ -50,7 +50,7 @@ class _Contents:
     entries: list[Entry]
 
 
-class Ledger:
+class ResultCache:
     """Without a `seed`, it takes the file's or else a fresh one."""
 
     def __init__(
@@ -65,7 +65,7 @@ class Ledger:
         stored = _read(path) if path and path.exists() else None
         if path and not stored:
             check_output(path)
-        self.seed = given_or_fresh(stored.seed if stored and seed is None else seed)
+        self.seed = seed_or_random(stored.seed if stored and seed is None else seed)
         self.rules, entries = Rules.of(rules), stored.entries if stored else []
         boards = board_count(games, hands)
         self._contents = _Contents("results", 1, self.seed, boards, not hands, self.rules, entries)
@@ -82,7 +82,7 @@ class Ledger:
         opponent: Agent,
         partner: Agent | None = None,
         threads: int | None = None,
-        progress: ShareCallback | None = None,
+        progress: ProgressCallback | None = None,
     ) -> Entry:
         """Agents are known by their hashes, so one that was renamed is found, and one that changed
         is not."""
@@ -103,7 +103,7 @@ class Ledger:
         return self._contents.entries[-1]
 
 
-def mean_of(entries: Iterable[Entry], less: Iterable[Entry] = ()) -> Estimate:
+def paired_mean(entries: Iterable[Entry], less: Iterable[Entry] = ()) -> Estimate:
     """The mean points a hand of some matches on common deals, less that of some others."""
     value, errors, rare = 0.0, np.zeros(1), 0.0
     for sign, group in ((1, list(entries)), (-1, list(less))):
@@ -116,7 +116,7 @@ def mean_of(entries: Iterable[Entry], less: Iterable[Entry] = ()) -> Estimate:
     degrees = len(errors) - 1
     error = math.sqrt(errors @ errors * len(errors) / max(degrees, 1) + rare)
     most = 2 * most_points(match.rules.lone_march_points)
-    return Estimate.around(value, margin_of(error, degrees)).within(-most, most)
+    return Estimate.around(value, t_margin(error, degrees)).within(-most, most)
 
 
 class _Blocks(Watcher):

@@ -13,7 +13,7 @@ from euchre_agents.pool import Pool
 from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS, PASS, action_id
-from euchre_env.core.chance import MAX_SEED, below, checked_seed, coin
+from euchre_env.core.rng import MAX_SEED, checked_seed, random_below, random_bits
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import NONE, OVER, SEATS, STATE, VIEW, Array, Int64, State, record_dtype
 from euchre_env.core.state_arrays import is_legal, new_tables, start_game, views_at
@@ -40,11 +40,11 @@ from euchre_env.errors import EuchreError, one_of, whole_number
 from euchre_env.observation import (
     OBSERVATION,
     OBSERVATION_SIZE,
-    RENAMED,
+    RELATIVE_ACTIONS,
     Suits,
     anchor_suit,
     encode,
-    mark_actions,
+    encode_multi_hot,
 )
 from euchre_env.render.modes import RENDER_MODES, render
 from euchre_env.table import Table
@@ -256,9 +256,9 @@ def _restart(
         if where[table]:
             slot.game, slot.steps, slot.status, slot.reward = slot.game + 1, 0, GOING, 0
             start_game(states[table], slot.seed, slot.game)
-            drawn = below(coin(states[table].coin_key, _SEAT_COIN), SEATS)
+            drawn = random_below(random_bits(states[table].policy_key, _SEAT_COIN), SEATS)
             slot.learner = drawn if seat == NONE else seat
-            draw_players(draws, states[table].coin_key, slot.learner, seats[table])
+            draw_players(draws, states[table].policy_key, slot.learner, seats[table])
 
 
 @entry_point
@@ -311,7 +311,7 @@ def _observe(
         if not where[table]:
             continue
         view[0] = states[table].current
-        engine.show_own_cards(states[table], slot.learner, view[0])
+        engine.fill_private_fields(states[table], slot.learner, view[0])
         view[0].legal = _offered(states[table], slot)
         encode(view[0], options[0].relative, records[table], masks[table])
 
@@ -320,8 +320,8 @@ def _observe(
 def _action_masks(states: Array, slots: Array, options: Array) -> Array:
     masks = np.zeros((len(slots), ACTIONS), np.bool_)
     for table, slot in enumerate(slots):
-        names = RENAMED[anchor_suit(states[table].current, options[0].relative)]
-        mark_actions(masks[table], _offered(states[table], slot), names)
+        names = RELATIVE_ACTIONS[anchor_suit(states[table].current, options[0].relative)]
+        encode_multi_hot(masks[table], _offered(states[table], slot), names)
     return masks
 
 

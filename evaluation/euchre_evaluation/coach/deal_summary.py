@@ -24,7 +24,7 @@ class Trick:
 
 
 @dataclass(frozen=True)
-class Story:
+class DealSummary:
     """What a record leaves out is None, or missing from its hand."""
 
     hands: list[list[str]]  # by seat, as they were played: the dealer's after the discard
@@ -36,7 +36,7 @@ class Story:
     result: str  # such as "West called ♥ and was euchred"
 
 
-def story_of(deal: RecordedDeal) -> Story:
+def summarize_deal(deal: RecordedDeal) -> DealSummary:
     bids = [(seat, phase, bid) for seat, phase, bid in deal.moves if bid and " " in bid]
     makers = [seat for seat, phase, _ in bids if phase != "defend"]
     maker, trump = (makers[-1], bids[0][2][-1]) if bids else (None, None)
@@ -51,7 +51,7 @@ def story_of(deal: RecordedDeal) -> Story:
     else:
         contract = f"{SEAT_NAMES[maker]} called {pretty(trump)}{' alone' * (maker in alone)}"
         result = contract + _ending(deal, team_of(maker), tricks)
-    return Story(hands, discard, trump, maker, alone, tricks, result)
+    return DealSummary(hands, discard, trump, maker, alone, tricks, result)
 
 
 def _tricks(plays: list[Play], players: int, trump: str) -> list[Trick]:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
-from euchre_agents.candidates import candidates_of, lowest_alike
+from euchre_agents.candidates import candidates_of, lowest_equivalent
 from euchre_agents.search.lookahead import Lookahead, Trial
 from euchre_env._support.bits import to_list
 from euchre_env.core.actions import ACTION_NAMES
-from euchre_env.core.chance import checked_seed, child_seed
 from euchre_env.core.engine import EUCHRE_POINTS, TRICKS_TO_MAKE
+from euchre_env.core.rng import checked_seed, child_seed
 from euchre_env.core.state import NONE, TEAMS, TRICKS, Array
 from euchre_env.view import Views
 from euchre_evaluation.matches.intervals import Estimate, Interval, Z
@@ -63,20 +63,20 @@ class Judge:
         require_turn(views[:1])
         groups: dict[int, list[int]] = {}
         for action in to_list(views.records["legal"][0]):
-            groups.setdefault(lowest_alike(views.records, action), []).append(action)
+            groups.setdefault(lowest_equivalent(views.records, action), []).append(action)
         seed = child_seed(self.seed, zlib.crc32(repr(views[0].key).encode()))
         belief = self.lookahead.believe(views.records, self.deals, seed, threads)
         trial = self.lookahead.try_actions(belief, list(groups), threads, margin / Z)
-        return options_of(trial, groups, candidates_of(views.records[:1])[0])
+        return build_options(trial, groups, candidates_of(views.records[:1])[0])
 
 
-def options_of(trial: Trial, groups: Mapping[int, list[int]], sensible: Array) -> list[Option]:
+def build_options(trial: Trial, groups: Mapping[int, list[int]], sensible: Array) -> list[Option]:
     """`groups` has the actions that were tried, each with all those that it stands for."""
     chances, points, tried, scale = (
         trial.win_chances,
         trial.points,
         list(groups),
-        trial.stakes.scale,
+        trial.equity.scale,
     )
     # Among options that win equally often, candidates come first, and then more points.
     order = np.lexsort(
@@ -93,8 +93,8 @@ def options_of(trial: Trial, groups: Mapping[int, list[int]], sensible: Array) -
         estimates(-chances, swing / scale, order[0]),
     )
     gains, costs = estimates(points, swing), estimates(-points, swing, order[0])
-    march, euchre = _endings(trial, trial.stakes.team)
-    they_march, they_euchre = _endings(trial, 1 - trial.stakes.team)
+    march, euchre = _endings(trial, trial.equity.team)
+    they_march, they_euchre = _endings(trial, 1 - trial.equity.team)
     return [
         Option(
             action=ACTION_NAMES[action],

@@ -1,0 +1,1 @@
+"""Results as the commands present them: text for the terminal, tables and plots."""
