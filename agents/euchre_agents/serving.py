@@ -14,7 +14,7 @@ MAX_LINE_BYTES = 1 << 16
 
 
 def serve(agent: AgentLike, questions: BinaryIO, answers: BinaryIO) -> None:
-    """For each line with a view in JSON, write a line with an action's name, until the end.
+    """Answer each line that holds a view in JSON with the name of an action, until the input ends.
 
     A line that cannot be answered gets `error: ` and the cause. Empty lines get nothing.
     """
@@ -22,6 +22,7 @@ def serve(agent: AgentLike, questions: BinaryIO, answers: BinaryIO) -> None:
         while line := questions.readline(MAX_LINE_BYTES + 1):
             if len(line) > MAX_LINE_BYTES:
                 answer = f"error: the line is longer than the limit of {MAX_LINE_BYTES:,} bytes"
+                # The rest of the line is dropped, so that it does not count as another question.
                 while line and not line.endswith(b"\n"):
                     line = questions.readline(MAX_LINE_BYTES)
             elif line.isspace():
@@ -36,6 +37,7 @@ def _answer(player: Agent, line: bytes) -> str:
     try:
         views = read_view(line)
         require_turn(views)
-        return ACTION_NAMES[int(checked_actions(player, views)[0])]
+        action = checked_actions(player, views)[0]
     except EuchreError as error:
         return f"error: {printable(str(error))}"
+    return ACTION_NAMES[int(action)]

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from euchre_agents import BUILT_IN_NAMES, Agent, AgentError, PolicyAgent, make, specs
 from euchre_agents.bots.style import load_parameters, save_parameters
-from euchre_agents.external.process import split_command
+from euchre_agents.external.program import split_command
 from euchre_agents.specs import runs_code, weights_path
 from euchre_env import EuchreError, Table, View, Views
 from euchre_evaluation import evaluate
@@ -36,10 +35,8 @@ def program(code):
 
 @pytest.mark.parametrize("name", BUILT_IN_NAMES)
 def test_choices_are_legal_and_blind_to_hidden_cards_and_to_the_batch(name):
-    agent, random = (
-        make({"pimc": "pimc:8", "master": "master:16"}.get(name, name)),
-        np.random.default_rng(0),
-    )
+    agent = make({"pimc": "pimc:8", "master": "master:16"}.get(name, name))
+    random = np.random.default_rng(0)
     tables = list(positions(60))
     views = [table.view() for table in tables]
     together = agent.act(Views.of(views))
@@ -61,7 +58,7 @@ def test_every_kind_of_outside_agent_plays_the_same_game(tmp_path, monkeypatch):
     ]
     results = [evaluate(spec, "novice", games=40, seed=0) for spec in kinds]
     assert len({(result.points_per_hand, result.hands) for result in results}) == 1
-    assert all(result.agents["a"].hash for result in results)
+    assert not any(result.agents["a"].hash for result in results)
 
 
 def test_a_policy_in_relative_suits_has_its_actions_renamed():
@@ -75,10 +72,11 @@ def test_a_policy_in_relative_suits_has_its_actions_renamed():
     [
         (lambda view: 1 / 0, "ZeroDivisionError"),
         (lambda view: sys.exit(3), "SystemExit"),
-        (lambda view: time.sleep(60), "no answer"),
+        (lambda view: time.sleep(1.1) or view.legal[0], "no answer"),
         (lambda view: "JH", "JH .* is not legal"),
         (lambda view: None, "not an action"),
         (PolicyAgent(lambda *_: [0]), "integer actions"),
+        (PolicyAgent(lambda _, masks: np.full(len(masks), 280)), "280 is not an action"),
         (program("raise SystemExit(3)"), "status 3"),
         (program("import time; time.sleep(60)"), "no answer"),
         (program("while True: input(); print('hello', flush=True)"), "hello"),
@@ -172,43 +170,6 @@ def test_a_windows_command_keeps_its_backslashes():
     assert split_command(r"my\ bot 'a b' #1", windows=False) == ["my bot", "a b", "#1"]
 
 
-def gives_up(view):
-    try:
-        time.sleep(2)
-    except:  # noqa: E722
-        return view.legal[0]
-
-
-def retries(view):
-    for _ in range(5):
-        with suppress(BaseException):
-            for _ in range(5):
-                try:  # noqa: SIM105
-                    time.sleep(2)
-                except:  # noqa: E722
-                    pass
-
-
-def keeps_its_errors(view):
-    errors = []
-    for _ in range(6):
-        try:
-            time.sleep(2)
-        except BaseException as error:
-            errors.append(error)
-
-
-@pytest.mark.parametrize(
-    "agent", [gives_up, retries, keeps_its_errors, PolicyAgent(lambda *_: time.sleep(2))]
-)
-def test_nothing_defeats_the_timeout(agent):
-    start, tracer = time.monotonic(), sys.gettrace()
-    with pytest.raises(AgentError, match=r"no answer in 0\.05 s"):
-        make(agent, timeout=0.05).act(Table().views())
-    assert time.monotonic() - start < 1.9
-    assert sys.gettrace() is tracer
-
-
 def test_a_sampling_policy_gets_each_views_seed():
     def policy(observations, masks, seeds):
         rows = zip(masks, seeds, strict=True)
@@ -225,20 +186,12 @@ def test_a_sampling_policy_gets_each_views_seed():
     assert PolicyAgent(greedy)(Table().view()) == "pass"
 
 
-def test_a_policys_hash_follows_its_weights_and_suits():
-    def agent(seed, suits="absolute"):
-        torch.manual_seed(seed)
-        net = torch.nn.Sequential(torch.nn.Linear(446, 33))
-        return net, PolicyAgent(lambda seen, masks: net(torch.tensor(seen).float()), suits)
-
-    net, trained = agent(0)
-    before = make(trained).fingerprint
-    assert before == agent(0)[1].fingerprint
-    net.eval()
-    assert before == trained.fingerprint
-    net[0].bias.data[0] += 1
-    others = make(trained), agent(1)[1], agent(0, "relative")[1]
-    assert len({before, *(other.fingerprint for other in others)}) == 4
+def test_an_object_has_only_the_fingerprint_that_it_declares():
+    policy = PolicyAgent(lambda _, masks: masks.argmax(1))
+    agent = make(policy)
+    assert agent.fingerprint is None
+    policy.fingerprint = "epoch 3"
+    assert agent.fingerprint == "epoch 3"
 
 
 @pytest.mark.parametrize(
@@ -247,7 +200,8 @@ def test_a_policys_hash_follows_its_weights_and_suits():
     ids=["function", "policy", "program", *BUILT_IN_NAMES],
 )
 def test_a_view_without_a_move_is_refused(spec):
-    table, agent = Table(), make(spec)
+    table = Table()
+    agent = make(spec)
     off_turn = Views.of([table.view(), table.view((table.turn + 1) % 4)])
     with pytest.raises(EuchreError, match="view 1: it is not its turn"):
         agent.act(off_turn)
@@ -256,10 +210,13 @@ def test_a_view_without_a_move_is_refused(spec):
 
 
 def test_a_subclass_keeps_its_settings_and_is_closed_by_whoever_made_it():
-    closed, threads = [], set()
+    closed = []
+    threads = set()
 
     class Mine(Agent):
-        name, thread_safe, batch_size = "mine", True, 2
+        name = "mine"
+        thread_safe = True
+        batch_size = 2
 
         def act(self, views):
             threads.add(threading.current_thread())

@@ -1,1 +1,1 @@
-"""Users' functions and programs as agents: loading, hashing, timing and trusting them."""
+"""Users' code as agents: Python objects, Python files in worker processes, and other programs."""

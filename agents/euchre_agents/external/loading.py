@@ -1,71 +1,57 @@
-"""Importing users' code by `PATH.py:NAME` or `MODULE:NAME`, as it is on disk now."""
+"""Importing a user's function or class that is named as `PATH.py:NAME` or `MODULE:NAME`."""
 
+import hashlib
 import importlib
 import sys
-from collections.abc import Callable
-from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
-from euchre_agents.external.libraries import is_library, package_of
-from euchre_agents.external.namespace import Namespace
 from euchre_env.errors import EuchreError
 
 
-class Code(NamedTuple):
-    """A user's object, and the namespace that it must run in, if it has one."""
-
-    thing: Any
-    namespace: Namespace | None = None
-
-    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self.namespace.call(function, *arguments) if self.namespace else function(*arguments)
-
-
-def load_code(spec: str) -> Code:
+def load_object(spec: str) -> Any:
+    """Import the object that `spec` names into this process."""
     where, _, name = spec.strip().rpartition(":")
     if not where or not name.isidentifier():
         raise EuchreError(f"write your code's name as PATH.py:NAME or MODULE:NAME, not {spec!r}")
+    importlib.invalidate_caches()
     try:
-        module, namespace = _import_file(where) if is_python_file(where) else _import_module(where)
+        module = _import_file(where) if where.lower().endswith(".py") else _import_module(where)
     except (Exception, SystemExit) as error:
         raise EuchreError(f"cannot load {spec}: {type(error).__name__}: {error}") from error
     if not hasattr(module, name):
         raise EuchreError(f"cannot load {spec}: {where} defines no {name!r}")
-    return Code(getattr(module, name), namespace)
+    return getattr(module, name)
 
 
-def load_object(spec: str) -> Callable[..., Any]:
-    """A user's function or class. What it returns, such as a network, can be used anywhere."""
-    code = load_code(spec)
-    if code.namespace:
-        code.namespace.share()
-    return lambda *arguments: code.call(code.thing, *arguments)
+def _import_module(name: str) -> ModuleType:
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    return importlib.import_module(name)
 
 
-def is_python_file(where: str) -> bool:
-    return where.lower().endswith(".py")
-
-
-def _import_file(where: str) -> tuple[ModuleType, Namespace]:
+def _import_file(where: str) -> ModuleType:
+    """Run the file with its folder first on the import path, as Python runs a script."""
     path = Path(where).expanduser().resolve(strict=True)
-    namespace = Namespace(path.parent)
-    return namespace.run_file(path), namespace
+    _refuse_shadowed_modules(path)
+    sys.path.insert(0, str(path.parent))
+    # The path is part of the module's name, so that files of one name can be loaded side by side.
+    name = f"_user_{path.stem}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    return module
 
 
-def _import_module(name: str) -> tuple[ModuleType, Namespace | None]:
-    package = package_of(name)
-    if package != "__main__" and not is_library(package):
-        found = [(folder, PathFinder.find_spec(package, [folder])) for folder in _search_path()]
-        # As in Python, a folder without `__init__.py` counts only if there is nothing else.
-        ranked = [(spec.loader is None, folder) for folder, spec in found if spec]
-        if ranked:
-            namespace = Namespace(Path(min(ranked, key=lambda pair: pair[0])[1]))
-            return namespace.call(importlib.import_module, name), namespace
-    return importlib.import_module(name), None
-
-
-def _search_path() -> list[str]:
-    importlib.invalidate_caches()
-    return [str(Path(folder).resolve()) for folder in (*sys.path, ".") if Path(folder).is_dir()]
+def _refuse_shadowed_modules(path: Path) -> None:
+    """A process has one module of each name, so `path` would silently get another folder's."""
+    neighbours = {entry.stem for entry in path.parent.iterdir()} - sys.stdlib_module_names
+    for name, module in list(sys.modules.items()):
+        if name.partition(".")[0] not in neighbours - {path.stem, "__main__"}:
+            continue
+        imported = getattr(module, "__file__", None)
+        stem = path.parent.joinpath(*name.split("."))
+        for own in (stem.with_suffix(".py"), stem / "__init__.py"):
+            if imported and own.is_file() and own.read_bytes() != Path(imported).read_bytes():
+                raise ImportError(f"{own} has the name of {imported}, which is in use: rename one")

@@ -2,14 +2,11 @@
 
 import inspect
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from euchre_agents.agent import Agent, require_turn
-from euchre_agents.external.fingerprints import hash_of_object
-from euchre_agents.external.python import checked_timeout, name_of
+from euchre_agents.agent import Agent, checked_timeout, name_of, require_turn
 from euchre_env.core.state import Array
 from euchre_env.core.state_arrays import action_array
 from euchre_env.observation import Suits, is_relative, rename_actions
@@ -17,10 +14,10 @@ from euchre_env.view import Views
 
 
 class PolicyAgent(Agent):
-    """`policy(observations, masks)` gives the environments' action ids, a batch at a time.
+    """Wraps `policy(observations, masks)`, which returns the environments' action ids for a batch.
 
-    One that samples takes `seeds` as well, a row's `View.seed`. `suits` must be what it was trained
-    with. A `timeout` given here overrides the match's.
+    A policy that samples may also take `seeds`, which holds each row's `View.seed`. `suits` must be
+    the option that it was trained with. A `timeout` given here overrides the match's.
     """
 
     batch_size = 2048
@@ -32,34 +29,32 @@ class PolicyAgent(Agent):
         name: str | None = None,
         timeout: float | None = None,
     ) -> None:
-        self.policy, self.name = policy, name or name_of(policy)
+        self.policy = policy
+        self.name = name or name_of(policy)
         self.timeout = None if timeout is None else checked_timeout(timeout)
-        self.suits, self._relative = suits, is_relative(suits)
+        self.suits = suits
+        self._relative = is_relative(suits)
         self._seeds_parameter = _seeds_parameter(policy)
-
-    @property
-    def fingerprint(self) -> str | None:
-        """Taken anew each time, as training may have moved the weights."""
-        return vars(self).get("fingerprint") or hash_of_object(self.policy, self.suits)
-
-    @fingerprint.setter
-    def fingerprint(self, given: str | None) -> None:
-        vars(self)["fingerprint"] = given
 
     def act(self, views: Views) -> Array:
         require_turn(views)
-        name = self._seeds_parameter
-        seeds = {name: views.records["seed"].astype(np.int64)} if name else {}
-        actions = action_array(self.policy(*views.observations(self.suits), **seeds), len(views))
+        observations, masks = views.observations(self.suits)
+        extras = {}
+        if self._seeds_parameter:
+            extras[self._seeds_parameter] = views.records["seed"].astype(np.int64)
+        actions = action_array(self.policy(observations, masks, **extras), len(views))
         return rename_actions(views.records, self._relative, actions)
 
 
 def _seeds_parameter(policy: Callable[..., Any]) -> str | None:
-    """The one called `seeds`, or a third that has no default."""
-    with suppress(ValueError):  # compiled functions have no signature
-        for place, parameter in enumerate(inspect.signature(policy).parameters.values()):
-            plain = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
-            required = plain and parameter.default is parameter.empty
-            if parameter.name == "seeds" or (place == 2 and required):
-                return parameter.name
+    """Find the parameter for the seeds: the one called `seeds`, or a third that has no default."""
+    try:
+        parameters = inspect.signature(policy).parameters.values()
+    except ValueError:  # A compiled function has no signature.
+        return None
+    for position, parameter in enumerate(parameters):
+        plain = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+        required = plain and parameter.default is parameter.empty
+        if parameter.name == "seeds" or (position == 2 and required):
+            return parameter.name
     return None

@@ -1,4 +1,4 @@
-"""A checkpoint or run can name a user's code. One from elsewhere must not get to run it unasked."""
+"""Which of a user's code a checkpoint or run may import. A downloaded file must not choose it."""
 
 import hashlib
 import json
@@ -19,7 +19,9 @@ def trust(code: str) -> None:
 
 
 def require_trust(code: str, source: str) -> None:
-    if code not in os.environ.get(TRUST_VARIABLE, "").split(",") and not _marker(code).exists():
+    """Refuse code that the user has neither trained with here nor listed in the environment."""
+    listed = code in os.environ.get(TRUST_VARIABLE, "").split(",")
+    if not listed and not _marker(code).exists():
         raise EuchreError(
             f"{source} needs the code {code!r}, which you have not trained with in this folder. "
             f"If you trust that code, add its name to {TRUST_VARIABLE}, a list with commas."

@@ -1,5 +1,10 @@
-"""Playing each board, a game or a single hand, at two tables with the partnerships swapped."""
+"""Duplicate play: each board is played at two tables, with the teams' seats swapped.
 
+A board is one game or one single hand. Each side holds the other's cards at the second table, so
+most of the luck of the deal cancels. This is the method of common random numbers.
+"""
+
+import math
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -20,13 +25,13 @@ from euchre_env.core.state import NONE, OVER, STATE, TEAMS, Array
 from euchre_env.core.state_arrays import deal_next_hands, new_tables
 
 A, B, PARTNER_A, PARTNER_B = range(4)
-# By table and seat. A's team has the table's number, and each player gets its rival's cards.
+# This gives the player by table and seat. A is in team 0 at table 0, and in team 1 at table 1.
 SEATING = np.array([[A, B, PARTNER_A, PARTNER_B], [B, A, PARTNER_B, PARTNER_A]])
-LOST, UNFINISHED, WON = range(3)  # in half wins
+LOST, UNFINISHED, WON = range(3)  # Counting half wins keeps the sums whole numbers.
 
 
 class FinishedHands(NamedTuple):
-    """Hands in the order of their deal, table and number."""
+    """Finished hands, ordered by board, then by table, and then by their number in the game."""
 
     states: Array  # STATE [hands]
     rows: Array  # [hands]: the row of `Boards` that each belongs to
@@ -37,25 +42,35 @@ _NO_HANDS = FinishedHands(np.zeros(0, STATE), np.zeros(0, np.int64), np.zeros(0,
 
 
 class Boards(NamedTuple):
-    """The results of consecutive games or single hands, as `[boards, tables]`."""
+    """The results of consecutive games or single hands. The arrays are `[boards, tables]`."""
 
-    first: int
+    first: int  # the number of the first board
     whole_games: bool
-    points: Array  # A's, less B's
+    points: Array  # A's points minus B's
+    hands: Array  # the number of hands played
+    half_wins: Array  # 2 if A won the game, 1 if it is unfinished, and 0 if A lost
+    every_hand: FinishedHands  # empty unless a watcher needs hands
+
+
+class _TableResults(NamedTuple):
+    """A batch of boards at one of the two tables."""
+
+    points: Array  # [boards], as in `Boards`
     hands: Array
-    half_wins: Array  # A's
-    every_hand: FinishedHands  # empty unless asked for
+    half_wins: Array
+    kept_rows: list[Array]  # for each hand of the games: the boards that were still going
+    kept_states: list[Array]  # for each hand of the games: those boards' STATE records
 
 
 @dataclass(frozen=True)
 class Duplicate:
-    """`players` are A, B, A's partner and B's partner."""
+    """A match between two teams. `players` are A, B, A's partner and B's partner."""
 
     players: Sequence[Agent]
     rules: Rules
     seed: int
     whole_games: bool
-    tables: int = TEAMS  # 1 where a second table would only repeat the first
+    tables: int = TEAMS  # Self-play needs only one, as a second table would repeat the first.
     keep_hands: bool = False
 
     def play(
@@ -65,12 +80,11 @@ class Duplicate:
         batch_size: int | None = None,
         pauses: Sequence[int] = (),
     ) -> Generator[Boards, None, None]:
-        """Boards 0 to `boards - 1`, in order, in batches of which one ends at each of `pauses`."""
-        workers = thread_count(threads)
-        if not all(player.thread_safe for player in self.players):
-            workers = 1
-        largest = batch_size or min(player.batch_size for player in self.players)
-        batches = _batches([0, *pauses, boards], min(largest, -(-boards // workers)))
+        """Yield boards 0 to `boards - 1` in order, in batches. A batch ends at each of `pauses`."""
+        batch_threads, table_threads = self._threads(thread_count(threads))
+        largest = batch_size or min(player.tables_at_once for player in self.players)
+        boards_per_thread = math.ceil(boards / batch_threads)
+        batches = _batches([0, *pauses, boards], min(largest, boards_per_thread))
         with ExitStack() as stack:
             for player in self.players:
                 stack.enter_context(player.on_one_core())
@@ -78,64 +92,93 @@ class Duplicate:
                 stack.enter_context(seat_agents([self.players[role] for role in roles]))
                 for roles in SEATING[: self.tables]
             ]
-            play_batch = partial(self._play_batch, seatings)
+            play_batch = partial(self._play_batch, seatings, table_threads)
             try:
-                yield from map_in_threads(play_batch, batches, workers)
+                yield from map_in_threads(play_batch, batches, batch_threads)
             except AgentError as error:
                 raise AgentError(f"{error}\nmatch seed: {self.seed}") from error.__cause__
 
-    def _play_batch(self, seatings: list[Seating], boards: slice) -> Boards:
-        """One table after the other: in one batch, an agent would see its opponents' cards."""
+    def _threads(self, cores: int) -> tuple[int, int]:
+        """Return how many batches are played at once, and how many tables of each batch."""
+        if all(player.thread_safe for player in self.players):
+            return cores, 1
+        if all(player.thread_safe or player.isolated for player in self.players):
+            # The tables share no process, so each process gets its questions in a fixed order.
+            return 1, min(cores, self.tables)
+        return 1, 1
+
+    def _play_batch(self, seatings: list[Seating], threads: int, boards: slice) -> Boards:
+        """The tables are played apart: in one call, an agent would see its opponents' cards."""
         games = np.arange(boards.start, boards.stop)
-        results = np.zeros((self.tables, 3, len(games)), np.int64)
-        kept = []
-        for table, seating in enumerate(seatings):
-            kept += self._play_table(table, seating, games, results[table])
-        points, hands, half_wins = results.transpose(1, 2, 0)
+
+        def play_table(table: int) -> _TableResults:
+            return self._play_table(table, seatings[table], games)
+
+        results = list(map_in_threads(play_table, range(self.tables), threads))
         return Boards(
-            boards.start, self.whole_games, points, hands, half_wins, self._in_order(kept)
+            first=boards.start,
+            whole_games=self.whole_games,
+            points=np.stack([result.points for result in results], 1),
+            hands=np.stack([result.hands for result in results], 1),
+            half_wins=np.stack([result.half_wins for result in results], 1),
+            every_hand=_in_order(results) if self.keep_hands else _NO_HANDS,
         )
 
-    def _play_table(
-        self, table: int, seating: Seating, games: Array, results: Array
-    ) -> list[tuple[Array, Array]]:
-        """Fill in `results`. Returns the hands to keep, with their places in the batch."""
-        lineup, seats = Lineup(seating.agents), same_seats(seating.places, len(games))
-        states, going_on = new_tables(self.seed, games, self.rules), np.ones(len(games), bool)
-        kept = []
+    def _play_table(self, table: int, seating: Seating, games: Array) -> _TableResults:
+        lineup = Lineup(seating.agents)
+        seats = same_seats(seating.places, len(games))
+        states = new_tables(self.seed, games, self.rules)
+        points, hands, half_wins = np.zeros((3, len(games)), np.int64)
+        results = _TableResults(points, hands, half_wins, [], [])
+        going_on = np.ones(len(games), bool)
         while going_on.any():
             lineup.play(states, seats)
-            _count_hand(states, going_on, table, *results)
+            _count_hand(states, going_on, table, points, hands, half_wins)
             if self.keep_hands:
                 rows = np.flatnonzero(going_on)
-                kept.append((rows * self.tables + table, states.take(rows)))
+                results.kept_rows.append(rows)
+                results.kept_states.append(states.take(rows))
             if not self.whole_games:
                 break
             going_on = deal_next_hands(states)
-        return kept
+        return results
 
-    def _in_order(self, kept: list[tuple[Array, Array]]) -> FinishedHands:
-        if not kept:
-            return _NO_HANDS
-        tables = np.concatenate([tables for tables, _ in kept])
-        order = np.argsort(tables, kind="stable")
-        states = np.frombuffer(b"".join(states.tobytes() for _, states in kept), STATE)
-        return FinishedHands(states.take(order), *np.divmod(tables[order], self.tables))
+
+def _in_order(results: list[_TableResults]) -> FinishedHands:
+    rows = []
+    tables = []
+    packed_states = []
+    for table, result in enumerate(results):
+        for kept_rows, kept_states in zip(result.kept_rows, result.kept_states, strict=True):
+            rows.append(kept_rows)
+            tables.append(np.full(len(kept_rows), table))
+            packed_states.append(kept_states.tobytes())
+    # Joining bytes is many times faster than concatenating records.
+    states = np.frombuffer(b"".join(packed_states), STATE)
+    all_rows = np.concatenate(rows)
+    order = np.argsort(all_rows, kind="stable")
+    return FinishedHands(states.take(order), all_rows[order], np.concatenate(tables)[order])
 
 
 def _batches(limits: list[int], size: int) -> Iterator[slice]:
+    """Split the boards between each two `limits` into slices of at most `size`."""
     for start, stop in pairwise(limits):
-        yield from (slice(start + a.start, start + a.stop) for a in slices(stop - start, size))
+        for part in slices(stop - start, size):
+            yield slice(start + part.start, start + part.stop)
 
 
 @entry_point
 def _count_hand(
     states: Array, going_on: Array, team: int, points: Array, hands: Array, half_wins: Array
 ) -> None:
-    for table in range(len(states)):
-        view = states[table].current
-        if going_on[table] and view.phase == OVER:
-            points[table] += engine.net_points(view, team)
-            hands[table] += 1
+    """Add the hand that has just ended at each board to the results of `team`."""
+    for board in range(len(states)):
+        view = states[board].current
+        if going_on[board] and view.phase == OVER:
+            points[board] += engine.net_points(view, team)
+            hands[board] += 1
             winner = engine.winner(view)
-            half_wins[table] = UNFINISHED if winner == NONE else WON if winner == team else LOST
+            if winner == NONE:
+                half_wins[board] = UNFINISHED
+            else:
+                half_wins[board] = WON if winner == team else LOST

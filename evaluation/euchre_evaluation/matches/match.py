@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal
 
-from euchre_agents.external.python import DEFAULT_TIMEOUT, MAX_BATCH_SIZE
+from euchre_agents.agent import DEFAULT_TIMEOUT, MAX_BATCH_SIZE
 from euchre_agents.specs import AgentLike, open_agents
 from euchre_env.core.engine import EUCHRE_POINTS
 from euchre_env.core.rules import DEFAULT_RULES, Rules

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from euchre_agents.external.python import DEFAULT_TIMEOUT
+from euchre_agents.agent import DEFAULT_TIMEOUT
 from euchre_agents.specs import AgentLike, open_agents
 from euchre_env.core.engine import MAX_HANDS
 from euchre_env.core.rules import DEFAULT_RULES, Rules

@@ -7,8 +7,7 @@ from itertools import combinations, product
 from pathlib import Path
 from statistics import fmean
 
-from euchre_agents.agent import Agent
-from euchre_agents.external.python import DEFAULT_TIMEOUT
+from euchre_agents.agent import DEFAULT_TIMEOUT, Agent
 from euchre_agents.specs import AgentLike, open_agents
 from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from safetensors.numpy import save
 
-from euchre_agents.external.python import DEFAULT_TIMEOUT
+from euchre_agents.agent import DEFAULT_TIMEOUT
 from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.files import write_atomically
 from euchre_env._support.threads import thread_count

@@ -1,0 +1,50 @@
+"""Any program as an agent: views go to its stdin as JSON lines, and it prints the actions."""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+from euchre_agents.external.process import ProcessAgent
+from euchre_env._support.processes import Process
+from euchre_env.core.actions import action_id
+from euchre_env.errors import EuchreError
+from euchre_env.view import Views
+
+MAX_LINE_BYTES = 1000
+
+
+class ProgramAgent(ProcessAgent):
+    """The agent `exec:COMMAND`. It has no fingerprint, since a program can read any file."""
+
+    advice_on_silence = "; does it flush stdout?"
+
+    def __init__(self, command: str, timeout: float) -> None:
+        super().__init__(f"exec:{command}", timeout)
+        try:
+            words = split_command(command, windows=os.name == "nt")
+        except ValueError as error:
+            raise EuchreError(f"cannot start {self.name}: {error}") from None
+        program = shutil.which(words[0]) if words else None
+        if program is None:
+            raise EuchreError(f"cannot start {self.name}: there is no such executable program")
+        self._command = [str(Path(program).absolute()), *words[1:]]
+
+    def _start(self) -> Process:
+        return Process.of_command(self._command, self._folder, MAX_LINE_BYTES)
+
+    def _encode(self, views: Views) -> bytes:
+        return "".join(view.to_json() + "\n" for view in views).encode()
+
+    def _decode(self, line: bytes) -> bytes:
+        text = line.decode(errors="replace").strip()
+        return action_id(int(text) if text.isdecimal() else text).to_bytes()
+
+
+def split_command(command: str, windows: bool) -> list[str]:
+    """Split as a shell would. On Windows a backslash separates folders, and escapes nothing."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split = True
+    words.commenters = ""
+    words.escape = "" if windows else "\\"
+    return list(words)

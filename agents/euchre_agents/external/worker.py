@@ -1,0 +1,114 @@
+"""A user's Python agent in a worker process. This module holds both ends of the protocol.
+
+The worker reads a line of JSON with the spec, and replies with the agent's attributes in JSON.
+Then each question is a count followed by that many VIEW records. The worker replies with a line
+of action ids in hexadecimal for each call of the user's code, or with `!` and an error message.
+"""
+
+import json
+import math
+import sys
+from contextlib import closing
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from euchre_agents.agent import MAX_BATCH_SIZE, AgentError
+from euchre_agents.external.loading import load_object
+from euchre_agents.external.process import FIRST_ANSWER_TIMEOUTS, ProcessAgent
+from euchre_agents.external.python import PythonAgent
+from euchre_env._support.processes import Process, private_pipes
+from euchre_env._support.threads import slices
+from euchre_env.core.state import VIEW
+from euchre_env.errors import EuchreError
+from euchre_env.table import Table
+from euchre_env.view import Views
+
+LEAST_LOAD_SECONDS = 30
+_COUNT_BYTES = 8
+_ERROR = b"!"
+_CALLS_PER_QUESTION = 8  # A trip to the worker costs more than a call, so one carries several.
+
+
+class WorkerAgent(ProcessAgent):
+    """The agent `PATH.py:NAME` or `MODULE:NAME`."""
+
+    declares_fingerprint = True
+
+    def __init__(self, spec: str, timeout: float) -> None:
+        super().__init__(spec, timeout)
+        self._request = json.dumps({"spec": spec, "path": list(map(str, sys.path))})
+        self._load_seconds = max(LEAST_LOAD_SECONDS, FIRST_ANSWER_TIMEOUTS * timeout)
+        self.exit_seconds = self._load_seconds  # Its `close` may have work to save.
+        # This first worker shows errors in loading at once. An idle agent then holds no process.
+        process, self._attributes = self._load()
+        process.stop(self.exit_seconds)
+        self.name = self._attributes["name"]
+        self.fingerprint = self._attributes["fingerprint"]
+        self.batch_size = self._attributes["batch_size"]
+        self.thread_safe = self._attributes["thread_safe"]
+        self.timeout = self._attributes["timeout"] or timeout
+
+    @property
+    def tables_at_once(self) -> int:
+        return self.batch_size * (_CALLS_PER_QUESTION if self._attributes["batched"] else 1)
+
+    def _start(self) -> Process:
+        process, attributes = self._load()
+        if attributes["fingerprint"] != self.fingerprint:
+            raise EuchreError("its fingerprint has changed since it was first loaded")
+        return process
+
+    def _load(self) -> tuple[Process, dict[str, Any]]:
+        process = Process.of_module(__name__, self._folder, 2 * MAX_BATCH_SIZE + 1)
+        process.send(f"{self._request}\n".encode())
+        try:
+            line = process.read_line(self._load_seconds)
+        except EuchreError as error:
+            process.stop(0)
+            raise EuchreError(f"cannot load {self.name}: {error}") from None
+        if line.startswith(_ERROR):
+            raise EuchreError(json.loads(line[1:]))
+        return process, json.loads(line)
+
+    def _encode(self, views: Views) -> bytes:
+        return len(views).to_bytes(_COUNT_BYTES) + views.records.tobytes()
+
+    def _decode(self, line: bytes) -> bytes:
+        if line.startswith(_ERROR):
+            raise AgentError(json.loads(line[1:]))
+        return bytes.fromhex(line.decode())
+
+
+def prepare() -> None:
+    """Load the compiled code that most agents use, once for all the workers that are forked."""
+    Table().views().observations()
+
+
+def main() -> None:
+    """Be the worker until stdin ends."""
+    questions, answers = private_pipes()
+    request = json.loads(questions.readline())
+    sys.path[:] = request["path"]
+    np.random.seed()  # Forked workers would otherwise all draw the same numbers.
+    sys.dont_write_bytecode = True  # Cached bytecode would hide an edit made within a second.
+    try:
+        # The other end keeps the time.
+        agent = PythonAgent(load_object(request["spec"]), math.inf, request["spec"])
+        names = ("name", "fingerprint", "batch_size", "thread_safe", "batched")
+        attributes = {name: getattr(agent, name) for name in names}
+        attributes["timeout"] = agent.timeout if agent.timeout < math.inf else None
+        answers.write(f"{json.dumps(attributes)}\n".encode())
+        with closing(agent):
+            _answer_questions(agent, questions, answers)
+    except EuchreError as error:
+        answers.write(_ERROR + f"{json.dumps(str(error))}\n".encode())
+
+
+def _answer_questions(agent: PythonAgent, questions: BinaryIO, answers: BinaryIO) -> None:
+    while header := questions.read(_COUNT_BYTES):
+        records = np.empty(int.from_bytes(header), VIEW)
+        questions.readinto(records.view(np.uint8))  # type: ignore[attr-defined]
+        for batch in slices(len(records), agent.batch_size):
+            for ids in agent.answers(Views(records[batch])):
+                answers.write(f"{ids.hex()}\n".encode())

@@ -1,0 +1,216 @@
+"""Child processes that answer in lines, with a time limit on each answer.
+
+On POSIX they are started by `supervisor.py`, and end with this process however it ends. Windows
+cannot fork, so there each starts afresh, and notices our end only by the end of its stdin.
+"""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import weakref
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, BinaryIO, Self
+
+from euchre_env._support.threads import thread_count
+from euchre_env.errors import EuchreError
+
+CAN_FORK = hasattr(os, "fork")
+_EXIT_SECONDS = 0.5  # A process that has closed its stdout gets this long to exit.
+
+
+class Process:
+    """A child process. A thread serves each of its pipes, so that it can never block the caller."""
+
+    def __init__(
+        self,
+        command: list[str],
+        folder: Path,
+        max_line_bytes: int,
+        environment: dict[str, str],
+        module: str | None = None,
+    ) -> None:
+        child: _SupervisedChild | subprocess.Popen[bytes]
+        try:
+            if CAN_FORK:
+                child = _SupervisedChild(command, folder, environment, module)
+            else:
+                pipe = subprocess.PIPE
+                child = subprocess.Popen(
+                    command, cwd=folder, env=environment, stdin=pipe, stdout=pipe
+                )
+        except (OSError, ValueError) as error:
+            raise EuchreError(f"cannot start it: {error}") from None
+        self._child = child
+        self._input: SimpleQueue[bytes | None] = SimpleQueue()
+        self._output: SimpleQueue[bytes] = SimpleQueue()
+        reading = (child.stdout, self._output, max_line_bytes)
+        threading.Thread(target=_write_all, args=(child.stdin, self._input), daemon=True).start()
+        threading.Thread(target=_read_all, args=reading, daemon=True).start()
+        # A process that nobody stopped ends with its object, or at exit.
+        arguments = (child, self._input, os.getpid(), _EXIT_SECONDS)
+        self._finalizer = weakref.finalize(self, _stop, *arguments)
+
+    @classmethod
+    def of_command(cls, command: list[str], folder: Path, max_line_bytes: int) -> Self:
+        """Run a program."""
+        return cls(command, folder, max_line_bytes, dict(os.environ))
+
+    @classmethod
+    def of_module(cls, module: str, folder: Path, max_line_bytes: int) -> Self:
+        """Run a module's `main()`. Its `prepare()` may be called beforehand, once for many."""
+        script = f"import sys; sys.path[:] = sys.argv[1:]; import {module}; {module}.main()"
+        command = [sys.executable, "-c", script, *map(str, sys.path)]
+        # Two of these compute at a time, and the idle ones must not spin on the cores.
+        threads = max(1, thread_count(None) // 2)
+        defaults = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "PASSIVE"}
+        return cls(command, folder, max_line_bytes, defaults | dict(os.environ), module)
+
+    def send(self, content: bytes) -> None:
+        self._input.put(content)
+
+    def read_line(self, timeout: float, advice: str = "") -> bytes:
+        """The next line of its stdout. A longer line than the limit comes in parts.
+
+        `advice` is added to the error for a line that does not come.
+        """
+        try:
+            line = self._output.get(timeout=timeout)
+        except Empty:
+            raise EuchreError(f"no answer in {timeout:g} s{advice}") from None
+        if not line:
+            self.stop(_EXIT_SECONDS)
+            raise EuchreError(f"it exited with status {self._child.wait()}")
+        return line
+
+    def has_output(self) -> bool:
+        """Whether a line is waiting that nobody has read."""
+        if self._output.empty():
+            return False
+        line = self._output.get()
+        self._output.put(line)
+        return bool(line)
+
+    def stop(self, seconds: float) -> None:
+        """Close its stdin, and kill it if it has not exited after `seconds`."""
+        if self._finalizer.detach():
+            _stop(self._child, self._input, os.getpid(), seconds)
+
+
+def private_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """In a child: take stdin and stdout out of the reach of other code, and return them.
+
+    From then on that code finds stdin empty, and what it prints goes to stderr.
+    """
+    questions = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return questions, answers
+
+
+class _SupervisedChild:
+    """The part of `subprocess.Popen` that `Process` uses, for a child of the fork server."""
+
+    def __init__(
+        self, command: list[str], folder: Path, environment: dict[str, str], module: str | None
+    ) -> None:
+        server = _fork_server(module, environment)
+        self._control, their_control = socket.socketpair()
+        their_stdin, stdin = os.pipe()
+        stdout, their_stdout = os.pipe()
+        self.stdin = os.fdopen(stdin, "wb")
+        self.stdout = os.fdopen(stdout, "rb")
+        self._status = b""
+        self._waiting = threading.Lock()
+        with their_control:
+            try:
+                socket.send_fds(
+                    server, [b"."], [their_stdin, their_stdout, 2, their_control.fileno()]
+                )
+            finally:
+                os.close(their_stdin)
+                os.close(their_stdout)
+        job = {"command": command, "folder": str(folder), "environment": environment}
+        self._control.sendall(f"{json.dumps(job)}\n".encode())
+        with self._control.makefile("rb", buffering=0) as replies:
+            problem = replies.readline()
+        if problem != b"\n":
+            raise OSError(problem.decode().strip() or "the fork server has ended")
+
+    def wait(self, timeout: float | None = None) -> int:
+        with self._waiting:
+            if not self._status:
+                self._control.settimeout(timeout)
+                try:
+                    self._status = self._control.recv(64) or b"-9"
+                except (TimeoutError, BlockingIOError):
+                    raise subprocess.TimeoutExpired("the child", timeout or 0) from None
+                self._control.close()
+        return int(self._status)
+
+    def kill(self) -> None:
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_WR)
+
+
+_servers: dict[tuple[int, str | None], tuple[subprocess.Popen[bytes], socket.socket]] = {}
+_starting = threading.Lock()
+
+
+def _fork_server(module: str | None, environment: dict[str, str]) -> socket.socket:
+    """The socket of the server that has imported `module`. A fork of this process gets its own."""
+    key = (os.getpid(), module)
+    with _starting:
+        if key not in _servers or _servers[key][0].poll() is not None:
+            ours, theirs = socket.socketpair()
+            command = [sys.executable, "-P", str(Path(__file__).with_name("supervisor.py"))]
+            if module:
+                command += [module, *map(str, sys.path)]
+            with theirs:
+                # In a session of its own, it does not get the terminal's Ctrl-C.
+                server = subprocess.Popen(
+                    command,
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    env=environment,
+                    start_new_session=True,
+                )
+            _servers[key] = (server, ours)
+        return _servers[key][1]
+
+
+def _write_all(pipe: IO[bytes], contents: SimpleQueue[bytes | None]) -> None:
+    with suppress(OSError), pipe:
+        while (content := contents.get()) is not None:
+            pipe.write(content)
+            pipe.flush()
+
+
+def _read_all(pipe: IO[bytes], lines: SimpleQueue[bytes], max_line_bytes: int) -> None:
+    with pipe:
+        while line := pipe.readline(max_line_bytes):
+            lines.put(line)
+    lines.put(b"")
+
+
+def _stop(
+    child: _SupervisedChild | subprocess.Popen[bytes],
+    contents: SimpleQueue[bytes | None],
+    owner: int,
+    seconds: float,
+) -> None:
+    if os.getpid() != owner:  # A fork of the owner has a copy of the object, but no say.
+        return
+    contents.put(None)
+    try:
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(seconds)
+    finally:
+        child.kill()
+    child.wait()
