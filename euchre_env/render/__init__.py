@@ -1,1 +1,1 @@
-"""A table as text and as a picture."""
+"""Showing a position as text or as a picture."""
