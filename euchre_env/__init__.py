@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 __version__ = version("euchre-rl")
 
-if hasattr(pettingzoo, "register"):  # from PettingZoo 1.27
+if hasattr(pettingzoo, "register"):  # PettingZoo has a registry from version 1.27.
     pettingzoo.register("aec", "euchre-v0", "euchre_env.euchre_v0:env")
 
 __all__ = [
@@ -46,4 +46,5 @@ __all__ = [
     "write_record",
 ]
 if not TYPE_CHECKING:
+    # The records package needs pydantic, which is slow to import, so it is loaded on first use.
     __getattr__ = on_demand(__all__, "euchre_env.records")

@@ -1,4 +1,4 @@
-"""The errors that a user can cause and fix. Anything else is a bug."""
+"""The errors that a user can cause and fix, and checks that raise them. Any other is a bug."""
 
 from numbers import Integral
 
@@ -6,19 +6,20 @@ from euchre_env._support.text import printable_lines
 
 
 class EuchreError(ValueError):
-    """Bad input. The message names the cause."""
+    """Raised for bad input, with a message that names the cause. It is a `ValueError`."""
 
     def __str__(self) -> str:
-        return printable_lines(super().__str__())  # it quotes the input, and ends on a terminal
+        # The message may quote the input, whose control characters must not reach a terminal.
+        return printable_lines(super().__str__())
 
 
 class IllegalActionError(EuchreError):
-    """An action that the rules do not allow in this position."""
+    """Raised for an action that the rules do not allow in the current position."""
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
-    """`value` as an int, if it is one from `low` to `high`."""
-    if type(value) is int and low <= value <= high:  # the abstract type is slow to test
+    """Return `value` as an int, or raise unless it is an integer from `low` to `high` inclusive."""
+    if type(value) is int and low <= value <= high:  # This avoids the slow test for `Integral`.
         return value
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise EuchreError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")
@@ -26,5 +27,6 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 
 
 def one_of(name: str, value: object, choices: tuple[str | None, ...]) -> None:
+    """Raise unless `value` is among `choices`. The message calls the value `name`."""
     if value not in choices:
         raise EuchreError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")

@@ -1,4 +1,4 @@
-"""One table, for programs that play a game move by move."""
+"""`Table`, a Python interface to one game for programs that play it move by move."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 
 from euchre_env._support.jit import entry_point, without_dispatch
 from euchre_env.core import engine
-from euchre_env.core.actions import ACTION_IDS, action_id, action_names, names_in
+from euchre_env.core.actions import ACTION_IDS, action_id, action_names, cached_action_names
 from euchre_env.core.cards import CARD_NAMES, CARDS, parse_card, parse_cards
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import (
@@ -36,24 +36,35 @@ from euchre_env.errors import EuchreError, whole_number
 from euchre_env.render.text import render_text
 from euchre_env.view import View, Views
 
-ONLY_TABLE = np.zeros(1, np.int64)
-# Places in a STATE record, which starts with a view, counted in numbers of the field's own size.
-_LEGAL, _TURN, _PHASE, _SCORE, _POINTS = (
-    VIEW.fields[name][1] // VIEW[name].base.itemsize  # type: ignore[index]
-    for name in ("legal", "turn", "phase", "score", "points")
-)
+ONLY_TABLE = np.zeros(1, np.int64)  # The `tables` argument that selects a `Table`'s one state.
+
+
+def _field_index(name: str) -> int:
+    """Return where a view's field lies in a STATE record, in units of its own integer type.
+
+    A STATE record starts with the current view, so the view's offsets hold for it too.
+    """
+    offset: int = VIEW.fields[name][1]  # type: ignore[index]
+    return offset // VIEW[name].base.itemsize
+
+
+_LEGAL = _field_index("legal")
+_TURN = _field_index("turn")
+_PHASE = _field_index("phase")
+_SCORE = _field_index("score")
+_POINTS = _field_index("points")
 
 
 @dataclass(frozen=True)
 class Deal:
-    """Each seat's five cards, from South clockwise, and the turned card."""
+    """The cards as dealt: five for each seat, clockwise from South, and the upcard."""
 
     hands: Sequence[str | Sequence[str]]
     upcard: str
 
     @classmethod
     def of(cls, deal: object) -> Self:
-        """A deal from a `Deal`, or from a dict of its fields."""
+        """Accept either a `Deal` or a dict of its fields."""
         if isinstance(deal, cls):
             return deal
         if not isinstance(deal, Mapping) or set(deal) != {"hands", "upcard"}:
@@ -61,7 +72,7 @@ class Deal:
         return cls(**deal)
 
     def deck(self) -> list[int]:
-        """The 24 card ids in the order of `State.deck`."""
+        """Return the 24 card ids in order: each seat's hand, the upcard, and then the kitty."""
         if not isinstance(self.hands, list | tuple) or len(self.hands) != SEATS:
             raise EuchreError(f"a deal has a list of {SEATS} hands, not {self.hands!r}")
         dealt: list[int] = []
@@ -69,12 +80,20 @@ class Deal:
             if len(hand) != HAND_SIZE:
                 raise EuchreError(f"seat {seat} must have {HAND_SIZE} cards, not {len(hand)}")
             dealt += hand
-        dealt = parse_cards(CARD_NAMES[card] for card in [*dealt, parse_card(self.upcard)])
-        return dealt + [card for card in range(CARDS) if card not in dealt]
+        dealt.append(parse_card(self.upcard))
+        for position, card in enumerate(dealt):
+            if card in dealt[:position]:
+                raise EuchreError(f"{CARD_NAMES[card]} is given twice")
+        kitty = [card for card in range(CARDS) if card not in dealt]
+        return dealt + kitty
 
 
 class Table:
-    """A game at one table. It starts from game `game` of `seed`, or from the position given."""
+    """One game of euchre, played a move at a time.
+
+    It starts as game number `game` of `seed`. `deal`, `dealer` and `score` replace those of the
+    first hand, and the actions in `history` are then taken.
+    """
 
     def __init__(
         self,
@@ -94,14 +113,15 @@ class Table:
         if deal is not None:
             self.record.deck = Deal.of(deal).deck()
         if deal is not None or dealer is not None:
-            dealer = self.record.current.dealer if dealer is None else dealer
+            if dealer is None:
+                dealer = self.record.current.dealer
             _deal(self.states, whole_number("dealer", dealer, 0, SEATS - 1))
         for action in history:
             self.step(action)
 
     @classmethod
     def from_state(cls, state: Array | np.void) -> Self:
-        """A table with a copy of one STATE record."""
+        """Return a table that holds a copy of one STATE record."""
         table = cls.__new__(cls)
         table.__setstate__(state.tobytes())
         return table
@@ -110,67 +130,65 @@ class Table:
         return render_text(self)
 
     def __getstate__(self) -> bytes:
-        return self._numbers.tobytes()
+        return self._int32s.tobytes()
 
     def __setstate__(self, packed: bytes) -> None:
-        # Going through bytes restores the very dtype object that Numba dispatches fastest on.
+        # An unpickled array would have a copy of the dtype, on which Numba dispatches more slowly.
         memory = bytearray(packed)
         self.states = np.frombuffer(memory, STATE)
-        # Python reads one field from these a hundred times faster than from a NumPy record.
-        self._numbers, self._wide_numbers = (
-            memoryview(memory).cast("i"),
-            memoryview(memory).cast("q"),
-        )
+        # Python reads a field through these a hundred times faster than from a NumPy record.
+        self._int32s = memoryview(memory).cast("i")
+        self._int64s = memoryview(memory).cast("q")
 
     def copy(self) -> Self:
-        """A table of its own that plays on as this one would, with the same later deals."""
+        """Return an independent table in the same position, which will get the same later deals."""
         table = object.__new__(type(self))
         table.__setstate__(self.__getstate__())
         return table
 
     @property
     def record(self) -> Any:
-        """The STATE record itself, hidden cards included."""
+        """The underlying STATE record, including the hidden cards."""
         return self.states[0]
 
     @property
     def rules(self) -> Rules:
-        """The rules in force."""
+        """The house rules of this game."""
         return rules_from_record(self.record.current.rules)
 
     @property
     def turn(self) -> int:
         """The seat to act."""
-        return self._numbers[_TURN]
+        return self._int32s[_TURN]
 
     @property
     def legal(self) -> list[str]:
-        """The names of that seat's legal actions."""
-        return [*names_in(self._wide_numbers[_LEGAL])]
+        """The names of the legal actions of the seat to act."""
+        return [*cached_action_names(self._int64s[_LEGAL])]
 
     @property
     def score(self) -> list[int]:
         """Each team's points in the game."""
-        return self._numbers[_SCORE : _SCORE + TEAMS].tolist()
+        return self._int32s[_SCORE : _SCORE + TEAMS].tolist()
 
     @property
     def points(self) -> list[int]:
-        """What this hand paid each team: zeros until it is over."""
-        return self._numbers[_POINTS : _POINTS + TEAMS].tolist()
+        """Each team's points for this hand, which are zero until it is over."""
+        return self._int32s[_POINTS : _POINTS + TEAMS].tolist()
 
     @property
     def hand_is_over(self) -> bool:
-        """Whether the hand is played out or thrown in."""
-        return self._numbers[_PHASE] == OVER
+        """Whether the hand has been played out, or thrown in because everyone passed."""
+        return self._int32s[_PHASE] == OVER
 
     @property
     def game_is_over(self) -> bool:
-        """Whether the game is won or cut off."""
+        """Whether the game has been won, or truncated after 200 hands."""
         return self.hand_is_over and _game_is_over(self.states)
 
     @property
     def winner(self) -> int | None:
-        """The team that has won the game, if one has."""
+        """The team that has won the game, or None."""
         team = engine.winner(self.record.current)
         return None if team == NONE else team
 
@@ -183,13 +201,14 @@ class Table:
 
     @property
     def history(self) -> list[str]:
-        """This hand's actions, with the discard."""
+        """The names of this hand's actions so far, including the hidden discard."""
         view = self.record.current
         actions = view.move_action[: view.moves]
         return action_names(np.where(actions == NONE, self.record.discard, actions))
 
     def step(self, action: str | int) -> None:
-        """The seat to act takes an action, given by name or id."""
+        """Take an action, given by name or id, for the seat to act."""
+        # An exact name is looked up here, which saves a call on this hot path.
         chosen = ACTION_IDS.get(action) if type(action) is str else None
         if chosen is None:
             chosen = action_id(action)
@@ -197,24 +216,28 @@ class Table:
             raise illegal_action(chosen, self.record.current.legal, f" for seat {self.turn}")
 
     def next_hand(self) -> None:
-        """Deal again, once a hand is over and the game is not."""
-        if not self.hand_is_over or not deal_next_hands(self.states)[0]:
-            raise EuchreError("the game is over" if self.hand_is_over else "the hand is not over")
+        """Deal the next hand. The current hand must be over, and the game must not be."""
+        if not self.hand_is_over:
+            raise EuchreError("the hand is not over")
+        game_continues = deal_next_hands(self.states)[0]
+        if not game_continues:
+            raise EuchreError("the game is over")
 
     def views(self, seat: int | None = None) -> Views:
-        """`view` as a batch of one, which is what agents take."""
+        """Return `view(seat)` as a batch of one, which is what `Agent.act` takes."""
         records = np.empty(1, VIEW)
         seat = self.turn if seat is None else whole_number("seat", seat, 0, SEATS - 1)
         write_views(self.states, seat, records)
         return Views(records)
 
     def view(self, seat: int | None = None) -> View:
-        """What `seat` knows; by default the seat to act."""
+        """Return what `seat` knows. The default is the seat to act."""
         return self.views(seat)[0]
 
 
 @entry_point
 def _step(states: Array, action: int) -> bool:
+    """Take `action` if it is legal, and return whether it was."""
     legal = is_legal(states[0], action)
     if legal:
         engine.step(states[0], action)
@@ -223,6 +246,7 @@ def _step(states: Array, action: int) -> bool:
 
 @cache
 def _direct_step() -> Callable[[Array, int], bool]:
+    """Return `_step` without Numba's dispatch on argument types. It is compiled on first use."""
     return without_dispatch(_step, np.zeros(1, STATE), 0)
 
 

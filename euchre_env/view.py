@@ -1,9 +1,13 @@
-"""What an agent is shown: one seat's knowledge, in plain Python values."""
+"""What an agent is shown: one seat's information state.
+
+`View` holds it as plain Python values, and converts to and from JSON. `Views` is a batch of the
+VIEW records that compiled code reads, and builds a `View` from one only on request.
+"""
 
 import json
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import starmap
 from math import prod
 from struct import Struct
@@ -13,7 +17,7 @@ import numpy as np
 
 from euchre_env._support.bits import has, to_list
 from euchre_env._support.files import parse_json
-from euchre_env.core.actions import ACTION_NAMES, ACTIONS, action_id, names_in
+from euchre_env.core.actions import ACTION_NAMES, ACTIONS, action_id, cached_action_names
 from euchre_env.core.cards import (
     CARD_NAMES,
     NINE,
@@ -42,87 +46,104 @@ from euchre_env.render.text import position_text, sorted_hand
 
 VIEW_VERSION = 1
 
-Move = tuple[int, str, str | None]  # seat, phase, action
+Move = tuple[int, str, str | None]
+"""A seat, a phase and an action. The action is None where it is hidden or unknown."""
 
 
 @dataclass(slots=True)
 class View:
-    """One seat's view of a hand; docs/agents.md explains each field."""
+    """Everything that one seat knows about the current hand. Seats run from 0 to 3."""
 
-    version: int
-    seed: int
-    seat: int
+    version: int  # The version of this format.
+    seed: int  # Random bits for an agent that samples its action.
+    seat: int  # The seat whose view this is.
     dealer: int
-    score: list[int]
+    score: list[int]  # Each team's points in the game.
     rules: Rules
-    phase: str
-    round: int
-    hand: list[str]
+    phase: str  # "bid", "take_over", "discard", "defend", "play" or "over".
+    round: int  # The round of bidding, 1 or 2.
+    hand: list[str]  # The cards that the seat holds now.
     upcard: str
-    discard: str | None
-    trump: str | None
-    maker: int | None
-    sitting_out: list[int]
-    trick: list[tuple[int, str]]
-    tricks_won: list[int]
-    voids: list[list[str]]
-    history: list[Move]
-    legal: list[str]
+    discard: str | None  # Only the dealer sees the discard.
+    trump: str | None  # The trump suit's letter, once it is called.
+    maker: int | None  # The seat that called trump.
+    sitting_out: list[int]  # The seats whose partners play alone.
+    trick: list[tuple[int, str]]  # The current trick, as (seat, card).
+    tricks_won: list[int]  # Each team's tricks in this hand.
+    voids: list[list[str]]  # The suits that each seat has failed to follow.
+    history: list[Move]  # This hand's moves as (seat, phase, action), with None for the discard.
+    legal: list[str]  # The legal actions, of which there are none on another seat's turn.
 
     def __str__(self) -> str:
         return position_text(self, {self.seat: sorted_hand(self.hand, self)})
 
     @property
     def key(self) -> Hashable:
-        """The information state: equal for two views just if their seats know the same."""
-        position = self.seat, self.dealer, self.upcard, self.discard, self.rules, *self.score
-        return *position, tuple(sorted(self.hand)), tuple(self.history)
+        """A hashable information state, equal for two views exactly when they know the same."""
+        return (
+            self.seat,
+            self.dealer,
+            self.upcard,
+            self.discard,
+            self.rules,
+            *self.score,
+            tuple(sorted(self.hand)),
+            tuple(self.history),
+        )
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields as plain values."""
-        return {name: getattr(self, name) for name in self.__slots__} | {
-            "rules": dict(vars(self.rules))
-        }
+        """Return the fields by name, with the rules as a dict too."""
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        fields["rules"] = dict(vars(self.rules))
+        return fields
 
     def to_json(self) -> str:
-        """The line that an `exec:` program is sent."""
+        """Return the view as one line of JSON, which is what an `exec:` program is sent."""
         return json.dumps(self.to_dict())
 
     @classmethod
     def from_json(cls, text: str) -> "View":
-        """The view that `to_json` wrote. One that no hand can lead to is refused."""
+        """Parse the output of `to_json`. A view that no deal can lead to is refused."""
         return read_view(text)[0]
 
 
 def read_view(text: str | bytes) -> "Views":
-    """`View.from_json`, as a batch of one."""
-    from pydantic import ValidationError  # slow to import, and most programs never get here
+    """Parse a view from JSON into a batch of one, and check that its fields agree."""
+    stated = _parse_view(text)
+    views = Views.of([stated])
+    replayed = views[0]
+    expected = _derived_fields(replayed)
+    for name, value in _derived_fields(stated).items():
+        if value != expected[name]:
+            raise EuchreError(
+                f"the view's {name} is {getattr(stated, name)}, "
+                f"but its cards and moves give {getattr(replayed, name)}"
+            )
+    return views
+
+
+def _parse_view(text: str | bytes) -> View:
+    """Parse a view from JSON, checking only the names and types of its fields."""
+    # pydantic is slow to import, and most programs never parse a view.
+    from pydantic import ValidationError
 
     from euchre_env._support.validation import first_problem
 
     fields = parse_json(text, "the view")
     if not isinstance(fields, dict):
         raise EuchreError("not a view: it must be a JSON object")
-    if (version := fields.get("version", VIEW_VERSION)) != VIEW_VERSION:
+    version = fields.get("version", VIEW_VERSION)
+    if version != VIEW_VERSION:
         raise EuchreError(f"the view has version {version!r}, and we read only {VIEW_VERSION}")
     for name in fields:
         one_of("a view's field", name, View.__slots__)
     try:
-        # Only as JSON does strict validation take a list for a tuple.
-        stated = _view_parser().validate_json(json.dumps(fields), strict=True)
+        # Strict validation accepts a list for a tuple only when its input is JSON text.
+        stated: View = _view_parser().validate_json(json.dumps(fields), strict=True)
     except ValidationError as error:
         raise EuchreError(f"not a view: {first_problem(error)}") from None
-    stated.rules = Rules.of(fields["rules"])  # pydantic passes over a misspelt rule
-    views = Views.of([stated])
-    view = views[0]
-    actual = _consequences(view)
-    for name, value in _consequences(stated).items():
-        if value != actual[name]:
-            raise EuchreError(
-                f"the view's {name} is {getattr(stated, name)}, "
-                f"but its cards and moves give {getattr(view, name)}"
-            )
-    return views
+    stated.rules = Rules.of(fields["rules"])  # pydantic would ignore a misspelt rule.
+    return stated
 
 
 @lru_cache
@@ -132,8 +153,8 @@ def _view_parser() -> Any:
     return TypeAdapter(View)
 
 
-def _consequences(view: View) -> dict[str, object]:
-    """The fields that follow from the others, in a form that ignores order and spelling."""
+def _derived_fields(view: View) -> dict[str, object]:
+    """Return the fields that follow from the cards and actions, ignoring order and spelling."""
     return {
         "history": [(seat, phase) for seat, phase, _ in view.history],
         "phase": view.phase,
@@ -149,30 +170,26 @@ def _consequences(view: View) -> dict[str, object]:
 
 
 class Views(Sequence[View]):
-    """A batch of views. `records` holds them as compiled code reads them."""
+    """A batch of views. `records` holds them as the array that compiled code reads."""
 
     def __init__(self, records: Array) -> None:
         self.records = records
 
     @classmethod
     def of(cls, views: Sequence[View]) -> Self:
-        """A batch of single views, which is what `Agent.act` takes."""
+        """Build a batch, which is what `Agent.act` takes, by replaying each view's history."""
         records = np.zeros(len(views), VIEW)
         for row, view in enumerate(views):
-            record_at = partial(
-                view_record, seat=view.seat, hand=view.hand, dealer=view.dealer, upcard=view.upcard,
-                history=[action for _, _, action in view.history], discard=view.discard,
-                rules=view.rules, seed=view.seed,
-            )  # fmt: skip
             score = view.score
             if view.phase == PHASE_NAMES[OVER] and len(score) == TEAMS:
-                paid = record_at()[0].points.tolist()  # which the replay adds again
-                score = [now - won for now, won in zip(score, paid, strict=True)]
-            records[row] = record_at(score=score)[0]
+                # The score includes this hand's points, which the replay will add again.
+                points = _replayed_record(view, (0, 0)).points.tolist()
+                score = [total - won for total, won in zip(score, points, strict=True)]
+            records[row] = _replayed_record(view, score)
         return cls(records)
 
     def observations(self, suits: Suits = "absolute") -> tuple[Array, Array]:
-        """The environments' int8 observations `[views, 446]` and action masks `[views, 33]`."""
+        """Return the environments' int8 observations `[views, 446]` and masks `[views, 33]`."""
         return encode_views(self.records, is_relative(suits))
 
     def __len__(self) -> int:
@@ -183,65 +200,121 @@ class Views(Sequence[View]):
     @overload
     def __getitem__(self, index: slice | Array | Sequence[int]) -> "Views": ...
     def __getitem__(self, index: int | slice | Array | Sequence[int]) -> "View | Views":
-        """One view, or the batch that a slice, a mask or an array of rows picks."""
+        """Return one view, or the batch that a slice, a mask or an array of rows selects."""
         if isinstance(index, slice):
             return Views(np.ascontiguousarray(self.records[index]))
         if isinstance(index, int) or not np.ndim(index):
-            return _build_view(*_FIELDS.unpack_from(self.records[index].tobytes()))
+            return _build_view(*_VIEW_STRUCT.unpack_from(self.records[index].tobytes()))
+        # NumPy would read an empty list as floats, which cannot be indices.
         rows = np.asarray(index) if len(index) else np.zeros(0, int)
         if rows.ndim != 1:
             raise IndexError(f"views take a mask or rows of one dimension, not {rows.ndim}")
-        return Views(self.records.take(np.arange(len(self))[rows]))
+        row_numbers = np.arange(len(self))[rows]
+        return Views(self.records.take(row_numbers))
 
     def __iter__(self) -> Iterator[View]:
-        return starmap(_build_view, _FIELDS.iter_unpack(self.records.tobytes()))
+        return starmap(_build_view, _VIEW_STRUCT.iter_unpack(self.records.tobytes()))
 
 
-def _struct_of(record: Any) -> Struct:
-    """Unpacks a record many times faster than NumPy does. What is no plain number stays bytes."""
-    layout, end = "=", 0
-    for name in record.names:
-        field, offset, *_ = record.fields[name]
-        number = {4: "i", 8: "q"}.get(field.base.itemsize) if field.base.kind == "i" else None
-        layout += f"{offset - end}x"
-        layout += f"{prod(field.shape)}{number}" if number else f"{field.itemsize}s"
+def _replayed_record(view: View, starting_score: Sequence[int]) -> Any:
+    """Return the VIEW record that the view's cards and history lead to."""
+    records = view_record(
+        seat=view.seat,
+        hand=view.hand,
+        dealer=view.dealer,
+        upcard=view.upcard,
+        history=[action for _, _, action in view.history],
+        discard=view.discard,
+        score=starting_score,
+        rules=view.rules,
+        seed=view.seed,
+    )
+    return records[0]
+
+
+def _struct_of(dtype: Any) -> Struct:
+    """Return a `Struct` that unpacks a record of `dtype`, many times faster than NumPy does.
+
+    Each int32 or int64 becomes one value, also within an array. Any other field stays bytes.
+    """
+    integer_codes = {np.dtype(np.int32): "i", np.dtype(np.int64): "q"}
+    layout = "="
+    end = 0
+    for name in dtype.names:
+        field, offset = dtype.fields[name]
+        layout += f"{offset - end}x"  # This skips the padding before the field.
+        if field.base in integer_codes:
+            layout += f"{prod(field.shape)}{integer_codes[field.base]}"
+        else:
+            layout += f"{field.itemsize}s"
         end = offset + field.itemsize
-    return Struct(f"{layout}{record.itemsize - end}x")
+    layout += f"{dtype.itemsize - end}x"
+    return Struct(layout)
 
 
-_FIELDS = _struct_of(VIEW)
-_MOVES: list[list[list[Any]]] = [  # by seat, phase, and the action's byte, which is 255 for NONE
-    [
-        [(seat, phase, name) for name in (*ACTION_NAMES, *[None] * (256 - ACTIONS))]
-        for phase in PHASE_NAMES
-    ]
-    for seat in range(SEATS)
-]
+def _moves_by_action_byte(seat: int, phase: str) -> list[Any]:
+    """Return the `Move` for each value of an action's unsigned byte, where NONE reads as 255."""
+    moves: list[Move] = [(seat, phase, None)] * 256
+    moves[:ACTIONS] = [(seat, phase, name) for name in ACTION_NAMES]
+    return moves
+
+
+_VIEW_STRUCT = _struct_of(VIEW)
+# Every possible move is built once, and looked up as `[seat][phase][action byte]`.
+_MOVES = [[_moves_by_action_byte(seat, phase) for phase in PHASE_NAMES] for seat in range(SEATS)]
 
 
 def _build_view(
-    legal: int, seed: int, seat: int, hand: int, discard: int, rules: bytes,
-    score_0: int, score_1: int, _points_0: int, _points_1: int, phase: int, _turn: int,
-    dealer: int, upcard: int, _upcard_fate: int, bid_round: int, trump: int, maker: int,
-    sitting_out: int, tricks_0: int, tricks_1: int, _played: int,
-    south_lacks: int, west_lacks: int, north_lacks: int, east_lacks: int, trick_size: int,
-    _led_suit: int, _winning_card: int, _winning_seat: int, moves: int,
-    move_seat: bytes, move_phase: bytes, _move_trick: bytes, move_action: bytes,
-) -> View:  # fmt: skip
-    """From the fields of a `ViewRecord`, in their order."""
-    made = zip(move_seat[:moves], move_phase, move_action, strict=False)
-    history = [_MOVES[mover][kind][action] for mover, kind, action in made]
-    lacks = south_lacks, west_lacks, north_lacks, east_lacks
+    legal: int,
+    seed: int,
+    seat: int,
+    hand: int,
+    discard: int,
+    rules: bytes,
+    score_0: int,
+    score_1: int,
+    _points_0: int,
+    _points_1: int,
+    phase: int,
+    _turn: int,
+    dealer: int,
+    upcard: int,
+    _upcard_fate: int,
+    bid_round: int,
+    trump: int,
+    maker: int,
+    sitting_out: int,
+    tricks_0: int,
+    tricks_1: int,
+    _played: int,
+    ruled_out_0: int,
+    ruled_out_1: int,
+    ruled_out_2: int,
+    ruled_out_3: int,
+    trick_size: int,
+    _led_suit: int,
+    _winning_card: int,
+    _winning_seat: int,
+    moves: int,
+    move_seat: bytes,
+    move_phase: bytes,
+    _move_trick: bytes,
+    move_action: bytes,
+) -> View:
+    """Build a `View` from the values that `_VIEW_STRUCT` unpacks, in `ViewRecord`'s order."""
+    move_bytes = zip(move_seat[:moves], move_phase, move_action, strict=False)
+    history = [_MOVES[player][phase_id][action] for player, phase_id, action in move_bytes]
+    ruled_out = (ruled_out_0, ruled_out_1, ruled_out_2, ruled_out_3)
     return View(
         version=VIEW_VERSION,
         seed=seed,
         seat=seat,
         dealer=dealer,
         score=[score_0, score_1],
-        rules=_rules(rules),
+        rules=_unpack_rules(rules),
         phase=PHASE_NAMES[phase],
         round=bid_round,
-        hand=[*names_in(hand)],
+        hand=[*cached_action_names(hand)],
         upcard=CARD_NAMES[upcard],
         discard=None if discard == NONE else CARD_NAMES[discard],
         trump=None if trump == NONE else SUIT_LETTERS[trump],
@@ -249,17 +322,20 @@ def _build_view(
         sitting_out=to_list(sitting_out) if sitting_out else [],
         trick=[(player, card) for player, _, card in history[moves - trick_size :]],
         tricks_won=[tricks_0, tricks_1],
-        voids=[[*_void_suits(cards)] for cards in lacks],
+        voids=[[*_void_suits(cards)] for cards in ruled_out],
         history=history,
-        legal=[*names_in(legal)],
+        legal=[*cached_action_names(legal)],
     )
 
 
 @lru_cache
-def _void_suits(cards: int) -> tuple[str, ...]:
-    return tuple(SUIT_LETTERS[suit] for suit in range(SUITS) if has(cards, card_of(suit, NINE)))
+def _void_suits(ruled_out: int) -> tuple[str, ...]:
+    """Return the letters of the suits whose cards are in the set `ruled_out`."""
+    # A nine never changes suit, so it shows whether its whole suit is ruled out.
+    suits = [suit for suit in range(SUITS) if has(ruled_out, card_of(suit, NINE))]
+    return tuple(SUIT_LETTERS[suit] for suit in suits)
 
 
 @lru_cache
-def _rules(packed: bytes) -> Rules:
+def _unpack_rules(packed: bytes) -> Rules:
     return rules_from_record(np.frombuffer(packed, RULES)[0])

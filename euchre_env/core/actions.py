@@ -1,4 +1,8 @@
-"""The 33 actions: 24 cards, pass, four calls and four lone calls."""
+"""The action space: the ids and names of the 33 actions.
+
+Ids 0 to 23 play or discard the card with that id. They are followed by `PASS`, by `CALL + suit`,
+which makes a suit trump, and by `ALONE + suit`, which does so and plays without the partner.
+"""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -18,8 +22,8 @@ from euchre_env.core.cards import (
 from euchre_env.errors import EuchreError
 
 PASS = CARDS
-CALL = PASS + 1  # plus the suit
-ALONE = CALL + SUITS  # plus the suit
+CALL = PASS + 1
+ALONE = CALL + SUITS
 ACTIONS = ALONE + SUITS
 
 ACTION_NAMES = (
@@ -28,14 +32,14 @@ ACTION_NAMES = (
     *(f"call {suit}" for suit in SUIT_LETTERS),
     *(f"alone {suit}" for suit in SUIT_LETTERS),
 )
-"""The names of the 33 actions, by id."""
+"""The names of the 33 actions, indexed by id."""
 ACTION_IDS = {name: action for action, name in enumerate(ACTION_NAMES)}
 
 
 def action_id(action: Any) -> int:
-    """An action's id, from the id itself or from text such as "JH", "pass" or "alone ♠"."""
+    """Return an action's id, given the id itself or text such as "JH", "pass" or "alone ♠"."""
     if isinstance(action, str):
-        return ACTION_IDS[action] if action in ACTION_IDS else _parse(action)
+        return ACTION_IDS[action] if action in ACTION_IDS else _parse_action(action)
     try:
         number = index(action)
     except TypeError:
@@ -46,18 +50,18 @@ def action_id(action: Any) -> int:
 
 
 def action_names(actions: int | Iterable[int]) -> list[str]:
-    """The names in a bit set or a sequence of actions."""
-    members = actions if isinstance(actions, Iterable) else to_list(actions)
-    return [ACTION_NAMES[action] for action in members]
+    """Return the names of some actions, given as a bit set or as a sequence of ids."""
+    ids = actions if isinstance(actions, Iterable) else to_list(actions)
+    return [ACTION_NAMES[action] for action in ids]
 
 
 @lru_cache(1 << 16)
-def names_in(actions: int) -> tuple[str, ...]:
-    """`action_names` of a bit set, for paths that are too hot to work them out each time."""
+def cached_action_names(actions: int) -> tuple[str, ...]:
+    """Return the names in a bit set of actions from a cache, for use on hot paths."""
     return tuple(action_names(actions))
 
 
-def _parse(text: str) -> int:
+def _parse_action(text: str) -> int:
     try:
         match plain_text(text).split():
             case ["PASS"]:

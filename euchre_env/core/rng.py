@@ -1,4 +1,7 @@
-"""Counter-based randomness: every number is a hash of a key and a counter, with no state."""
+"""Counter-based random numbers: each is a hash of a key and a counter, so there is no state.
+
+The hash is SplitMix64. A result can serve as the key of a further stream, as with JAX's `fold_in`.
+"""
 
 import numpy as np
 
@@ -17,36 +20,40 @@ _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
 @inlined
 def fold_in(key: int, counter: int) -> int:
-    """The `counter`th number of the stream `key`: 63 random bits, fit to be a key in turn."""
+    """Return number `counter` of the stream `key`: 63 random bits, usable as a new key."""
     mixed = np.uint64(key) + np.uint64(counter + 1) * _STRIDE
     mixed = (mixed ^ (mixed >> np.uint64(30))) * _FIRST_MULTIPLIER
     mixed = (mixed ^ (mixed >> np.uint64(27))) * _SECOND_MULTIPLIER
-    return np.int64((mixed ^ (mixed >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
+    mixed = mixed ^ (mixed >> np.uint64(31))
+    # Dropping one bit keeps the result non-negative as a signed integer.
+    return np.int64(mixed >> np.uint64(1))  # type: ignore[return-value]
 
 
 @inlined
 def random_bits(key: int, counter: int) -> int:
-    """31 random bits."""
+    """Return number `counter` of the stream `key` as 31 random bits, which fit an int32."""
     return fold_in(key, counter) >> (KEY_BITS - RANDOM_BITS)
 
 
 @inlined
-def random_below(random_coin: int, count: int) -> int:
-    """A number below `count`, from 31 random bits."""
-    return (np.int64(random_coin) * count) >> RANDOM_BITS  # type: ignore[return-value]
+def random_below(bits: int, count: int) -> int:
+    """Map 31 random bits to an integer in `range(count)`, by multiplying and shifting."""
+    return (np.int64(bits) * count) >> RANDOM_BITS  # type: ignore[return-value]
 
 
 @inlined
 def uniform(key: int, counter: int) -> float:
-    """A number strictly between 0 and 1."""
+    """Return number `counter` of the stream `key` as a float strictly between 0 and 1."""
     return (random_bits(key, counter) + 0.5) / (1 << RANDOM_BITS)
 
 
 def checked_seed(seed: object) -> int:
+    """Return a user's seed as an int, or raise `EuchreError` if it cannot be a key."""
     return whole_number("seed", seed, 0, MAX_SEED)
 
 
 def child_seed(seed: int, *path: int) -> int:
-    """A seed for one purpose, whose numbers are unrelated to those of any other path."""
-    words = np.random.SeedSequence(checked_seed(seed), spawn_key=path).generate_state(1, np.uint64)
-    return int(words[0]) % 2**53  # exact in every JSON reader
+    """Derive a seed from `seed`. Different paths give independent streams."""
+    sequence = np.random.SeedSequence(checked_seed(seed), spawn_key=path)
+    word = int(sequence.generate_state(1, np.uint64)[0])
+    return word % 2**53  # JSON readers that use floats still read 53 bits exactly.

@@ -1,4 +1,4 @@
-"""The house rules that a table can choose."""
+"""The house rules that a table can choose, and their parsing from `NAME=VALUE` text."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
@@ -9,7 +9,8 @@ from euchre_env.errors import EuchreError, one_of, whole_number
 MAX_TARGET_SCORE = 100
 MAX_LONE_MARCH_POINTS = 10
 
-_YES_OR_NO = {
+_MAX_DIGITS = 9  # A longer number stays text, and is refused by the rule's own check.
+_BOOLEAN_WORDS = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
     **dict.fromkeys(("false", "no", "off", "0"), False),
 }
@@ -17,7 +18,7 @@ _YES_OR_NO = {
 
 @dataclass(frozen=True)
 class Rules:
-    """The options of the game; docs/rules.md explains each."""
+    """The house rules of a game. docs/rules.md explains each."""
 
     stick_the_dealer: bool = False
     target_score: int = 10
@@ -34,47 +35,56 @@ class Rules:
         one_of("euchre_penalty", self.euchre_penalty, ("defenders_gain", "makers_lose"))
         one_of("loner_lead", self.loner_lead, ("left_of_dealer", "left_of_loner"))
         for name, value in vars(self).items():
-            if _TYPES[name] is bool and not isinstance(value, bool):
+            if _RULE_TYPES[name] is bool and not isinstance(value, bool):
                 raise EuchreError(f"{name} must be true or false, not {value!r}")
 
     @classmethod
     def of(cls, rules: object) -> Self:
-        """Rules from Rules, or from a dict of the options that differ from the defaults."""
+        """Accept either a `Rules` or a dict of the rules that differ from the defaults."""
         if isinstance(rules, cls):
             return rules
         if not isinstance(rules, dict):
             raise EuchreError(f"rules must be a Rules or a dict, not {rules!r}")
         for name in rules:
-            one_of("a rule's name", name, tuple(_TYPES))
+            one_of("a rule's name", name, tuple(_RULE_TYPES))
         return cls(**rules)
 
     @classmethod
     def parse(cls, settings: Iterable[str], base: "Rules | None" = None) -> Self:
-        """Rules from texts such as "stick_the_dealer=true". The rest are as in `base`."""
-        return cls.of((base.to_dict() if base else {}) | cls.parse_changes(settings))
+        """Parse settings such as "stick_the_dealer=true". Other rules are taken from `base`."""
+        inherited = base.to_dict() if base else {}
+        return cls.of(inherited | cls.parse_changes(settings))
 
     @staticmethod
     def parse_changes(settings: Iterable[str]) -> dict[str, Any]:
-        """Only the rules that such texts name, as yet unchecked."""
-        chosen: dict[str, Any] = {}
+        """Parse `NAME=VALUE` settings into a dict, without checking the names or the values."""
+        changes: dict[str, Any] = {}
         for setting in settings:
-            name, equals, text = map(str.strip, setting.lower().partition("="))
-            name = name.replace("-", "_")
+            name, equals, text = setting.lower().partition("=")
             if not equals:
                 raise EuchreError(f"write a rule as NAME=VALUE, not {setting!r}")
-            value: object = text.replace("-", "_") if name in _TYPES and text[:1] != "-" else text
-            if _TYPES.get(name) is bool:
-                value = _YES_OR_NO.get(text, text)
-            elif text.isdecimal() and len(text) < 10:
-                value = int(text)
-            if chosen.setdefault(name, value) != value:
-                raise EuchreError(f"{name} is set twice, to {chosen[name]} and to {value}")
-        return chosen
+            name = name.strip().replace("-", "_")
+            value = _parse_value(name, text.strip())
+            if name in changes and changes[name] != value:
+                raise EuchreError(f"{name} is set twice, to {changes[name]} and to {value}")
+            changes[name] = value
+        return changes
 
     def to_dict(self) -> dict[str, Any]:
-        """Every rule by name."""
+        """Return the value of every rule, by name."""
         return asdict(self)
 
 
-_TYPES = {field.name: field.type for field in fields(Rules)}
+def _parse_value(name: str, text: str) -> object:
+    """Convert a rule's value from text. Text that does not fit is left for `Rules` to refuse."""
+    if _RULE_TYPES.get(name) is bool:
+        return _BOOLEAN_WORDS.get(text, text)
+    if text.isdecimal() and len(text) <= _MAX_DIGITS:
+        return int(text)
+    if name in _RULE_TYPES and not text.startswith("-"):  # A leading hyphen is a minus sign.
+        return text.replace("-", "_")
+    return text
+
+
+_RULE_TYPES = {field.name: field.type for field in fields(Rules)}
 DEFAULT_RULES = Rules()

@@ -1,6 +1,7 @@
-"""The fixed-size records that compiled code works on.
+"""The game's state and a seat's view of it, as fixed-size records that compiled code works on.
 
-Each class gives the names and types of a NumPy record's fields; none is ever instantiated.
+The classes are never instantiated. Each declares the fields of a NumPy record, for the type checker
+and for `record_dtype`, which turns it into the dtype `RULES`, `VIEW` or `STATE`.
 """
 
 from typing import Annotated, Any, get_args, get_origin
@@ -12,17 +13,23 @@ from euchre_env.core.cards import CARDS
 
 Array = NDArray[Any]
 
-SEATS, TEAMS, TRICKS = 4, 2, 5
+SEATS = 4
+TEAMS = 2
+TRICKS = 5
 HAND_SIZE = TRICKS
-UPCARD_POSITION = SEATS * HAND_SIZE  # in the deck
-MAX_MOVES = 30  # eight bids, two answers to a loner and twenty cards bound every hand
-NONE = -1  # no card, no suit or no seat
-
-BID, TAKE_OVER, DISCARD, DEFEND, PLAY, OVER = range(6)
-PHASE_NAMES = ("bid", "take_over", "discard", "defend", "play", "over")
-FACE_UP, PICKED_UP, TURNED_DOWN, LEFT_DEAD = range(4)  # the turned card's fate
+UPCARD_POSITION = SEATS * HAND_SIZE  # The upcard's index in `State.deck`.
+MAX_MOVES = 30  # This is an upper bound on the number of actions in one hand.
+NONE = -1  # This stands for no card, no suit or no seat.
 SEAT_NAMES = ("South", "West", "North", "East")
 
+# The phases of a hand. TAKE_OVER and DEFEND occur only under house rules.
+BID, TAKE_OVER, DISCARD, DEFEND, PLAY, OVER = range(6)
+PHASE_NAMES = ("bid", "take_over", "discard", "defend", "play", "over")
+
+# What became of the upcard. It is LEFT_DEAD when its suit is called but the dealer sits out.
+FACE_UP, PICKED_UP, TURNED_DOWN, LEFT_DEAD = range(4)
+
+# Field types that carry their NumPy dtype. A plain `int` is stored as int32.
 Int64 = Annotated[int, np.int64]
 ByTeam = Annotated[Array, (np.int32, TEAMS)]
 BySeat = Annotated[Array, (np.int32, SEATS)]
@@ -30,7 +37,7 @@ ByMove = Annotated[Array, (np.int8, MAX_MOVES)]
 
 
 class RulesRecord:
-    """`Rules`, with each choice between two as 0 or 1."""
+    """`Rules` for compiled code, with each two-way choice stored as a flag."""
 
     target_score: int
     lone_march_points: int
@@ -43,65 +50,73 @@ class RulesRecord:
 
 
 class ViewRecord:
-    """All that one seat may know."""
+    """Everything that one seat, the observer, may know. Sets are bit sets."""
 
-    # The seat's own.
-    legal: Int64  # set of actions, empty off turn
-    seed: int  # for the agent's coin flips
-    seat: int
-    hand: int  # set of cards
-    discard: int  # NONE for all but the dealer
+    # These fields are private to the observer.
+    legal: Int64  # The set of legal actions, which is empty when it is another seat's turn.
+    seed: int  # 31 random bits for an agent that samples its action.
+    seat: int  # The observer.
+    hand: int  # The set of cards that the observer holds now.
+    discard: int  # The discarded card, or NONE unless the observer is the dealer.
 
-    # Known to the whole table.
+    # These fields are public.
     rules: RulesRecord
-    score: ByTeam  # includes `points`
-    points: ByTeam  # what this hand paid, once it is over
+    score: ByTeam  # The points in the game, including `points`.
+    points: ByTeam  # The points for this hand, which are zero until it is over.
     phase: int
-    turn: int
+    turn: int  # The seat to act.
     dealer: int
     upcard: int
     upcard_fate: int
-    bid_round: int
-    trump: int
-    maker: int
-    sitting_out: int  # set of seats
+    bid_round: int  # 1 or 2.
+    trump: int  # The trump suit, or NONE until it is called.
+    maker: int  # The seat that called trump, or NONE.
+    sitting_out: int  # The set of seats whose partners play alone.
     tricks_won: ByTeam
-    played: int  # set of cards, the open trick's too
-    ruled_out: BySeat  # set of cards: the suits that the seat has failed to follow
-    trick_size: int  # cards in the open trick
+    played: int  # The set of cards played, including those in the current trick.
+    ruled_out: BySeat  # The set of all cards in the suits that the seat has failed to follow.
+
+    # These describe the current trick. All but `trick_size` are stale while it is empty.
+    trick_size: int  # The number of cards in it.
     led_suit: int
     winning_card: int
     winning_seat: int
-    moves: int  # length of the history
+
+    # This hand's history is the first `moves` entries of each array.
+    moves: int
     move_seat: ByMove
     move_phase: ByMove
-    move_trick: ByMove
-    move_action: ByMove  # NONE for the discard
+    move_trick: ByMove  # The number of tricks completed before the move.
+    move_action: ByMove  # The action, or NONE for the discard, which is hidden.
 
 
 class State:
-    """One table, hidden cards included."""
+    """The full state of one table, including the hidden cards."""
 
-    current: ViewRecord  # the view of the seat to act
-    deal_key: Int64
-    policy_key: Int64
-    hand_number: int
-    discard: int
-    hands: BySeat  # set of cards
-    deck: Annotated[Array, (np.int8, CARDS)]  # as dealt: five cards a seat, upcard, kitty
+    current: ViewRecord  # The view of the seat to act.
+    deal_key: Int64  # The random key for this game's shuffles.
+    policy_key: Int64  # The random key for the `seed` in this game's views.
+    hand_number: int  # The number of earlier hands in this game.
+    discard: int  # The dealer's discard, or NONE.
+    hands: BySeat  # The set of cards that the seat holds now.
+    deck: Annotated[Array, (np.int8, CARDS)]  # The deal: five cards a seat, the upcard, the kitty.
+
+
+_SCALAR_DTYPES = {int: np.int32, float: np.float32, bool: np.int8}
 
 
 def record_dtype(record: type) -> np.dtype[Any]:
-    """The NumPy dtype that a class of annotated fields describes."""
-
-    def field_dtype(annotation: Any) -> Any:
-        if get_origin(annotation) is Annotated:
-            return get_args(annotation)[-1]
-        plain = {int: np.int32, float: np.float32, bool: np.int8}
-        return plain.get(annotation) or record_dtype(annotation)
-
-    layout = [(name, field_dtype(hint)) for name, hint in record.__annotations__.items()]
+    """Return the aligned NumPy record dtype that a class's annotated fields describe."""
+    layout = [(name, _field_dtype(hint)) for name, hint in record.__annotations__.items()]
     return np.dtype((np.record, np.dtype(layout, align=True)), align=True)
+
+
+def _field_dtype(annotation: Any) -> Any:
+    if get_origin(annotation) is Annotated:
+        return get_args(annotation)[-1]
+    if annotation in _SCALAR_DTYPES:
+        return _SCALAR_DTYPES[annotation]
+    return record_dtype(annotation)
 
 
 RULES = record_dtype(RulesRecord)

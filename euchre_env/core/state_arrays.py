@@ -1,4 +1,8 @@
-"""Arrays of tables: making, stepping and looking at them from Python, with the input checked."""
+"""The engine's interface to Python: creating, stepping and viewing arrays of tables.
+
+`states` is always an array of STATE records, one for each table, and `tables` an array of indices
+into it. Unlike the engine, this module checks actions, scores and seeds.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,22 +15,40 @@ from euchre_env.core import engine
 from euchre_env.core.actions import ACTION_NAMES, ACTIONS, action_names
 from euchre_env.core.rng import checked_seed, fold_in, random_below, random_bits
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_env.core.state import NONE, OVER, RULES, SEATS, STATE, TEAMS, VIEW, Array, State
+from euchre_env.core.state import (
+    NONE,
+    OVER,
+    RULES,
+    SEATS,
+    STATE,
+    TEAMS,
+    VIEW,
+    Array,
+    RulesRecord,
+    State,
+)
 from euchre_env.errors import EuchreError, IllegalActionError, whole_number
 
-_DEALS, _COINS, _FIRST_DEALERS = range(3)  # the streams of one seed
+# One seed gives these independent random streams.
+_DEAL_STREAM, _POLICY_STREAM, _FIRST_DEALER_STREAM = range(3)
 
 
 @lru_cache
 def rules_record(rules: Rules) -> Array:
+    """Convert `rules` to an array of one RULES record. It is cached, so do not modify it."""
     fields = rules.to_dict() | {
         "makers_lose": rules.euchre_penalty == "makers_lose",
         "lead_left_of_loner": rules.loner_lead == "left_of_loner",
     }
-    return np.array([tuple(fields[name] for name in RULES.names or ())], RULES)
+    # Starting from zeros also clears the padding, so that equal states have equal bytes.
+    record = np.zeros(1, RULES)
+    for name in RulesRecord.__annotations__:
+        record[name] = fields[name]
+    return record
 
 
 def rules_from_record(record: np.void) -> Rules:
+    """Convert a RULES record back to `Rules`."""
     return Rules(
         stick_the_dealer=bool(record["stick_the_dealer"]),
         target_score=int(record["target_score"]),
@@ -40,16 +62,19 @@ def rules_from_record(record: np.void) -> Rules:
 
 
 def checked_score(score: object, rules: Rules) -> tuple[int, int]:
-    """The two teams' points in a game that is still going."""
+    """Return the two teams' points, or raise if an unfinished game cannot have that score."""
     if not isinstance(score, Sequence | np.ndarray) or len(score) != TEAMS:
         raise EuchreError(f"a score is two numbers, one for each team, not {score!r}")
-    floor = -engine.MAX_HANDS * engine.LONE_EUCHRE_POINTS * (rules.euchre_penalty == "makers_lose")
-    first, second = (whole_number("a score", side, floor, rules.target_score - 1) for side in score)
+    minimum = 0
+    if rules.euchre_penalty == "makers_lose":
+        minimum = -engine.MAX_HANDS * engine.LONE_EUCHRE_POINTS
+    maximum = rules.target_score - 1
+    first, second = (whole_number("a score", points, minimum, maximum) for points in score)
     return first, second
 
 
 def new_tables(seed: int, games: Array | Sequence[int], rules: Rules = DEFAULT_RULES) -> Array:
-    """A table for each of the numbered `games`, with its first hand dealt."""
+    """Return a STATE record for each game number in `games`, with its first hand dealt."""
     states = np.zeros(len(games), STATE)
     _start_games(states, rules_record(rules), checked_seed(seed), np.asarray(games, np.int64))
     return states
@@ -57,13 +82,15 @@ def new_tables(seed: int, games: Array | Sequence[int], rules: Rules = DEFAULT_R
 
 @jitable
 def start_game(state: State, seed: int, game: int) -> None:
-    state.deal_key = fold_in(fold_in(seed, _DEALS), game)
-    state.policy_key = fold_in(fold_in(seed, _COINS), game)
+    """Reset `state` to the start of game number `game` of `seed`. Its rules stay."""
+    state.deal_key = fold_in(fold_in(seed, _DEAL_STREAM), game)
+    state.policy_key = fold_in(fold_in(seed, _POLICY_STREAM), game)
     state.hand_number = 0
     for team in range(TEAMS):
         state.current.score[team] = 0
     engine.shuffle(state)
-    engine.deal(state, random_below(random_bits(fold_in(seed, _FIRST_DEALERS), game), SEATS))
+    dealer_bits = random_bits(fold_in(seed, _FIRST_DEALER_STREAM), game)
+    engine.deal(state, random_below(dealer_bits, SEATS))
 
 
 @entry_point
@@ -75,17 +102,20 @@ def _start_games(states: Array, rules: Array, seed: int, games: Array) -> None:
 
 @entry_point
 def deal_next_hands(states: Array) -> Array:
-    """Deal again wherever a hand is over and the game is not. Says which games go on."""
-    going_on = np.empty(len(states), np.bool_)
+    """Deal the next hand wherever the hand is over and the game is not.
+
+    Returns bool `[len(states)]`, which is true where the game continues.
+    """
+    continues = np.empty(len(states), np.bool_)
     for table, state in enumerate(states):
-        going_on[table] = not engine.game_is_over(state)
-        if going_on[table] and state.current.phase == OVER:
+        continues[table] = not engine.game_is_over(state)
+        if continues[table] and state.current.phase == OVER:
             engine.next_hand(state)
-    return going_on
+    return continues
 
 
 def views_at(states: Array, tables: Array) -> Array:
-    """Copies of the views of the seats to act at the given tables."""
+    """Return a copy of the VIEW record of the seat to act at each of `tables`."""
     views = np.empty(len(tables), VIEW)
     _copy_views(states, tables, views)
     return views
@@ -99,7 +129,7 @@ def _copy_views(states: Array, tables: Array, views: Array) -> None:
 
 @entry_point
 def write_views(states: Array, seat: int, views: Array) -> None:
-    """Write what `seat` sees at each table into `views`."""
+    """Write the view of `seat` at each table into `views`, an array of VIEW records."""
     for table, state in enumerate(states):
         views[table] = state.current
         engine.fill_private_fields(state, seat, views[table])
@@ -107,12 +137,16 @@ def write_views(states: Array, seat: int, views: Array) -> None:
 
 @jitable
 def is_legal(state: State, action: int) -> bool:
+    """Return whether the seat to act may take `action`, which can be any integer."""
     return 0 <= action < ACTIONS and has(state.current.legal, action)
 
 
 @entry_point
 def try_step(states: Array, tables: Array, actions: Array) -> int:
-    """Take `actions` at `tables` and return NONE, or take none and return an illegal one's row."""
+    """Take `actions[row]` at `tables[row]` for every row, and return NONE.
+
+    If any action is illegal, no table changes, and the first such row is returned.
+    """
     for row, table in enumerate(tables):
         if not is_legal(states[table], actions[row]):
             return row
@@ -122,7 +156,7 @@ def try_step(states: Array, tables: Array, actions: Array) -> int:
 
 
 def action_array(actions: object, count: int) -> Array:
-    """`actions` as `count` integers."""
+    """Return a user's `actions` as int64 `[count]`, or raise if the shape or type is wrong."""
     array = np.asarray(actions)
     if array.shape != (count,) or array.dtype.kind not in "iu":
         raise EuchreError(
@@ -133,6 +167,7 @@ def action_array(actions: object, count: int) -> Array:
 
 
 def illegal_action(action: int, legal: int | Array, where: str = "") -> IllegalActionError:
+    """Build the error for an illegal action. `where` is a phrase such as " for seat 2"."""
     name = f"{ACTION_NAMES[action]} (action {action})" if 0 <= action < ACTIONS else action
     choices = ", ".join(action_names(legal)) or "none, as the hand is over"
     return IllegalActionError(f"{name} is not legal{where}; legal actions: {choices}")

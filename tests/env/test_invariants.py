@@ -1,4 +1,4 @@
-"""Random hands under every combination of rules. INVARIANT_HANDS sets how many."""
+"""Invariants of random hands under every combination of rules. INVARIANT_HANDS sets how many."""
 
 import os
 
@@ -20,20 +20,23 @@ HANDS = int(os.environ.get("INVARIANT_HANDS", 500_000))
 
 @numba.njit
 def every_card_is_in_one_place(state):
-    view, everywhere, count = state.current, np.int64(0), 0
+    view = state.current
     aside = bit(state.discard) if state.discard >= 0 else 0
-    aside |= 0 if view.upcard_fate == PICKED_UP else bit(view.upcard)
+    if view.upcard_fate != PICKED_UP:
+        aside |= bit(view.upcard)
     for position in range(UPCARD_POSITION + 1, CARDS):
         aside |= bit(state.deck[position])
+    found = aside | view.played
+    count = size(aside) + size(view.played)
     for seat in range(4):
-        everywhere, count = everywhere | state.hands[seat], count + size(state.hands[seat])
-    count += size(aside) + size(view.played)
-    return everywhere | aside | view.played == DECK and count == CARDS
+        found |= state.hands[seat]
+        count += size(state.hands[seat])
+    return found == DECK and count == CARDS
 
 
 @numba.njit
-def play_random_hands(states, seed, hands, paid):
-    """Counts each pair of points paid, and returns the first hand that breaks an invariant."""
+def play_random_hands(states, seed, hands, outcome_counts):
+    """Return the first hand that breaks an invariant, or -1. Count each pair of teams' points."""
     state = states[0]
     view = state.current
     for hand in range(hands):
@@ -50,25 +53,31 @@ def play_random_hands(states, seed, hands, paid):
             return hand
         if view.upcard_fate == LEFT_DEAD and not has(view.sitting_out, view.dealer):
             return hand
-        paid[view.points[0], view.points[1]] += 1
+        outcome_counts[view.points[0], view.points[1]] += 1
     return -1
 
 
 def test_random_hands_keep_the_invariants():
     for seed, rules in enumerate(ALL_RULES):
-        paid = np.zeros((11, 11), np.int64)
-        assert play_random_hands(new_tables(0, [0], rules), seed, HANDS // len(ALL_RULES), paid) < 0
+        outcome_counts = np.zeros((11, 11), np.int64)
+        states = new_tables(0, [0], rules)
+        assert play_random_hands(states, seed, HANDS // len(ALL_RULES), outcome_counts) == -1
+
         euchres = {2, 4} if rules.defend_alone else {2}
-        sign = -1 if rules.euchre_penalty == "makers_lose" else 1
-        allowed = {1, 2, rules.lone_march_points} | {sign * points % 11 for points in euchres}
-        pairs = {(p, 0) for p in allowed} | {(0, p) for p in allowed}
-        pairs |= set() if rules.stick_the_dealer else {(0, 0)}
-        assert set(map(tuple, np.argwhere(paid).tolist())) <= pairs
+        if rules.euchre_penalty == "makers_lose":
+            # Negative points index the counts from the end.
+            euchres = {len(outcome_counts) - points for points in euchres}
+        awards = {1, 2, rules.lone_march_points} | euchres
+        allowed = {(points, 0) for points in awards} | {(0, points) for points in awards}
+        if not rules.stick_the_dealer:
+            allowed.add((0, 0))
+        assert set(map(tuple, np.argwhere(outcome_counts).tolist())) <= allowed
 
 
 def test_shuffles_are_fair():
     decks = new_tables(1, np.arange(240_000))["deck"].astype(int)
-    places = np.bincount((decks + CARDS * np.arange(CARDS)).ravel())
-    assert chisquare(places, ddof=2 * CARDS - 2).pvalue > 0.001
-    neighbours = np.bincount(decks[:, 0] * CARDS + decks[:, 1], minlength=CARDS**2)
-    assert chisquare(neighbours[~np.eye(CARDS, dtype=bool).ravel()]).pvalue > 0.001
+    counts_by_position_and_card = np.bincount((decks + CARDS * np.arange(CARDS)).ravel())
+    assert chisquare(counts_by_position_and_card, ddof=2 * CARDS - 2).pvalue > 0.001
+    counts_by_first_two_cards = np.bincount(decks[:, 0] * CARDS + decks[:, 1], minlength=CARDS**2)
+    cards_differ = ~np.eye(CARDS, dtype=bool).ravel()
+    assert chisquare(counts_by_first_two_cards[cards_differ]).pvalue > 0.001

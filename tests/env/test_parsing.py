@@ -1,3 +1,5 @@
+"""Parsing cards, actions, rules and scores as people type them."""
+
 from contextlib import suppress
 
 import pytest

@@ -1,4 +1,4 @@
-"""Worked examples. East deals unless a test says otherwise."""
+"""Worked examples of the rules. East deals unless a test says otherwise."""
 
 from itertools import combinations
 
@@ -11,11 +11,11 @@ from euchre_env.core.engine import MAX_HANDS
 from tests.helpers import SOUTH_MARCHES, play_out
 
 PASSES = ["pass"] * 4
-CLUB_TURNED = Deal(["JC QD 9D AC TC", "9H QH KD KS AS", "KH QS AD TD JH", "KC QC TS 9S JS"], "9C")
-SPADE_TURNED = Deal(["KC KS 9H AH JC", "9C TS 9D QC JS", "KH QD AS QS TH", "KD QH AC TC JH"], "9S")
-ORDERED = (CLUB_TURNED, ["call C", "9S"])
-HEARTS = (SPADE_TURNED, [*PASSES, "pass", "pass", "pass", "call H"])
-CLUBS = (SPADE_TURNED, [*PASSES, "pass", "call C"])
+CLUB_UPCARD = Deal(["JC QD 9D AC TC", "9H QH KD KS AS", "KH QS AD TD JH", "KC QC TS 9S JS"], "9C")
+SPADE_UPCARD = Deal(["KC KS 9H AH JC", "9C TS 9D QC JS", "KH QD AS QS TH", "KD QH AC TC JH"], "9S")
+ORDERED = (CLUB_UPCARD, ["call C", "9S"])
+HEARTS = (SPADE_UPCARD, [*PASSES, "pass", "pass", "pass", "call H"])
+CLUBS = (SPADE_UPCARD, [*PASSES, "pass", "call C"])
 
 
 def table_after(*history, deal=SOUTH_MARCHES, dealer=3, score=None, **rules):
@@ -64,11 +64,11 @@ def test_exact_odds_over_all_hands():
     assert round(sum(size(hand & trumps) >= 3 for hand in hands) / len(hands), 3) == 0.126
 
 
-def test_the_dealer_may_discard_the_turned_card():
+def test_the_dealer_may_discard_the_upcard():
     assert "9H" in table_after("call H").legal
 
 
-def test_the_turned_card_is_dead_when_the_dealer_sits_out():
+def test_the_upcard_is_dead_when_the_dealer_sits_out():
     view = table_after("pass", "alone H").view()
     assert (view.phase, view.sitting_out, view.seat) == ("play", [3], 0)
 
@@ -80,8 +80,9 @@ def test_eight_passes_throw_the_hand_in_and_move_the_deal():
     assert table.view().dealer == 0
 
 
-def test_a_game_is_cut_off():
-    table, hands = Table(), 1
+def test_a_game_that_nobody_wins_is_truncated():
+    table = Table()
+    hands = 1
     while not play_out(table, lambda _: "pass").game_is_over:
         table.next_hand()
         hands += 1
@@ -152,7 +153,8 @@ def test_the_target_score_ends_the_game():
 
 
 def test_deals_depend_on_seed_game_and_hand_alone():
-    passing, playing = Table(seed=4, game=2), Table(seed=4, game=2)
+    passing = Table(seed=4, game=2)
+    playing = Table(seed=4, game=2)
     play_out(passing, lambda _: "pass").next_hand()
     finished(playing).next_hand()
     assert passing.deal == playing.deal != Table(seed=4, game=2).deal

@@ -1,3 +1,5 @@
+"""Views and observations: what they show, what they hide, and their JSON form."""
+
 import json
 from contextlib import suppress
 
@@ -22,13 +24,29 @@ def test_a_view_as_json():
     assert view.pop("rules")["stick_the_dealer"] is False
     assert isinstance(view.pop("seed"), int)
     assert view == {
-        "version": 1, "seat": 2, "dealer": 3, "score": [4, 9], "phase": "play", "round": 1,
-        "hand": ["QS", "TD", "AD", "JH", "KH"], "upcard": "9C", "discard": None, "trump": "C",
-        "maker": 0, "sitting_out": [], "trick": [[0, "9D"], [1, "KD"]], "tricks_won": [0, 0],
-        "voids": [[], [], [], []], "legal": ["TD", "AD"],
-        "history": [[0, "bid", "call C"], [3, "discard", None],
-                    [0, "play", "9D"], [1, "play", "KD"]],
-    }  # fmt: skip
+        "version": 1,
+        "seat": 2,
+        "dealer": 3,
+        "score": [4, 9],
+        "phase": "play",
+        "round": 1,
+        "hand": ["QS", "TD", "AD", "JH", "KH"],
+        "upcard": "9C",
+        "discard": None,
+        "trump": "C",
+        "maker": 0,
+        "sitting_out": [],
+        "trick": [[0, "9D"], [1, "KD"]],
+        "tricks_won": [0, 0],
+        "voids": [[], [], [], []],
+        "legal": ["TD", "AD"],
+        "history": [
+            [0, "bid", "call C"],
+            [3, "discard", None],
+            [0, "play", "9D"],
+            [1, "play", "KD"],
+        ],
+    }
     assert table.view(3).discard == "QH"
 
 
@@ -37,7 +55,8 @@ def test_views_survive_json_and_back():
         for seat in range(4):
             view = table.view(seat)
             assert View.from_json(view.to_json()) == view
-            rebuilt, original = Views.of([view]).observations(), table.views(seat).observations()
+            rebuilt = Views.of([view]).observations()
+            original = table.views(seat).observations()
             np.testing.assert_equal(rebuilt, original)
 
 
@@ -90,10 +109,20 @@ def test_fuzzed_views_are_whole_or_refused(data, value):
 @pytest.mark.parametrize(
     ("seat", "hand", "history", "discard", "cause"),
     [
-        (1, "9C TC JC QC KC", "pass,pass,pass,pass,call S,9H", None, "move 6"),  # turned down
-        (1, "9C TC JC QC KC", "call H,,9H", None, "move 3"),  # the dealer has it
-        (2, "9C TC JC QC KC", "pass,alone H,9H", None, "move 3"),  # left dead
+        (
+            1,
+            "9C TC JC QC KC",
+            "pass,pass,pass,pass,call S,9H",
+            None,
+            "move 6",
+        ),  # 9H was turned down.
+        (1, "9C TC JC QC KC", "call H,,9H", None, "move 3"),  # The dealer holds 9H.
+        (2, "9C TC JC QC KC", "pass,alone H,9H", None, "move 3"),  # 9H was left dead.
         (1, "9C TC JC AH", "call H,,KH,QC", None, "holds AH, yet did not follow"),
+        (1, "9C TC JC QC", "pass", None, "must have 5 cards, not 4"),
+        (1, "9C TC JC QC 9H", "pass", None, "9H is given twice: in the hand and turned up"),
+        (1, "9C TC JC QC KC", "call H,", "AC", "only for a dealer who has made one"),
+        (3, "9C TC JC QC 9H", "call H,", "9C", "9C is given twice: as the discard and in play"),
         (3, "9C TC JC QC KC AC", "call H", None, "picked up 9H"),
         (3, "9C TC JC QC KC", "call H,", "AC", "picked up 9H"),
         # Three seats fail to follow clubs, and the kitty cannot hold the other five.
@@ -103,14 +132,20 @@ def test_fuzzed_views_are_whole_or_refused(data, value):
 def test_histories_that_no_deal_allows(seat, hand, history, discard, cause):
     with pytest.raises(EuchreError, match=cause):
         view_record(
-            seat=seat, hand=hand, dealer=3, upcard="9H", discard=discard, rules=Rules(),
+            seat=seat,
+            hand=hand,
+            dealer=3,
+            upcard="9H",
+            discard=discard,
+            rules=Rules(),
             history=[action or None for action in history.split(",")],
-        )  # fmt: skip
+        )
 
 
 @pytest.mark.parametrize("suits", ["absolute", "relative"])
 def test_hidden_cards_change_nothing_that_a_seat_is_shown(suits):
-    random, env = np.random.default_rng(0), euchre_v0.raw_env(suits=suits)
+    rng = np.random.default_rng(0)
+    env = euchre_v0.raw_env(suits=suits)
     env.reset()
 
     def shown(table, seat):
@@ -122,7 +157,7 @@ def test_hidden_cards_change_nothing_that_a_seat_is_shown(suits):
     for table in positions(200):
         for seat in range(4):
             *before, state = shown(table, seat)
-            other = reshuffled(table, seat, random)
+            other = reshuffled(table, seat, rng)
             *after, other_state = shown(other, seat)
             np.testing.assert_equal(before, after)
             assert table.views(seat).records.tobytes() == other.views(seat).records.tobytes()
@@ -134,7 +169,8 @@ def test_the_observation_says_what_the_view_says():
     for table in positions(400, seed=1):
         view = table.view()
         observations, masks = table.views().observations()
-        parts, ours = decode(observations[0]), view.seat % 2
+        parts = decode(observations[0])
+        team = view.seat % 2
         seats = [(view.seat + offset) % 4 for offset in range(4)]
         plays = [(seat, card) for seat, phase, card in view.history if phase == "play"]
         players = 4 - len(view.sitting_out)
@@ -152,8 +188,8 @@ def test_the_observation_says_what_the_view_says():
         for trick in range(5):
             played = plays[trick * players : (trick + 1) * players]
             assert cards(parts["played_in"][trick]) == {card for _, card in played}
-        assert parts["tricks_won"][0].sum() == view.tricks_won[ours]
-        assert parts["points_needed"][1].sum() == 10 - view.score[1 - ours]
+        assert parts["tricks_won"][0].sum() == view.tricks_won[team]
+        assert parts["points_needed"][1].sum() == 10 - view.score[1 - team]
         assert parts["defend_alone"] == view.rules.defend_alone
 
 
