@@ -1,12 +1,22 @@
-"""The notation's names for cards. One that is known only in part stands for a set of cards."""
+"""The notation's names for cards, each read as the set of cards that it may mean.
+
+A name is a rank and then a suit, and either may be X for unknown. The rank N is a nine. Besides C,
+S, D and H, a suit may be given relative to trump: T is trump, N is "next" (the other suit of its
+colour), and G is "green" (either suit of the other colour). R and L are the right and left bowers.
+
+A scenario is a deal that names no real suit. There G and H are the two green suits.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 from euchre_env._support.bits import bit, to_set
 from euchre_env.core.cards import (
+    DECK,
     JACK,
+    NINE,
     RANK_LETTERS,
     RANKS,
     SUIT_LETTERS,
@@ -19,41 +29,54 @@ from euchre_env.core.cards import (
 from euchre_env.errors import EuchreError
 
 UNKNOWN = "X"
-SCENARIO_TRUMP = SUIT_LETTERS.index("S")  # a black suit, so that `h` stays hearts
-_RANKS = {letter: [rank] for rank, letter in enumerate(RANK_LETTERS)}
-_RANKS |= {"N": _RANKS["9"], UNKNOWN: list(range(RANKS))}
+# With a black suit as trump, a scenario's second green suit, H, really is hearts.
+SCENARIO_TRUMP = SUIT_LETTERS.index("S")
+
+_RANKS_BY_LETTER = {
+    **{letter: [rank] for rank, letter in enumerate(RANK_LETTERS)},
+    "N": [NINE],
+    UNKNOWN: list(range(RANKS)),
+}
 
 
 def is_scenario(names: Iterable[str]) -> bool:
-    """Whether a deal gives its suits only by their relation to trump."""
-    suits = {_plain(name)[-1:] for name in names}
-    return bool(suits & set("TNG") or (suits & set("RL") and "H" not in suits)) and not (
-        suits & set("CSD")
-    )
+    """Return whether a deal with these card names gives its suits only relative to trump."""
+    last_letters = {_normalize(name)[-1:] for name in names}
+    if last_letters & {"C", "S", "D"}:
+        return False
+    if last_letters & {"T", "N", "G"}:
+        return True
+    # With no relative suit to suggest otherwise, H means real hearts.
+    names_a_bower = bool(last_letters & {"R", "L"})
+    return names_a_bower and "H" not in last_letters
 
 
 @dataclass(frozen=True)
 class CardNames:
+    """The meaning of the card names under one trump suit."""
+
     trump: int
-    suits: dict[str, list[int]]  # by letter
+    suits_by_letter: dict[str, list[int]]
 
     @classmethod
-    def under(cls, trump: int, scenario: bool) -> Self:
-        others = [suit for suit in range(SUITS) if suit not in (trump, same_colour_suit(trump))]
-        suits = {letter: [suit] for suit, letter in enumerate(SUIT_LETTERS)}
-        suits |= {
-            "T": [trump],
-            "N": [same_colour_suit(trump)],
-            "G": others,
-            UNKNOWN: list(range(SUITS)),
-        }
+    def for_trump(cls, trump: int, scenario: bool) -> Self:
+        """Work out which suits each letter may mean."""
+        next_suit = same_colour_suit(trump)
+        green_suits = [suit for suit in range(SUITS) if suit not in (trump, next_suit)]
+        suits_by_letter = {letter: [suit] for suit, letter in enumerate(SUIT_LETTERS)}
+        suits_by_letter["T"] = [trump]
+        suits_by_letter["N"] = [next_suit]
+        suits_by_letter[UNKNOWN] = list(range(SUITS))
         if scenario:
-            suits |= {"G": others[:1], "H": others[1:]}
-        return cls(trump, suits)
+            suits_by_letter["G"] = [green_suits[0]]
+            suits_by_letter["H"] = [green_suits[1]]
+        else:
+            suits_by_letter["G"] = green_suits
+        return cls(trump, suits_by_letter)
 
-    def cards(self, name: str) -> int:
-        """The set of cards that `name` may mean."""
-        match list(_plain(name)):
+    def candidates(self, name: str) -> int:
+        """Return the set of cards that `name` may mean."""
+        match list(_normalize(name)):
             case ["R"]:
                 return bit(card_of(self.trump, JACK))
             case ["L"]:
@@ -61,12 +84,13 @@ class CardNames:
             case ["B"]:
                 raise EuchreError("we do not play with a joker (B)")
             case ["X"]:
-                return self.cards("Xx")
-            case [rank, suit] if rank in _RANKS and suit in self.suits:
-                return to_set(card_of(s, r) for s in self.suits[suit] for r in _RANKS[rank])
+                return DECK
+            case [rank, suit] if rank in _RANKS_BY_LETTER and suit in self.suits_by_letter:
+                pairs = product(self.suits_by_letter[suit], _RANKS_BY_LETTER[rank])
+                return to_set(card_of(suit_id, rank_id) for suit_id, rank_id in pairs)
             case _:
-                return bit(parse_card(name))  # which explains what is wrong
+                return bit(parse_card(name))  # Its error explains how to write a card.
 
 
-def _plain(name: str) -> str:
+def _normalize(name: str) -> str:
     return plain_text(name).replace("10", "T").replace(" ", "")

@@ -1,4 +1,4 @@
-"""What a record shows of one deal."""
+"""`RecordedDeal`: what is known for certain about one deal of a record."""
 
 from dataclasses import dataclass, replace
 
@@ -11,36 +11,37 @@ from euchre_env.view import Move, Views
 
 @dataclass(frozen=True)
 class RecordedDeal:
-    number: int
+    """One hand of a recorded game, from the bidding to the result."""
+
+    number: int  # The file's `dealNumber`.
     rules: Rules
-    score: list[int]  # before the deal
+    score: list[int]  # Each team's points before the deal.
     dealer: int
-    upcard: str | None
-    moves: list[Move]  # as far as it is known who made them; an unknown card is None
-    comments: dict[int, list[str]]  # by index into `moves`
-    cards: list[list[str]]  # by seat: all that it is known to have held, a picked-up card included
-    possible_discards: list[str]  # of a dealer who picked up
-    finished: bool  # whether `points` is known
-    points: list[int]
-    notes: list[str]  # on what the file leaves open
+    upcard: str | None  # It is None if the file does not show it.
+    moves: list[Move]  # They stop where it is no longer known who moved. An unknown card is None.
+    comments: dict[int, list[str]]  # The file's annotations, keyed by index into `moves`.
+    cards: list[list[str]]  # The cards that each seat is known to have held, with a taken upcard.
+    possible_discards: list[str]  # It is empty unless the dealer picked the upcard up.
+    finished: bool  # Whether the result, `points`, is known.
+    points: list[int]  # Each team's points for the deal.
+    notes: list[str]  # Remarks for the user on what the file leaves open.
 
     @classmethod
     def of(cls, table: Table, number: int) -> "RecordedDeal":
-        """A table's finished hand, under any rules."""
-        view = table.view(table.view().dealer)
-        taken = [view.upcard] * (view.discard is not None)
+        """Record a table's finished hand, even under rules that the notation cannot express."""
+        view = table.view(table.view().dealer)  # Only the dealer's view has the discard.
+        cards = [list(hand) for hand in table.deal.hands]
+        if view.discard is not None:
+            cards[view.dealer].append(view.upcard)
         return cls(
             number=number,
             rules=view.rules,
-            score=[now - won for now, won in zip(table.score, table.points, strict=True)],
+            score=score_before_hand(table),
             dealer=view.dealer,
             upcard=view.upcard,
-            moves=[(seat, phase, action or view.discard) for seat, phase, action in view.history],
+            moves=reveal_discard(view.history, view.discard),
             comments={},
-            cards=[
-                [*hand, *taken * (seat == view.dealer)]
-                for seat, hand in enumerate(table.deal.hands)
-            ],
+            cards=cards,
             possible_discards=[view.discard] if view.discard else [],
             finished=True,
             points=table.points,
@@ -49,37 +50,73 @@ class RecordedDeal:
 
     @property
     def public_moves(self) -> int:
-        """How many moves come before the file first leaves out what the whole table saw."""
+        """The number of moves before the file first omits a card that the whole table saw."""
         if self.upcard is None:
             return 0
-        unknown = (move for move, (_, *made) in enumerate(self.moves) if made == ["play", None])
-        return next(unknown, len(self.moves))
+        for index, (_, phase, action) in enumerate(self.moves):
+            if phase == "play" and action is None:
+                return index
+        return len(self.moves)
 
     def with_discard(self, card: str) -> "RecordedDeal":
-        """The same deal, had the dealer's unknown discard been `card`."""
-        moves = [(*move[:2], card) if move[1] == "discard" else move for move in self.moves]
-        cards = [held + [card] * (seat == self.dealer) for seat, held in enumerate(self.cards)]
-        return replace(self, moves=moves, cards=cards)
+        """Return this deal with `card` assumed to be the dealer's unknown discard."""
+        cards = [list(held) for held in self.cards]
+        cards[self.dealer].append(card)
+        return replace(self, moves=reveal_discard(self.moves, card), cards=cards)
 
     def view_before(self, move: int) -> Views | None:
-        """What the mover saw, as a batch of one; None if the file does not show all of that."""
+        """Return the view of the seat that made `moves[move]`, as a batch of one.
+
+        Returns None if the file does not show everything that the seat saw.
+        """
         if self.upcard is None or move > self.public_moves:
             return None
-        seat, phase, _ = self.moves[move]
-        earlier = self.moves[:move]
-        gone = {action for mover, _, action in earlier if mover == seat}
-        discards = [action for _, kind, action in earlier if kind == "discard"]
-        if phase in ("bid", "take_over"):
-            gone.add(self.upcard)
-        hand = [card for card in self.cards[seat] if card not in gone]
-        if discards == [None] and seat == self.dealer:  # a card never played may be the discard
-            hand = [card for card in hand if (seat, "play", card) in self.moves]
-        played = sum(kind == "play" and mover == seat for mover, kind, _ in earlier)
-        if len(hand) != HAND_SIZE - played + (phase == "discard"):
+        hand = self._hand_before(move)
+        if hand is None:
             return None
-        record = view_record(
-            seat=seat, hand=hand, dealer=self.dealer, upcard=self.upcard, score=self.score,
-            history=[None if kind == "discard" else action for _, kind, action in earlier],
-            discard=discards[0] if discards and seat == self.dealer else None, rules=self.rules,
-        )  # fmt: skip
-        return Views(record)
+        seat, _, _ = self.moves[move]
+        history: list[str | None] = []
+        own_discard = None
+        for player, phase, action in self.moves[:move]:
+            history.append(None if phase == "discard" else action)
+            if phase == "discard" and player == seat:
+                own_discard = action
+        records = view_record(
+            seat=seat,
+            hand=hand,
+            dealer=self.dealer,
+            upcard=self.upcard,
+            history=history,
+            discard=own_discard,
+            score=self.score,
+            rules=self.rules,
+        )
+        return Views(records)
+
+    def _hand_before(self, move: int) -> list[str] | None:
+        """Return the cards held by the seat that made `moves[move]`, or None if any is unknown."""
+        seat, phase, _ = self.moves[move]
+        own_moves = [(kind, action) for player, kind, action in self.moves[:move] if player == seat]
+        not_in_hand = {action for _, action in own_moves}
+        if phase in ("bid", "take_over"):
+            not_in_hand.add(self.upcard)  # The dealer has not picked it up yet.
+        hand = [card for card in self.cards[seat] if card not in not_in_hand]
+        if ("discard", None) in own_moves:
+            # Any card that the dealer never played may have been the unknown discard.
+            hand = [card for card in hand if (seat, "play", card) in self.moves]
+
+        cards_played = sum(kind == "play" for kind, _ in own_moves)
+        expected = HAND_SIZE + 1 if phase == "discard" else HAND_SIZE - cards_played
+        return hand if len(hand) == expected else None
+
+
+def reveal_discard(moves: list[Move], discard: str | None) -> list[Move]:
+    """Return `moves` with `discard` as the action of the dealer's discard."""
+    return [
+        (seat, phase, discard if phase == "discard" else action) for seat, phase, action in moves
+    ]
+
+
+def score_before_hand(table: Table) -> list[int]:
+    """Return each team's points in the game when the table's current hand began."""
+    return [total - won for total, won in zip(table.score, table.points, strict=True)]

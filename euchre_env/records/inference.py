@@ -1,8 +1,11 @@
-"""A deal whose turned card or trump may be unknown: it is what all its readings share."""
+"""Reading a deal whose upcard or trump suit may be unknown.
+
+An interpretation is the deal replayed with one choice of upcard and trump. What all the valid
+interpretations have in common is certain, and only that is kept.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
 
 from euchre_env._support.bits import to_list
 from euchre_env.core.cards import SUIT_LETTERS, SUIT_WORDS, SUITS, printed_suit
@@ -15,73 +18,104 @@ from euchre_env.records.replay import replay
 
 
 def infer_deal(deal: notation.Deal, rules: Rules) -> RecordedDeal:
-    """All that is certain of `deal`, as at 0-0."""
+    """Return everything that is certain about `deal`, with its score left at 0-0."""
     scenario = is_scenario(deal.card_names())
-    readings = _readings(deal, rules, scenario)
-    agreed = next(readings)
-    for reading in readings:
-        agreed = _shared(agreed, reading)
-        if agreed.upcard is None and not agreed.finished:  # nothing to judge or score: stop trying
-            agreed = replace(agreed, moves=[], cards=[[] for _ in agreed.cards])
+    interpretations = _interpretations(deal, rules, scenario)
+    certain = next(interpretations)
+    for interpretation in interpretations:
+        certain = _in_common(certain, interpretation)
+        if certain.upcard is None and not certain.finished:
+            # Nothing is left to review or to score. The interpretations not yet tried might
+            # contradict the remaining moves and cards, so those are dropped.
+            certain = replace(certain, moves=[], cards=[[] for _ in certain.cards])
             break
+
     notes = []
     if scenario:
-        trump = SUIT_WORDS[_trumps(deal, scenario)[0]]
-        notes.append(f"the file names no real suits, so {trump} stand for trump")
-    if agreed.upcard is None:
-        notes.append("no decision is judged: the file does not show the turned card")
-    elif len(agreed.moves) < len(deal.calls()):
-        notes.append("nothing is judged from the call on: the file does not show its suit")
-    elif not agreed.moves:
-        notes.append("no decision is judged: the file shows no move")
-    elif (public := agreed.public_moves) < len(agreed.moves):
-        seat = agreed.moves[public][0]
-        trick = sum(move[:2] == (seat, "play") for move in agreed.moves[: public + 1])
-        notes.append(f"nothing is judged from the unknown card in trick {trick} on")
-    comments: dict[int, list[str]] = {}
-    for move, texts in agreed.comments.items():  # those on moves that were dropped go with the last
-        comments.setdefault(max(min(move, len(agreed.moves) - 1), 0), []).extend(texts)
-    return replace(agreed, comments=comments, notes=notes)
+        trump = _possible_trumps(deal, scenario)[0]
+        notes.append(f"the file names no real suits, so {SUIT_WORDS[trump]} stand for trump")
+    omission = _note_on_omission(certain, deal)
+    if omission:
+        notes.append(omission)
+    return replace(certain, comments=_comments_on_kept_moves(certain), notes=notes)
 
 
-def _trumps(deal: notation.Deal, scenario: bool) -> list[int]:
+def _possible_trumps(deal: notation.Deal, scenario: bool) -> list[int]:
     calls = [call.upper() for call in deal.calls()]
-    named = [suit for suit, letter in enumerate(SUIT_LETTERS) if letter in calls]
-    return named[:1] or ([SCENARIO_TRUMP] if scenario else list(range(SUITS)))
+    for suit, letter in enumerate(SUIT_LETTERS):
+        if letter in calls:
+            return [suit]
+    return [SCENARIO_TRUMP] if scenario else list(range(SUITS))
 
 
-def _readings(deal: notation.Deal, rules: Rules, scenario: bool) -> Iterator[RecordedDeal]:
-    """At least one, or else the error of the first reading tried."""
-    turned, ordered = deal.initial_state.up_card, "Order" in deal.calls()
-    errors, found = [], False
-    for trump in _trumps(deal, scenario):
-        names = CardNames.under(trump, scenario)
-        for upcard in to_list(names.cards(turned)):
+def _interpretations(deal: notation.Deal, rules: Rules, scenario: bool) -> Iterator[RecordedDeal]:
+    """Yield every valid interpretation. If there is none, raise the error of the first tried."""
+    upcard_name = deal.initial_state.up_card
+    ordered_up = "Order" in deal.calls()
+    errors = []
+    any_valid = False
+    for trump in _possible_trumps(deal, scenario):
+        names = CardNames.for_trump(trump, scenario)
+        for upcard in to_list(names.candidates(upcard_name)):
+            if ordered_up and printed_suit(upcard) != trump:
+                continue
             try:
-                if not ordered or printed_suit(upcard) == trump:
-                    yield replay(deal, rules, names, upcard)
-                    found = True
+                interpretation = replay(deal, rules, names, upcard)
             except EuchreError as error:
                 errors.append(error)
-    if not found:
-        raise (
-            errors[0]
-            if errors
-            else EuchreError(f"{turned} is ordered up, yet is of another suit than trump")
-        )
+            else:
+                any_valid = True
+                yield interpretation
+    if any_valid:
+        return
+    if errors:
+        raise errors[0]
+    raise EuchreError(f"{upcard_name} is ordered up, yet is of another suit than trump")
 
 
-def _shared(one: RecordedDeal, other: RecordedDeal) -> RecordedDeal:
-    same_result = one.finished and other.finished and one.points == other.points
-    pairs = zip(one.moves, other.moves, strict=False)
+def _in_common(first: RecordedDeal, second: RecordedDeal) -> RecordedDeal:
+    """Return `first` with only the upcard, moves, cards and result that `second` agrees with."""
+    moves = []
+    for move, other_move in zip(first.moves, second.moves, strict=False):
+        if move != other_move:
+            break
+        moves.append(move)
+    cards = []
+    for held, other_held in zip(first.cards, second.cards, strict=True):
+        cards.append([card for card in held if card in other_held])
+    same_result = first.finished and second.finished and first.points == second.points
     return replace(
-        one,
-        upcard=one.upcard if one.upcard == other.upcard else None,
-        moves=[move for move, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)],
-        cards=[
-            [card for card in ours if card in theirs]
-            for ours, theirs in zip(one.cards, other.cards, strict=True)
-        ],
+        first,
+        upcard=first.upcard if first.upcard == second.upcard else None,
+        moves=moves,
+        cards=cards,
         finished=same_result,
-        points=one.points if same_result else [0, 0],
+        points=first.points if same_result else [0, 0],
     )
+
+
+def _note_on_omission(certain: RecordedDeal, deal: notation.Deal) -> str | None:
+    """Explain which public information the file omits, if any, and what cannot be reviewed."""
+    if certain.upcard is None:
+        return "no decision is judged: the file does not show the upcard"
+    if len(certain.moves) < len(deal.calls()):
+        return "nothing is judged from the call on: the file does not show its suit"
+    if not certain.moves:
+        return "no decision is judged: the file shows no move"
+    first_unknown = certain.public_moves
+    if first_unknown == len(certain.moves):
+        return None
+    # A seat plays once to each trick, so counting its plays gives the trick's number.
+    seat, _, _ = certain.moves[first_unknown]
+    moves_so_far = certain.moves[: first_unknown + 1]
+    trick = sum(player == seat and phase == "play" for player, phase, _ in moves_so_far)
+    return f"nothing is judged from the unknown card in trick {trick} on"
+
+
+def _comments_on_kept_moves(deal: RecordedDeal) -> dict[int, list[str]]:
+    """Return the deal's comments, with those on dropped moves attached to the last move kept."""
+    last_move = max(len(deal.moves) - 1, 0)
+    comments: dict[int, list[str]] = {}
+    for move, texts in deal.comments.items():
+        comments.setdefault(min(move, last_move), []).extend(texts)
+    return comments

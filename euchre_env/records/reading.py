@@ -1,4 +1,4 @@
-"""Reading games: every deal is replayed on the engine, with whichever cards the file shows."""
+"""Reading a file into `GameRecord`s. Every deal is replayed on the engine, which checks it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,27 +19,27 @@ from euchre_env.records.inference import infer_deal
 from euchre_env.records.scoring import with_scores
 
 MAX_BYTES = 2_000_000
-YOU = "You"  # the name of the person at the browser table
+YOU = "You"  # The browser table records its human player under this name.
 
 
 @dataclass(frozen=True)
 class GameRecord:
-    """A game as a file in Euchre Game Notation shows it."""
+    """A game that was read from a file in Euchre Game Notation."""
 
     title: str
-    players: list[str]
+    players: list[str]  # The name of the player in each seat.
     rules: Rules
     deals: list[RecordedDeal]
     final_score: list[int]
-    index_in_match: int | None = None
+    index_in_match: int | None = None  # The game's `gameIndex`, if it came from a match file.
 
     @property
     def own_seat(self) -> int | None:
-        """Yours, in a game from the browser table."""
+        """The human player's seat in a game saved by the browser table, or else None."""
         return self.players.index(YOU) if YOU in self.players else None
 
     def seat_of(self, player: str | int) -> int:
-        """From 0 to 3, a seat's name or initial, or a player's name."""
+        """Return a seat, given its number, its name or initial, or its player's name."""
         wanted = str(player).strip().casefold()
         for seat, name in enumerate(map(str.casefold, SEAT_NAMES)):
             if wanted in (str(seat), name, name[0]):
@@ -54,17 +54,17 @@ class GameRecord:
 
 
 def read_record(path: str | Path) -> GameRecord:
-    """The one game in a file."""
+    """Read a file that holds one game."""
     return parse_record(read_bytes(Path(path), MAX_BYTES), str(path))
 
 
 def read_games(path: str | Path) -> list[GameRecord]:
-    """The games of a match file, or the one game of a record."""
+    """Read all the games of a match file, or the one game of an ordinary record."""
     return _parse_games(read_bytes(Path(path), MAX_BYTES), str(path))
 
 
 def parse_record(content: str | bytes, source: str = "the record") -> GameRecord:
-    """An error names the deal, by its `dealNumber`, and the cause."""
+    """Parse the text of one game. An error names `source`, the `dealNumber` and the cause."""
     games = _parse_games(content, source)
     if len(games) > 1:
         raise EuchreError(f"{source} is a match of {len(games)} games: read it with read_games")
@@ -82,46 +82,54 @@ def _parse_games(content: str | bytes, source: str) -> list[GameRecord]:
     if not isinstance(document, dict):
         raise EuchreError(f"{source} is not Euchre Game Notation: it must be a JSON object")
     if document.get("fileType") != notation.MATCH_TYPE:
-        return [_game(document, source)]
-    with _naming(source):
+        return [_parse_game(document, source)]
+    with _errors_prefixed(source):
         match = notation.Match.model_validate(document)
-    return [_match_game(entry, match.metadata, source) for entry in match.games]
+    return [_parse_match_game(entry, match.metadata, source) for entry in match.games]
 
 
-def _match_game(
+def _parse_match_game(
     entry: notation.MatchGame, match: notation.MatchMetadata, source: str
 ) -> GameRecord:
-    game = _game(entry.game_data, f"{source}, game {entry.game_index}")
+    """Parse one game of a match, and give it the match's names for the players."""
+    game = _parse_game(entry.game_data, f"{source}, game {entry.game_index}")
     names = {player.id: player.name for player in match.players}
     return replace(
         game,
         title=f"{game.title or match.title or 'Match'} (game {entry.game_index})",
-        players=[names.get(player) or player for player in entry.players],
+        players=[names.get(player_id) or player_id for player_id in entry.players],
         index_in_match=entry.game_index,
     )
 
 
-def _game(document: object, source: str) -> GameRecord:
-    with _naming(source):
+def _parse_game(document: object, source: str) -> GameRecord:
+    with _errors_prefixed(source):
         game = notation.Game.model_validate(document)
-        metadata, rules = game.metadata, game.metadata.ruleset.to_rules()
-        start = list(checked_score(metadata.initial_score, rules))
+        metadata = game.metadata
+        rules = metadata.ruleset.to_rules()
+        initial_score = list(checked_score(metadata.initial_score, rules))
     deals = []
     for position, entry in enumerate(game.deals):
-        number = entry.get("dealNumber") if isinstance(entry, dict) else None
-        with _naming(f"{source}, deal {number if isinstance(number, int) else position}"):
+        with _errors_prefixed(f"{source}, deal {_deal_number(entry, position)}"):
             if isinstance(entry, str):
                 raise EuchreError("it is packed as text, which we do not read: save it as JSON")
             deals.append(infer_deal(notation.Deal.model_validate(entry), rules))
-    with _naming(source):
-        deals, final_score = with_scores(deals, rules, start, metadata.final_score)
+    with _errors_prefixed(source):
+        deals, final_score = with_scores(deals, rules, initial_score, metadata.final_score)
     names = dict(enumerate(metadata.players))
     players = [names.get(seat, "").strip() or f"Seat {seat}" for seat in range(SEATS)]
     return GameRecord(metadata.title, players, rules, deals, final_score)
 
 
+def _deal_number(entry: object, position: int) -> int:
+    """Return the `dealNumber` of a deal that is not validated yet, or else its position."""
+    number = entry.get("dealNumber") if isinstance(entry, dict) else None
+    return number if isinstance(number, int) else position
+
+
 @contextmanager
-def _naming(where: str) -> Iterator[None]:
+def _errors_prefixed(where: str) -> Iterator[None]:
+    """Raise any input error from the block as an `EuchreError` that starts with `where`."""
     try:
         yield
     except ValidationError as error:

@@ -1,4 +1,8 @@
-"""The score before each deal of a game, some of whose results the file may leave out."""
+"""Working out the score before each deal of a recorded game.
+
+A gap is a deal whose result the file does not show. If the file states a final score, the points
+that the other deals do not account for must have come from the gaps.
+"""
 
 from dataclasses import replace
 
@@ -9,50 +13,80 @@ from euchre_env.records.deal import RecordedDeal
 
 
 def with_scores(
-    deals: list[RecordedDeal], rules: Rules, start: list[int], final: list[int] | None
+    deals: list[RecordedDeal], rules: Rules, initial_score: list[int], final_score: list[int] | None
 ) -> tuple[list[RecordedDeal], list[int]]:
-    """The deals with their scores, and the final score.
+    """Return the deals with their `score` filled in, and the score after the last one.
 
-    The file's `final` score settles what the deals without a result paid between them.
+    The points of all the gaps are added at the last gap, after which the score is right again. A
+    deal whose score may lack an earlier gap's points gets a note that says so.
     """
     gaps = [position for position, deal in enumerate(deals) if not deal.finished]
-    total = [before + sum(deal.points[team] for deal in deals) for team, before in enumerate(start)]
-    unexplained = [0, 0] if final is None else _unexplained(final, total, len(gaps), rules)
-    score, scored = start, []
-    doubtful = None  # the first deal for which the score is not made up
+    gap_points = None  # Each team's points from all the gaps together, if they are known.
+    if final_score is not None:
+        gap_points = _points_from_gaps(deals, rules, initial_score, final_score)
+    gaps_may_have_scored = gap_points is None or any(gap_points)
+
+    score = initial_score
+    scored_deals = []
+    uncounted_deal = None  # The number of the first gap whose points `score` may lack.
     for position, deal in enumerate(deals):
+        score_text = f"{score[0]}-{score[1]}"
         if max(score) >= rules.target_score:
-            raise EuchreError(
-                f"deal {deal.number} comes after the game was won, at {score[0]}-{score[1]}"
-            )
-        notes, paid = [], deal.points
-        if doubtful is not None:
-            notes.append(f"judged as at {score[0]}-{score[1]}, which leaves out deal {doubtful}")
-        if final is not None and gaps[-1:] == [position]:
-            paid, doubtful = unexplained, None
-        elif not deal.finished and doubtful is None and (final is None or any(unexplained)):
-            doubtful = deal.number
-        if gaps == [position] and any(paid):
-            deal = replace(deal, finished=True, points=paid)
-            notes.append("its result is taken from finalScore")
-        elif not deal.finished:
-            notes.append("the file does not show its result, so it is not scored")
-        scored.append(replace(deal, score=score, notes=deal.notes + notes))
-        score = [before + won for before, won in zip(score, paid, strict=True)]
-    return scored, score
+            raise EuchreError(f"deal {deal.number} comes after the game was won, at {score_text}")
+        notes = list(deal.notes)
+        if uncounted_deal is not None:
+            notes.append(f"judged as at {score_text}, which leaves out deal {uncounted_deal}")
+
+        points = deal.points
+        if not deal.finished:
+            if gap_points is not None and position == gaps[-1]:
+                points = gap_points
+                uncounted_deal = None
+            elif uncounted_deal is None and gaps_may_have_scored:
+                uncounted_deal = deal.number
+            if len(gaps) == 1 and any(points):
+                deal = replace(deal, finished=True, points=points)
+                notes.append("its result is taken from finalScore")
+            else:
+                notes.append("the file does not show its result, so it is not scored")
+
+        scored_deals.append(replace(deal, score=score, notes=notes))
+        score = _add_points(score, points)
+    return scored_deals, score
 
 
-def _unexplained(final: list[int], total: list[int], gaps: int, rules: Rules) -> list[int]:
-    prizes = {0, MADE_POINTS, MARCH_POINTS, EUCHRE_POINTS, rules.lone_march_points}
-    prizes |= {LONE_EUCHRE_POINTS} if rules.defend_alone else set()
-    rest = [stated - counted for stated, counted in zip(final, total, strict=True)]
-    # Each team needs some of the deals to itself.
-    needed = 0
-    for points in rest:
-        sums = {0}
-        while points not in sums and needed <= gaps:
-            sums, needed = {so_far + prize for so_far in sums for prize in prizes}, needed + 1
-    if needed > gaps:
-        without = f", and {gaps} without a result cannot make that up" if gaps else ""
-        raise EuchreError(f"finalScore is {final}, but the deals give {total}{without}")
-    return rest
+def _add_points(score: list[int], points: list[int]) -> list[int]:
+    return [before + won for before, won in zip(score, points, strict=True)]
+
+
+def _points_from_gaps(
+    deals: list[RecordedDeal], rules: Rules, initial_score: list[int], final_score: list[int]
+) -> list[int]:
+    """Return each team's points from the gaps, or raise if so few deals cannot yield them."""
+    counted = initial_score
+    for deal in deals:
+        counted = _add_points(counted, deal.points)
+    missing = [final - known for final, known in zip(final_score, counted, strict=True)]
+
+    # Only one team scores in a deal, so the two teams need separate gaps.
+    gap_count = sum(not deal.finished for deal in deals)
+    gaps_needed = sum(_fewest_deals_to_score(points, rules, gap_count) for points in missing)
+    if gaps_needed > gap_count:
+        message = f"finalScore is {final_score}, but the deals give {counted}"
+        if gap_count:
+            message += f", and {gap_count} without a result cannot make that up"
+        raise EuchreError(message)
+    return missing
+
+
+def _fewest_deals_to_score(points: int, rules: Rules, limit: int) -> int:
+    """Return the fewest deals in which a team can score exactly `points`, capped at `limit + 1`."""
+    awards = {MADE_POINTS, MARCH_POINTS, EUCHRE_POINTS, rules.lone_march_points}
+    if rules.defend_alone:
+        awards.add(LONE_EUCHRE_POINTS)
+    totals = {0}
+    for deal_count in range(limit + 1):
+        if points in totals:
+            return deal_count
+        totals = {total + award for total in totals for award in awards}
+    return limit + 1

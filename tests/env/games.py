@@ -1,4 +1,4 @@
-"""Games in Euchre Game Notation."""
+"""Sample games in Euchre Game Notation, for the tests of records."""
 
 import copy
 import json
@@ -7,8 +7,11 @@ from euchre_env import Table
 from tests.helpers import ALL_RULES, play_out
 
 RECORDABLE = [
-    r for r in ALL_RULES if not r.dealer_may_take_over and r.euchre_penalty != "makers_lose"
+    rules
+    for rules in ALL_RULES
+    if not rules.dealer_may_take_over and rules.euchre_penalty != "makers_lose"
 ]
+# South orders hearts up and takes every trick. The file shows no dealt hands and no discard.
 TRICKS = ["Jh Kc 9s 9h", "Jd Qc Ts 9d", "Ah Jc Js Td", "Kh Tc Qs Qd", "Qh 9c Ks Kd"]
 GAME = {
     "fileType": "Euchre Game Notation",
@@ -28,14 +31,18 @@ GAME = {
 
 
 def changed(change):
+    """Return `GAME` as JSON, after `change(metadata, initial_state, bidding, tricks)` edits it."""
     game = copy.deepcopy(GAME)
     deal = game["deals"][0]
-    change(game["metadata"], deal["initialState"], deal["phases"][0], deal["phases"][1]["tricks"])
+    bidding, play = deal["phases"]
+    change(game["metadata"], deal["initialState"], bidding, play["tricks"])
     return json.dumps(game)
 
 
 def played_game(rules, seed, agent):
-    table, hands = Table(rules, seed=seed), []
+    """Play a whole game, and return a copy of the table at the end of each hand."""
+    table = Table(rules, seed=seed)
+    hands = []
     while True:
         hands.append(copy.deepcopy(play_out(table, agent)))
         if table.game_is_over:
@@ -44,7 +51,7 @@ def played_game(rules, seed, agent):
 
 
 def match_of(*games):
-    """The players move round one seat for each game."""
+    """Return a match of `games`, in which the players move round one seat for each game."""
     ids = ["a", "b", "c", "d"]
     return {
         "fileType": "Euchre Match Notation",

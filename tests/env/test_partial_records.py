@@ -17,7 +17,7 @@ CLEAN = parse_record(TEXT)
 
 
 def respelt(text=TEXT, **names):
-    """`names` maps each new name to the one that it replaces."""
+    """Parse the game with cards renamed. Each keyword is a new name, and its value the old one."""
     for new, old in names.items():
         text = text.replace(f'"{old}"', f'"{new}"')
     return parse_record(text)
@@ -66,22 +66,21 @@ def test_a_dealt_hand_settles_a_card_in_play_and_the_play_one_in_a_hand():
 
 
 def test_review_judges_up_to_an_unknown_card_and_says_what_it_left():
-    record = respelt(Xx="Jc")  # West's card in trick 3
+    record = respelt(Xx="Jc")  # This is West's card in trick 3.
     assert record.final_score == CLEAN.final_score
     deal = review(record, deals=4).deals[0]
     judged = {(decision.seat, decision.moment) for decision in deal.decisions}
-    assert {moment for seat, moment in judged if seat == 0} == {
-        "round 1", "trick 1", "trick 2", "trick 3"
-    }  # fmt: skip
+    souths_moments = {moment for seat, moment in judged if seat == 0}
+    assert souths_moments == {"round 1", "trick 1", "trick 2", "trick 3"}
     assert {moment for seat, moment in judged if seat == 2} == {"trick 1", "trick 2"}
     assert "West's play not judged: the file leaves out a card of theirs" in deal.notes
     assert "nothing is judged from the unknown card in trick 3 on" in deal.notes
 
 
-def test_an_unknown_turned_card_still_gives_the_result():
+def test_an_unknown_upcard_still_gives_the_result():
     deal = parse_record(changed(lambda m, start, *_: start.update(upCard="Xh"))).deals[0]
     assert (deal.upcard, deal.points, deal.view_before(0)) == (None, [2, 0], None)
-    assert deal.notes == ["no decision is judged: the file does not show the turned card"]
+    assert deal.notes == ["no decision is judged: the file does not show the upcard"]
 
 
 def test_the_passes_before_a_call_of_an_unknown_suit_are_kept():
@@ -94,42 +93,51 @@ def test_the_passes_before_a_call_of_an_unknown_suit_are_kept():
     assert "does not show its suit" in deal.notes[0]
 
 
-@pytest.mark.parametrize("share", [0.05, 0.2, 0.5])
-def test_whatever_is_read_from_a_blurred_game_is_true(share, tmp_path):
-    chance, settled = random.Random(0), 0
+def masked(node, fraction, rng):
+    """Copy a JSON document, hiding the rank, the suit or both of a `fraction` of its cards."""
+    if isinstance(node, dict):
+        return {key: masked(value, fraction, rng) for key, value in node.items()}
+    if isinstance(node, list):
+        return [masked(item, fraction, rng) for item in node]
+    if isinstance(node, str) and len(node) == 2 and rng.random() < fraction:
+        return rng.choice(["Xx", "X" + node[1], node[0] + "x"])
+    return node
 
-    def blurred(node):
-        if isinstance(node, dict):
-            return {key: blurred(value) for key, value in node.items()}
-        if isinstance(node, list):
-            return list(map(blurred, node))
-        if isinstance(node, str) and len(node) == 2 and chance.random() < share:
-            return chance.choice(["Xx", "X" + node[1], node[0] + "x"])
-        return node
 
+def assert_claims_nothing_false(read, real):
+    assert not read.finished or read.points == real.points
+    for deduced, held in zip(read.cards, real.cards, strict=True):
+        assert set(deduced) <= set(held)
+    for move, (seat, phase, action) in enumerate(read.moves):
+        real_seat, real_phase, real_action = real.moves[move]
+        assert (seat, phase) == (real_seat, real_phase)
+        assert action in (None, real_action)
+        views = read.view_before(move)
+        if views:
+            seen = views[0]
+            expected = real.view_before(move)[0]
+            seen.score = expected.score
+            seen.discard = seen.discard or expected.discard
+            assert seen == expected
+
+
+@pytest.mark.parametrize("fraction", [0.05, 0.2, 0.5])
+def test_whatever_is_read_from_a_game_with_masked_cards_is_true(fraction, tmp_path):
+    rng = random.Random(0)
+    path = tmp_path / "game.egn"
+    deals_with_a_result = 0
     for seed, rules in enumerate(RECORDABLE[::7]):
-        write_record(tmp_path / "game.egn", played_game(rules, seed, make("novice")))
-        game, truth = (
-            json.loads((tmp_path / "game.egn").read_text()),
-            read_record(tmp_path / "game.egn"),
-        )
+        write_record(path, played_game(rules, seed, make("novice")))
+        truth = read_record(path)
+        game = json.loads(path.read_text())
         for deal in game["deals"][::2]:
             del deal["initialState"]["playerCards"]
-        record = parse_record(json.dumps(blurred(game)))
+        record = parse_record(json.dumps(masked(game, fraction, rng)))
         assert record.final_score == truth.final_score
         for read, real in zip(record.deals, truth.deals, strict=True):
-            settled += read.finished
-            assert not read.finished or read.points == real.points
-            assert all(
-                set(ours) <= set(held) for ours, held in zip(read.cards, real.cards, strict=True)
-            )
-            for move, (seat, phase, action) in enumerate(read.moves):
-                assert (seat, phase, action or real.moves[move][2]) == real.moves[move]
-                if views := read.view_before(move):
-                    seen, expected = views[0], real.view_before(move)[0]
-                    seen.score, seen.discard = expected.score, seen.discard or expected.discard
-                    assert seen == expected
-    assert settled > 10
+            deals_with_a_result += read.finished
+            assert_claims_nothing_false(read, real)
+    assert deals_with_a_result > 10
 
 
 def test_missing_names_are_the_seats():
@@ -138,12 +146,15 @@ def test_missing_names_are_the_seats():
 
 
 def with_gaps(played, **metadata):
+    """Parse a game that repeats the sample deal, without its moves where `played` is false."""
     game = copy.deepcopy(GAME)
     game["metadata"] |= metadata
-    game["deals"] = [
-        GAME["deals"][0] | {"dealNumber": number} | ({} if shown else {"phases": []})
-        for number, shown in enumerate(played)
-    ]
+    game["deals"] = []
+    for number, shown in enumerate(played):
+        deal = GAME["deals"][0] | {"dealNumber": number}
+        if not shown:
+            deal["phases"] = []
+        game["deals"].append(deal)
     return parse_record(json.dumps(game))
 
 
@@ -189,7 +200,7 @@ def test_the_binary_format_is_named(tmp_path):
 def test_a_guessed_discard_agrees_with_what_the_file_shows_of_it(suit):
     def dealer_orders(metadata, start, bidding, tricks):
         bidding.update(calls=["Pass"] * 3 + ["Order"], discard=f"X{suit}")
-        tricks[3][1] = tricks[3][2] = "Xx"
+        tricks[3][1:3] = ["Xx", "Xx"]
 
     note = review(parse_record(changed(dealer_orders)), deals=2).deals[0].notes[0]
     assert note.startswith("East's bid is judged as if the discard had been")

@@ -1,3 +1,5 @@
+"""Writing records, reading them back, and refusing bad ones."""
+
 import json
 import re
 from contextlib import suppress
@@ -25,7 +27,8 @@ def test_written_games_replay_to_the_same_score_and_views(agent, tmp_path):
         deal = record.deals[-1]
         table = Table(rules, deal=hands[-1].deal, dealer=deal.dealer, score=deal.score)
         for move, (_, _, action) in enumerate(deal.moves):
-            seen, expected = deal.view_before(move)[0], table.view()
+            seen = deal.view_before(move)[0]
+            expected = table.view()
             seen.seed = expected.seed
             assert seen == expected
             table.step(action)
@@ -83,6 +86,7 @@ def swap(tricks, first, second, seat):
     tricks[first][seat], tricks[second][seat] = tricks[second][seat], tricks[first][seat]
 
 
+# Each change takes the metadata, the initial state, the bidding and the tricks.
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -135,7 +139,9 @@ def test_fuzzed_records_give_legal_moves_or_an_error(data, value):
     record = None
     with suppress(EuchreError):
         record = parse_record(json.dumps(mutated(GAME, data, value)))
-    for deal in record.deals if record else ():
+    if record is None:
+        return
+    for deal in record.deals:
         for move, (_, _, action) in enumerate(deal.moves):
             views = deal.view_before(move)
             assert views is None or action is None or action in views[0].legal
