@@ -1,4 +1,5 @@
 from collections import Counter
+from copy import copy
 from dataclasses import replace
 from itertools import combinations, islice
 
@@ -268,3 +269,15 @@ def test_master_repairs_a_weak_network():
 
 def test_the_champion_beats_the_heuristic():
     assert evaluate("champion", "heuristic", hands=20_000, seed=0).points_per_hand_ci[0] > 0.03
+
+
+def test_master_has_a_fingerprint_only_if_its_parts_do():
+    champion = make("champion")
+    unhashed_network = copy(champion)
+    unhashed_network.fingerprint = None
+    unhashed_opponents = copy(make("novice"))
+    unhashed_opponents.fingerprint = None
+    assert Master(unhashed_network).fingerprint is None
+    assert Master(champion, opponents=unhashed_opponents).fingerprint is None
+    hashes = {Master(champion, opponents=known).fingerprint for known in (None, make("novice"))}
+    assert len(hashes - {None}) == 2

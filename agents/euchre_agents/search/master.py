@@ -62,8 +62,11 @@ class Master(Agent):
         self.lookahead, self.worlds = Lookahead(network, opponents, hedge=True), worlds
         self.name = "master" if worlds == DEFAULT_WORLDS else f"master:{worlds}"
         self.thread_safe = opponents is None or opponents.thread_safe
-        origin = VERSION, network.fingerprint, worlds, opponents and opponents.fingerprint
-        self.fingerprint = hashlib.sha256(repr(origin).encode()).hexdigest()
+        parts = [network] if opponents is None else [network, opponents]
+        if all(part.fingerprint is not None for part in parts):
+            origin = VERSION, network.fingerprint, worlds, opponents and opponents.fingerprint
+            self.fingerprint = hashlib.sha256(repr(origin).encode()).hexdigest()
+            self.declares_fingerprint = any(part.declares_fingerprint for part in parts)
 
     def act(self, views: Views) -> Array:
         return self.search(views, threads=1).actions
