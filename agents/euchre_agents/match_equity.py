@@ -1,8 +1,13 @@
-"""The chance of winning a game from each score, by which a hand's points are weighed."""
+"""Match equity: a team's chance of winning the game from each score, as in backgammon.
+
+A point is worth more at some scores than at others, so the trainer and the search value a hand by
+how far it moves this chance. The table comes from dynamic programming over the two teams' scores,
+with every hand ending each way as often as it does between `heuristic` agents.
+"""
 
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,73 +19,138 @@ from euchre_env.core.state import TEAMS, Array
 from euchre_env.core.state_arrays import new_tables, rules_from_record
 
 US = 0
-"""In a pair of teams, the index of the team whose side is taken."""
+"""In a pair of teams, the index of the team whose point of view is taken."""
 THEM = 1
 """In a pair of teams, the index of the other team."""
+
+# A game that is cut off after MAX_HANDS is a draw, and counts as half a win.
+LOSS, DRAW, WIN = 0.0, 0.5, 1.0
+# A float cannot hold a chance such as 1 - 1e-30. So the table holds each chance as its offset from
+# each of the three results, and the smallest offset keeps its full relative precision.
+_ORIGINS = np.array([LOSS, DRAW, WIN])
+
 _SAMPLE_HANDS = 20_000
+# No team gains this many points before a game is cut off, so lower scores are all alike.
+_OUT_OF_REACH = 256
+
+ArrayOrTensor = TypeVar("ArrayOrTensor", bound=Any)
 
 
 class WinTable(NamedTuple):
-    """Both are indexed by whether we deal, the points that we need, and those that they need."""
+    """The last three axes are whether we deal, the points that we need, and those they need."""
 
-    chance: Array
-    scale: Array  # points per unit of chance, such that a hand's result varies as its points do
+    offsets: Array  # [3, 2, ours, theirs]: the chance of winning less LOSS, DRAW and WIN
+    scale: Array  # [2, ours, theirs]: points per unit of chance; see `win_reward`
+
+    @property
+    def chance(self) -> Array:
+        """`[2, ours, theirs]`: the chance of winning."""
+        return self.offsets[0]  # type: ignore[no-any-return]
+
+
+def win_reward(
+    chance: ArrayOrTensor,
+    scale: ArrayOrTensor,
+    we_deal: ArrayOrTensor | int,
+    needed: ArrayOrTensor,
+    points: ArrayOrTensor,
+    variant: tuple[ArrayOrTensor, ...] = (),
+) -> ArrayOrTensor:
+    """The change that a hand makes to our chance of winning, in points, for NumPy or torch.
+
+    The change is scaled at each score to have the variance that a hand's net points have.
+    `we_deal` is 0 or 1. `needed` before the hand and the `points` that it paid are `[..., 2]`, ours
+    first. If `chance` and `scale` are stacks of tables, `variant` indexes their leading axes.
+    """
+    before = (*variant, we_deal, needed[..., US], needed[..., THEM])
+    after = (*variant, *_next_cell(we_deal, needed, points))
+    return (chance[after] - chance[before]) * scale[before]  # type: ignore[no-any-return]
+
+
+def _next_cell(we_deal: Any, needed: Any, points: Any) -> tuple[Any, Any, Any]:
+    """The index into a win table after a hand has paid `points` and the deal has moved on."""
+    still_needed = (needed - points).clip(min=0)
+    return 1 - we_deal, still_needed[..., US], still_needed[..., THEM]
 
 
 class MatchEquity:
-    """What the hand of one view means to its seat's team."""
+    """What the results of one hand are worth to the team of the seat whose VIEW record is given."""
 
     def __init__(self, view: Any) -> None:
-        self.team = team_of(int(view.seat))
-        self._we_deal = int(team_of(view.dealer) == self.team)
-        self._sides = [self.team, 1 - self.team]
-        self._needed = view.rules.target_score - view.score[self._sides]
         rules = rules_from_record(view.rules)
-        most = max(rules.target_score, *self._needed) + LONE_EUCHRE_POINTS
-        self._table = win_table(rules, int(most))
+        self.team = team_of(int(view.seat))
+        self._sides = [self.team, 1 - self.team]
+        self._we_deal = int(team_of(view.dealer) == self.team)
+        self._needed = np.minimum(rules.target_score - view.score[self._sides], _OUT_OF_REACH)
+        limits = [_table_limit(rules.target_score, needed) for needed in self._needed]
+        self._table = win_table(rules, *limits)
 
-    @property
-    def scale(self) -> float:
-        """Points per unit of winning chance."""
-        return float(self._table.scale[self._we_deal, *self._needed])
+        cell = (self._we_deal, *self._needed)
+        nearest = np.abs(self._table.offsets[:, *cell]).argmin()
+        self._offsets = self._table.offsets[nearest]
+        self.origin = float(_ORIGINS[nearest])  # the result that is nearest to the present chance
+        self.scale = float(self._table.scale[cell])  # points per unit of winning chance
 
     def reward(self, points: Array) -> Array:
-        """How far such `points` move the chance of winning, in the units of `scale`."""
-        before = self._table.chance[self._we_deal, *self._needed]
-        return (self.chance_after(points) - before) * self.scale  # type: ignore[no-any-return]
+        """`[...]`: the `win_reward` of hands that paid `points`, which is `[..., TEAMS]`."""
+        ours_first = points[..., self._sides]
+        return win_reward(self._offsets, self._table.scale, self._we_deal, self._needed, ours_first)
 
-    def chance_after(self, points: Array) -> Array:
-        """The chance of winning the game once the hand has paid `points`, `[..., TEAMS]`."""
-        needed = np.maximum(self._needed - points[..., self._sides], 0)
-        return self._table.chance[1 - self._we_deal, needed[..., US], needed[..., THEM]]  # type: ignore[no-any-return]
+    def offset_after(self, points: Array) -> Array:
+        """`[...]`: the chance of winning less `origin`, after hands that paid such `points`."""
+        ours_first = points[..., self._sides]
+        return self._offsets[_next_cell(self._we_deal, self._needed, ours_first)]  # type: ignore[no-any-return]
+
+
+def _table_limit(target_score: int, needed: int) -> int:
+    """The most points needed that a table must cover for one team, with room to lose a hand.
+
+    Under `makers_lose` a score can keep falling. The limit doubles, so few tables are ever built.
+    """
+    limit = target_score
+    while limit < needed:
+        limit *= 2
+    return min(limit, _OUT_OF_REACH) + LONE_EUCHRE_POINTS
 
 
 @lru_cache(64)
-def win_table(rules: Rules, most_needed: int) -> WinTable:
-    """What follows if every hand ends as often each way as between heuristics."""
-    results, shares = _hand_results(replace(rules, target_score=Rules().target_score))
-    needs = np.arange(most_needed + 1)
-    dealing = np.arange(2)[:, None, None, None]
-    paid = np.stack([results[:, ::-1], results])[..., None, None]  # [we deal, result, side, 1, 1]
-    we_need = np.clip(needs[:, None] - paid[:, :, US], 0, most_needed)
-    they_need = np.clip(needs - paid[:, :, THEM], 0, most_needed)
-    chance = np.full((2, len(needs), len(needs)), 0.5)
+def win_table(rules: Rules, our_limit: int, their_limit: int) -> WinTable:
+    """The table for teams that need up to these many points, by MAX_HANDS steps of backward
+    induction. A team that falls below its limit is taken to stay there."""
+    results, frequencies = _hand_results(replace(rules, target_score=Rules().target_score))
+    shape = (2, our_limit + 1, their_limit + 1)
+    we_deal, we_need, they_need = np.indices(shape)
+    needed = np.stack([we_need, they_need], -1)
+    dealers_first = results[:, None, None, None]
+    ours_first = np.where(we_deal[..., None], dealers_first, dealers_first[..., ::-1])
+    # `[results, *shape]`: the flat index of the cell to which each result of a hand leads.
+    successors = np.ravel_multi_index(_next_cell(we_deal, needed, ours_first), shape, mode="clip")
+
+    offsets = np.full((*shape, len(_ORIGINS)), DRAW - _ORIGINS)
+    offsets[:, 0, :] = WIN - _ORIGINS
+    offsets[:, :, 0] = LOSS - _ORIGINS
     for _ in range(MAX_HANDS):
-        chance[:, 0, :], chance[:, :, 0] = 1, 0
-        following = chance[1 - dealing, we_need, they_need]
-        chance[:, 1:, 1:] = np.einsum("r,drij->dij", shares, following)[:, 1:, 1:]
-    variance = np.einsum("r,drij->dij", shares, (following - chance[:, None]) ** 2)
-    points_variance = np.cov(results[:, US] - results[:, THEM], aweights=shares, ddof=0)
-    return WinTable(chance, np.sqrt(points_variance / np.maximum(variance, 1e-12)))
+        following = offsets.reshape(-1, len(_ORIGINS)).take(successors, axis=0)
+        offsets[:, 1:, 1:] = np.einsum("r,r...->...", frequencies, following)[:, 1:, 1:]
+
+    variances = np.einsum("r,r...->...", frequencies, (following - offsets) ** 2)
+    nearest = np.abs(offsets).argmin(-1, keepdims=True)
+    variance = np.take_along_axis(variances, nearest, -1)[..., 0]
+    points_variance = np.cov(results[:, 0] - results[:, 1], aweights=frequencies, ddof=0)
+    scale = np.zeros(shape)  # No hand is played once a team needs nothing.
+    scale[:, 1:, 1:] = np.sqrt(points_variance / variance[:, 1:, 1:])
+    return WinTable(np.moveaxis(offsets, -1, 0), scale)
 
 
 @lru_cache(64)
 def _hand_results(rules: Rules) -> tuple[Array, Array]:
-    """The ways a hand ends, as points for the dealer's team and the other, and their shares."""
+    """What a hand between heuristics can pay, as `[results, 2]` with the dealer's team first, and
+    the `[results]` of fractions of hands that end so."""
     states = new_tables(0, np.arange(_SAMPLE_HANDS), rules)
     Lineup([Bot("heuristic")]).play(states, same_seats(0, len(states)))
     views = states["current"]
-    sides = (views["dealer"][:, None] + np.arange(TEAMS)) % TEAMS
-    paid = np.take_along_axis(views["points"], sides, 1)
-    results, counts = np.unique(paid.view(np.int64), return_counts=True)  # a pair as one number
+    dealers_first = (views["dealer"][:, None] + np.arange(TEAMS)) % TEAMS
+    points = np.take_along_axis(views["points"], dealers_first, 1)
+    # Reading each pair of int32 as one int64 is much faster than `np.unique` along an axis.
+    results, counts = np.unique(points.view(np.int64), return_counts=True)
     return results.view(np.int32).reshape(-1, TEAMS), counts / len(states)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from euchre_app.output import percent, print_table, say, signed
 from euchre_env.core.state import SEAT_NAMES
 from euchre_evaluation.coach.advice import Advice
+from euchre_evaluation.coach.decision import Decision
 from euchre_evaluation.coach.judge import Option
 from euchre_evaluation.coach.player_summary import Summary, summarize
 from euchre_evaluation.coach.review import Review
@@ -62,6 +63,13 @@ def summary_row(total: Summary) -> tuple[str, ...]:
     return total.player, mistakes, *(f"{points:.1f}" for points in lost), f"{total.margin:+}", luck
 
 
+def _chance_lost(decision: Decision) -> str:
+    """In a game that is all but decided, a mistake costs too little to show as a percentage."""
+    if decision.win_cost < 0.0001:
+        return "under 0.01%"
+    return percent(decision.win_cost, decision.win_cost_ci)
+
+
 def _show_mistakes(result: Review, seat: int | None, most: int | None) -> None:
     first, second = result.final_score
     say(f"{result.title or 'Game'}: {len(result.deals)} deals, final score {first}-{second}", "")
@@ -73,7 +81,7 @@ def _show_mistakes(result: Review, seat: int | None, most: int | None) -> None:
             decision.moment,
             decision.played,
             decision.best,
-            percent(decision.win_cost, decision.win_cost_ci),
+            _chance_lost(decision),
             f"{decision.cost:.2f}",
             decision.reason or "",
         )

@@ -88,3 +88,18 @@ def test_a_review_does_not_blame_a_call_that_wins_the_game(tmp_path):
     decisions = review(read_record(tmp_path / "game.egn"), deals=50).worst_first()
     call = next(decision for decision in decisions if decision.played == "call H")
     assert (call.best, call.win_cost, call.cost) == ("call H", 0, 0)
+
+
+@pytest.mark.parametrize("score", [(90, 10), (10, 90), (93, 0), (0, 99)])
+def test_a_mistake_stays_one_when_the_game_is_all_but_decided(score, tmp_path):
+    rules = Rules(target_score=100)
+    best, *others = advise("JH JD AH KH QH", "9H", 1, score=score, rules=rules, deals=400).options
+    assert best.action == "alone H"
+    assert all(option.win_cost > 0 and not option.tied for option in others)
+    assert all(0 < option.win_chance <= 1 for option in others)
+    assert round(best.win_chance, 6) == (score[0] > score[1])
+
+    table = Table(rules, deal=SOUTH_MARCHES, dealer=3, score=score, history=["call H"])
+    write_record(tmp_path / "game.egn", [play_out(table, make("heuristic"))])
+    call = review(read_record(tmp_path / "game.egn")).worst_first(0)[0]
+    assert (call.played, call.best, call.mistake) == ("call H", "alone H", True)

@@ -63,9 +63,9 @@ class Trial:
         return np.asarray(paid[..., team] - paid[..., 1 - team], float)
 
     @property
-    def win_chances(self) -> Array:
-        """That team's chance of winning the game afterwards."""
-        return self.equity.chance_after(self.ends["points"])
+    def win_offsets(self) -> Array:
+        """That team's chance of winning the game afterwards, less `equity.origin`."""
+        return self.equity.offset_after(self.ends["points"])
 
     def mean(self, values: Array, less: int | None = None, swing: float = 0) -> tuple[Array, Array]:
         """Each action's mean and its standard error, or their differences from action `less`.

@@ -84,7 +84,10 @@ def _reason(taken: Option, best: Option, view: View) -> str:
 
     ending, after = max(_ENDINGS, key=explained), f"after {pretty(best.action)}"
     if taken.cost <= 0:
-        return f"wins {taken.win_chance:.1%} of games, against {best.win_chance:.1%} {after}"
+        chance, best_chance = (f"{option.win_chance:.1%}" for option in (taken, best))
+        if chance == best_chance:
+            return f"wins slightly fewer games than {after}"
+        return f"wins {chance} of games, against {best_chance} {after}"
     if explained(ending) < _EXPLAINS * taken.cost:
         return f"{taken.points:+.2f} points, against {best.points:+.2f} {after}"
     mine, better = getattr(taken, ending), getattr(best, ending)

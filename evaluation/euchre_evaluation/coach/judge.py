@@ -1,5 +1,6 @@
 """The one judge behind hints, verdicts, advice, charts and reviews."""
 
+import math
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -73,24 +74,33 @@ class Judge:
 def build_options(trial: Trial, groups: Mapping[int, list[int]], sensible: Array) -> list[Option]:
     """`groups` has the actions that were tried, each with all those that it stands for."""
     chances, points, tried, scale = (
-        trial.win_chances,
+        trial.win_offsets,
         trial.points,
         list(groups),
         trial.equity.scale,
     )
+    # The more nearly the game is decided, the smaller the chances that matter.
+    win_digits = max(_DIGITS, 8 + int(math.log10(scale)))
     # Among options that win equally often, candidates come first, and then more points.
     order = np.lexsort(
-        (-trial.mean(points)[0], ~sensible[tried], -trial.mean(chances)[0].round(_DIGITS))
+        (-trial.mean(points)[0], ~sensible[tried], -trial.mean(chances)[0].round(win_digits))
     )
 
-    def estimates(values: Array, swing: float, less: int | None = None) -> list[Estimate]:
-        means, errors = np.round(trial.mean(values, less, swing), _DIGITS) + 0.0  # never -0
+    def estimates(
+        values: Array,
+        swing: float,
+        less: int | None = None,
+        digits: int = _DIGITS,
+        origin: float = 0,
+    ) -> list[Estimate]:
+        means, errors = trial.mean(values, less, swing)
+        means, errors = np.round((origin + means, errors), digits) + 0.0  # never -0
         return list(map(Estimate.around, means.tolist(), (Z * errors).tolist()))
 
     swing = EUCHRE_POINTS
     wins, win_costs = (
-        estimates(chances, swing / scale),
-        estimates(-chances, swing / scale, order[0]),
+        estimates(chances, swing / scale, digits=win_digits, origin=trial.equity.origin),
+        estimates(-chances, swing / scale, order[0], win_digits),
     )
     gains, costs = estimates(points, swing), estimates(-points, swing, order[0])
     march, euchre = _endings(trial, trial.equity.team)

@@ -10,14 +10,12 @@ from torch import Tensor
 
 from euchre_agents.devices.tensors import Records, field
 from euchre_agents.external.loading import load_object
-from euchre_agents.match_equity import THEM, US, win_table
+from euchre_agents.match_equity import THEM, US, win_reward, win_table
 from euchre_agents.network.encoders.ranked import FAR_FROM_WINNING
 from euchre_env.core.engine import LONE_EUCHRE_POINTS
 from euchre_env.core.rules import MAX_LONE_MARCH_POINTS, Rules
-from euchre_env.core.state import NONE, STATE, TEAMS
+from euchre_env.core.state import NONE, STATE, TEAMS, Array
 from euchre_env.errors import EuchreError
-
-_MOST_NEEDED = FAR_FROM_WINNING + LONE_EUCHRE_POINTS
 
 
 @dataclass(frozen=True)
@@ -64,27 +62,30 @@ def points(outcome: Outcome) -> Tensor:
 
 
 def win(outcome: Outcome) -> Tensor:
-    """The change in the chance of winning the game, scaled at each score to vary as points do."""
-    chance, scale = win_tables(outcome.points.device)
-    rules = outcome.makers_lose.long(), outcome.lone_march_points - 1
-    before = outcome.needed.clamp(max=FAR_FROM_WINNING)
-    after = (before - outcome.points).clamp(min=0)
-    start = (*rules, outcome.dealt.long(), *before.T)
-    return (chance[*rules, 1 - outcome.dealt.long(), *after.T] - chance[start]) * scale[start]
+    """`[hands]`: the change in the chance of winning the game, in points. See `win_reward`."""
+    chance, scale = _win_tables(outcome.points.device)
+    variant = (outcome.makers_lose.long(), outcome.lone_march_points - 1)
+    # The network cannot tell scores apart that are further from the target than this.
+    needed = outcome.needed.clamp(max=FAR_FROM_WINNING)
+    return win_reward(chance, scale, outcome.dealt.long(), needed, outcome.points, variant)
 
 
 @cache
-def win_tables(device: torch.device) -> tuple[Tensor, Tensor]:
-    """`win_table` by `makers_lose` and lone march points less one."""
+def _win_tables(device: torch.device) -> tuple[Tensor, Tensor]:
+    """The chances and scales of `win_table`, stacked by `[makers_lose, lone_march_points - 1]`."""
+    limit = FAR_FROM_WINNING + LONE_EUCHRE_POINTS
+    penalties = ("defenders_gain", "makers_lose")
     tables = [
-        [
-            win_table(Rules(euchre_penalty=penalty, lone_march_points=march + 1), _MOST_NEEDED)
-            for march in range(MAX_LONE_MARCH_POINTS)
-        ]
-        for penalty in ("defenders_gain", "makers_lose")
+        win_table(Rules(euchre_penalty=penalty, lone_march_points=march_points), limit, limit)
+        for penalty in penalties
+        for march_points in range(1, MAX_LONE_MARCH_POINTS + 1)
     ]
-    chance, scale = torch.tensor(np.array(tables), dtype=torch.float32, device=device).unbind(2)
-    return chance, scale
+
+    def stacked(arrays: list[Array]) -> Tensor:
+        tensor = torch.tensor(np.array(arrays), dtype=torch.float32, device=device)
+        return tensor.unflatten(0, (len(penalties), MAX_LONE_MARCH_POINTS))
+
+    return stacked([table.chance for table in tables]), stacked([table.scale for table in tables])
 
 
 BUILT_IN_REWARDS: dict[str, RewardFunction] = {"win": win, "points": points}
