@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 
 from euchre_app.output import percent, print_table, say, signed
-from euchre_env.core.state import SEAT_NAMES
+from euchre_env.core.cards import SUIT_LETTERS, SUIT_WORDS
+from euchre_env.core.state import SEAT_NAMES, SEATS
 from euchre_evaluation.coach.advice import Advice
 from euchre_evaluation.coach.decision import Decision
 from euchre_evaluation.coach.judge import Option
+from euchre_evaluation.coach.move_parser import PLACE_NAMES
 from euchre_evaluation.coach.player_summary import Summary, summarize
+from euchre_evaluation.coach.position import PastMove
 from euchre_evaluation.coach.review import Review
 
 
 def show_advice(result: Advice) -> None:
+    say(*_position_lines(result), "")
     best = result.options[0]
 
     def verdict(option: Option) -> str:
@@ -47,6 +51,46 @@ def show_advice(result: Advice) -> None:
         f"From up to {result.deals:,} deals of the hidden cards, weighted by the moves so far.",
     )
     say("Brackets are 95% intervals.")
+
+
+def _position_lines(advice: Advice) -> list[str]:
+    """The position as it was read, so that a history that was misunderstood is plain to see."""
+
+    def mover(move: PastMove) -> str:
+        name = PLACE_NAMES[move.position - 1]
+        return f"{name} (you)" if move.position == advice.position else name
+
+    ours, theirs = advice.score
+    lines = [
+        f"You are {PLACE_NAMES[advice.position - 1]} and hold {' '.join(advice.hand)}. "
+        f"The upcard is {advice.upcard}. Your team has {ours} and theirs {theirs}."
+    ]
+    bids = [move for move in advice.moves if move.phase != "play"]
+    if bids:
+        described = (f"{mover(bid)} {_bid_words(bid, advice.upcard)}" for bid in bids)
+        lines.append(f"Bidding: {', '.join(described)}.")
+
+    plays = [move for move in advice.moves if move.phase == "play"]
+    players = SEATS - sum(str(bid.action).startswith("alone") for bid in bids)
+    for number, start in enumerate(range(0, len(plays), players), 1):
+        cards = (f"{mover(play)} {play.action}" for play in plays[start : start + players])
+        lines.append(f"Trick {number}: {', '.join(cards)}.")
+    return lines
+
+
+def _bid_words(move: PastMove, upcard: str) -> str:
+    """What a move before the first trick did, such as "calls hearts alone"."""
+    if move.phase == "discard":
+        return f"picks up {upcard} and discards {move.action or 'a card'}"
+    if move.phase == "take_over":
+        return "does not take over" if move.action == "pass" else "takes over and goes alone"
+    if move.phase == "defend":
+        return "does not defend alone" if move.action == "pass" else "defends alone"
+    if move.action == "pass":
+        return "passes"
+    bid, letter = str(move.action).split()
+    suit = SUIT_WORDS[SUIT_LETTERS.index(letter)]
+    return f"calls {suit} alone" if bid == "alone" else f"calls {suit}"
 
 
 def show_reviews(results: Sequence[Review], seats: Sequence[int | None], most: int | None) -> None:

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from euchre_agents import Playout, make
+from euchre_app.reports.coaching import show_advice
 from euchre_app.web.game import GameInProgress, Setup
 from euchre_env import EuchreError, GameRecord, Rules, Table, Views
 from euchre_env.records import RecordedDeal
@@ -12,7 +13,8 @@ from euchre_evaluation import advise, chart, review, summarize
 from euchre_evaluation.coach.deal_summary import summarize_deal
 from euchre_evaluation.coach.decision import judge_decision
 from euchre_evaluation.coach.judge import Judge
-from euchre_evaluation.coach.move_parser import parse_place, read_position
+from euchre_evaluation.coach.move_parser import parse_place
+from euchre_evaluation.coach.position import read_position
 from tests.helpers import SOUTH_MARCHES, play_out, positions
 
 HAND = "JH 9H AS 10s 9d"
@@ -71,6 +73,97 @@ def test_a_history_as_people_type_it(history):
 )
 def test_bids_as_people_type_them(history, last):
     assert read(history, place=1).history[-1] == last
+
+
+TAKE_OVER = {"dealer_may_take_over": True}
+DEFEND = {"defend_alone": True}
+
+
+@pytest.mark.parametrize("comma", [", ", " "])
+@pytest.mark.parametrize(
+    ("rules", "place", "history", "actions"),
+    [
+        ({}, 1, "pass, order, pick up", "pass, call H"),
+        ({}, 4, "pass, order, pick up", "pass, call H"),
+        ({}, 4, "call hearts, picks it up, 9d, 9c, tc, jc", "call H, 9D, 9C, TC, JC"),
+        ({}, 1, "order, alone, pick up", "alone H"),
+        ({}, 1, "p, p, p, order, pick up, alone", "pass, pass, pass, alone H"),
+        ({"canadian_loner": True}, 1, "pass, order, alone", "pass, alone H"),
+        (TAKE_OVER, 1, "order, takes over", "call H, alone H"),
+        (TAKE_OVER, 1, "call H, alone H", "call H, alone H"),
+        (TAKE_OVER, 1, "order, takes over, pick up", "call H, alone H"),
+        (TAKE_OVER, 1, "order, pick up, alone", "call H, alone H"),
+        (TAKE_OVER, 1, "order, pick up", "call H, pass"),
+        (TAKE_OVER, 1, "order, pass, pick up", "call H, pass"),
+        (TAKE_OVER, 1, "order alone", "alone H"),
+        (TAKE_OVER, 1, "order (alone)", "alone H"),
+        (DEFEND, 1, "order, alone, defend alone", "alone H, alone H"),
+        (DEFEND, 1, "order alone, alone", "alone H, alone H"),
+        (DEFEND, 1, "order alone, pick up, pass, defends alone", "alone H, pass, alone H"),
+        (TAKE_OVER | DEFEND, 1, "order, takes over, defend alone", "call H, alone H, alone H"),
+    ],
+)
+def test_what_follows_a_call_reads_the_same_without_commas(rules, place, history, actions, comma):
+    assert ", ".join(read(history.replace(", ", comma), place, **rules).history) == actions
+
+
+def test_an_alone_after_a_comma_is_the_dealers_if_the_dealer_is_asked():
+    assert read("order, alone", 1, **TAKE_OVER).history == ["call H", "alone H"]
+
+
+@pytest.mark.parametrize("comma", [", ", " "])
+@pytest.mark.parametrize(
+    ("rules", "history", "reason"),
+    [
+        ({}, "order, takes over", "move 2 .* rule dealer_may_take_over"),
+        (DEFEND, "takes over", "rule dealer_may_take_over"),
+        ({}, "order, pick up, alone", "rule dealer_may_take_over"),
+        ({}, "call H, alone H", "rule dealer_may_take_over"),
+        ({}, "pass, order, defend alone", "move 3 .* rule defend_alone"),
+        (TAKE_OVER, "pass, order, defend alone", "rule defend_alone"),
+        ({}, "order alone, alone", "rule defend_alone"),
+        (DEFEND, "pass, order, defend alone", "against a maker who goes alone"),
+        (DEFEND, "defend alone", "against a maker who goes alone"),
+        (DEFEND, "alone, pass, pass, defend alone", "bidding is over"),
+        (DEFEND, "alone, 9c", "second seat is asked whether to defend alone"),
+        (TAKE_OVER, "takes over", "only right after another seat orders up"),
+        (TAKE_OVER, "order alone, takes over", "only right after another seat orders up"),
+        (TAKE_OVER, "p, p, p, pick up, takes over", "only right after another seat orders up"),
+        (TAKE_OVER, "order, takes over in spades", "hearts are already trump"),
+        (TAKE_OVER, "order, jh", "asked whether to take over"),
+        ({}, "order, order", "bidding is over"),
+        ({}, "p, order alone, pick up", "the dealer sits out"),
+        ({}, "p, p, p, p, call spades, pick up", "turned down"),
+        ({}, "order, jh, pick up", "already picked"),
+    ],
+)
+def test_what_cannot_follow_a_call_is_refused_without_commas_too(rules, history, reason, comma):
+    with pytest.raises(EuchreError, match=reason):
+        read(history.replace(", ", comma), 1, **rules)
+
+
+def test_advice_says_who_did_what(capsys):
+    history = "pass order takes over defend alone"
+    rules = Rules(**TAKE_OVER, **DEFEND)
+    advice = advise(HAND, "AH", 1, history=f"{history} as 9s", rules=rules, score=(3, 5), deals=2)
+    answer = advice.to_dict()
+    assert answer["maker"] == 4
+    assert [(move["position"], move["phase"], move["action"]) for move in answer["moves"]] == [
+        (1, "bid", "pass"),
+        (2, "bid", "call H"),
+        (4, "take_over", "alone H"),
+        (4, "discard", None),
+        (1, "defend", "alone H"),
+        (1, "play", "AS"),
+        (4, "play", "9S"),
+    ]
+    show_advice(advice)
+    assert capsys.readouterr().out.splitlines()[:3] == [
+        "You are first seat and hold TS 9D 9H JH. The upcard is AH. Your team has 3 and theirs 5.",
+        "Bidding: first seat (you) passes, second seat calls hearts, the dealer takes over and "
+        "goes alone, the dealer picks up AH and discards a card, first seat (you) defends alone.",
+        "Trick 1: first seat (you) AS, the dealer 9S.",
+    ]
 
 
 def test_bowers_by_name_and_places_in_words():

@@ -1,4 +1,4 @@
-"""What each choice is worth in a position that someone asks about."""
+"""Advice: what each legal action is worth in a position that a player describes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,26 +10,33 @@ from euchre_env.core.state import SEATS
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.view import Views
 from euchre_evaluation.coach.judge import Judge, Option
-from euchre_evaluation.coach.move_parser import parse_place, read_position
+from euchre_evaluation.coach.move_parser import parse_place
+from euchre_evaluation.coach.position import PastMove, past_moves, place_of, read_position
 from euchre_evaluation.matches.provenance import Result, identities
 
-MARGIN = 0.04  # in points
-_MOST_DEALS = 22_000  # enough for an even chance of a lone march or a euchre
+_MARGIN = 0.04  # the default half-width of each option's interval, in points
+_MOST_DEALS = 22_000  # enough for that margin when a lone march and a euchre are equally likely
 
 
 @dataclass(frozen=True, kw_only=True)
 class Advice(Result):
-    """A position, and its options."""
+    """A position as it was read, and what each legal action is worth in it.
 
-    hand: list[str]  # as it is now
+    Each of `moves` has the mover's `position`, the `phase` and the `action`, which is None for
+    another seat's discard.
+    """
+
+    hand: list[str]  # your cards now
     upcard: str
-    position: int
+    position: int  # yours: 1 is left of the dealer, and 4 is the dealer
     round: int
     phase: str
     trump: str | None
-    history: list[str]
-    score: list[int]
-    deals: int
+    maker: int | None  # the position that made trump
+    history: list[str]  # the actions so far, as `advise` accepts them
+    moves: list[PastMove]  # who did what
+    score: list[int]  # your team's first
+    deals: int  # the most that any option was played out on
     options: list[Option]  # the best first
 
 
@@ -47,34 +54,41 @@ def advise(
     seed: int = 0,
     threads: int | None = None,
 ) -> Advice:
-    """Each legal action's worth after `history`, or after all before you pass in `bid_round`.
+    """Estimate the value of each legal action after `history`.
 
-    `hand` is as it was dealt, position 1 is left of the dealer, and your team's `score` is first.
-    By default it tries as many `deals` as bring the points within 0.04.
+    Without a history, everyone before you has passed in `bid_round`. `hand` is as it was dealt,
+    position 1 is left of the dealer, and your team's `score` is first. By default each action is
+    played out on as many `deals` as bring its points within ±0.04.
     """
-    place, rules = parse_place(position), Rules.of(rules)
+    place = parse_place(position)
+    rules = Rules.of(rules)
     passes = place - 1 + SEATS * (whole_number("round", bid_round, 1, 2) - 1)
     history = history or ["pass"] * passes
     text = history if isinstance(history, str) else ", ".join(map(str, history))
-    records, moves = read_position(hand, upcard, place, text, score, rules)
-    views, cores = Views(records), thread_count(threads)
+    records, actions = read_position(hand, upcard, place, text, score, rules)
+    views = Views(records)
     view = views[0]
+    threads = thread_count(threads)
     if view.round < bid_round:
         raise EuchreError("the history never leaves round one, so leave the round out")
-    with open_agents(judge) as (agent,):
-        weigher = Judge(agent, _MOST_DEALS if deals is None else deals, seed)
-        options = weigher.weigh(views, cores, MARGIN if deals is None else 0)
+
+    most_deals = _MOST_DEALS if deals is None else deals
+    margin = _MARGIN if deals is None else 0
+    with open_agents(judge) as (network,):
+        options = Judge(network, most_deals, seed).weigh(views, threads, margin)
     return Advice(
         rules=rules,
         seed=seed,
-        agents=identities({"judge": agent}),
+        agents=identities({"judge": network}),
         hand=view.hand,
         upcard=view.upcard,
         position=place,
         round=view.round,
         phase=view.phase,
         trump=view.trump,
-        history=moves,
+        maker=None if view.maker is None else place_of(view.maker, view.dealer),
+        history=actions,
+        moves=past_moves(view),
         score=view.score,
         deals=max(option.deals for option in options),
         options=options,
