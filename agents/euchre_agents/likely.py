@@ -1,4 +1,4 @@
-"""Deals of the hidden cards that explain the moves so far, as tables."""
+"""Samples from a seat's belief about the hidden cards, as tables for a user's own search."""
 
 from functools import cache
 
@@ -13,21 +13,24 @@ from euchre_env.view import View, Views
 
 
 def likely_tables(view: View, n: int, seed: int = 0, judge: AgentLike | None = None) -> list[Table]:
-    """`n` tables at the view's position, each as often as its cards explain the bids and plays.
+    """`n` tables at the view's position, drawn by how well their cards explain the moves so far.
 
-    The other seats are taken to play much as the trained network `judge`, by default the champion.
+    The other seats are taken to play much like the trained network `judge` (the blueprint policy),
+    which is the champion by default.
     """
-    lookahead = _champions() if judge is None else Lookahead(make(judge))
-    n, seed = whole_number("n", n, 1, MAX_WORLDS), checked_seed(seed)
-    states, weights, _ = lookahead.believe(Views.of([view]).records, n, seed)
-    # Evenly spaced draws take each of equally likely worlds just once.
+    lookahead = _champion_lookahead() if judge is None else Lookahead(make(judge))
+    n = whole_number("n", n, 1, MAX_WORLDS)
+    seed = checked_seed(seed)
+    belief = lookahead.infer_belief(Views.of([view]).records, n, seed)
+
+    # Systematic resampling takes each of `n` equally likely worlds exactly once.
     random = np.random.default_rng(child_seed(seed))
-    rows = np.searchsorted(weights.cumsum()[:-1], (random.random() + random.permutation(n)) / n)
-    states = states.take(rows)
-    states["policy_key"] ^= np.arange(n)
+    quantiles = (random.random() + random.permutation(n)) / n
+    states = belief.states.take(np.searchsorted(belief.weights.cumsum()[:-1], quantiles))
+    states["policy_key"] ^= np.arange(n)  # Copies of one world get different random bits.
     return [Table.from_state(state) for state in states]
 
 
 @cache
-def _champions() -> Lookahead:
+def _champion_lookahead() -> Lookahead:
     return Lookahead(make("champion"))

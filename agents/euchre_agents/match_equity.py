@@ -115,8 +115,10 @@ def _table_limit(target_score: int, needed: int) -> int:
 
 @lru_cache(64)
 def win_table(rules: Rules, our_limit: int, their_limit: int) -> WinTable:
-    """The table for teams that need up to these many points, by MAX_HANDS steps of backward
-    induction. A team that falls below its limit is taken to stay there."""
+    """The table for teams that need up to so many points, by MAX_HANDS steps of value iteration.
+
+    A team that comes to need more than its limit is treated as needing just that many.
+    """
     results, frequencies = _hand_results(replace(rules, target_score=Rules().target_score))
     shape = (2, our_limit + 1, their_limit + 1)
     we_deal, we_need, they_need = np.indices(shape)

@@ -1,4 +1,4 @@
-"""The judge's results as text for the terminal."""
+"""Prints advice and game reviews as text for the terminal."""
 
 from collections.abc import Sequence
 
@@ -13,44 +13,49 @@ from euchre_evaluation.coach.player_summary import Summary, summarize
 from euchre_evaluation.coach.position import PastMove
 from euchre_evaluation.coach.review import Review
 
+# The column heading for each field of an `Option` that is the chance of an ending.
+_ENDING_HEADINGS = {
+    "march": "we march",
+    "euchre": "we are euchred",
+    "they_march": "they march",
+    "they_euchre": "they are euchred",
+}
 
-def show_advice(result: Advice) -> None:
-    say(*_position_lines(result), "")
-    best = result.options[0]
 
-    def verdict(option: Option) -> str:
-        if option is best:
-            return "best"
-        first_alike = next(
-            o.action for o in result.options if o.action in (option.action, *option.alike)
-        )
-        return f"alike {first_alike}" if first_alike != option.action else "tie" * option.tied
-
-    endings = {
-        "we march": "march",
-        "we are euchred": "euchre",
-        "they march": "they_march",
-        "they are euchred": "they_euchre",
-    }
-    possible = {
-        h: name for h, name in endings.items() if any(getattr(o, name) for o in result.options)
-    }
+def show_advice(advice: Advice) -> None:
+    """Print the position as it was read, and then a row for each option."""
+    options = advice.options
+    endings = [
+        ending for ending in _ENDING_HEADINGS if any(getattr(option, ending) for option in options)
+    ]
+    headings = [_ENDING_HEADINGS[ending] for ending in endings]
     rows = (
         (
             option.action,
-            verdict(option),
+            _verdict(option, options),
             percent(option.win_chance, option.win_chance_ci),
             signed(option.points, option.points_ci, 2),
-            *(f"{getattr(option, name):.0%}" for name in possible.values()),
+            *(f"{getattr(option, ending):.0%}" for ending in endings),
         )
-        for option in result.options
+        for option in options
     )
-    print_table(("choice", "", "we win the game", "points", *possible), rows)
+    say(*_position_lines(advice), "")
+    print_table(("choice", "", "we win the game", "points", *headings), rows)
     say(
         "",
-        f"From up to {result.deals:,} deals of the hidden cards, weighted by the moves so far.",
+        f"From up to {advice.deals:,} deals of the hidden cards, weighted by the moves so far.",
+        "Brackets are 95% intervals.",
     )
-    say("Brackets are 95% intervals.")
+
+
+def _verdict(option: Option, options: list[Option]) -> str:
+    if option is options[0]:
+        return "best"
+    equivalent = (option.action, *option.alike)
+    first_listed = next(other for other in options if other.action in equivalent)
+    if first_listed is not option:
+        return f"alike {first_listed.action}"
+    return "tie" if option.tied else ""
 
 
 def _position_lines(advice: Advice) -> list[str]:
@@ -94,33 +99,42 @@ def _bid_words(move: PastMove, upcard: str) -> str:
 
 
 def show_reviews(results: Sequence[Review], seats: Sequence[int | None], most: int | None) -> None:
-    for result, seat in zip(results, seats, strict=True):
-        _show_mistakes(result, seat, most)
+    """Print up to `most` mistakes of each game, and then each player's totals.
+
+    `seats` says whose mistakes to list in each game, and None stands for everyone's.
+    """
+    for review, seat in zip(results, seats, strict=True):
+        _show_mistakes(review, seat, most)
         say("")
-    header = "player", "mistakes", "points lost: bids", "leads", "other cards", "margin", "luck"
+    header = ("player", "mistakes", "points lost: bids", "leads", "other cards", "margin", "luck")
     print_table(header, map(summary_row, summarize(results)))
 
 
 def summary_row(total: Summary) -> tuple[str, ...]:
-    lost = total.lost_in_bids, total.lost_in_leads, total.lost_in_other_cards
-    mistakes, luck = f"{total.mistakes} of {total.decisions}", f"{total.luck:+.1f}"
-    return total.player, mistakes, *(f"{points:.1f}" for points in lost), f"{total.margin:+}", luck
+    """One player's totals, as the cells of a table's row."""
+    return (
+        total.player,
+        f"{total.mistakes} of {total.decisions}",
+        f"{total.lost_in_bids:.1f}",
+        f"{total.lost_in_leads:.1f}",
+        f"{total.lost_in_other_cards:.1f}",
+        f"{total.margin:+}",
+        f"{total.luck:+.1f}",
+    )
 
 
-def _chance_lost(decision: Decision) -> str:
-    """In a game that is all but decided, a mistake costs too little to show as a percentage."""
-    if decision.win_cost < 0.0001:
-        return "under 0.01%"
-    return percent(decision.win_cost, decision.win_cost_ci)
-
-
-def _show_mistakes(result: Review, seat: int | None, most: int | None) -> None:
-    first, second = result.final_score
-    say(f"{result.title or 'Game'}: {len(result.deals)} deals, final score {first}-{second}", "")
-    numbers = {id(d): n for n, deal in enumerate(result.deals, 1) for d in deal.decisions}
+def _show_mistakes(review: Review, seat: int | None, most: int | None) -> None:
+    first, second = review.final_score
+    say(f"{review.title or 'Game'}: {len(review.deals)} deals, final score {first}-{second}", "")
+    # Deals are counted from 1 here, whatever numbers the record gives them.
+    deal_numbers = {
+        id(decision): number
+        for number, deal in enumerate(review.deals, 1)
+        for decision in deal.decisions
+    }
     rows = [
         (
-            str(numbers[id(decision)]),
+            str(deal_numbers[id(decision)]),
             SEAT_NAMES[decision.seat],
             decision.moment,
             decision.played,
@@ -129,18 +143,23 @@ def _show_mistakes(result: Review, seat: int | None, most: int | None) -> None:
             f"{decision.cost:.2f}",
             decision.reason or "",
         )
-        for decision in result.worst_first(seat)[:most]
+        for decision in review.worst_first(seat)[:most]
         if decision.mistake
     ]
-    header = "deal", "seat", "moment", "played", "best", "winning chance lost", "points", "why"
+    header = ("deal", "seat", "moment", "played", "best", "winning chance lost", "points", "why")
     if rows:
         print_table(header, rows)
+    elif seat is None:
+        say("Nobody made a clear mistake.")
     else:
-        say(
-            "Nobody made a clear mistake."
-            if seat is None
-            else f"{SEAT_NAMES[seat]} made no clear mistake."
-        )
-    for number, deal in enumerate(result.deals, 1):
+        say(f"{SEAT_NAMES[seat]} made no clear mistake.")
+    for number, deal in enumerate(review.deals, 1):
         for note in deal.notes:
             say(f"Deal {number}: {note}")
+
+
+def _chance_lost(decision: Decision) -> str:
+    """In a game that is all but decided, a mistake costs too little to show as a percentage."""
+    if decision.win_cost < 0.0001:
+        return "under 0.01%"
+    return percent(decision.win_cost, decision.win_cost_ci)

@@ -1,3 +1,5 @@
+"""The solver, the sampler, beliefs, rollouts and `master`."""
+
 from collections import Counter
 from copy import copy
 from dataclasses import replace
@@ -8,12 +10,13 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from euchre_agents import likely_tables, make, sample_tables, solve, solve_tricks
-from euchre_agents.search.beliefs import believe
+from euchre_agents import Playout, likely_tables, make, sample_tables, solve, solve_tricks
+from euchre_agents.search.beliefs import infer_belief
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.search.master import Master
 from euchre_agents.search.opponent_model import unknown_policy_model
 from euchre_agents.search.sampler import sample_states
+from euchre_agents.search.subsampling import priority_sample
 from euchre_env import CARD_NAMES, EuchreError, Rules, Table, Views, action_id
 from euchre_env._support.bits import lowest, without_lowest
 from euchre_env.core import engine
@@ -30,14 +33,18 @@ def minimax(line, depth, team, by_tricks, low, high):
     view = line[depth].current
     if view.phase == OVER:
         return np.int64(view.tricks_won[team] if by_tricks else engine.net_points(view, team))
-    ours, actions = view.turn % 2 == team, view.legal
+    maximizing = view.turn % 2 == team
+    actions = view.legal
     while actions and low < high:
         line[depth + 1] = line[depth]
         engine.step(line[depth + 1], lowest(actions))
         value = minimax(line, depth + 1, team, by_tricks, low, high)
-        low, high = (max(low, value), high) if ours else (low, min(high, value))
+        if maximizing:
+            low = max(low, value)
+        else:
+            high = min(high, value)
         actions = without_lowest(actions)
-    return low if ours else high
+    return low if maximizing else high
 
 
 def plain_value(table, team, by_tricks=False):
@@ -73,21 +80,27 @@ def hidden_cards(table):
     return tuple(table.record.hands.tolist()), int(table.record.discard)
 
 
-def consistent_deals(table):
-    """Tries every way to place the unseen cards, and keeps those that the engine can replay."""
-    view = table.view()
-    played = [
-        [c for s, phase, c in view.history if (s, phase) == (seat, "play")] for seat in range(4)
-    ]
-    unseen = set(CARD_NAMES) - {*view.hand, view.discard, *(c for cards in played for c in cards)}
-    hidden_discard = view.discard is None and any(p == "discard" for _, p, _ in view.history)
-    sizes = [(5 - len(cards)) * (seat != view.seat) for seat, cards in enumerate(played)]
+def placements(cards, sizes):
+    """Every way to take groups of these sizes from the set of `cards`."""
+    if not sizes:
+        yield []
+        return
+    for chosen in combinations(sorted(cards), sizes[0]):
+        for rest in placements(cards - set(chosen), sizes[1:]):
+            yield [chosen, *rest]
 
-    def placements(cards, sizes):
-        if not sizes:
-            yield []
-        for chosen in combinations(sorted(cards), sizes[0]) if sizes else ():
-            yield from ([chosen, *rest] for rest in placements(cards - set(chosen), sizes[1:]))
+
+def consistent_deals(table):
+    """Try every way to place the unseen cards, and keep those that the engine can replay."""
+    view = table.view()
+    played = [[], [], [], []]
+    for seat, phase, card in view.history:
+        if phase == "play":
+            played[seat].append(card)
+    unseen = set(CARD_NAMES).difference(view.hand, [view.discard], *played)
+    hidden_discard = view.discard is None and any(p == "discard" for _, p, _ in view.history)
+    sizes = [5 - len(cards) for cards in played]
+    sizes[view.seat] = 0
 
     for *held, pile in placements(unseen, [*sizes, int(hidden_discard)]):
         discard = pile[0] if pile else view.discard
@@ -102,11 +115,17 @@ def consistent_deals(table):
             continue
 
 
+def late_positions(cards_played):
+    """Tables at which nobody sits out, and the number of cards played is in `cards_played`."""
+    for table in positions(3000):
+        count = table.record.current.played.item().bit_count()
+        if len(table.history) > 15 and not table.view().sitting_out and count in cards_played:
+            yield table
+
+
 def test_the_sampler_is_uniform_over_the_consistent_deals():
-    late = (t for t in positions(3000) if len(t.history) > 15 and not t.view().sitting_out)
-    late = (t for t in late if t.record.current.played.item().bit_count() in (14, 15, 16))
     kinds = set()
-    for table in islice(late, 14):
+    for table in islice(late_positions(range(14, 17)), 14):
         possible = set(consistent_deals(table))
         drawn = Counter(map(hidden_cards, sample_tables(table.view(), 20 * len(possible))))
         assert set(drawn) == possible
@@ -133,61 +152,88 @@ def test_likely_tables_give_the_maker_more_trumps_than_chance_does():
     assert np.mean(trumps) > 2.6  # by chance, 1.7
 
 
+def test_priority_sampling_is_unbiased():
+    random = np.random.default_rng(0)
+    weights = np.geomspace(0.03, 10, 30)
+    repeats = 4000
+    estimates = np.zeros((repeats, len(weights)))
+    for estimate in estimates:
+        rows, importance = priority_sample(weights, 8, random)
+        assert len(set(rows.tolist())) == 8
+        estimate[rows] = weights[rows] * importance
+
+    # Each row's weight is estimated without bias, and so is their total.
+    for estimated, truth in ((estimates, weights), (estimates.sum(1), weights.sum())):
+        standard_error = estimated.std(0) / np.sqrt(repeats)
+        assert (abs(estimated.mean(0) - truth) <= 4 * standard_error + 1e-9).all()
+
+
 def indifferent(views):
+    """An opponent model under which no move says anything about the cards."""
     return np.ones((len(views), ACTIONS))
 
 
 def test_with_few_deals_left_the_belief_is_every_one_with_its_exact_weight():
-    """Against the product of the others' chances, found by replaying each deal on a table."""
-    habits, checked = unknown_policy_model(make("champion")), 0
-    late = (t for t in positions(3000) if len(t.history) > 15 and not t.view().sitting_out)
-    for table in islice((t for t in late if t.record.current.played.item().bit_count() > 15), 8):
-        states, weights, noise = believe(table.views().records, [habits] * 4, 5000, 10**6, 0)
-        worlds = list(map(Table.from_state, states))
+    model = unknown_policy_model(make("champion"))
+    informative_positions = 0
+    for table in islice(late_positions(range(16, 20)), 8):
+        belief = infer_belief(table.views().records, [model] * 4, 5000, 10**6, 0)
+        worlds = list(map(Table.from_state, belief.states))
         assert sorted(map(hidden_cards, worlds)) == sorted(consistent_deals(table))
-        assert not noise.any()
-        expected = np.array([likelihood(world, habits) for world in worlds[:20]])
-        np.testing.assert_allclose(weights[:20] / weights[0], expected / expected[0], rtol=1e-3)
-        checked += np.ptp(expected) > 0
-    assert checked > 4
+        assert not belief.variance_weights.any()
+        weights = belief.weights[:20]
+        expected = np.array([likelihood(world, model) for world in worlds[:20]])
+        np.testing.assert_allclose(weights / weights[0], expected / expected[0], rtol=1e-3)
+        informative_positions += np.ptp(expected) > 0
+    assert informative_positions > 4
 
 
-def likelihood(world, habits):
-    view, chance = world.view(), 1.0
+def likelihood(world, model):
+    """The product of the other seats' chances of making their moves, by replaying the deal."""
+    view = world.view()
     table = Table(view.rules, deal=world.deal, dealer=view.dealer, score=view.score)
+    product = 1.0
     for action in world.history:
         now = table.record.current
-        settled = now.phase == PLAY and engine.result_is_certain(now)
-        if table.turn != view.seat and len(table.legal) > 1 and not settled:
-            chance *= habits(table.views())[0, action_id(action)]
+        decided = now.phase == PLAY and engine.result_is_certain(now)
+        if table.turn != view.seat and len(table.legal) > 1 and not decided:
+            product *= model(table.views())[0, action_id(action)]
         table.step(action)
-    return chance
+    return product
+
+
+def holders(states):
+    """`[worlds, seats, cards]`: 1 where the seat holds the card."""
+    return (states["hands"][..., None] >> np.arange(24)) & 1
 
 
 def test_drawn_worlds_fit_the_view_and_are_uniform_if_the_moves_tell_nothing():
     for table in positions(120, seed=3):
-        view, views = table.view(), table.views().records
-        states, weights, _ = believe(views, [indifferent] * 4, 3000, 10**6, 0)
+        view = table.view()
+        views = table.views().records
+        states, weights, _ = infer_belief(views, [indifferent] * 4, 3000, 10**6, 0)
         world = Table.from_state(states[0])
         options = {"deal": world.deal, "dealer": view.dealer, "score": view.score}
         assert Table(view.rules, history=world.history, **options).view().key == view.key
-        holders = [
-            (s["hands"][..., None] >> np.arange(24)) & 1
-            for s in (states, sample_states(views, 3000, 1))
-        ]
-        assert abs(np.tensordot(weights, holders[0], 1) - holders[1].mean(0)).max() < 0.07
+        believed = np.tensordot(weights, holders(states), 1)
+        uniform = holders(sample_states(views, 3000, 1)).mean(0)
+        assert abs(believed - uniform).max() < 0.07
 
 
 def test_errors_are_as_large_as_the_spread_between_seeds():
-    lookahead, ratios = Lookahead(make("champion")), []
+    lookahead = Lookahead(make("champion"))
+    observed_variance = 0
+    claimed_variance = 0
     for table in positions(25, seed=4, rules=[Rules()]):
-        action = [action_id(table.legal[0])]
-        beliefs = (lookahead.believe(table.views().records, 60, seed) for seed in range(6))
-        trials = [lookahead.try_actions(belief, action) for belief in beliefs]
-        means, errors = np.array([trial.mean(trial.points) for trial in trials])[..., 0].T
-        ratios.append((means.var(ddof=1), np.mean(errors**2)))
-    spread, claimed = np.sum(ratios, 0)
-    assert 0.6 < spread / claimed < 1.5
+        estimates = []
+        for seed in range(6):
+            belief = lookahead.infer_belief(table.views().records, 60, seed)
+            results = lookahead.evaluate(belief, [action_id(table.legal[0])])
+            estimates.append(results.estimate(results.points))
+        means, errors = np.array(estimates)[..., 0].T
+        observed_variance += means.var(ddof=1)
+        claimed_variance += np.mean(errors**2)
+    assert 0.6 < observed_variance / claimed_variance < 1.5
 
 
 @pytest.mark.parametrize("agent", ["pimc", "master", "champion"])
@@ -196,70 +242,98 @@ def test_searchers_go_alone_on_a_sure_march(agent):
 
 
 def test_lookahead_values_sure_things_exactly():
-    lookahead, views = Lookahead(make("champion")), Table(deal=SOUTH_MARCHES, dealer=3).views()
-    trial = lookahead.try_actions(lookahead.believe(views.records, 50, 0), [action_id("alone H")])
-    np.testing.assert_allclose(trial.mean(trial.points), [[4], [0]], atol=1e-9)
+    lookahead = Lookahead(make("champion"))
+    belief = lookahead.infer_belief(Table(deal=SOUTH_MARCHES, dealer=3).views().records, 50, 0)
+    results = lookahead.evaluate(belief, [action_id("alone H")])
+    np.testing.assert_allclose(results.estimate(results.points), [[4], [0]], atol=1e-9)
 
 
 def test_beliefs_rule_out_a_card_that_would_have_taken_the_trick():
     """East was last to play and let South's king of clubs win, so hardly holds the ace."""
     record = view_record(
-        seat=0, hand="JH JD 9S TS", dealer=3, upcard="9H", rules=Rules(),
+        seat=0,
+        hand="JH JD 9S TS",
+        dealer=3,
+        upcard="9H",
+        rules=Rules(),
         history=["call H", None, "KC", "9C", "TC", "JC"],
-    )  # fmt: skip
-    states, weights, _ = Lookahead(make("champion")).believe(record, 600, seed=0)
-    holds_ace = states["hands"] >> CARD_NAMES.index("AC") & 1
-    _, _, north, east = weights @ holds_ace
-    assert 0 < east < 0.1 < north  # by chance, each 0.3; an odd play is never ruled out
+    )
+    states, weights, _ = Lookahead(make("champion")).infer_belief(record, 600, seed=0)
+    _, _, north, east = weights @ holders(states)[..., CARD_NAMES.index("AC")]
+    assert 0 < east < 0.1 < north  # Each would be 0.3 by chance. An odd play is never ruled out.
 
 
-def test_a_play_by_the_book_is_no_surprise():
+def test_the_opponent_model_expects_the_heuristics_moves():
     champion = make("champion")
     views = Views.of([table.view() for table in positions(300, seed=6)])
-    book, chances = make("heuristic").act(views), unknown_policy_model(champion)(views)
-    assert (book != champion.act(views)).sum() > 10
-    assert chances[np.arange(len(views)), book].min() > 0.2
-    assert chances.min() > 0
+    actions = make("heuristic").act(views)
+    likelihoods = unknown_policy_model(champion)(views)
+    assert (actions != champion.act(views)).sum() > 10
+    assert likelihoods[np.arange(len(views)), actions].min() > 0.2
+    assert likelihoods.min() > 0
 
 
-def test_a_hedge_has_opponents_go_by_the_book_in_every_fourth_world():
-    champion, views = make("champion"), Table(seed=3).views()
-    plain = Lookahead(champion)
-    others = Lookahead(champion, make("heuristic")), Lookahead(champion, hedge=True)
-    belief, actions = plain.believe(views.records, 200, 0), [action_id("pass")]
-    own, book, hedged = (each.try_actions(belief, actions).points[0] for each in (plain, *others))
-    fourth = np.arange(200) % 4 == 3
-    assert (own != book)[fourth].any()
-    assert (own != book)[~fourth].any()
-    assert hedged.tolist() == np.where(fourth, book, own).tolist()
+def test_rollouts_end_as_real_hands_against_known_opponents_do():
+    table = Table(seed=3, dealer=3)
+    lookahead = Lookahead(make("champion"), make("novice"))
+    belief = lookahead.infer_belief(table.views().records, 60, 0)
+    rolled_out = lookahead.evaluate(belief, [action_id("pass")]).points[0]
+
+    finish = Playout(["champion", "novice", "champion", "novice"])
+    played = []
+    for world in map(Table.from_state, belief.states):
+        world.step("pass")
+        ours, theirs = finish(world).points
+        played.append(ours - theirs)
+    assert rolled_out.tolist() == played
+
+
+def test_mixed_opponents_give_results_between_the_blueprints_and_the_heuristics():
+    champion = make("champion")
+    belief = Lookahead(champion).infer_belief(Table(seed=3).views().records, 1000, 0)
+
+    def points(**options):
+        return Lookahead(champion, **options).evaluate(belief, [action_id("pass")]).points[0]
+
+    against_blueprint = points()
+    against_heuristic = points(opponents=make("heuristic"))
+    against_mixture = points(mix_opponents=True)
+    it_matters = against_blueprint != against_heuristic
+    assert 0.15 < (against_mixture == against_heuristic)[it_matters].mean() < 0.35
 
 
 def test_a_known_policy_is_read_exactly():
     player = make("heuristic")
     table = play_out(Table(seed=2), player)
     table = Table(seed=2, history=table.history[:-9])
-    states, weights, _ = Lookahead(make("champion"), player).believe(table.views().records, 300, 0)
-    fitting = 0
-    for world, weight in zip(map(Table.from_state, states), weights, strict=True):
-        replay, fits = Table(deal=world.deal, dealer=world.view().dealer), True
+    belief = Lookahead(make("champion"), player).infer_belief(table.views().records, 300, 0)
+
+    def explains_the_opponents_moves(world):
+        replay = Table(deal=world.deal, dealer=world.view().dealer)
         for action in world.history:
-            fits &= replay.turn % 2 == table.turn % 2 or player(replay.view()) == action
+            if replay.turn % 2 != table.turn % 2 and player(replay.view()) != action:
+                return False
             replay.step(action)
-        fitting += weight * fits
-    assert fitting > 0.97
+        return True
+
+    fits = [explains_the_opponents_moves(Table.from_state(state)) for state in belief.states]
+    assert belief.weights @ fits > 0.97
 
 
-def test_search_gives_each_view_its_own_values_and_the_best_is_played():
+def test_a_views_values_depend_on_neither_the_batch_nor_the_threads():
     master = make("master:60")
     views = Views.of([table.view() for table in positions(60, seed=5)])
-    found, legal = master.search(views), views.observations()[1] == 1
+    found = master.search(views, threads=2)
+    legal = views.observations()[1] == 1
     assert (np.isfinite(found.values) == legal).all()
-    assert found.actions.tolist() == master.act(views).tolist() == found.values.argmax(1).tolist()
-    assert 0 < np.count_nonzero(found.worlds) < len(views)
     assert (found.errors[~legal] == 0).all()
-    row = found.worlds.argmax()
-    assert found.errors[row].max() > 0
-    np.testing.assert_array_equal(master.search(views[[row]]).values[0], found.values[row])
+
+    searched = np.flatnonzero(found.worlds)
+    assert 0 < len(searched) < len(views)
+    assert found.errors[found.worlds.argmax()].max() > 0
+    for row in searched:
+        alone = master.search(views[[row]], threads=1)
+        np.testing.assert_array_equal(alone.values[0], found.values[row])
 
 
 def test_master_repairs_a_weak_network():

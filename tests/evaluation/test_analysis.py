@@ -1,3 +1,5 @@
+"""Advice and reviews, on positions whose right answer is known."""
+
 import json
 
 import pytest
@@ -64,7 +66,8 @@ def test_a_dealers_bid_is_judged_without_the_discard_but_the_discard_is_not(tmp_
     table = Table(deal=SOUTH_MARCHES, dealer=3, history=["pass"] * 3 + ["call H", "9D"])
     write_record(tmp_path / "game.egn", [play_out(table, make("heuristic"))])
     game = json.loads((tmp_path / "game.egn").read_text())
-    del game["deals"][0]["initialState"]["playerCards"], game["deals"][0]["phases"][0]["discard"]
+    del game["deals"][0]["initialState"]["playerCards"]
+    del game["deals"][0]["phases"][0]["discard"]
     deal = review(parse_record(json.dumps(game)), deals=20).deals[0]
     moments = [decision.moment for decision in deal.decisions if decision.seat == 3]
     assert "round 1" in moments

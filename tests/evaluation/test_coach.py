@@ -14,7 +14,7 @@ from euchre_evaluation.coach.deal_summary import summarize_deal
 from euchre_evaluation.coach.decision import judge_decision
 from euchre_evaluation.coach.judge import Judge
 from euchre_evaluation.coach.move_parser import parse_place
-from euchre_evaluation.coach.position import read_position
+from euchre_evaluation.coach.position import place_of, read_position
 from tests.helpers import SOUTH_MARCHES, play_out, positions
 
 HAND = "JH 9H AS 10s 9d"
@@ -31,18 +31,16 @@ def test_any_position_can_be_typed():
         known = [
             action for (seat, phase, _), action in moves if phase != "discard" or seat == view.seat
         ]
-        score = view.score[:: -1 if view.seat % 2 else 1]
-        place = (view.seat - view.dealer - 1) % 4 + 1
+        score = view.score[::-1] if view.seat % 2 else view.score
+        place = place_of(view.seat, view.dealer)
         typed = read_position(
             table.deal.hands[view.seat], view.upcard, place, ", ".join(known), score, view.rules
         )
         seen = Views(typed.views)[0]
-        assert (seen.hand, seen.legal, seen.discard, typed.history) == (
-            view.hand,
-            view.legal,
-            view.discard,
-            known,
-        )
+        assert seen.hand == view.hand
+        assert seen.legal == view.legal
+        assert seen.discard == view.discard
+        assert typed.history == known
 
 
 @pytest.mark.parametrize(
@@ -208,15 +206,15 @@ def test_advice_on_a_card_shows_what_plays_alike_and_keeps_its_margin():
     options = advise("JH 9H AS 10s 9d", "AH", "dealer", history=f"p p p {history}").options
     assert [(option.action, option.tied) for option in options] == [("AS", True), ("TS", False)]
     assert 0.03 < max(o.points_ci[1] - o.points for o in options) <= 0.04
-    lead = {
-        o.action: o for o in advise("JH JD KS QS 9S", "AH", 1, history="order", deals=50).options
-    }
+    options = advise("JH JD KS QS 9S", "AH", 1, history="order", deals=50).options
+    lead = {option.action: option for option in options}
     assert [lead[card].alike for card in ("JH", "KS", "9S")] == [["JD"], ["QS"], []]
     assert lead["KS"].points == lead["QS"].points
 
 
 def test_the_judges_own_game_has_hardly_a_mistake_under_another_seed():
-    player, critic = (Judge(make("champion"), 100, seed) for seed in (1, 2))
+    player = Judge(make("champion"), 100, seed=1)
+    critic = Judge(make("champion"), 100, seed=2)
     verdicts = []
     for game in range(16):
         table = Table(seed=0, game=game)
@@ -231,20 +229,21 @@ def test_the_judges_own_game_has_hardly_a_mistake_under_another_seed():
 
 
 def test_the_hint_the_verdict_and_the_review_never_disagree():
-    sitting = GameInProgress(Setup(["heuristic"] * 3, rules={"dealer_may_take_over": True}, seed=5))
+    game = GameInProgress(Setup(["heuristic"] * 3, rules={"dealer_may_take_over": True}, seed=5))
     hints = []
     for follow in (True, False):
-        while not (state := sitting.state())["result"]:
-            if not state["legal"]:
-                sitting.advance()
+        while not game.state()["result"]:
+            if not game.state()["legal"]:
+                game.advance()
                 continue
-            options = sitting.hint()["options"]
-            hints += [options] * (len(options) > 1)
-            sitting.act(options[0 if follow else -1]["action"])
-        verdict = sitting.costliest_move()
+            options = game.hint()["options"]
+            if len(options) > 1:
+                hints.append(options)
+            game.act(options[0 if follow else -1]["action"])
+        verdict = game.costliest_move()
         assert (verdict is None) == follow
-        sitting.next_hand()
-    deals = review(sitting.finished_hands()).to_dict(0)["deals"]
+        game.next_hand()
+    deals = review(game.finished_hands()).to_dict(0)["deals"]
     own = [
         sorted((d for d in deal["decisions"] if d["seat"] == 0), key=lambda d: d["move"])
         for deal in deals
@@ -281,18 +280,20 @@ def test_a_mistake_has_a_reason_and_the_summary_adds_games_up():
     assert summarize([review(game_of([blunder], ["x"] * 4), deals=2)])[1].player == "West"
 
 
-def test_a_story_agrees_with_the_table():
-    finish, endings = Playout("novice"), set()
+def test_a_deal_summary_agrees_with_the_table():
+    finish = Playout("novice")
+    endings = set()
     for table in map(finish, positions(400)):
-        story, view = summarize_deal(RecordedDeal.of(table, 0)), table.view()
-        won = [sum(trick.winner % 2 == team for trick in story.tricks) for team in (0, 1)]
-        assert (story.maker, story.trump, won) == (view.maker, view.trump, view.tricks_won)
-        for trick in story.tricks:
-            assert all(card in story.hands[seat] for seat, card in trick.plays)
-        assert list(map(len, story.hands)) == [5] * 4
+        summary = summarize_deal(RecordedDeal.of(table, 0))
+        view = table.view()
+        won = [sum(trick.winner % 2 == team for trick in summary.tricks) for team in (0, 1)]
+        assert (summary.maker, summary.trump, won) == (view.maker, view.trump, view.tricks_won)
+        for trick in summary.tricks:
+            assert all(card in summary.hands[seat] for seat, card in trick.plays)
+        assert list(map(len, summary.hands)) == [5] * 4
         taken = None if view.maker is None else won[view.maker % 2]
         words = {None: "Thrown in", 3: "made it", 4: "made it", 5: "march"}.get(taken, "euchred")
-        assert story.result.endswith(words)
+        assert summary.result.endswith(words)
         endings.add(words)
     assert len(endings) >= 3
 

@@ -1,1 +1,5 @@
-"""Looking ahead: the open-hand solver, the sampler of hidden cards, and the agents on them."""
+"""Search under hidden cards: beliefs, rollouts, an open-hand solver, and the agents that use them.
+
+`master` and the coach use `lookahead`, which rolls actions out over `beliefs`. `pimc` uses the
+uniform `sampler` and the `solver`.
+"""

@@ -1,4 +1,9 @@
-"""Beliefs: worlds, weighted by how well they explain the bids and plays so far."""
+"""Beliefs: the posterior over worlds, given one seat's view and a model of each player.
+
+A world is a deal of the hidden cards. Its likelihood is the product of the four seats' own
+(`holdings.py`), provided that their hands share no card. If the combinations are few, they are
+enumerated with exact weights. Otherwise worlds are drawn by rejection sampling.
+"""
 
 from collections.abc import Sequence
 from math import prod
@@ -6,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from euchre_agents.search.holdings import Holdings, hand_at, holdings_of, thinned
+from euchre_agents.search.holdings import Holdings, hand_at, infer_holdings
 from euchre_agents.search.opponent_model import OpponentModel
 from euchre_agents.search.sampler import blank_world, restore_deck, sample_states
+from euchre_agents.search.subsampling import priority_sample
 from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads
 from euchre_env.core import engine
@@ -16,121 +22,165 @@ from euchre_env.core.rng import KEY_BITS, fold_in, uniform
 from euchre_env.core.state import SEATS, STATE, Array
 
 _MOST_ENUMERATED = 300_000  # combinations of the seats' hands
-_TRIES_PER_WORLD = 20_000
-_TICKET_BITS = KEY_BITS // SEATS  # one random number draws a hand for every seat
-_TICKETS = 1 << _TICKET_BITS
+_ATTEMPTS_PER_WORLD = 20_000
+# Each seat's hands are resampled into equally likely slots, so few that one random number has
+# enough bits to choose a slot for every seat.
+_SLOT_BITS = KEY_BITS // SEATS
+_SLOTS = 1 << _SLOT_BITS
 
 
 class Belief(NamedTuple):
-    """Some worlds in a random order. The variance of a mean is `noise @ deviations**2`."""
+    """Weighted worlds in a random order, so that any prefix of them is a fair sample.
+
+    The sampling variance of a weighted mean over them is `variance_weights @ deviations**2`,
+    where `deviations` are the worlds' values less that mean.
+    """
 
     states: Array  # STATE [worlds]
     weights: Array  # [worlds], adding up to 1
-    noise: Array  # [worlds]: zeros if no world is left out
+    variance_weights: Array  # [worlds]: zeros if no possible world was left out
 
 
-def believe(
+def infer_belief(
     views: Array,
-    habits: Sequence[OpponentModel],
-    worlds: int,
-    hands: int,
+    models: Sequence[OpponentModel],
+    most_worlds: int,
+    most_hands: int,
     seed: int,
     threads: int = 1,
 ) -> Belief:
-    """At most `worlds` for the first of `views`. Each seat's `habits` weigh some of its `hands`."""
+    """The belief of the seat whose view is the first of `views`.
+
+    `models` has one model for each seat, which is asked about at most `most_hands` hands a move.
+    """
     random = np.random.default_rng(seed)
-    *seeds, key = random.integers(1 << (KEY_BITS - 1), size=SEATS + 1).tolist()
+    *seat_seeds, key = random.integers(1 << (KEY_BITS - 1), size=SEATS + 1).tolist()
 
-    def weigh(seat: int) -> Holdings:
-        return holdings_of(views, seat, habits[seat], hands, seeds[seat])
+    def infer_seat(seat: int) -> Holdings:
+        return infer_holdings(views, seat, models[seat], most_hands, seat_seeds[seat])
 
-    seats = list(map_in_threads(weigh, range(SEATS), threads))
-    dealt, discards, chances, _ = zip(*seats, strict=True)
+    holdings = list(map_in_threads(infer_seat, range(SEATS), threads))
+    dealt = tuple(seat.dealt for seat in holdings)
+    hand_weights = tuple(seat.weights for seat in holdings)
+
+    # `worlds` is `[worlds, SEATS]`, and holds a row of each seat's holdings. `sampled` is the
+    # finite population correction, from 0 for a world that was sure to be kept to 1.
     if prod(map(len, dealt)) <= _MOST_ENUMERATED:
-        picks, weights = _every_world(dealt, chances)
-        rows, boosts = thinned(weights, worlds, random)
+        worlds, weights = _enumerate_worlds(dealt, hand_weights)
+        rows, importance = priority_sample(weights, most_worlds, random)
         order = random.permutation(len(rows))
-        rows, boosts = rows[order], boosts[order]
-        picks, weights, left_out = picks[rows], weights[rows] * boosts, 1 - 1 / boosts
+        worlds = worlds[rows[order]]
+        weights = weights[rows[order]] * importance[order]
+        sampled = 1 - 1 / importance[order]
     else:
-        picks = _draw_worlds(dealt, chances, worlds, key)
-        weights = left_out = np.ones(len(picks))
-    if not len(picks):  # the likely hands all clash, so the moves tell nothing that we can use
-        share = np.full(worlds, 1 / worlds)
-        return Belief(sample_states(views, worlds, key), share, share**2)
+        worlds = _sample_worlds(dealt, hand_weights, most_worlds, key)
+        weights = np.ones(len(worlds))
+        sampled = np.ones(len(worlds))
+    if not len(worlds):
+        # The hands that survived subsampling all clash, so fall back on the uniform prior.
+        weights = np.full(most_worlds, 1 / most_worlds)
+        return Belief(sample_states(views, most_worlds, key), weights, weights**2)
+
     weights = weights / weights.sum()
-    # Each of the three other seats is taken to cause a third of what varies between worlds.
-    noise = weights**2 * left_out + weights * sum(seat.noise for seat in seats) / (SEATS - 1)
-    states = np.empty(len(picks), STATE)
-    _lay_out(views, dealt, discards[views["dealer"][0]], picks, key, states)
-    return Belief(states, weights, noise)
+    # Subsampling the hands adds variance too. Each of the three other seats is taken to cause a
+    # third of the variance between worlds.
+    hands_factor = sum(seat.variance_factor for seat in holdings)
+    variance_weights = weights**2 * sampled + weights * hands_factor / (SEATS - 1)
+
+    states = np.empty(len(worlds), STATE)
+    dealers_discards = holdings[views["dealer"][0]].discards
+    _build_states(views, dealt, dealers_discards, worlds, key, states)
+    return Belief(states, weights, variance_weights)
 
 
 @entry_point
-def _every_world(dealt: tuple[Array, ...], chances: tuple[Array, ...]) -> tuple[Array, Array]:
-    """`[worlds, SEATS]` rows of hands that share no card, and their weights."""
-    picks, weights, taken = np.zeros((1, SEATS), np.int32), np.ones(1), np.zeros(1, np.int64)
+def _enumerate_worlds(
+    dealt: tuple[Array, ...], hand_weights: tuple[Array, ...]
+) -> tuple[Array, Array]:
+    """Every combination of hands that share no card, as `[worlds, SEATS]` rows, and its weight.
+
+    It adds one seat at a time to the partial worlds of the seats before it.
+    """
+    worlds = np.zeros((1, SEATS), np.int32)
+    weights = np.ones(1)
+    used_cards = np.zeros(1, np.int64)
     for seat in range(SEATS):
-        room, count = len(picks) * len(dealt[seat]), 0
-        earlier, earlier_weights, earlier_taken = picks, weights, taken
-        picks, weights = np.empty((room, SEATS), np.int32), np.empty(room)
-        taken = np.empty(room, np.int64)
-        for start, cards in enumerate(earlier_taken):
+        capacity = len(worlds) * len(dealt[seat])
+        next_worlds = np.empty((capacity, SEATS), np.int32)
+        next_weights = np.empty(capacity)
+        next_used_cards = np.empty(capacity, np.int64)
+        count = 0
+        for world, cards in enumerate(used_cards):
             for row, hand in enumerate(dealt[seat]):
                 if not cards & hand:
-                    for other in range(seat):
-                        picks[count, other] = earlier[start, other]
-                    picks[count, seat], taken[count] = row, cards | hand
-                    weights[count] = earlier_weights[start] * chances[seat][row]
+                    for earlier_seat in range(seat):
+                        next_worlds[count, earlier_seat] = worlds[world, earlier_seat]
+                    next_worlds[count, seat] = row
+                    next_weights[count] = weights[world] * hand_weights[seat][row]
+                    next_used_cards[count] = cards | hand
                     count += 1
-        picks, weights, taken = picks[:count], weights[:count], taken[:count]
-    return picks, weights
+        worlds = next_worlds[:count]
+        weights = next_weights[:count]
+        used_cards = next_used_cards[:count]
+    return worlds, weights
 
 
 @entry_point
-def _draw_worlds(
-    dealt: tuple[Array, ...], chances: tuple[Array, ...], worlds: int, key: int
+def _sample_worlds(
+    dealt: tuple[Array, ...], hand_weights: tuple[Array, ...], most_worlds: int, key: int
 ) -> Array:
-    """Draw a hand for each seat by its own weights, again and again until they share no card."""
-    owners, cards = np.empty((SEATS, _TICKETS), np.int32), np.empty((SEATS, _TICKETS), np.int32)
+    """Draw each seat's hand by its weight, and reject the draw if two hands share a card.
+
+    Returns `[worlds, SEATS]` rows, which are fewer than `most_worlds` if the attempts run out.
+    """
+    # Systematic resampling gives each hand a number of slots in proportion to its weight.
+    slot_rows = np.empty((SEATS, _SLOTS), np.int32)
+    slot_hands = np.empty((SEATS, _SLOTS), np.int32)
     for seat in range(SEATS):
-        price, row = chances[seat].sum() / _TICKETS, 0
-        credit = chances[seat][0] - price * uniform(key, -1 - seat)
-        for ticket in range(_TICKETS):
-            while credit < 0 and row + 1 < len(dealt[seat]):
+        spacing = hand_weights[seat].sum() / _SLOTS
+        row = 0
+        # The cumulative weight up to and including `row`, less the position of the next slot.
+        remaining = hand_weights[seat][0] - spacing * uniform(key, -1 - seat)
+        for slot in range(_SLOTS):
+            while remaining < 0 and row + 1 < len(dealt[seat]):
                 row += 1
-                credit += chances[seat][row]
-            owners[seat, ticket], cards[seat, ticket], credit = (
-                row,
-                dealt[seat][row],
-                credit - price,
-            )
-    picks, count = np.empty((worlds, SEATS), np.int32), 0
-    for attempt in range(worlds * _TRIES_PER_WORLD):
-        tickets, taken, shared = fold_in(key, attempt), 0, 0
+                remaining += hand_weights[seat][row]
+            slot_rows[seat, slot] = row
+            slot_hands[seat, slot] = dealt[seat][row]
+            remaining -= spacing
+
+    worlds = np.empty((most_worlds, SEATS), np.int32)
+    count = 0
+    for attempt in range(most_worlds * _ATTEMPTS_PER_WORLD):
+        draw = fold_in(key, attempt)
+        used_cards = 0
+        shared_cards = 0
         for seat in range(SEATS):
-            hand = cards[seat, (tickets >> (_TICKET_BITS * seat)) & (_TICKETS - 1)]
-            taken, shared = taken | hand, shared | (taken & hand)
-        if not shared:
+            slot = (draw >> (_SLOT_BITS * seat)) & (_SLOTS - 1)
+            hand = slot_hands[seat, slot]
+            shared_cards |= used_cards & hand
+            used_cards |= hand
+        if not shared_cards:
             for seat in range(SEATS):
-                picks[count, seat] = owners[
-                    seat, (tickets >> (_TICKET_BITS * seat)) & (_TICKETS - 1)
-                ]
+                slot = (draw >> (_SLOT_BITS * seat)) & (_SLOTS - 1)
+                worlds[count, seat] = slot_rows[seat, slot]
             count += 1
-            if count == worlds:
+            if count == most_worlds:
                 break
-    return picks[:count]
+    return worlds[:count]
 
 
 @entry_point
-def _lay_out(
-    views: Array, dealt: tuple[Array, ...], discards: Array, picks: Array, key: int, states: Array
+def _build_states(
+    views: Array, dealt: tuple[Array, ...], discards: Array, worlds: Array, key: int, states: Array
 ) -> None:
+    """Fill `states` with the view's position in each of `worlds`."""
     view = views[0]
+    states_key = fold_in(key, -1 - SEATS)  # `_sample_worlds` has used the counters above this.
     for world, state in enumerate(states):
-        blank_world(view, fold_in(fold_in(key, -1 - SEATS), world), state)
-        state.discard = discards[picks[world, view.dealer]]
+        blank_world(view, fold_in(states_key, world), state)
+        state.discard = discards[worlds[world, view.dealer]]
         for seat in range(SEATS):
-            state.hands[seat] = hand_at(view, seat, dealt[seat][picks[world, seat]], state.discard)
+            state.hands[seat] = hand_at(view, seat, dealt[seat][worlds[world, seat]], state.discard)
         engine.update_current_view(state)
         restore_deck(state)

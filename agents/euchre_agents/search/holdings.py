@@ -1,6 +1,8 @@
-"""What one seat may hold: every hand that fits a view, weighted by how well it explains its moves.
+"""The posterior over one seat's cards: each hand that fits a view, weighted by its likelihood.
 
-A seat's moves depend on its own cards alone, so the seats can be weighed apart.
+A seat's moves depend only on its own cards and on what is public, so each seat can be weighted
+on its own. The method is a particle filter over the seat's moves. It starts from every possible
+hand, multiplies in the likelihood of each move, and subsamples whenever there are too many.
 """
 
 from math import comb
@@ -9,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from euchre_agents.search.opponent_model import OpponentModel
+from euchre_agents.search.subsampling import priority_sample
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import entry_point, jitable
 from euchre_env.core import engine
@@ -27,66 +30,81 @@ from euchre_env.core.state import (
 )
 from euchre_env.view import Views
 
-_MOST_HANDS = comb(CARDS - HAND_SIZE - 1, HAND_SIZE)
-_ALWAYS_KEPT, _KEPT_SHARE = 48, 1 / 32  # hands, and a share of the most that may be weighed
-_NEGLIGIBLE = 0.15  # of a typical weight: below it, a few hands stand for the others
+_MOST_HANDS = comb(CARDS - HAND_SIZE - 1, HAND_SIZE)  # without the viewer's cards and the upcard
+# A hand below this fraction of the typical weight counts only in part towards a subsample's size.
+_LIGHT_FRACTION = 0.15
+# A subsample also has room for this many more hands, or this fraction of its limit if that is more.
+_SPARE_HANDS = 48
+_SPARE_FRACTION = 1 / 32
 
 
 class Holdings(NamedTuple):
-    """One entry for each possible hand."""
+    """A weighted sample of one seat's possible hands. Every field is `[hands]`."""
 
-    dealt: Array  # the five cards that the seat was dealt
-    discards: Array
-    weights: Array
-    stand_for: Array  # how many hands each stands for, where some were left out
+    dealt: Array  # the five cards that the seat was dealt, as a bit set
+    discards: Array  # the card that it discarded as dealer, or NONE
+    weights: Array  # the likelihood of its moves, times `importance`
+    importance: Array  # the importance weight from subsampling; 1 if the hand was sure to be kept
 
-    def thinned(self, most: int, random: np.random.Generator) -> "Holdings":
-        typical = self.weights @ self.weights / self.weights.sum()
-        worthwhile = np.minimum(self.weights / (_NEGLIGIBLE * typical), 1).sum()
-        count = max(_ALWAYS_KEPT, int(most * _KEPT_SHARE)) + int(worthwhile)
-        rows, boosts = thinned(self.weights, min(most, count), random)
-        dealt, discards, weights, stand_for = (column[rows] for column in self)
-        return Holdings(dealt, discards, weights * boosts, stand_for * boosts)
+    def subsample(self, limit: int, random: np.random.Generator) -> "Holdings":
+        """At most `limit` hands, and fewer if a few of them carry most of the weight."""
+        typical_weight = self.weights @ self.weights / self.weights.sum()
+        heavy_hands = np.minimum(self.weights / (_LIGHT_FRACTION * typical_weight), 1).sum()
+        spare_hands = max(_SPARE_HANDS, int(limit * _SPARE_FRACTION))
+        count = min(limit, spare_hands + int(heavy_hands))
+        rows, importance = priority_sample(self.weights, count, random)
+        return Holdings(
+            dealt=self.dealt[rows],
+            discards=self.discards[rows],
+            weights=self.weights[rows] * importance,
+            importance=self.importance[rows] * importance,
+        )
 
     @property
-    def noise(self) -> float:
-        """The variance that leaving hands out adds to a mean over them, per unit of their own."""
-        return float((self.weights / self.weights.sum()) ** 2 @ (1 - 1 / self.stand_for))
+    def variance_factor(self) -> float:
+        """The variance that subsampling adds to the weighted mean of a quantity, divided by that
+        quantity's variance between hands. It is 0 if no hand was left out."""
+        probabilities = self.weights / self.weights.sum()
+        return float(probabilities**2 @ (1 - 1 / self.importance))
 
 
-def thinned(weights: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
-    """At most `count` rows, and the factors by which their weights stand for all without bias.
+def infer_holdings(
+    views: Array, seat: int, model: OpponentModel, limit: int, seed: int
+) -> Holdings:
+    """What `seat` may hold, as seen in the first of `views`, if it moves as `model` says.
 
-    This is priority sampling (Duffield, Lund and Thorup): the heavy rows, and some others.
+    The model is asked about at most `limit` hands for each move. A seat that has not moved yet
+    keeps all its possible hands.
     """
-    if len(weights) <= count:
-        return np.arange(len(weights)), np.ones(len(weights))
-    priority = weights / (1 - random.random(len(weights)))
-    order = np.argpartition(-priority, count)
-    return order[:count], np.maximum(1, priority[order[count]] / weights[order[:count]])
-
-
-def holdings_of(views: Array, seat: int, habits: OpponentModel, most: int, seed: int) -> Holdings:
-    """For the first of `views`. At each of the seat's moves, at most `most` hands are weighed."""
-    random, (dealt, moves) = np.random.default_rng(seed), _hands_and_moves(views, seat)
-    ones = np.ones(len(dealt))
-    held = Holdings(dealt, np.full(len(dealt), _known_discard(views, seat)), ones, ones)
+    random = np.random.default_rng(seed)
+    dealt, moves = _hands_and_moves(views, seat)
+    discards = np.full(len(dealt), _known_discard(views, seat))
+    holdings = Holdings(dealt, discards, np.ones(len(dealt)), np.ones(len(dealt)))
+    if not len(moves):
+        return holdings
     for move in moves.tolist():
-        held = held.thinned(most, random)
-        room = np.empty(len(held.dealt), VIEW)
-        rows = _views_before(views, move, held.dealt, held.discards, seed, room)
-        past = Views(room[: len(rows)])
-        action = views["move_action"][0, move]
-        if action == NONE:
-            allowed = _possible_discards(views, held.dealt)
-            rows, cards = allowed.nonzero()
-            weights = held.weights[rows] * habits(past)[rows, cards]
-            held = Holdings(held.dealt[rows], cards, weights, held.stand_for[rows])
-        elif len(rows):
-            chances = np.ones(len(held.weights))
-            chances[rows] = habits(past)[:, action]
-            held = held._replace(weights=held.weights * chances)
-    return held.thinned(most, random) if len(moves) else held
+        holdings = _observe_move(holdings.subsample(limit, random), views, move, model, seed)
+    return holdings.subsample(limit, random)
+
+
+def _observe_move(
+    holdings: Holdings, views: Array, move: int, model: OpponentModel, seed: int
+) -> Holdings:
+    """Multiply each hand's weight by the likelihood of one move of the history."""
+    buffer = np.empty(len(holdings.dealt), VIEW)
+    rows = _views_before(views, move, holdings.dealt, holdings.discards, seed, buffer)
+    movers_views = Views(buffer[: len(rows)])
+    action = views["move_action"][0, move]
+    if action == NONE:
+        # The discard is hidden, so each hand branches into one for each card that it could be.
+        rows, cards = _possible_discards(views, holdings.dealt).nonzero()
+        weights = holdings.weights[rows] * model(movers_views)[rows, cards]
+        return Holdings(holdings.dealt[rows], cards, weights, holdings.importance[rows])
+    if not len(rows):
+        return holdings
+    likelihoods = np.ones(len(holdings.weights))  # A forced move has the likelihood 1.
+    likelihoods[rows] = model(movers_views)[:, action]
+    return holdings._replace(weights=holdings.weights * likelihoods)
 
 
 def _known_discard(views: Array, seat: int) -> int:
@@ -104,7 +122,10 @@ def _played_by(view: ViewRecord, seat: int) -> int:
 
 @jitable
 def hand_at(view: ViewRecord, seat: int, dealt: int, discard: int) -> int:
-    """What a seat holds at the moment of `view`, which it may not yet have discarded."""
+    """The cards that `seat` holds at the moment of `view`, if it was `dealt` these.
+
+    `discard` counts only if the seat is the dealer and has discarded by then.
+    """
     if seat == view.dealer and view.upcard_fate == PICKED_UP:
         dealt |= bit(view.upcard)
         if view.phase != DISCARD:
@@ -114,68 +135,92 @@ def hand_at(view: ViewRecord, seat: int, dealt: int, discard: int) -> int:
 
 @entry_point
 def _hands_and_moves(views: Array, seat: int) -> tuple[Array, Array]:
-    """Every hand that the seat may have been dealt, and the moves that tell them apart."""
+    """Every hand that `seat` may have been dealt, and the indices of its informative moves."""
     view = views[0]
-    known, upcard = _played_by(view, seat), bit(view.upcard)
+    upcard = bit(view.upcard)
+    known = _played_by(view, seat)
     if seat == view.seat:
         known |= view.hand | (0 if view.discard == NONE else bit(view.discard))
     discarded = seat == view.dealer and view.upcard_fate == PICKED_UP and view.phase != DISCARD
     hidden_discard = discarded and view.discard == NONE
-    # Of the suits that it has failed to follow, it can have had a card only to discard it.
-    room = int(hidden_discard) - int(hidden_discard and upcard & view.ruled_out[seat] & ~known != 0)
-    forbidden = view.ruled_out[seat] & ~known
-    hands = _completions(known & ~upcard, unseen_cards(view) & ~upcard, forbidden, room)
-    telling = (view.move_seat[: view.moves] == seat) & (seat != view.seat or hidden_discard)
-    return hands, np.flatnonzero(telling)
+
+    # A seat that failed to follow a suit can have been dealt another card of it only if that card
+    # was its discard. If the upcard is such a card, then the upcard was the discard.
+    void_cards = view.ruled_out[seat] & ~known
+    most_void_cards = int(hidden_discard and upcard & void_cards == 0)
+    hands = _completions(known & ~upcard, unseen_cards(view) & ~upcard, void_cards, most_void_cards)
+
+    is_uncertain = seat != view.seat or hidden_discard
+    informative = (view.move_seat[: view.moves] == seat) & is_uncertain
+    return hands, np.flatnonzero(informative)
 
 
 @jitable
-def _completions(known: int, cards: int, forbidden: int, room: int) -> Array:
-    """Each way to fill `known` up to a hand from `cards`, with at most `room` of `forbidden`."""
-    hands, count, whole = np.empty(4 * _MOST_HANDS, np.int64), 1, 0
+def _completions(known: int, cards: int, limited: int, limit: int) -> Array:
+    """Each way to fill `known` up to a hand from `cards`, with at most `limit` of `limited`."""
+    hands = np.empty(4 * _MOST_HANDS, np.int64)  # This has room for the partial hands too.
     hands[0] = known
+    count = 1
     while cards:
-        card, cards = lowest(cards), without_lowest(cards)
+        card = lowest(cards)
+        cards = without_lowest(cards)
         for row in range(count):
             hand = hands[row] | bit(card)
-            if size(hand) <= HAND_SIZE and size(hand & forbidden) <= room:
-                hands[count], count = hand, count + 1
+            if size(hand) <= HAND_SIZE and size(hand & limited) <= limit:
+                hands[count] = hand
+                count += 1
+    # Move the full hands to the front without a branch: the next hand overwrites a partial one.
+    full = 0
     for hand in hands[:count]:
-        hands[whole], whole = hand, whole + (size(hand) == HAND_SIZE)
-    return hands[:whole]
+        hands[full] = hand
+        full += size(hand) == HAND_SIZE
+    return hands[:full]
 
 
 @entry_point
 def _possible_discards(views: Array, dealt: Array) -> Array:
-    """`[hands, CARDS]`: whether the dealer could have thrown that card from that hand."""
-    view, allowed = views[0], np.zeros((len(dealt), CARDS), np.bool_)
+    """bool `[hands, CARDS]`: whether the dealer can have discarded that card from that hand."""
+    view = views[0]
+    possible = np.zeros((len(dealt), CARDS), np.bool_)
     for row, hand in enumerate(dealt):
         unplayed = (hand | bit(view.upcard)) & ~view.played
         for card in range(CARDS):
             kept = unplayed & ~bit(card)
             fits = not kept & view.ruled_out[view.dealer]
             fits &= view.seat != view.dealer or kept == view.hand
-            allowed[row, card] = has(unplayed, card) and fits
-    return allowed
+            possible[row, card] = has(unplayed, card) and fits
+    return possible
 
 
 @entry_point
 def _views_before(
-    views: Array, move: int, dealt: Array, discards: Array, seed: int, past: Array
+    views: Array, move: int, dealt: Array, discards: Array, seed: int, out: Array
 ) -> Array:
-    """The rows of the hands that gave the mover a choice that mattered. `past` gets its views."""
-    rows, count = np.empty(len(dealt), np.int64), 0
+    """Write the mover's view before `move` to `out`, for each hand that left the mover a choice.
+
+    Returns the rows of those hands. There are none once the result of the hand is certain, since
+    a move that cannot matter says little about the cards.
+    """
+    rows = np.empty(len(dealt), np.int64)
+    present = views[0]
     replay = views[:1].copy()
-    now, then = views[0], replay[0]
-    engine.open_bidding(then, now.dealer, now.upcard)
+    past = replay[0]
+    engine.open_bidding(past, present.dealer, present.upcard)
     for earlier in range(move):
-        engine.apply_public_action(then, now.move_action[earlier])
-    settled = then.phase == PLAY and engine.result_is_certain(then)
-    for row in range(0 if settled else len(dealt)):
-        past[count], rows[count] = then, row
-        view = past[count]
-        view.seat, view.seed, view.discard = then.turn, random_bits(seed + move, row), discards[row]
-        view.hand = hand_at(then, then.turn, dealt[row], discards[row])
+        engine.apply_public_action(past, present.move_action[earlier])
+    if past.phase == PLAY and engine.result_is_certain(past):
+        return rows[:0]
+
+    count = 0
+    for row in range(len(dealt)):
+        rows[count] = row
+        out[count] = past
+        view = out[count]
+        view.seat = past.turn
+        view.seed = random_bits(seed + move, row)
+        view.discard = discards[row]
+        view.hand = hand_at(past, past.turn, dealt[row], discards[row])
         view.legal = engine.legal_actions(view)
+        # This avoids a branch: the next view overwrites one that has a single legal action.
         count += without_lowest(view.legal) != 0
     return rows[:count]

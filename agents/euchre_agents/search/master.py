@@ -1,4 +1,8 @@
-"""The champion with search."""
+"""The `master` agent: a network whose close decisions are checked by rollouts.
+
+The network's advantages are a Gaussian prior on each action's value, and the rollouts update it.
+Rollouts are allocated by racing: an action is dropped once it is clearly behind the leader.
+"""
 
 import hashlib
 from contextlib import AbstractContextManager
@@ -10,48 +14,65 @@ import numpy as np
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import candidates_of
 from euchre_agents.network.agent import LEAST_COST
-from euchre_agents.search.lookahead import Lookahead, Trial
+from euchre_agents.search.lookahead import Lookahead
+from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.engine import result_is_certain, tricks_played
 from euchre_env.core.state import PLAY, Array, ViewRecord
 from euchre_env.view import Views
 
 DEFAULT_WORLDS = 400
-VERSION = 3  # of the search, for the fingerprint
-_FIRST_WORLDS = 50  # each later round tries as many again
-_OUT_OF_THE_RACE = 2.0  # standard errors behind the leader
+VERSION = 3  # The fingerprint includes this version of the search.
+_FIRST_ROUND_WORLDS = 50  # Each later round of a race doubles the total.
+_ELIMINATION_ERRORS = 2.0  # An action is dropped this many standard errors behind the leader.
+_ERROR_PER_POINT = 0.6  # The prior's error grows by this much with each point of disadvantage.
 
 
-class Doubt(NamedTuple):
-    """How far to doubt the network, in points."""
+class PriorUncertainty(NamedTuple):
+    """How far the network's advantages are trusted at one stage of a hand, in points."""
 
-    least_error: float  # the typical error of its advantage for an action that it thinks as good
-    reach: float  # an action that it puts further behind its own choice is not searched
+    least_error: float  # the standard error of an advantage near 0
+    pruning_threshold: float  # An action this far behind the network's choice is not searched.
 
     def errors(self, advantages: Array) -> Array:
+        """The prior's standard error for each of the `advantages`, which are at most 0."""
         return self.least_error - _ERROR_PER_POINT * advantages
 
 
-# Once a trick has been played, more hangs on details that the network blurs, and search is cheap.
-BEFORE_THE_PLAY, SETTLED = Doubt(0.07, 0.08), Doubt(0, 0)
-BY_TRICK = (Doubt(0.05, 0.06), Doubt(0.11, 0.35), Doubt(0.2, 0.9), Doubt(0.2, 4), SETTLED)
-_ERROR_PER_POINT = 0.6
+_BEFORE_THE_PLAY = PriorUncertainty(0.07, 0.08)
+_NO_SEARCH = PriorUncertainty(0, 0)
+# Later tricks depend more on details that the network misses, and their rollouts are shorter.
+_BY_TRICK = (
+    PriorUncertainty(0.05, 0.06),
+    PriorUncertainty(0.11, 0.35),
+    PriorUncertainty(0.2, 0.9),
+    PriorUncertainty(0.2, 4),
+    _NO_SEARCH,
+)
 
 
 @dataclass(frozen=True)
 class Search:
-    """What `master` makes of a batch of views."""
+    """The actions that `master` takes in a batch of views, and the estimates behind them."""
 
     actions: Array  # int64 [views]: the choices
     values: Array  # [views, 33]: each action's expected reward in points; -inf if it is not legal
-    errors: Array  # [views, 33]: standard errors, of the differences from the network's choice
-    worlds: Array  # int64 [views]: deals played out; 0 where the network was sure
+    errors: Array  # [views, 33]: standard errors of the differences from the network's choice
+    worlds: Array  # int64 [views]: the deals that were rolled out; 0 where the network was sure
+
+
+class _RaceResult(NamedTuple):
+    baseline: float  # the mean reward of the network's choice, in points
+    advantages: Array  # [actions]: the posterior means of the gains over that choice
+    errors: Array  # [actions]: their posterior standard errors
+    worlds: int
 
 
 class Master(Agent):
-    """A network with search, which weighs what it finds against what the network believes.
+    """A trained `network` with search, which rolls close actions out in up to `worlds` deals.
 
-    If it is told its `opponents`, it reads their moves by their own policy and plays against it.
+    If the policy of its `opponents` is given, it infers their cards by that policy and plays
+    against it in the rollouts.
     """
 
     batch_size = 2
@@ -59,13 +80,15 @@ class Master(Agent):
     def __init__(
         self, network: Agent, worlds: int = DEFAULT_WORLDS, opponents: Agent | None = None
     ) -> None:
-        self.lookahead, self.worlds = Lookahead(network, opponents, hedge=True), worlds
+        self.lookahead = Lookahead(network, opponents, mix_opponents=True)
+        self.worlds = worlds
         self.name = "master" if worlds == DEFAULT_WORLDS else f"master:{worlds}"
         self.thread_safe = opponents is None or opponents.thread_safe
         parts = [network] if opponents is None else [network, opponents]
         if all(part.fingerprint is not None for part in parts):
-            origin = VERSION, network.fingerprint, worlds, opponents and opponents.fingerprint
-            self.fingerprint = hashlib.sha256(repr(origin).encode()).hexdigest()
+            opponents_fingerprint = None if opponents is None else opponents.fingerprint
+            identity = (VERSION, network.fingerprint, worlds, opponents_fingerprint)
+            self.fingerprint = hashlib.sha256(repr(identity).encode()).hexdigest()
             self.declares_fingerprint = any(part.declares_fingerprint for part in parts)
 
     def act(self, views: Views) -> Array:
@@ -74,59 +97,81 @@ class Master(Agent):
     def search(self, views: Views, threads: int | None = None) -> Search:
         """Search each view, on all cores by default. A view's `seed` decides its deals."""
         require_turn(views)
-        network, sensible = self.lookahead.judge, candidates_of(views.records)
-        believed = network.advantages(views).astype(float)
-        believed -= np.where(sensible, believed, -np.inf).max(1, keepdims=True)
-        believed[~sensible] = np.minimum(believed[~sensible], -LEAST_COST)
-        values, errors = believed + network.values(views)[:, None], np.zeros_like(believed)
+        is_candidate = candidates_of(views.records)
+        priors = self._prior_advantages(views, is_candidate)
+        values = priors + self.lookahead.blueprint.values(views)[:, None]
+        errors = np.zeros_like(priors)
         worlds = np.zeros(len(views), np.int64)
 
         def search_row(row: int) -> None:
-            doubt, own = _doubt(views.records[row]), believed[row]
-            rivals = np.isfinite(own) & (own < 0)
-            errors[row, rivals] = doubt.errors(own[rivals])
-            close = np.flatnonzero(sensible[row] & (own > -doubt.reach))
-            if len(close) > 1:
-                close = close[np.argsort(-own[close], kind="stable")]
-                found = self._race(views.records[row:], close, own[close], doubt.errors(own[close]))
-                values[row] = own + found.baseline
-                values[row, close], errors[row, close] = found.gains + found.baseline, found.errors
-                worlds[row] = found.worlds
+            prior = priors[row]
+            uncertainty = _prior_uncertainty(views.records[row])
+            alternatives = np.isfinite(prior) & (prior < 0)
+            errors[row, alternatives] = uncertainty.errors(prior[alternatives])
+            actions = np.flatnonzero(is_candidate[row] & (prior > -uncertainty.pruning_threshold))
+            if len(actions) <= 1:
+                return
+            actions = actions[np.argsort(-prior[actions], kind="stable")]
+            race = self._race(views.records[row:], actions, prior[actions], uncertainty)
+            values[row] = prior + race.baseline  # Pruned actions keep their prior advantages.
+            values[row, actions] = race.advantages + race.baseline
+            errors[row, actions] = race.errors
+            worlds[row] = race.worlds
 
-        cores = thread_count(threads) if self.thread_safe else 1
-        list(map_in_threads(search_row, range(len(views)), cores))
+        threads = thread_count(threads) if self.thread_safe else 1
+        list(map_in_threads(search_row, range(len(views)), threads))
         return Search(values.argmax(1), values, errors, worlds)
 
     def on_one_core(self) -> AbstractContextManager[None]:
-        return self.lookahead.judge.on_one_core()
+        return self.lookahead.blueprint.on_one_core()
 
-    def _race(self, views: Array, actions: Array, believed: Array, doubt: Array) -> "_Found":
-        """Roll the network's choice, which is first, and its rivals out until one is clear."""
-        belief = self.lookahead.believe(views, self.worlds, int(views["seed"][0]))
-        trial, worlds = Trial.of(belief, len(actions)), len(belief.states)
-        racing, gains, errors = np.ones(len(actions), bool), believed, np.zeros(len(actions))
-        while racing.sum() > 1 and trial.tried[0] < worlds:
-            count = min(max(2 * trial.tried[0], _FIRST_WORLDS), worlds)
-            racing[0] = True  # it is the yardstick
-            self.lookahead.roll_out(trial, belief.states, actions, count * racing)
-            rewards = trial.equity.reward(trial.ends["points"])
-            found, error = trial.mean(rewards, less=0, swing=1)
-            trust = doubt**2 / (doubt**2 + error**2)
-            gains = np.where(racing, trust * found + (1 - trust) * believed, gains)
-            errors = np.where(racing, np.sqrt(trust) * error, errors)
-            margins = _OUT_OF_THE_RACE * np.maximum(errors, errors[gains.argmax()])
-            racing &= gains + margins >= gains.max()
-        return _Found(trial.mean(rewards)[0][0], gains, errors, trial.tried[0])
+    def _prior_advantages(self, views: Views, is_candidate: Array) -> Array:
+        """`[views, ACTIONS]`: the network's advantages over its best candidate action.
+
+        A network that was trained without candidates may prefer another action. That action is put
+        just behind the best candidate.
+        """
+        advantages = self.lookahead.blueprint.advantages(views).astype(float)
+        advantages -= np.where(is_candidate, advantages, -np.inf).max(1, keepdims=True)
+        advantages[~is_candidate] = np.minimum(advantages[~is_candidate], -LEAST_COST)
+        return advantages
+
+    def _race(
+        self, views: Array, actions: Array, prior: Array, uncertainty: PriorUncertainty
+    ) -> _RaceResult:
+        """Roll `actions` out in rounds, until one is clearly best or the worlds run out.
+
+        The first action is the network's choice, and `prior` has the advantages over it.
+        """
+        belief = self.lookahead.infer_belief(views, self.worlds, int(views["seed"][0]))
+        worlds = len(belief.states)
+        results = RolloutResults.empty(belief, len(actions))
+        prior_variance = uncertainty.errors(prior) ** 2
+        advantages = prior
+        errors = np.zeros(len(actions))
+        racing = np.ones(len(actions), bool)
+        while racing.sum() > 1 and results.counts[0] < worlds:
+            count = min(max(2 * results.counts[0], _FIRST_ROUND_WORLDS), worlds)
+            racing[0] = True  # The others are measured against the network's choice.
+            self.lookahead.roll_out(results, actions, np.where(racing, count, 0))
+            rewards = results.rewards
+            measured, measured_errors = results.estimate(rewards, baseline=0, rare_deviation=1)
+
+            # The posterior weights the rollouts and the prior by their precisions.
+            weight = prior_variance / (prior_variance + measured_errors**2)
+            advantages = np.where(racing, weight * measured + (1 - weight) * prior, advantages)
+            errors = np.where(racing, np.sqrt(weight) * measured_errors, errors)
+
+            leader = advantages.argmax()
+            margins = _ELIMINATION_ERRORS * np.maximum(errors, errors[leader])
+            racing &= advantages + margins >= advantages[leader]
+        mean_rewards, _ = results.estimate(rewards)
+        return _RaceResult(mean_rewards[0], advantages, errors, results.counts[0])
 
 
-class _Found(NamedTuple):
-    baseline: float  # the value of the network's choice
-    gains: Array  # on that
-    errors: Array
-    worlds: int
-
-
-def _doubt(view: ViewRecord) -> Doubt:
+def _prior_uncertainty(view: ViewRecord) -> PriorUncertainty:
     if view.phase != PLAY:
-        return BEFORE_THE_PLAY
-    return SETTLED if result_is_certain(view) else BY_TRICK[tricks_played(view)]
+        return _BEFORE_THE_PLAY
+    if result_is_certain(view):
+        return _NO_SEARCH
+    return _BY_TRICK[tricks_played(view)]

@@ -1,1 +1,4 @@
-"""Advice, bidding charts and game reviews for people, all from one evaluation of a position."""
+"""Coaching for human players: advice, bidding charts and game reviews.
+
+All of them get their figures from `judge.py`.
+"""

@@ -1,4 +1,4 @@
-"""A recorded deal as players tell it: the hands, the contract, the tricks and the result."""
+"""Summarizes a recorded deal for display: the hands, who made trump, the tricks and the result."""
 
 from __future__ import annotations
 
@@ -19,15 +19,17 @@ Play = tuple[int, str | None]  # the seat, and its card if that is known
 
 @dataclass(frozen=True)
 class Trick:
+    """The cards of one trick in the order played, and the seat that won it if that is known."""
+
     plays: list[Play]
     winner: int | None
 
 
 @dataclass(frozen=True)
 class DealSummary:
-    """What a record leaves out is None, or missing from its hand."""
+    """What happened in a deal. Whatever its record leaves out is None, or missing from a hand."""
 
-    hands: list[list[str]]  # by seat, as they were played: the dealer's after the discard
+    hands: list[list[str]]  # by seat; the dealer's is as it was after the discard
     discard: str | None
     trump: str | None
     maker: int | None
@@ -37,45 +39,69 @@ class DealSummary:
 
 
 def summarize_deal(deal: RecordedDeal) -> DealSummary:
-    bids = [(seat, phase, bid) for seat, phase, bid in deal.moves if bid and " " in bid]
-    makers = [seat for seat, phase, _ in bids if phase != "defend"]
-    maker, trump = (makers[-1], bids[0][2][-1]) if bids else (None, None)
-    alone = [seat for seat, _, bid in bids if bid.startswith("alone")]
-    discard = next((card for _, phase, card in deal.moves if phase == "discard"), None)
-    plays = [(seat, card) for seat, phase, card in deal.moves if phase == "play"]
-    tricks = _tricks(plays, SEATS - len(alone), trump) if trump else []
-    order = trump or (deal.upcard or CARD_NAMES[0])[-1]
-    hands = [sorted_for(order, set(cards) - {discard or ""}) for cards in deal.cards]
+    """The summary of a deal, which may be unfinished or only partly recorded."""
+    trump = None
+    maker = None
+    discard = None
+    alone = []
+    plays = []
+    for seat, phase, action in deal.moves:
+        if phase == "play":
+            plays.append((seat, action))
+        elif phase == "discard":
+            discard = action
+        elif action is not None and action != "pass":
+            bid, trump = action.split()
+            if phase != "defend":
+                maker = seat  # A dealer who takes over replaces the first maker.
+            if bid == "alone":
+                alone.append(seat)
+
+    # Until there is a trump suit, the hands are sorted as if the upcard's suit were trump.
+    sorting_suit = trump or (deal.upcard or CARD_NAMES[0])[-1]
+    kept = [[card for card in set(cards) if card != discard] for cards in deal.cards]
+    hands = [sorted_for(sorting_suit, cards) for cards in kept]
+
     if maker is None or trump is None:
         result = "Thrown in" if deal.finished else "The record stops before a call"
-    else:
-        contract = f"{SEAT_NAMES[maker]} called {pretty(trump)}{' alone' * (maker in alone)}"
-        result = contract + _ending(deal, team_of(maker), tricks)
+        return DealSummary(hands, discard, trump, maker, alone, [], result)
+    tricks = _tricks(plays, SEATS - len(alone), trump)
+    call = f"{SEAT_NAMES[maker]} called {pretty(trump)}"
+    if maker in alone:
+        call += " alone"
+    result = call + _outcome_words(deal, team_of(maker), tricks)
     return DealSummary(hands, discard, trump, maker, alone, tricks, result)
 
 
 def _tricks(plays: list[Play], players: int, trump: str) -> list[Trick]:
-    def winner(start: int) -> int | None:
-        if start + players < len(plays):
-            return plays[start + players][0]
-        cards = {CARD_NAMES.index(card): seat for seat, card in plays[start:] if card}
-        best = next(iter(cards), 0)
-        for card in cards:
-            best = card if has(BEATERS[SUIT_LETTERS.index(trump), best], card) else best
-        return cards[best] if len(cards) == players else None
-
-    starts = range(0, len(plays), players)
-    return [Trick(plays[start : start + players], winner(start)) for start in starts]
+    tricks = []
+    for start in range(0, len(plays), players):
+        end = start + players
+        # The winner leads to the next trick, which tells who won even if a card is unknown.
+        winner = plays[end][0] if end < len(plays) else _winner(plays[start:], players, trump)
+        tricks.append(Trick(plays[start:end], winner))
+    return tricks
 
 
-def _ending(deal: RecordedDeal, makers: int, tricks: list[Trick]) -> str:
+def _winner(plays: list[Play], players: int, trump: str) -> int | None:
+    """The seat that wins a trick, or None unless all its cards are known."""
+    seats_by_card = {CARD_NAMES.index(card): seat for seat, card in plays if card}
+    if len(seats_by_card) != players:
+        return None
+    best, *later = seats_by_card
+    for card in later:
+        if has(BEATERS[SUIT_LETTERS.index(trump), best], card):
+            best = card
+    return seats_by_card[best]
+
+
+def _outcome_words(deal: RecordedDeal, makers: int, tricks: list[Trick]) -> str:
+    """The end of a sentence that begins with the maker's call."""
     if not deal.finished:
         return ", and the record stops"
     if deal.points[makers] <= 0:
         return " and was euchred"
     taken = sum(trick.winner is not None and team_of(trick.winner) == makers for trick in tricks)
-    return (
-        " and made a march"
-        if taken == TRICKS or deal.points[makers] > MADE_POINTS
-        else " and made it"
-    )
+    if taken == TRICKS or deal.points[makers] > MADE_POINTS:
+        return " and made a march"
+    return " and made it"

@@ -1,4 +1,7 @@
-"""The one judge behind hints, verdicts, advice, charts and reviews."""
+"""Evaluates each legal action of a position by rollouts, and says which are clearly worse.
+
+Hints, verdicts, advice, charts and reviews all come from here, so they agree with each other.
+"""
 
 import math
 import zlib
@@ -9,7 +12,8 @@ import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import candidates_of, lowest_equivalent
-from euchre_agents.search.lookahead import Lookahead, Trial
+from euchre_agents.search.lookahead import Lookahead
+from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env._support.bits import to_list
 from euchre_env.core.actions import ACTION_NAMES
 from euchre_env.core.engine import EUCHRE_POINTS, TRICKS_TO_MAKE
@@ -19,121 +23,142 @@ from euchre_env.view import Views
 from euchre_evaluation.matches.intervals import Estimate, Interval, Z
 
 DEFAULT_DEALS = 400
-# A cost is a mistake from so many points and standard errors on. The best of several noisy
-# figures looks better than it is, so this takes more than an interval that leaves out zero.
-LEAST_MISTAKE, CLEAR = 0.02, 2.5
-_DIGITS = 10  # what differs beyond these is rounding
+# An option is a mistake if it is behind the best by both of these. The best of several noisy
+# estimates looks better than it is, so the test is stricter than a 95% interval.
+_MISTAKE_POINTS = 0.02
+_MISTAKE_ERRORS = 2.5
+# Figures are rounded, so that floating-point noise does not tell equal options apart.
+_DECIMALS = 10
+_SIGNIFICANT_DIGITS = 8  # of the winning chance that one point is worth, however small that is
 
 
 @dataclass(frozen=True)
 class Option:
-    """What one action leads to. Each `_ci` is a 95% interval."""
+    """The estimated results of one action, for the team that takes it. A `_ci` is a 95% interval.
+
+    A march is all five tricks. The team that makes trump is euchred if it takes fewer than three.
+    """
 
     action: str
-    win_chance: float  # the team's, of winning the game
+    win_chance: float  # the chance of winning the game
     win_chance_ci: Interval
-    win_cost: float  # against the best option, on the same worlds
+    win_cost: float  # the best option's `win_chance` less this one's, on the same deals
     win_cost_ci: Interval
-    points: float  # the team's expected gain on the other in this hand
+    points: float  # the expected points in this hand, less the other team's
     points_ci: Interval
-    cost: float  # in points, against the best option; below 0 where that gives up points to win
+    cost: float  # the best option's `points` less this one's; below 0 if that gives up points
     cost_ci: Interval
-    march: float  # the chance that the team makes trump and takes every trick
-    euchre: float  # the chance that it makes trump and is euchred
-    they_march: float  # likewise for the other team
-    they_euchre: float
-    tied: bool  # with the best, within the noise; true of the best itself
-    alike: list[str]  # the other cards that play just as this one does
-    deals: int  # that it was played out on
+    march: float  # the chance that the team makes trump and marches
+    euchre: float  # the chance that the team makes trump and is euchred
+    they_march: float  # the chance that the other team makes trump and marches
+    they_euchre: float  # the chance that the other team makes trump and is euchred
+    tied: bool  # whether it is within the noise of the best option, as the best itself is
+    alike: list[str]  # the other cards that are equivalent to this one
+    deals: int  # the number of deals that it was rolled out on
 
 
 class Judge:
-    """Weighs a position's options on `deals` likely deals, which `network` plays out.
+    """Evaluates a position's options on up to `deals` likely deals, which `network` plays out.
 
-    Those deals follow from `seed` and the position alone, so a position always gets one verdict.
+    The deals depend only on `seed` and the position, so a position always gets the same verdict.
     """
 
     def __init__(self, network: Agent, deals: int = DEFAULT_DEALS, seed: int = 0) -> None:
-        self.lookahead, self.deals, self.seed = Lookahead(network), deals, checked_seed(seed)
+        self.lookahead = Lookahead(network)
+        self.deals = deals
+        self.seed = checked_seed(seed)
 
     def weigh(self, views: Views, threads: int = 1, margin: float = 0) -> list[Option]:
-        """The options in the first of `views`, the one likeliest to win the game first.
+        """The options in the first of `views`, from the likeliest to win the game to the least.
 
-        An option is tried on no more deals than bring its points within `margin`.
+        With a `margin`, an option's rollouts stop once its interval is within so many points.
         """
         require_turn(views[:1])
-        groups: dict[int, list[int]] = {}
+        equivalents: dict[int, list[int]] = {}
         for action in to_list(views.records["legal"][0]):
-            groups.setdefault(lowest_equivalent(views.records, action), []).append(action)
-        seed = child_seed(self.seed, zlib.crc32(repr(views[0].key).encode()))
-        belief = self.lookahead.believe(views.records, self.deals, seed, threads)
-        trial = self.lookahead.try_actions(belief, list(groups), threads, margin / Z)
-        return build_options(trial, groups, candidates_of(views.records[:1])[0])
+            equivalents.setdefault(lowest_equivalent(views.records, action), []).append(action)
+        position_hash = zlib.crc32(repr(views[0].key).encode())
+        seed = child_seed(self.seed, position_hash)
+        belief = self.lookahead.infer_belief(views.records, self.deals, seed, threads)
+        results = self.lookahead.evaluate(belief, list(equivalents), threads, margin / Z)
+        return build_options(results, equivalents, candidates_of(views.records[:1])[0])
 
 
-def build_options(trial: Trial, groups: Mapping[int, list[int]], sensible: Array) -> list[Option]:
-    """`groups` has the actions that were tried, each with all those that it stands for."""
-    chances, points, tried, scale = (
-        trial.win_offsets,
-        trial.points,
-        list(groups),
-        trial.equity.scale,
-    )
-    # The more nearly the game is decided, the smaller the chances that matter.
-    win_digits = max(_DIGITS, 8 + int(math.log10(scale)))
-    # Among options that win equally often, candidates come first, and then more points.
-    order = np.lexsort(
-        (-trial.mean(points)[0], ~sensible[tried], -trial.mean(chances)[0].round(win_digits))
-    )
+def build_options(
+    results: RolloutResults, equivalents: Mapping[int, list[int]], is_candidate: Array
+) -> list[Option]:
+    """One option for each action, the best first.
 
-    def estimates(
-        values: Array,
-        swing: float,
-        less: int | None = None,
-        digits: int = _DIGITS,
-        origin: float = 0,
-    ) -> list[Estimate]:
-        means, errors = trial.mean(values, less, swing)
-        means, errors = np.round((origin + means, errors), digits) + 0.0  # never -0
-        return list(map(Estimate.around, means.tolist(), (Z * errors).tolist()))
+    `equivalents` maps each action that was rolled out, in the order of `results`, to all the
+    actions that share its figures. `is_candidate` is bool `[ACTIONS]`.
+    """
+    actions = list(equivalents)
+    equity = results.equity
+    points = results.points
+    offsets = results.win_offsets
+    # The more nearly the game is decided, the smaller the differences in chance that matter.
+    win_decimals = max(_DECIMALS, _SIGNIFICANT_DIGITS + int(math.log10(equity.scale)))
 
-    swing = EUCHRE_POINTS
-    wins, win_costs = (
-        estimates(chances, swing / scale, digits=win_digits, origin=trial.equity.origin),
-        estimates(-chances, swing / scale, order[0], win_digits),
-    )
-    gains, costs = estimates(points, swing), estimates(-points, swing, order[0])
-    march, euchre = _endings(trial, trial.equity.team)
-    they_march, they_euchre = _endings(trial, 1 - trial.equity.team)
-    return [
-        Option(
-            action=ACTION_NAMES[action],
-            win_chance=wins[row].value,
-            win_chance_ci=wins[row].within(0, 1).ci,
-            win_cost=win_costs[row].value,
-            win_cost_ci=win_costs[row].ci,
-            points=gains[row].value,
-            points_ci=gains[row].ci,
-            cost=costs[row].value,
-            cost_ci=costs[row].ci,
-            march=march[row],
-            euchre=euchre[row],
-            they_march=they_march[row],
-            they_euchre=they_euchre[row],
-            tied=win_costs[row].value
-            < max(LEAST_MISTAKE / scale, CLEAR / Z * win_costs[row].margin),
-            alike=[ACTION_NAMES[other] for other in groups[tried[row]] if other != action],
-            deals=int(trial.tried[row]),
-        )
-        for row in order
-        for action in sorted(groups[tried[row]], key=lambda action: action != tried[row])
-    ]
+    # Among options that win equally often, candidates come first, and then those with more points.
+    mean_offsets, _ = results.estimate(offsets)
+    mean_points, _ = results.estimate(points)
+    order = np.lexsort((-mean_points, ~is_candidate[actions], -mean_offsets.round(win_decimals)))
+    best = order[0]
+
+    # A result that the sample missed is taken to be about a euchre away from the mean.
+    rare_chance = EUCHRE_POINTS / equity.scale
+    _, win_errors = results.estimate(offsets, None, rare_chance)
+    wins = _rounded(equity.origin + mean_offsets, win_errors, win_decimals)
+    win_costs = _rounded(*results.estimate(-offsets, best, rare_chance), win_decimals)
+    gains = _rounded(*results.estimate(points, None, EUCHRE_POINTS), _DECIMALS)
+    costs = _rounded(*results.estimate(-points, best, EUCHRE_POINTS), _DECIMALS)
+    march, euchre = _march_and_euchre_chances(results, equity.team)
+    they_march, they_euchre = _march_and_euchre_chances(results, 1 - equity.team)
+
+    options = []
+    for row in order:
+        noise = _MISTAKE_ERRORS / Z * win_costs[row].margin
+        tied = win_costs[row].value < max(_MISTAKE_POINTS / equity.scale, noise)
+        group = equivalents[actions[row]]
+        others = [action for action in group if action != actions[row]]
+        options += [
+            Option(
+                action=ACTION_NAMES[action],
+                win_chance=wins[row].value,
+                win_chance_ci=wins[row].within(0, 1).ci,
+                win_cost=win_costs[row].value,
+                win_cost_ci=win_costs[row].ci,
+                points=gains[row].value,
+                points_ci=gains[row].ci,
+                cost=costs[row].value,
+                cost_ci=costs[row].ci,
+                march=march[row],
+                euchre=euchre[row],
+                they_march=they_march[row],
+                they_euchre=they_euchre[row],
+                tied=tied,
+                alike=[ACTION_NAMES[other] for other in group if other != action],
+                deals=int(results.counts[row]),
+            )
+            for action in (actions[row], *others)
+        ]
+    return options
 
 
-def _endings(trial: Trial, team: int) -> tuple[list[float], list[float]]:
-    """For each action, the chances that `team` makes trump and marches, or is euchred."""
-    maker, tricks = trial.ends["maker"], trial.ends["tricks_won"]
-    making = (maker != NONE) & (maker % TEAMS == team)
-    march = trial.mean(making & (tricks[..., team] == TRICKS))[0]
-    euchre = trial.mean(making & (tricks[..., 1 - team] >= TRICKS_TO_MAKE))[0]
-    return march.round(_DIGITS).tolist(), euchre.round(_DIGITS).tolist()
+def _rounded(means: Array, errors: Array, decimals: int) -> list[Estimate]:
+    """Each mean with its 95% interval."""
+    means = means.round(decimals) + 0.0  # Adding zero turns -0.0 into 0.0.
+    margins = Z * errors.round(decimals)
+    return list(map(Estimate.around, means.tolist(), margins.tolist()))
+
+
+def _march_and_euchre_chances(
+    results: RolloutResults, team: int
+) -> tuple[list[float], list[float]]:
+    """For each action, the chances that `team` makes trump and marches, and that it is euchred."""
+    maker = results.endings["maker"]
+    tricks = results.endings["tricks_won"]
+    made_trump = (maker != NONE) & (maker % TEAMS == team)
+    march, _ = results.estimate(made_trump & (tricks[..., team] == TRICKS))
+    euchre, _ = results.estimate(made_trump & (tricks[..., 1 - team] >= TRICKS_TO_MAKE))
+    return march.round(_DECIMALS).tolist(), euchre.round(_DECIMALS).tolist()

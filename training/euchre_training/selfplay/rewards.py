@@ -1,7 +1,7 @@
-"""The reward that a run learns from: a built-in one, or a user's."""
+"""Reward functions for self-play, which give one number to each team at the end of a hand."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -14,40 +14,44 @@ from euchre_agents.match_equity import THEM, US, win_reward, win_table
 from euchre_agents.network.encoders.ranked import FAR_FROM_WINNING
 from euchre_env.core.engine import LONE_EUCHRE_POINTS
 from euchre_env.core.rules import MAX_LONE_MARCH_POINTS, Rules
-from euchre_env.core.state import NONE, STATE, TEAMS, Array
+from euchre_env.core.state import NONE, STATE, TEAMS
 from euchre_env.errors import EuchreError
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """Finished hands, each as one team sees it. Pairs are `[hands, 2]`: that team, the other."""
+    """Finished hands, each from one team's point of view.
 
-    points: Tensor  # pair: what the hand paid
-    needed: Tensor  # pair: points to go before the hand
-    tricks: Tensor  # pair
-    made_trump: Tensor  # bool pair
-    alone: Tensor  # bool pair
-    dealt: Tensor  # bool [hands]
-    makers_lose: Tensor  # bool [hands]: the rule
-    lone_march_points: Tensor  # [hands]: the rule
+    A pair is `[hands, 2]`, with that team at index `US` and the other at `THEM`.
+    """
+
+    points: Tensor  # pair: the points that the hand paid
+    needed: Tensor  # pair: the points still needed to win the game, before the hand
+    tricks: Tensor  # pair: the tricks won
+    made_trump: Tensor  # bool pair: whether the team chose the trump suit
+    alone: Tensor  # bool pair: whether one of the team played without a partner
+    dealt: Tensor  # bool [hands]: whether the dealer was on the team
+    makers_lose: Tensor  # bool [hands]: whether the rule `euchre_penalty` is `makers_lose`
+    lone_march_points: Tensor  # [hands]: the rule of that name
 
     @classmethod
     def of(cls, states: Tensor, teams: Tensor) -> "Outcome":
-        """From finished STATE records as bytes, and `[hands]` of teams."""
+        """The outcomes of finished STATE records, given as bytes, for the `[hands]` of `teams`."""
 
         def read(*path: str) -> Tensor:
             return field(Records(states, STATE), "current", *path)
 
         sides = torch.stack([teams, 1 - teams], 1)
-        points, maker = read("points").gather(1, sides), read("maker")[:, None]
+        points = read("points").gather(1, sides)
+        maker = read("maker")[:, None]
         score_before = read("score").gather(1, sides) - points
-        team_seats = (1 << sides) | (1 << (sides + TEAMS))
+        team_seats = (1 << sides) | (1 << (sides + TEAMS))  # Each team's two seats, as a bit set.
         return cls(
             points=points,
             needed=read("rules", "target_score")[:, None] - score_before,
             tricks=read("tricks_won").gather(1, sides),
             made_trump=(maker != NONE) & (maker % TEAMS == sides),
-            alone=read("sitting_out")[:, None] & team_seats != 0,
+            alone=(read("sitting_out")[:, None] & team_seats) != 0,
             dealt=read("dealer") % TEAMS == teams,
             makers_lose=read("rules", "makers_lose") != 0,
             lone_march_points=read("rules", "lone_march_points"),
@@ -58,6 +62,7 @@ RewardFunction = Callable[[Outcome], Tensor]
 
 
 def points(outcome: Outcome) -> Tensor:
+    """`[hands]`: the team's points less the other team's."""
     return (outcome.points[:, US] - outcome.points[:, THEM]).float()
 
 
@@ -74,24 +79,25 @@ def win(outcome: Outcome) -> Tensor:
 def _win_tables(device: torch.device) -> tuple[Tensor, Tensor]:
     """The chances and scales of `win_table`, stacked by `[makers_lose, lone_march_points - 1]`."""
     limit = FAR_FROM_WINNING + LONE_EUCHRE_POINTS
-    penalties = ("defenders_gain", "makers_lose")
-    tables = [
-        win_table(Rules(euchre_penalty=penalty, lone_march_points=march_points), limit, limit)
-        for penalty in penalties
-        for march_points in range(1, MAX_LONE_MARCH_POINTS + 1)
-    ]
-
-    def stacked(arrays: list[Array]) -> Tensor:
-        tensor = torch.tensor(np.array(arrays), dtype=torch.float32, device=device)
-        return tensor.unflatten(0, (len(penalties), MAX_LONE_MARCH_POINTS))
-
-    return stacked([table.chance for table in tables]), stacked([table.scale for table in tables])
+    chances = []
+    scales = []
+    for rules in (Rules(), Rules(euchre_penalty="makers_lose")):
+        tables = [
+            win_table(replace(rules, lone_march_points=march_points), limit, limit)
+            for march_points in range(1, MAX_LONE_MARCH_POINTS + 1)
+        ]
+        chances.append([table.chance for table in tables])
+        scales.append([table.scale for table in tables])
+    chance = torch.tensor(np.array(chances), dtype=torch.float32, device=device)
+    scale = torch.tensor(np.array(scales), dtype=torch.float32, device=device)
+    return chance, scale
 
 
 BUILT_IN_REWARDS: dict[str, RewardFunction] = {"win": win, "points": points}
 
 
 def load_reward(spec: str) -> RewardFunction:
+    """A built-in reward by its name, or a user's function, whose results are then checked."""
     if spec in BUILT_IN_REWARDS:
         return BUILT_IN_REWARDS[spec]
     function = load_object(spec)

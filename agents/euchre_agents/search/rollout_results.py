@@ -1,0 +1,101 @@
+"""The results of rolling actions out over a belief's worlds, with means and standard errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from euchre_agents.match_equity import MatchEquity
+from euchre_agents.search.beliefs import Belief
+from euchre_env._support.jit import entry_point
+from euchre_env.core.state import TEAMS, Array, ByTeam, record_dtype
+
+
+class Ending:
+    """The fields of a finished hand's view that give its result."""
+
+    points: ByTeam
+    tricks_won: ByTeam
+    maker: int
+
+
+ENDING = record_dtype(Ending)
+
+
+@dataclass(frozen=True)
+class RolloutResults:
+    """How the hand ended after each action in each world.
+
+    All actions share the same worlds, so much of the noise cancels in their differences. An action
+    may have been rolled out in only the first few worlds.
+    """
+
+    endings: Array  # ENDING [actions, worlds]
+    counts: Array  # [actions]: the number of worlds, from the first, that each was rolled out in
+    belief: Belief
+    equity: MatchEquity  # for the team that is to act
+
+    @classmethod
+    def empty(cls, belief: Belief, actions: int) -> "RolloutResults":
+        """Room for this many `actions`. The same seat must be to act in all the belief's worlds."""
+        return cls(
+            endings=np.zeros((actions, len(belief.states)), ENDING),
+            counts=np.zeros(actions, int),
+            belief=belief,
+            equity=MatchEquity(belief.states[0].current),
+        )
+
+    def record(self, finished: Array, rows: Array, worlds: Array) -> None:
+        """Store the `finished` STATE records as the endings at `[rows, worlds]`."""
+        _copy_endings(finished, rows, worlds, self.endings)
+
+    @property
+    def points(self) -> Array:
+        """`[actions, worlds]`: the team's points less the other team's."""
+        points = self.endings["points"]
+        team = self.equity.team
+        return np.asarray(points[..., team] - points[..., 1 - team], float)
+
+    @property
+    def rewards(self) -> Array:
+        """`[actions, worlds]`: the change in the team's chance of winning the game, in points."""
+        return self.equity.reward(self.endings["points"])
+
+    @property
+    def win_offsets(self) -> Array:
+        """`[actions, worlds]`: the team's chance of winning afterwards, less `equity.origin`."""
+        return self.equity.offset_after(self.endings["points"])
+
+    def estimate(
+        self, values: Array, baseline: int | None = None, rare_deviation: float = 0
+    ) -> tuple[Array, Array]:
+        """The weighted means of `[actions, worlds]` values and their standard errors, `[actions]`.
+
+        Given the row of a `baseline` action, both are of the paired differences from that action.
+        A few worlds may all agree by chance, so each error allows for one more world whose value
+        is `rare_deviation` away from the mean.
+        """
+        _, weights, variance_weights = self.belief
+        rolled_out = np.arange(len(weights)) < self.counts[:, None]
+        # This factor makes the weights add up to 1 over the worlds that an action was tried in.
+        normalizer = rolled_out / (rolled_out @ weights)[:, None]
+        means = (normalizer * values) @ weights
+        deviations = normalizer * (values - means[:, None])
+        if not rolled_out.all():
+            # Even of an exact belief, a prefix is only a sample.
+            variance_weights = np.maximum(variance_weights, weights**2)
+        rare_variance = (normalizer[:, 0] * rare_deviation) ** 2 * variance_weights.max()
+        if baseline is not None:
+            means = means - means[baseline]
+            deviations = deviations - deviations[baseline]
+            rare_variance[baseline] = 0
+        return means, np.sqrt(deviations**2 @ variance_weights + rare_variance)
+
+
+@entry_point
+def _copy_endings(finished: Array, rows: Array, worlds: Array, endings: Array) -> None:
+    for table, state in enumerate(finished):
+        ending = endings[rows[table], worlds[table]]
+        ending.maker = state.current.maker
+        for team in range(TEAMS):
+            ending.points[team] = state.current.points[team]
+            ending.tricks_won[team] = state.current.tricks_won[team]
