@@ -5,6 +5,7 @@ import re
 import pytest
 
 from euchre_agents import Playout, make
+from euchre_app.reports.coaching import show_advice
 from euchre_app.web.game import GameInProgress, Setup
 from euchre_env import EuchreError, GameRecord, Rules, Table, Views
 from euchre_env.records import RecordedDeal
@@ -12,7 +13,8 @@ from euchre_evaluation import advise, chart, review, summarize
 from euchre_evaluation.coach.deal_summary import summarize_deal
 from euchre_evaluation.coach.decision import judge_decision
 from euchre_evaluation.coach.judge import Judge
-from euchre_evaluation.coach.move_parser import parse_place, read_position
+from euchre_evaluation.coach.move_parser import parse_place
+from euchre_evaluation.coach.position import place_of, read_position
 from tests.helpers import SOUTH_MARCHES, play_out, positions
 
 HAND = "JH 9H AS 10s 9d"
@@ -29,18 +31,16 @@ def test_any_position_can_be_typed():
         known = [
             action for (seat, phase, _), action in moves if phase != "discard" or seat == view.seat
         ]
-        score = view.score[:: -1 if view.seat % 2 else 1]
-        place = (view.seat - view.dealer - 1) % 4 + 1
+        score = view.score[::-1] if view.seat % 2 else view.score
+        place = place_of(view.seat, view.dealer)
         typed = read_position(
             table.deal.hands[view.seat], view.upcard, place, ", ".join(known), score, view.rules
         )
         seen = Views(typed.views)[0]
-        assert (seen.hand, seen.legal, seen.discard, typed.history) == (
-            view.hand,
-            view.legal,
-            view.discard,
-            known,
-        )
+        assert seen.hand == view.hand
+        assert seen.legal == view.legal
+        assert seen.discard == view.discard
+        assert typed.history == known
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,97 @@ def test_a_history_as_people_type_it(history):
 )
 def test_bids_as_people_type_them(history, last):
     assert read(history, place=1).history[-1] == last
+
+
+TAKE_OVER = {"dealer_may_take_over": True}
+DEFEND = {"defend_alone": True}
+
+
+@pytest.mark.parametrize("comma", [", ", " "])
+@pytest.mark.parametrize(
+    ("rules", "place", "history", "actions"),
+    [
+        ({}, 1, "pass, order, pick up", "pass, call H"),
+        ({}, 4, "pass, order, pick up", "pass, call H"),
+        ({}, 4, "call hearts, picks it up, 9d, 9c, tc, jc", "call H, 9D, 9C, TC, JC"),
+        ({}, 1, "order, alone, pick up", "alone H"),
+        ({}, 1, "p, p, p, order, pick up, alone", "pass, pass, pass, alone H"),
+        ({"canadian_loner": True}, 1, "pass, order, alone", "pass, alone H"),
+        (TAKE_OVER, 1, "order, takes over", "call H, alone H"),
+        (TAKE_OVER, 1, "call H, alone H", "call H, alone H"),
+        (TAKE_OVER, 1, "order, takes over, pick up", "call H, alone H"),
+        (TAKE_OVER, 1, "order, pick up, alone", "call H, alone H"),
+        (TAKE_OVER, 1, "order, pick up", "call H, pass"),
+        (TAKE_OVER, 1, "order, pass, pick up", "call H, pass"),
+        (TAKE_OVER, 1, "order alone", "alone H"),
+        (TAKE_OVER, 1, "order (alone)", "alone H"),
+        (DEFEND, 1, "order, alone, defend alone", "alone H, alone H"),
+        (DEFEND, 1, "order alone, alone", "alone H, alone H"),
+        (DEFEND, 1, "order alone, pick up, pass, defends alone", "alone H, pass, alone H"),
+        (TAKE_OVER | DEFEND, 1, "order, takes over, defend alone", "call H, alone H, alone H"),
+    ],
+)
+def test_what_follows_a_call_reads_the_same_without_commas(rules, place, history, actions, comma):
+    assert ", ".join(read(history.replace(", ", comma), place, **rules).history) == actions
+
+
+def test_an_alone_after_a_comma_is_the_dealers_if_the_dealer_is_asked():
+    assert read("order, alone", 1, **TAKE_OVER).history == ["call H", "alone H"]
+
+
+@pytest.mark.parametrize("comma", [", ", " "])
+@pytest.mark.parametrize(
+    ("rules", "history", "reason"),
+    [
+        ({}, "order, takes over", "move 2 .* rule dealer_may_take_over"),
+        (DEFEND, "takes over", "rule dealer_may_take_over"),
+        ({}, "order, pick up, alone", "rule dealer_may_take_over"),
+        ({}, "call H, alone H", "rule dealer_may_take_over"),
+        ({}, "pass, order, defend alone", "move 3 .* rule defend_alone"),
+        (TAKE_OVER, "pass, order, defend alone", "rule defend_alone"),
+        ({}, "order alone, alone", "rule defend_alone"),
+        (DEFEND, "pass, order, defend alone", "against a maker who goes alone"),
+        (DEFEND, "defend alone", "against a maker who goes alone"),
+        (DEFEND, "alone, pass, pass, defend alone", "bidding is over"),
+        (DEFEND, "alone, 9c", "second seat is asked whether to defend alone"),
+        (TAKE_OVER, "takes over", "only right after another seat orders up"),
+        (TAKE_OVER, "order alone, takes over", "only right after another seat orders up"),
+        (TAKE_OVER, "p, p, p, pick up, takes over", "only right after another seat orders up"),
+        (TAKE_OVER, "order, takes over in spades", "hearts are already trump"),
+        (TAKE_OVER, "order, jh", "asked whether to take over"),
+        ({}, "order, order", "bidding is over"),
+        ({}, "p, order alone, pick up", "the dealer sits out"),
+        ({}, "p, p, p, p, call spades, pick up", "turned down"),
+        ({}, "order, jh, pick up", "already picked"),
+    ],
+)
+def test_what_cannot_follow_a_call_is_refused_without_commas_too(rules, history, reason, comma):
+    with pytest.raises(EuchreError, match=reason):
+        read(history.replace(", ", comma), 1, **rules)
+
+
+def test_advice_says_who_did_what(capsys):
+    history = "pass order takes over defend alone"
+    rules = Rules(**TAKE_OVER, **DEFEND)
+    advice = advise(HAND, "AH", 1, history=f"{history} as 9s", rules=rules, score=(3, 5), deals=2)
+    answer = advice.to_dict()
+    assert answer["maker"] == 4
+    assert [(move["position"], move["phase"], move["action"]) for move in answer["moves"]] == [
+        (1, "bid", "pass"),
+        (2, "bid", "call H"),
+        (4, "take_over", "alone H"),
+        (4, "discard", None),
+        (1, "defend", "alone H"),
+        (1, "play", "AS"),
+        (4, "play", "9S"),
+    ]
+    show_advice(advice)
+    assert capsys.readouterr().out.splitlines()[:3] == [
+        "You are first seat and hold TS 9D 9H JH. The upcard is AH. Your team has 3 and theirs 5.",
+        "Bidding: first seat (you) passes, second seat calls hearts, the dealer takes over and "
+        "goes alone, the dealer picks up AH and discards a card, first seat (you) defends alone.",
+        "Trick 1: first seat (you) AS, the dealer 9S.",
+    ]
 
 
 def test_bowers_by_name_and_places_in_words():
@@ -115,15 +206,15 @@ def test_advice_on_a_card_shows_what_plays_alike_and_keeps_its_margin():
     options = advise("JH 9H AS 10s 9d", "AH", "dealer", history=f"p p p {history}").options
     assert [(option.action, option.tied) for option in options] == [("AS", True), ("TS", False)]
     assert 0.03 < max(o.points_ci[1] - o.points for o in options) <= 0.04
-    lead = {
-        o.action: o for o in advise("JH JD KS QS 9S", "AH", 1, history="order", deals=50).options
-    }
+    options = advise("JH JD KS QS 9S", "AH", 1, history="order", deals=50).options
+    lead = {option.action: option for option in options}
     assert [lead[card].alike for card in ("JH", "KS", "9S")] == [["JD"], ["QS"], []]
     assert lead["KS"].points == lead["QS"].points
 
 
 def test_the_judges_own_game_has_hardly_a_mistake_under_another_seed():
-    player, critic = (Judge(make("champion"), 100, seed) for seed in (1, 2))
+    player = Judge(make("champion"), 100, seed=1)
+    critic = Judge(make("champion"), 100, seed=2)
     verdicts = []
     for game in range(16):
         table = Table(seed=0, game=game)
@@ -138,20 +229,21 @@ def test_the_judges_own_game_has_hardly_a_mistake_under_another_seed():
 
 
 def test_the_hint_the_verdict_and_the_review_never_disagree():
-    sitting = GameInProgress(Setup(["heuristic"] * 3, rules={"dealer_may_take_over": True}, seed=5))
+    game = GameInProgress(Setup(["heuristic"] * 3, rules={"dealer_may_take_over": True}, seed=5))
     hints = []
     for follow in (True, False):
-        while not (state := sitting.state())["result"]:
-            if not state["legal"]:
-                sitting.advance()
+        while not game.state()["result"]:
+            if not game.state()["legal"]:
+                game.advance()
                 continue
-            options = sitting.hint()["options"]
-            hints += [options] * (len(options) > 1)
-            sitting.act(options[0 if follow else -1]["action"])
-        verdict = sitting.costliest_move()
+            options = game.hint()["options"]
+            if len(options) > 1:
+                hints.append(options)
+            game.act(options[0 if follow else -1]["action"])
+        verdict = game.costliest_move()
         assert (verdict is None) == follow
-        sitting.next_hand()
-    deals = review(sitting.finished_hands()).to_dict(0)["deals"]
+        game.next_hand()
+    deals = review(game.finished_hands()).to_dict(0)["deals"]
     own = [
         sorted((d for d in deal["decisions"] if d["seat"] == 0), key=lambda d: d["move"])
         for deal in deals
@@ -188,18 +280,20 @@ def test_a_mistake_has_a_reason_and_the_summary_adds_games_up():
     assert summarize([review(game_of([blunder], ["x"] * 4), deals=2)])[1].player == "West"
 
 
-def test_a_story_agrees_with_the_table():
-    finish, endings = Playout("novice"), set()
+def test_a_deal_summary_agrees_with_the_table():
+    finish = Playout("novice")
+    endings = set()
     for table in map(finish, positions(400)):
-        story, view = summarize_deal(RecordedDeal.of(table, 0)), table.view()
-        won = [sum(trick.winner % 2 == team for trick in story.tricks) for team in (0, 1)]
-        assert (story.maker, story.trump, won) == (view.maker, view.trump, view.tricks_won)
-        for trick in story.tricks:
-            assert all(card in story.hands[seat] for seat, card in trick.plays)
-        assert list(map(len, story.hands)) == [5] * 4
+        summary = summarize_deal(RecordedDeal.of(table, 0))
+        view = table.view()
+        won = [sum(trick.winner % 2 == team for trick in summary.tricks) for team in (0, 1)]
+        assert (summary.maker, summary.trump, won) == (view.maker, view.trump, view.tricks_won)
+        for trick in summary.tricks:
+            assert all(card in summary.hands[seat] for seat, card in trick.plays)
+        assert list(map(len, summary.hands)) == [5] * 4
         taken = None if view.maker is None else won[view.maker % 2]
         words = {None: "Thrown in", 3: "made it", 4: "made it", 5: "march"}.get(taken, "euchred")
-        assert story.result.endswith(words)
+        assert summary.result.endswith(words)
         endings.add(words)
     assert len(endings) >= 3
 
