@@ -3,7 +3,6 @@
 A built-in network opens without torch.
 """
 
-import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,6 +16,7 @@ from euchre_agents.external.trust import require_trust
 from euchre_agents.network.agent import CompiledAgent, NetworkAgent
 from euchre_agents.network.architecture import BUILT_IN, MAX_DEPTH, MAX_WIDTH, Architecture
 from euchre_agents.network.encoders.catalogue import Inputs
+from euchre_agents.network.fingerprints import built_in_fingerprint, user_fingerprint
 from euchre_env import __version__
 from euchre_env._support.files import read_bytes, write_atomically
 from euchre_env._support.validation import first_problem
@@ -121,11 +121,17 @@ class StoredNetwork:
     def agent(self, name: str) -> NetworkAgent:
         if self.architecture.network in BUILT_IN:
             arrays = self._built_in_arrays()
-            return CompiledAgent(self.architecture, arrays, name, _fingerprint(arrays))
+            fingerprint = built_in_fingerprint(self.architecture, arrays)
+            return CompiledAgent(self.architecture, arrays, name, fingerprint)
         from euchre_agents.network.torch_agent import TorchAgent
 
         model = self.model()
-        return TorchAgent(model, name, _fingerprint(model.arrays()))
+        declared = getattr(model.module, "fingerprint", None)
+        agent = TorchAgent(
+            model, name, user_fingerprint(self.architecture, model.arrays(), declared)
+        )
+        agent.declares_fingerprint = agent.fingerprint is not None
+        return agent
 
     def model(self) -> "Model":
         from euchre_agents.network.models import Model
@@ -171,7 +177,3 @@ def save_network(path: Path, model: "Model", rules: Rules, hands: int) -> None:
         **vars(model.architecture),
     )
     write_tensors(path, model.module.state_dict(), description.model_dump())
-
-
-def _fingerprint(arrays: Mapping[str, Array]) -> str:
-    return hashlib.sha256(b"".join(arrays[name].tobytes() for name in sorted(arrays))).hexdigest()

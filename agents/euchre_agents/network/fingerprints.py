@@ -1,0 +1,46 @@
+"""Content hashes of networks, by which a stored result is known to belong to the same player."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from euchre_agents.network.architecture import MLP, SCORER, Architecture
+from euchre_env.core.state import Array
+
+# With these values of `candidates`, a network's fingerprint is the hash of its weights alone. They
+# are those of champion-v1 and champion-v2, whose fingerprints are published.
+_USUAL_CANDIDATES = {MLP: False, SCORER: True}
+
+
+def built_in_fingerprint(architecture: Architecture, weights: Mapping[str, Array]) -> str:
+    """The SHA-256 of everything that decides a built-in network's play.
+
+    That is the weights and the setting `candidates`. The rest of the architecture follows from the
+    names and shapes of the weights.
+    """
+    if architecture.candidates == _USUAL_CANDIDATES[architecture.network]:
+        return _hash_weights(weights)
+    return _hash_weights(weights, header=json.dumps(asdict(architecture)))
+
+
+def user_fingerprint(
+    architecture: Architecture, weights: Mapping[str, Array], declared: object
+) -> str | None:
+    """The SHA-256 of a user's network, or None unless `declared` is a string.
+
+    A checkpoint does not contain the network's code, which may have changed since. Only its author
+    can vouch for it, through the module's attribute `fingerprint`, which is passed as `declared`.
+    """
+    if not isinstance(declared, str):
+        return None
+    layout = {name: (array.dtype.name, array.shape) for name, array in weights.items()}
+    header = json.dumps([declared, asdict(architecture), layout], sort_keys=True)
+    return _hash_weights(weights, header)
+
+
+def _hash_weights(weights: Mapping[str, Array], header: str = "") -> str:
+    digest = hashlib.sha256(header.encode())
+    for name in sorted(weights):
+        digest.update(weights[name].tobytes())
+    return digest.hexdigest()

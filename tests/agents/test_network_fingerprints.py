@@ -1,0 +1,117 @@
+"""A checkpoint's fingerprint changes whenever its play may change."""
+
+import itertools
+from dataclasses import replace
+
+import pytest
+import torch
+
+from euchre_agents import make
+from euchre_agents.network.architecture import Architecture
+from euchre_agents.network.checkpoint import save_network
+from euchre_agents.network.models import Model
+from euchre_env import Rules, Views
+from tests.helpers import FIXTURES, positions
+
+USER_NETWORKS = """
+import os
+
+from torch import nn
+
+class Undeclared(nn.Linear):
+    pass
+
+class NotAString(nn.Linear):
+    fingerprint = object()
+
+class Declared(nn.Linear):
+    def __init__(self, inputs, outputs):
+        super().__init__(inputs, outputs)
+        self.fingerprint = os.environ["NETWORK_VERSION"]
+
+class Renamed(Declared):
+    pass
+"""
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """A function that saves a new network as a checkpoint, and returns it loaded as an agent."""
+    paths = (tmp_path / f"{number}.safetensors" for number in itertools.count())
+
+    def save_and_load(architecture, seed=0):
+        torch.manual_seed(seed)
+        path = next(paths)
+        save_network(path, Model(architecture), Rules(), hands=0)
+        return make(path)
+
+    return save_and_load
+
+
+@pytest.fixture(scope="module")
+def user_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("code") / "fingerprinted_networks.py"
+    path.write_text(USER_NETWORKS)
+    return path
+
+
+@pytest.fixture
+def user_network(user_file, monkeypatch):
+    """A function that trusts one class of `USER_NETWORKS`, and returns its architecture."""
+    monkeypatch.setenv("NETWORK_VERSION", "1")
+
+    def architecture(name):
+        monkeypatch.setenv("EUCHRE_TRUST_CODE", f"{user_file}:{name}")
+        return Architecture(f"{user_file}:{name}", "ranked", 16, 1, candidates=True)
+
+    return architecture
+
+
+@pytest.mark.parametrize("network", ["scorer", "mlp"])
+def test_equal_weights_that_play_differently_have_different_fingerprints(network, saved):
+    restricted = saved(Architecture(network, "ranked", 16, 1, candidates=True))
+    unrestricted = saved(Architecture(network, "ranked", 16, 1, candidates=False))
+    views = Views.of([table.view() for table in positions(100)])
+    assert restricted.weights.tobytes() == unrestricted.weights.tobytes()
+    assert restricted.act(views).tolist() != unrestricted.act(views).tolist()
+    assert restricted.fingerprint != unrestricted.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("spec", "fingerprint"),
+    [
+        ("champion-v1", "8df00513b3fd"),
+        ("champion-v2", "5122172e6693"),
+        (FIXTURES / "run", "6292853f9097"),
+        (FIXTURES / "run-2", "4dd3f757ff5a"),
+    ],
+    ids=["champion-v1", "champion-v2", "mlp of format 1", "default scorer"],
+)
+def test_released_fingerprints_are_unchanged(spec, fingerprint):
+    agent = make(spec)
+    assert agent.fingerprint.startswith(fingerprint)
+    assert not agent.declares_fingerprint
+
+
+@pytest.mark.parametrize("name", ["Undeclared", "NotAString"])
+def test_a_users_network_has_no_fingerprint_unless_it_declares_a_string(name, saved, user_network):
+    assert saved(user_network(name)).fingerprint is None
+
+
+def test_a_declared_fingerprint_covers_the_code_name_architecture_and_weights(
+    saved, user_network, monkeypatch
+):
+    architecture = user_network("Declared")
+    original = saved(architecture)
+    assert original.declares_fingerprint
+    assert original.fingerprint == saved(architecture).fingerprint
+
+    agents = [
+        original,
+        saved(architecture, seed=1),
+        saved(replace(architecture, candidates=False)),
+        saved(user_network("Renamed")),
+    ]
+    monkeypatch.setenv("NETWORK_VERSION", "2")
+    agents.append(saved(user_network("Declared")))
+    assert len({agent.fingerprint for agent in agents}) == len(agents)
