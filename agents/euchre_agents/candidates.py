@@ -1,4 +1,9 @@
-"""The actions worth considering. Networks, their trainer and the search choose among these."""
+"""Action pruning. The candidates are the legal actions that are worth considering.
+
+Equivalent cards are merged, as in double-dummy solvers for bridge, and actions that are almost
+always dominated are dropped. Networks, their trainer and the search choose among the rest.
+Sets of cards and of actions are the bits of one integer.
+"""
 
 import numpy as np
 
@@ -17,87 +22,108 @@ from euchre_env.core.engine import (
 )
 from euchre_env.core.state import DEFEND, DISCARD, PLAY, SEATS, Array, ViewRecord
 
-MAX_LEGAL = 7  # in round two: a pass, three calls and three lone calls
+MAX_LEGAL = 7  # The second round of bidding offers a pass, three calls and three lone calls.
 
 
 @inlined
 def is_bidding(view: ViewRecord) -> bool:
-    """Whether the choice is one of bids rather than of cards."""
+    """Whether the seat chooses a bid, rather than a card to play or to discard."""
     return view.phase != PLAY and view.phase != DISCARD
 
 
 @jitable
 def candidates(view: ViewRecord) -> int:
-    """The legal actions, less those that another one plays alike or makes pointless."""
+    """The set of legal actions, less those that are equivalent to another one or dominated."""
     if is_bidding(view):
-        return _sensible_bids(view)
+        return _candidate_bids(view)
     if view.phase == DISCARD:
-        return _lowest_of_runs(view.trump, view.legal, 0)
+        return _lowest_in_each_suit(view.trump, view.legal)
     if not view.trick_size:
-        return _lowest_of_runs(view.trump, view.legal, _cards_that_may_appear(view))
+        return _lowest_in_each_sequence(view.trump, view.legal, _cards_others_may_hold(view))
+
     winners = view.legal & BEATERS[view.trump, view.winning_card]
-    losers = _lowest_of_runs(view.trump, view.legal & ~winners, 0)
+    lowest_losers = _lowest_in_each_suit(view.trump, view.legal & ~winners)
     if not plays_last(view):
-        return losers | _lowest_of_runs(view.trump, winners, _cards_that_may_appear(view))
-    cheapest = _lowest_of_runs(view.trump, winners, 0)
-    return cheapest if cheapest and _must_take_trick(view) else cheapest | losers
+        separators = _cards_others_may_hold(view)
+        return lowest_losers | _lowest_in_each_sequence(view.trump, winners, separators)
+
+    lowest_winner = _lowest_in_each_suit(view.trump, winners)
+    if lowest_winner and _must_take_trick(view):
+        return lowest_winner
+    return lowest_winner | lowest_losers
 
 
 @entry_point
 def candidates_of(views: Array) -> Array:
-    """bool `[views, ACTIONS]`."""
-    marks = np.zeros((len(views), ACTIONS), np.bool_)
+    """The mask of the candidates of each VIEW record, as bool `[views, ACTIONS]`."""
+    masks = np.zeros((len(views), ACTIONS), np.bool_)
     for row, view in enumerate(views):
-        options = candidates(view)
+        kept = candidates(view)
         for action in range(ACTIONS):
-            marks[row, action] = has(options, action)
-    return marks
+            masks[row, action] = has(kept, action)
+    return masks
 
 
 @entry_point
 def lowest_equivalent(views: Array, action: int) -> int:
-    """In the first of `views`: the lowest legal card that plays just as `action` does."""
+    """The lowest legal card that is equivalent to `action` in `views[0]`, or a bid unchanged."""
     view = views[0]
     if is_bidding(view):
         return action
-    dividers = _cards_that_may_appear(view) | (bit(view.winning_card) if view.trick_size else 0)
-    lowest_of_runs = _lowest_of_runs(view.trump, view.legal, dividers)
-    return strongest(
-        view.trump, lowest_of_runs & (outranks(view.trump, action, view.legal) | bit(action))
-    )
+    winning_card = bit(view.winning_card) if view.trick_size else 0
+    separators = _cards_others_may_hold(view) | winning_card
+    sequence_starts = _lowest_in_each_sequence(view.trump, view.legal, separators)
+    no_higher = outranks(view.trump, action, view.legal) | bit(action)
+    return strongest(view.trump, sequence_starts & no_higher)
 
 
 @inlined
 def allowed_actions(view: ViewRecord, only_candidates: bool) -> int:
+    """The set of candidates, or of all legal actions."""
     return candidates(view) if only_candidates else view.legal
 
 
 @inlined
-def _sensible_bids(view: ViewRecord) -> int:
-    """Nobody goes alone for more points than win the game."""
+def _candidate_bids(view: ViewRecord) -> int:
+    """The legal bids, less those that go alone for more points than the team needs to win."""
     needed = points_needed(view, team_of(view.seat))
     if view.phase == DEFEND and needed <= EUCHRE_POINTS and not view.rules.makers_lose:
         return bit(PASS)
-    with_partner = (view.legal >> CALL) & ALL_SUITS
-    return view.legal & ~(with_partner << ALONE) if needed <= MARCH_POINTS else view.legal
+    if needed > MARCH_POINTS:
+        return view.legal
+    # Where the rules allow a suit to be called only alone, that lone call stays.
+    suits_callable_with_partner = (view.legal >> CALL) & ALL_SUITS
+    return view.legal & ~(suits_callable_with_partner << ALONE)
+
+
+@inlined
+def _lowest_in_each_suit(trump: int, cards: int) -> int:
+    return _lowest_in_each_sequence(trump, cards, 0)
 
 
 @jitable
-def _lowest_of_runs(trump: int, cards: int, dividers: int) -> int:
-    """Of each run of `cards` in one suit that none of `dividers` splits, the lowest."""
-    kept, rest = cards, cards
-    while rest:
-        card, rest = lowest(rest), without_lowest(rest)
-        lower = outranks(trump, card, cards)
-        while lower:
-            if not outranked_by(trump, lowest(lower), outranks(trump, card, dividers)):
+def _lowest_in_each_sequence(trump: int, cards: int, separators: int) -> int:
+    """The set that has the lowest card of each sequence in `cards`.
+
+    Two cards of a suit are in one sequence if none of `separators` ranks between them.
+    """
+    kept = cards
+    remaining = cards
+    while remaining:
+        card = lowest(remaining)
+        remaining = without_lowest(remaining)
+        lower_cards = outranks(trump, card, cards)
+        while lower_cards:
+            lower_separators = outranks(trump, card, separators)
+            between = outranked_by(trump, lowest(lower_cards), lower_separators)
+            if not between:
                 kept &= ~bit(card)
-            lower = without_lowest(lower)
+            lower_cards = without_lowest(lower_cards)
     return kept
 
 
 @inlined
-def _cards_that_may_appear(view: ViewRecord) -> int:
+def _cards_others_may_hold(view: ViewRecord) -> int:
     cards = 0
     for distance in range(1, SEATS):
         cards |= may_hold(view, (view.seat + distance) % SEATS)
@@ -106,9 +132,11 @@ def _cards_that_may_appear(view: ViewRecord) -> int:
 
 @inlined
 def _must_take_trick(view: ViewRecord) -> bool:
-    """Whether leaving this trick to the side that is winning it would settle the hand for them."""
-    us = team_of(view.seat)
-    decisive = (
-        view.tricks_won[1 - us] >= TRICKS_TO_MAKE - 1 or view.tricks_won[us] >= TRICKS_TO_MAKE
-    )
-    return team_of(view.winning_seat) != us and decisive
+    """Whether the opponents are winning a trick that would decide the hand in their favour.
+
+    It would be their third trick, or it would end our chance of a march, which is all five tricks.
+    """
+    our_team = team_of(view.seat)
+    is_their_third = view.tricks_won[1 - our_team] >= TRICKS_TO_MAKE - 1
+    only_march_is_open = view.tricks_won[our_team] >= TRICKS_TO_MAKE
+    return team_of(view.winning_seat) != our_team and (is_their_third or only_march_is_open)

@@ -1,1 +1,1 @@
-"""Running the same kernels over torch tensors on a CPU or a GPU."""
+"""Running the same compiled kernels over torch tensors on a CPU or a GPU."""

@@ -1,4 +1,4 @@
-"""A trained network as an agent."""
+"""A trained network as an agent: its greedy policy, and its estimates of advantages and values."""
 
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -9,71 +9,90 @@ import numpy as np
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import MAX_LEGAL, allowed_actions
 from euchre_agents.network.architecture import Architecture
-from euchre_agents.network.compiled import WORKSPACE, best_action, judge_action, pack, run_trunk
-from euchre_agents.network.kernels import list_options
+from euchre_agents.network.compiled import WORKSPACE, best_action, estimate_action, run_trunk
+from euchre_agents.network.kernels import list_actions
+from euchre_agents.network.packing import pack
 from euchre_env._support.bits import has, size
 from euchre_env._support.jit import entry_point
 from euchre_env.core.actions import ACTIONS
 from euchre_env.core.state import NONE, Array
 from euchre_env.view import Views
 
-SOFTNESS = 0.05  # points: the temperature of `probabilities`
-LEAST_COST = 1e-4  # keeps the action that it takes ahead of one that plays alike
+DEFAULT_TEMPERATURE = 0.05  # points
+# Every other action's advantage is at least this many points below that of the action taken, so
+# that the highest advantage always identifies it.
+LEAST_COST = 1e-4
 
 T = TypeVar("T")
 
 
 class Estimates(NamedTuple, Generic[T]):
-    """A network's opinion of some actions in each view. Only differences within a row count."""
+    """A network's outputs for a list of actions in each view. A slot is a position in that list.
 
-    scores: T  # [views, actions]: it takes the highest
-    points: T  # [views, actions]
-    values: T  # [views]: the reward that the seat to act expects from this hand
+    `scores` and `points` are meaningful only as differences within one view.
+    """
+
+    scores: T  # [views, slots]: the network takes the action with the highest score.
+    points: T  # [views, slots]: each action's value, in points.
+    values: T  # [views]: the reward that the seat to act expects from this hand.
 
 
 class NetworkAgent(Agent):
-    """Takes the action that its network likes best, and gives its numbers."""
+    """An agent that takes the action that its network scores highest, and reports its estimates."""
 
     batch_size = 2048
     thread_safe = True
 
     def __init__(self, architecture: Architecture, name: str, fingerprint: str | None) -> None:
-        self.architecture, self.name, self.fingerprint = architecture, name, fingerprint
+        self.architecture = architecture
+        self.name = name
+        self.fingerprint = fingerprint
 
     @abstractmethod
     def estimate(self, views: Array, actions: Array) -> Estimates[Array]:
-        """For VIEW records, and int8 `[views, slots]` of legal actions padded with NONE."""
+        """The network's raw outputs for `Views.records` and a list of legal actions in each.
+
+        `actions` is int8 `[views, slots]`, and -1 marks an empty slot.
+        """
 
     def advantages(self, views: Views) -> Array:
-        """`[views, ACTIONS]`: what each action costs against the best, as a number of points up
-        to 0; -inf where it is not legal."""
-        return self._judge(views)[0]
+        """Each action's value less that of the action taken, in points, as `[views, ACTIONS]`.
+
+        It is 0 for the action taken, negative for the other legal ones, and -inf for the rest.
+        """
+        advantages, _ = self._advantages_and_values(views)
+        return advantages
 
     def action_values(self, views: Views) -> Array:
-        """`[views, ACTIONS]`: `values` plus `advantages`."""
-        advantages, values = self._judge(views)
+        """The Q-values, which are `values` plus `advantages`, as `[views, ACTIONS]`."""
+        advantages, values = self._advantages_and_values(views)
         return advantages + values[:, None]
 
-    def probabilities(self, views: Views, temperature: float = SOFTNESS) -> Array:
-        """`[views, ACTIONS]`: the softmax of `advantages / temperature`."""
-        odds = np.exp(self.advantages(views) / temperature)
-        return odds / odds.sum(1, keepdims=True)  # type: ignore[no-any-return]
+    def probabilities(self, views: Views, temperature: float = DEFAULT_TEMPERATURE) -> Array:
+        """The softmax of `advantages / temperature`, as `[views, ACTIONS]`.
+
+        The temperature is in points, and is 0.05 by default.
+        """
+        weights = np.exp(self.advantages(views) / temperature)
+        return weights / weights.sum(1, keepdims=True)  # type: ignore[no-any-return]
 
     def values(self, views: Views) -> Array:
-        """`[views]`: the reward that the seat to act expects from this hand."""
+        """The reward that the seat to act expects from this hand, as `[views]`."""
         require_turn(views)
-        return self.estimate(views.records, np.full((len(views), 1), NONE, np.int8)).values
+        no_actions = np.full((len(views), 1), NONE, np.int8)
+        return self.estimate(views.records, no_actions).values
 
-    def _judge(self, views: Views) -> tuple[Array, Array]:
+    def _advantages_and_values(self, views: Views) -> tuple[Array, Array]:
         require_turn(views)
-        records, only_candidates = views.records, self.architecture.candidates
-        actions = _legal_actions(records)
+        records = views.records
+        actions = _legal_action_slots(records)
         scores, points, values = self.estimate(records, actions)
-        return _advantages(records, only_candidates, actions, scores, points), values
+        advantages = _advantages(records, self.architecture.candidates, actions, scores, points)
+        return advantages, values
 
 
 class CompiledAgent(NetworkAgent):
-    """A built-in network, run by the compiled forward pass."""
+    """A built-in network that plays through the compiled forward pass, without torch."""
 
     def __init__(
         self,
@@ -88,7 +107,8 @@ class CompiledAgent(NetworkAgent):
     def act(self, views: Views) -> Array:
         try:
             return _act(self.record, self.weights, views.records)
-        except IndexError:  # checking first would cost a single decision a tenth of its time
+        except IndexError:
+            # Checking the views beforehand would slow a single decision by a tenth.
             require_turn(views)
             raise
 
@@ -97,10 +117,10 @@ class CompiledAgent(NetworkAgent):
 
 
 @entry_point
-def _legal_actions(views: Array) -> Array:
+def _legal_action_slots(views: Array) -> Array:
     actions = np.empty((len(views), MAX_LEGAL), np.int8)
     for row in range(len(views)):
-        list_options(row, views, False, actions)
+        list_actions(row, views, False, actions)
     return actions
 
 
@@ -108,25 +128,30 @@ def _legal_actions(views: Array) -> Array:
 def _advantages(
     views: Array, only_candidates: bool, actions: Array, scores: Array, points: Array
 ) -> Array:
+    """`[views, ACTIONS]` advantages, from the `[views, slots]` estimates of all legal actions."""
     advantages = np.full((len(views), ACTIONS), -np.inf, np.float32)
     for row, view in enumerate(views):
-        options, best = allowed_actions(view, only_candidates), NONE
+        allowed = allowed_actions(view, only_candidates)
+        best_slot = NONE
         for slot in range(size(view.legal)):
-            better = best == NONE or scores[row, slot] > scores[row, best]
-            best = slot if better and has(options, actions[row, slot]) else best
+            is_better = best_slot == NONE or scores[row, slot] > scores[row, best_slot]
+            if is_better and has(allowed, actions[row, slot]):
+                best_slot = slot
         for slot in range(size(view.legal)):
-            behind = min(points[row, slot] - points[row, best], -LEAST_COST)
-            advantages[row, actions[row, slot]] = 0 if slot == best else behind
+            advantage = min(points[row, slot] - points[row, best_slot], -LEAST_COST)
+            advantages[row, actions[row, slot]] = 0 if slot == best_slot else advantage
     return advantages
 
 
 @entry_point
 def _act(networks: Array, weights: Array, views: Array) -> Array:
-    actions, work = np.empty(len(views), np.int64), np.empty(1, WORKSPACE)
+    """The greedy action in each view. A view without a legal action raises IndexError."""
+    actions = np.empty(len(views), np.int64)
+    workspaces = np.empty(1, WORKSPACE)
     for row, view in enumerate(views):
         if not view.legal:
             raise IndexError
-        actions[row] = best_action(networks[0], weights, view, work[0])
+        actions[row] = best_action(networks[0], weights, view, workspaces[0])
     return actions
 
 
@@ -134,12 +159,16 @@ def _act(networks: Array, weights: Array, views: Array) -> Array:
 def _estimate(
     networks: Array, weights: Array, views: Array, actions: Array
 ) -> tuple[Array, Array, Array]:
-    scores, points = np.zeros(actions.shape, np.float32), np.zeros(actions.shape, np.float32)
-    values, work = np.empty(len(views), np.float32), np.empty(1, WORKSPACE)
+    network = networks[0]
+    scores = np.zeros(actions.shape, np.float32)
+    points = np.zeros(actions.shape, np.float32)
+    values = np.empty(len(views), np.float32)
+    workspaces = np.empty(1, WORKSPACE)
     for row, view in enumerate(views):
-        values[row] = run_trunk(networks[0], weights, view, work[0])
-        for slot, action in enumerate(actions[row]):
+        values[row] = run_trunk(network, weights, view, workspaces[0])
+        for slot in range(actions.shape[1]):
+            action = int(np.int64(actions[row, slot]))
             if action != NONE:
-                judged = judge_action(networks[0], weights, view, np.int64(action), work[0])  # type: ignore[arg-type]
-                scores[row, slot], points[row, slot] = judged
+                estimate = estimate_action(network, weights, view, action, workspaces[0])
+                scores[row, slot], points[row, slot] = estimate
     return scores, points, values

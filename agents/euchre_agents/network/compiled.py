@@ -1,34 +1,28 @@
-"""The built-in networks' forward pass, one view at a time and without torch."""
+"""The built-in networks' forward pass, compiled by Numba for one view at a time.
 
-from collections.abc import Mapping
+It computes what the torch modules in `models` compute, but it can run inside the compiled game
+loop, and it skips the units that are zero (see `sparse`). `packing` lays out its weights.
+"""
+
 from typing import Annotated, Any
 
 import numpy as np
 
 from euchre_agents.candidates import allowed_actions, is_bidding
-from euchre_agents.network.architecture import (
-    CONTEXT,
-    MLP,
-    POINTS,
-    SCORE,
-    Architecture,
-    Layers,
-    TowerShape,
-)
+from euchre_agents.network.architecture import CONTEXT_START, POINTS, SCORE
 from euchre_agents.network.encoders.catalogue import (
     FEATURES,
     INPUTS,
     VALUE,
-    describe,
-    encode,
-    output_of,
+    encode_action,
+    encode_view,
+    output_index,
 )
 from euchre_agents.network.sparse import (
-    ROOM,
-    Active,
+    MAX_UNITS,
+    ActiveUnits,
     apply_layer,
     list_active,
-    padded,
     rectified_dot,
 )
 from euchre_env._support.bits import lowest, without_lowest
@@ -36,133 +30,118 @@ from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.state import Array, Int64, ViewRecord, record_dtype
 
 
-class Tower:
-    """The layers that judge one kind of decision. Offsets count in the array of all weights."""
+class TowerRecord:
+    """Where the layers for one kind of decision lie, and their sizes. All widths are padded."""
 
-    trunk: Int64
-    scorer: Int64
-    depth: int
-    width: int  # padded, as are the other widths
-    head_width: int
-    scorer_width: int  # 0 where there is no scorer
+    trunk_start: Int64  # Both offsets count from the network's `start`.
+    scorer_start: Int64
+    depth: int  # The number of hidden layers in the trunk.
+    width: int  # The width of each of them.
+    head_width: int  # The width of the trunk's last layer.
+    scorer_width: int  # An `mlp` has no scorer, and 0 here.
     first_feature: int
-    features: int
+    feature_count: int
 
 
 class NetworkRecord:
-    start: Int64  # of its weights, among those of other networks
-    bids: Tower
-    cards: Tower
-    encoder: int
-    inputs: int
-    candidates: bool
+    """A built-in network, apart from its weights."""
+
+    start: Int64  # Its weights start here, in an array that may hold those of other networks too.
+    bids: TowerRecord
+    cards: TowerRecord
+    encoder: int  # The `Encoder.number` of its inputs.
+    input_count: int
+    only_candidates: bool
 
 
 class Workspace:
-    units: Annotated[Array, (np.float32, ROOM)]  # the trunk's; in the end its head's
-    scorer_units: Annotated[Array, (np.float32, ROOM)]
-    active: Active
+    """Scratch memory for one forward pass, so that the pass allocates nothing."""
+
+    trunk_units: Annotated[Array, (np.float32, MAX_UNITS)]  # Each layer overwrites the last one's.
+    scorer_units: Annotated[Array, (np.float32, MAX_UNITS)]
+    active: ActiveUnits
     inputs: Annotated[Any, INPUTS]
     features: Annotated[Any, FEATURES]
 
 
-NETWORK, WORKSPACE = record_dtype(NetworkRecord), record_dtype(Workspace)
-
-
-def pack(architecture: Architecture, tensors: Mapping[str, Array]) -> tuple[Array, Array]:
-    """A one-element NETWORK array and the weights, from a state dict of the torch module."""
-    record, parts = np.zeros(1, NETWORK), list[Array]()
-    network, encoder = record[0], architecture.encoder
-    network.encoder, network.inputs = encoder.number, encoder.size
-    network.candidates = architecture.candidates
-
-    def add(layers: Layers, last_by_output: bool = False) -> int:
-        """Each layer is its bias, and then a row of weights for each of its inputs."""
-        start = sum(map(len, parts))
-        for index, (name, (inputs, outputs)) in enumerate(layers.items()):
-            rows = np.zeros(
-                (1 + (padded(inputs) if index else inputs), padded(outputs)), np.float32
-            )
-            rows[0, :outputs] = tensors[f"{name}.bias"]
-            rows[1 : 1 + inputs, :outputs] = tensors[f"{name}.weight"].T
-            parts.append((rows.T if last_by_output and index == len(layers) - 1 else rows).ravel())
-        return start
-
-    def lay_out(tower: Any, shape: TowerShape) -> None:
-        widths = [padded(outputs) for _, outputs in shape.trunk.values()]
-        tower.trunk, tower.scorer = add(shape.trunk), add(shape.scorer, last_by_output=True)
-        tower.depth, tower.width, tower.head_width = len(widths) - 1, widths[0], widths[-1]
-        features, scorer_width = next(iter(shape.scorer.values()), (0, 0))
-        tower.first_feature, tower.features = shape.first_feature, features
-        tower.scorer_width = padded(scorer_width)
-
-    lay_out(network.cards, architecture.tower(bidding=False))
-    if architecture.network == MLP:
-        record["bids"] = record["cards"]
-    else:
-        lay_out(network.bids, architecture.tower(bidding=True))
-    return record, np.concatenate(parts)
+NETWORK = record_dtype(NetworkRecord)
+WORKSPACE = record_dtype(Workspace)
 
 
 @jitable
 def best_action(network: NetworkRecord, weights: Array, view: ViewRecord, work: Workspace) -> int:
-    options = allowed_actions(view, network.candidates)
-    best, highest = lowest(options), -np.inf
-    if without_lowest(options):
+    """The allowed action with the highest score. If there is only one, the network is not run."""
+    remaining = allowed_actions(view, network.only_candidates)
+    best = lowest(remaining)
+    best_score = -np.inf
+    if without_lowest(remaining):
         run_trunk(network, weights, view, work)
-        while options:
-            score, _ = judge_action(network, weights, view, lowest(options), work)
-            if score > highest:
-                best, highest = lowest(options), score
-            options = without_lowest(options)
+        while remaining:
+            action = lowest(remaining)
+            score, _ = estimate_action(network, weights, view, action, work)
+            if score > best_score:
+                best = action
+                best_score = score
+            remaining = without_lowest(remaining)
     return best
 
 
 @jitable
 def run_trunk(network: NetworkRecord, weights: Array, view: ViewRecord, work: Workspace) -> float:
-    """The view's value. It leaves in `work` what `judge_action` needs."""
+    """Return the view's value, and leave the trunk's outputs in `work` for `estimate_action`."""
     tower = network.bids if is_bidding(view) else network.cards
     _clear(work.inputs.vector)
-    encode(network.encoder, view, work.inputs)
-    list_active(work.inputs.vector, 0, network.inputs, False, work.active)
-    start, inputs = network.start + tower.trunk, network.inputs
+    encode_view(network.encoder, view, work.inputs)
+    list_active(work.inputs.vector, 0, network.input_count, False, work.active)
+
+    start = network.start + tower.trunk_start
+    input_count = network.input_count
     for _ in range(tower.depth):
-        apply_layer(weights, start, tower.width, work.active, work.units)
-        list_active(work.units, 0, tower.width, True, work.active)
-        start, inputs = _next_layer(start, inputs, tower.width), tower.width
-    apply_layer(weights, start, tower.head_width, work.active, work.units)
-    return work.units[VALUE]  # type: ignore[no-any-return]
+        apply_layer(weights, start, tower.width, work.active, work.trunk_units)
+        list_active(work.trunk_units, 0, tower.width, True, work.active)
+        start = _next_layer_start(start, input_count, tower.width)
+        input_count = tower.width
+    apply_layer(weights, start, tower.head_width, work.active, work.trunk_units)
+    return work.trunk_units[VALUE]  # type: ignore[no-any-return]
 
 
 @jitable
-def judge_action(
+def estimate_action(
     network: NetworkRecord, weights: Array, view: ViewRecord, action: int, work: Workspace
 ) -> tuple[float, float]:
-    """An action's score, by which it is chosen, and its action value in points."""
+    """A legal action's score and its value in points. `run_trunk` must have run on this view."""
     tower = network.bids if is_bidding(view) else network.cards
-    plain = work.units[output_of(network.encoder, view, action)]
-    width, units = tower.scorer_width, work.scorer_units
+    base_score = work.trunk_units[output_index(network.encoder, view, action)]
+    width = tower.scorer_width
+    units = work.scorer_units
     if not width:
-        return plain, plain
+        return base_score, base_score
+
+    # The scorer's input is the embedding of the action's features plus the trunk's context.
     _clear(work.features.vector)
-    describe(view, action, work.features)
-    list_active(work.features.vector, tower.first_feature, tower.features, False, work.active)
-    start = network.start + tower.scorer
-    apply_layer(weights, start, width, work.active, units)
+    encode_action(view, action, work.features)
+    list_active(work.features.vector, tower.first_feature, tower.feature_count, False, work.active)
+    embedding_start = network.start + tower.scorer_start
+    apply_layer(weights, embedding_start, width, work.active, units)
     for unit in range(width):
-        units[unit] += work.units[np.uint64(CONTEXT + unit)]
-    start = _next_layer(start, tower.features, width)
+        units[unit] += work.trunk_units[np.uint64(CONTEXT_START + unit)]
+
+    hidden_start = _next_layer_start(embedding_start, tower.feature_count, width)
     list_active(units, 0, width, True, work.active)
-    apply_layer(weights, start, width, work.active, units)
-    start = _next_layer(start, width, width)
-    score = plain + rectified_dot(weights, start + SCORE * (1 + width), width, units)
+    apply_layer(weights, hidden_start, width, work.active, units)
+
+    # The head has one row for each output, so that only those that are needed are computed.
+    head_start = _next_layer_start(hidden_start, width, width)
+    row_length = 1 + width
+    score = base_score + rectified_dot(weights, head_start + SCORE * row_length, width, units)
     if is_bidding(view):
         return score, score
-    return score, rectified_dot(weights, start + POINTS * (1 + width), width, units)
+    return score, rectified_dot(weights, head_start + POINTS * row_length, width, units)
 
 
 @inlined
-def _next_layer(start: int, inputs: int, outputs: int) -> int:
+def _next_layer_start(start: int, inputs: int, outputs: int) -> int:
+    """A layer takes up one row of biases, and one row of weights for each input."""
     return start + (1 + inputs) * outputs
 
 

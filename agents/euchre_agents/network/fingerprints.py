@@ -1,4 +1,4 @@
-"""Content hashes of networks, by which a stored result is known to belong to the same player."""
+"""Fingerprints of networks: content hashes that tell whether a stored result can be reused."""
 
 import hashlib
 import json

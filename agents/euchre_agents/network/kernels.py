@@ -1,32 +1,52 @@
-"""What is done for each view around a call of a torch module. A kernel takes its row first."""
+"""The kernels that prepare a batch of views for a torch module, on the CPU or the GPU.
+
+Each fills one row of its output arrays. `devices.tensors.launch` runs it for every row.
+"""
 
 import numpy as np
 
 from euchre_agents.candidates import MAX_LEGAL, allowed_actions
-from euchre_agents.network.encoders.catalogue import VALUE, describe, encode, output_of
+from euchre_agents.network.encoders.catalogue import (
+    VALUE,
+    encode_action,
+    encode_view,
+    output_index,
+)
 from euchre_env._support.bits import lowest, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core.state import NONE, Array
 
 
 @jitable
-def list_options(row: int, views: Array, only_candidates: bool, actions: Array) -> None:
+def list_actions(row: int, views: Array, only_candidates: bool, actions: Array) -> None:
     """Fill a row of `[views, MAX_LEGAL]` with the view's candidates or legal actions, then NONE."""
-    options = allowed_actions(views[row], only_candidates)
+    remaining = allowed_actions(views[row], only_candidates)
     for slot in range(MAX_LEGAL):
-        actions[row, slot] = lowest(options) if options else NONE
-        options = without_lowest(options)
+        actions[row, slot] = lowest(remaining) if remaining else NONE
+        remaining = without_lowest(remaining)
 
 
 @jitable
 def encode_row(
-    row: int, views: Array, actions: Array, encoder: int, inputs: Array, features: Array,
-    outputs: Array,
-) -> None:  # fmt: skip
+    row: int,
+    views: Array,
+    actions: Array,
+    encoder: int,
+    inputs: Array,
+    features: Array,
+    output_indices: Array,
+) -> None:
+    """Encode one view, and the actions in its row of `actions`, which is `[views, slots]`.
+
+    It fills a row of `inputs` (`[views]` of zeroed INPUTS records), of `features` (`[views, slots]`
+    of zeroed FEATURES records) and of `output_indices` (`[views, slots]`).
+    """
     view = views[row]
-    encode(encoder, view, inputs[row])
+    encode_view(encoder, view, inputs[row])
     for slot in range(actions.shape[1]):
         action = int(np.int64(actions[row, slot]))
-        outputs[row, slot] = VALUE if action == NONE else output_of(encoder, view, action)
-        if action != NONE:
-            describe(view, action, features[row, slot])
+        if action == NONE:
+            output_indices[row, slot] = VALUE
+        else:
+            output_indices[row, slot] = output_index(encoder, view, action)
+            encode_action(view, action, features[row, slot])

@@ -1,19 +1,17 @@
-"""The networks as torch modules: the built-in ones, and a user's behind the same call."""
+"""The networks as torch modules. `Model` gives the built-in ones and a user's one interface."""
 
 import inspect
 from collections.abc import Iterable
 from math import prod
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from euchre_agents.candidates import MAX_LEGAL
-from euchre_agents.devices.tensors import Records, launch, to_tensor
+from euchre_agents.devices.tensors import to_tensor
 from euchre_agents.external.loading import load_object
 from euchre_agents.network.agent import Estimates
 from euchre_agents.network.architecture import (
-    CONTEXT,
+    CONTEXT_START,
     MLP,
     POINTS,
     SCORE,
@@ -21,136 +19,167 @@ from euchre_agents.network.architecture import (
     Architecture,
     TowerShape,
 )
-from euchre_agents.network.encoders.catalogue import FEATURES, INPUTS, OUTPUTS, VALUE, Encoder
-from euchre_agents.network.kernels import encode_row, list_options
+from euchre_agents.network.batches import EncodedBatch, allowed_action_slots, encode_batch
+from euchre_agents.network.encoders.catalogue import FEATURES, OUTPUTS, VALUE
 from euchre_env.core.actions import ACTIONS
-from euchre_env.core.state import NONE, VIEW, Array
+from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError
 from euchre_env.table import Table
 
 
-class Encoded(NamedTuple):
-    """Views, each with some of its actions."""
-
-    inputs: Tensor  # [views, encoder.size]
-    features: Tensor  # int8 [views, slots, features]
-    outputs: Tensor  # int64 [views, slots]: each action's output; VALUE for an empty slot
-
-
 def perceptron(layers: Iterable[tuple[int, int]]) -> nn.Sequential:
-    modules = [part for sizes in layers for part in (nn.Linear(*sizes), nn.ReLU(inplace=True))]
-    return nn.Sequential(*modules[:-1])
+    """Linear layers with these numbers of inputs and outputs, and a ReLU between each two."""
+    modules: list[nn.Module] = []
+    for inputs, outputs in layers:
+        if modules:
+            modules.append(nn.ReLU(inplace=True))
+        modules.append(nn.Linear(inputs, outputs))
+    return nn.Sequential(*modules)
 
 
 class Tower(nn.Module):
-    """A trunk reads the position. One scorer, shared by all actions, weighs each in its light."""
+    """The half of a `scorer` network that handles bids, or the half that handles cards.
+
+    The trunk runs once for a view, and the scorer once for each of its actions:
+
+        base_scores, value, context = trunk(inputs)
+        score_term, points = scorer(relu(embedding(features[action]) + context))
+        score = base_scores[action] + score_term
+    """
 
     def __init__(self, shape: TowerShape) -> None:
         super().__init__()
-        (features, width), *scorer = shape.scorer.values()
-        self.features = slice(shape.first_feature, shape.first_feature + features)
+        embedding_layer, *scorer_layers = shape.scorer.values()
+        feature_count, width = embedding_layer
+        self.feature_slice = slice(shape.first_feature, shape.first_feature + feature_count)
         self.trunk = perceptron(shape.trunk.values())
-        self.embedding = nn.Linear(features, width)
-        self.scorer = perceptron(scorer)
+        self.embedding = nn.Linear(feature_count, width)
+        self.scorer = perceptron(scorer_layers)
 
-    def forward(self, batch: Encoded) -> Estimates[Tensor]:
+    def forward(self, batch: EncodedBatch) -> Estimates[Tensor]:
         head = self.trunk(batch.inputs)
-        plain, context = head.split([CONTEXT, self.embedding.out_features], 1)
-        actions = self.embedding(batch.features[..., self.features].to(batch.inputs.dtype))
-        judged = self.scorer((actions + context[:, None]).relu_().flatten(0, 1))
-        judged, plain = judged.float().unflatten(0, batch.outputs.shape), plain.float()
-        scores = plain.gather(1, batch.outputs) + judged[..., SCORE]
-        return Estimates(scores, judged[..., POINTS], plain[:, VALUE])
+        base_outputs, context = head.split([CONTEXT_START, self.embedding.out_features], 1)
+
+        features = batch.features[..., self.feature_slice].to(batch.inputs.dtype)
+        hidden = (self.embedding(features) + context[:, None]).relu_()  # [views, slots, width]
+        scorer_outputs = self.scorer(hidden.flatten(0, 1))
+        scorer_outputs = scorer_outputs.float().unflatten(0, batch.output_indices.shape)
+
+        base_outputs = base_outputs.float()
+        scores = base_outputs.gather(1, batch.output_indices) + scorer_outputs[..., SCORE]
+        return Estimates(scores, scorer_outputs[..., POINTS], base_outputs[:, VALUE])
 
 
 class Model(nn.Module):
-    """Any network, from views to estimates. `module` is the part that a checkpoint stores."""
+    """Any network, as a function from views and actions to `Estimates`.
+
+    Attributes:
+        module: The network itself, which is the part that a checkpoint stores.
+        ranks: Whether it gives cards a score apart from their points, for the ranking loss.
+    """
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        self.architecture, self.size = architecture, architecture.encoder.size
-        self.ranks = architecture.network == SCORER  # whether its scores differ from its points
+        self.architecture = architecture
+        self.ranks = architecture.network == SCORER
         self.module: nn.Module
-        self._extras: set[str] = set()
+        self._input_size = architecture.encoder.size
+        self._extra_parameters: set[str] = set()  # A user's `forward` may ask for more than inputs.
         if architecture.network == SCORER:
-            towers = {"cards": architecture.tower(False), "bids": architecture.tower(True)}
-            self.module = nn.ModuleDict({name: Tower(shape) for name, shape in towers.items()})
+            card_tower = Tower(architecture.tower(bidding=False))
+            bid_tower = Tower(architecture.tower(bidding=True))
+            self.module = nn.ModuleDict({"cards": card_tower, "bids": bid_tower})
         elif architecture.network == MLP:
-            self.module = perceptron(architecture.tower(False).trunk.values())
+            self.module = perceptron(architecture.tower(bidding=False).trunk.values())
         else:
-            self._make_users_module(architecture.network)
+            self._build_user_module(architecture.network)
 
     def forward(self, views: Tensor, actions: Tensor, bidding: bool) -> Estimates[Tensor]:
-        """`views` are VIEW records as bytes: all of bids or all of cards, as `bidding` says.
+        """The float32 estimates for `actions`, which are int8 `[views, slots]`, legal or NONE.
 
-        `actions` are int8 `[views, slots]`, legal or NONE.
+        `views` are VIEW records as bytes. They are all bids if `bidding` is true, and otherwise all
+        choices of a card. A bid's score is its points.
         """
-        batch, device = encode_views(self.architecture.encoder, views, actions), views.device.type
-        mixed = torch.is_autocast_enabled(device)
-        precision = torch.get_autocast_dtype(device) if mixed else torch.float32
-        batch = batch._replace(inputs=batch.inputs.to(precision))
+        batch = encode_batch(self.architecture.encoder, views, actions)
+        batch = batch._replace(inputs=batch.inputs.to(_compute_dtype(views.device)))
         if self.architecture.network == SCORER:
             tower = self.module.get_submodule("bids" if bidding else "cards")
             scores, points, values = tower(batch)
             return Estimates(scores, scores if bidding else points, values)
-        outputs, scores = self._call_flat(views, batch.inputs)
-        points = outputs.gather(1, batch.outputs)
-        scores = points if scores is None or bidding else scores.gather(1, batch.outputs % ACTIONS)
+
+        outputs, all_scores = self._run_on_all_actions(views, batch.inputs)
+        points = outputs.gather(1, batch.output_indices)
+        if all_scores is None or bidding:
+            scores = points
+        else:
+            # An empty slot's index is VALUE, which has no score. It wraps around to the first one.
+            scores = all_scores.gather(1, batch.output_indices % ACTIONS)
         return Estimates(scores, points, outputs[:, VALUE])
 
     def arrays(self) -> dict[str, Array]:
-        """The module's state dict, in the host's memory."""
+        """The module's state dict as NumPy arrays."""
         return {name: tensor.cpu().numpy() for name, tensor in self.module.state_dict().items()}
 
-    def _call_flat(self, views: Tensor, inputs: Tensor) -> tuple[Tensor, Tensor | None]:
-        """The outputs of a module that has one for every action, and its scores if it gives any."""
-        extras, encoder = dict[str, object](), self.architecture.encoder
-        if "segments" in self._extras:
-            pieces = torch.split(inputs, [prod(segment.shape) for segment in encoder.segments], 1)
-            extras["segments"] = {
-                segment.name: piece.reshape(len(inputs), *segment.shape)
-                for segment, piece in zip(encoder.segments, pieces, strict=True)
-            }
-        if "features" in self._extras:
-            legal = encode_views(encoder, views, allowed_action_slots(views, only_candidates=False))
-            by_output = inputs.new_zeros((len(inputs), OUTPUTS, FEATURES.itemsize))
-            rows = torch.arange(len(inputs), device=inputs.device)[:, None]
-            by_output[rows, legal.outputs] = legal.features.to(inputs.dtype)
-            extras["features"] = by_output[:, :ACTIONS]
-        answer = self.module(inputs, **extras)
-        outputs, scores = answer if isinstance(answer, tuple) else (answer, None)
-        return outputs.float(), None if scores is None else scores.float()
+    def _run_on_all_actions(self, views: Tensor, inputs: Tensor) -> tuple[Tensor, Tensor | None]:
+        """Run an `mlp` or a user's module, which has an output for every action.
 
-    def _make_users_module(self, name: str) -> None:
-        factory, views = load_object(name), to_tensor(Table().views().records).repeat(2, 1)
+        Returns the outputs `[views, OUTPUTS]`, and the scores `[views, ACTIONS]` if it gives any.
+        """
+        extras: dict[str, object] = {}
+        if "segments" in self._extra_parameters:
+            extras["segments"] = self._split_into_segments(inputs)
+        if "features" in self._extra_parameters:
+            extras["features"] = self._features_by_output(views, inputs.dtype)
+        result = self.module(inputs, **extras)
+        outputs, scores = result if isinstance(result, tuple) else (result, None)
+        if scores is None:
+            return outputs.float(), None
+        return outputs.float(), scores.float()
+
+    def _split_into_segments(self, inputs: Tensor) -> dict[str, Tensor]:
+        segments = self.architecture.encoder.segments
+        pieces = torch.split(inputs, [prod(segment.shape) for segment in segments], 1)
+        return {
+            segment.name: piece.reshape(len(inputs), *segment.shape)
+            for segment, piece in zip(segments, pieces, strict=True)
+        }
+
+    def _features_by_output(self, views: Tensor, dtype: torch.dtype) -> Tensor:
+        """The features of each output's action, `[views, ACTIONS, features]`; zeros if illegal."""
+        legal_actions = allowed_action_slots(views, only_candidates=False)
+        legal = encode_batch(self.architecture.encoder, views, legal_actions)
+        features = views.new_zeros((len(views), OUTPUTS, FEATURES.itemsize), dtype=dtype)
+        rows = torch.arange(len(views), device=views.device)[:, None]
+        features[rows, legal.output_indices] = legal.features.to(dtype)
+        return features[:, :ACTIONS]
+
+    def _build_user_module(self, spec: str) -> None:
+        """Build the module and run it once, which checks it and initializes any lazy layers."""
+        factory = load_object(spec)
+        views = to_tensor(Table().views().records).repeat(2, 1)
+        inputs = torch.zeros(len(views), self._input_size)
         try:
-            self.module = factory(self.size, OUTPUTS).eval()
-            self._extras = set(list(inspect.signature(self.module.forward).parameters)[1:])
+            self.module = factory(self._input_size, OUTPUTS).eval()
+            parameters = list(inspect.signature(self.module.forward).parameters)
+            self._extra_parameters = set(parameters[1:])
             with torch.no_grad():
-                outputs, scores = self._call_flat(views, torch.zeros(len(views), self.size))
+                outputs, scores = self._run_on_all_actions(views, inputs)
         except Exception as error:
-            raise EuchreError(f"the network {name} failed: {error!r}") from error
-        for what, given, count in (("outputs", outputs, OUTPUTS), ("scores", scores, ACTIONS)):
-            if given is not None and given.shape != (len(views), count):
-                shape = tuple(given.shape[1:])
-                raise EuchreError(f"{name} must give {count} {what} a row, not {shape}")
+            raise EuchreError(f"the network {spec} failed: {error!r}") from error
+
+        _check_shape(spec, "outputs", outputs, len(views), OUTPUTS)
+        if scores is not None:
+            _check_shape(spec, "scores", scores, len(views), ACTIONS)
         self.ranks = scores is not None
         self.module.train()
 
 
-def encode_views(encoder: Encoder, views: Tensor, actions: Tensor) -> Encoded:
-    inputs = views.new_zeros((len(views), INPUTS.itemsize))
-    features = views.new_zeros((*actions.shape, FEATURES.itemsize))
-    outputs = views.new_empty(actions.shape, dtype=torch.int64)
-    launch(
-        encode_row, len(views), Records(views, VIEW), actions, encoder.number,
-        Records(inputs, INPUTS), Records(features, FEATURES), outputs,
-    )  # fmt: skip
-    return Encoded(inputs[:, : encoder.size], features, outputs)
+def _compute_dtype(device: torch.device) -> torch.dtype:
+    if torch.is_autocast_enabled(device.type):
+        return torch.get_autocast_dtype(device.type)
+    return torch.float32
 
 
-def allowed_action_slots(views: Tensor, only_candidates: bool) -> Tensor:
-    """int8 `[views, MAX_LEGAL]`: each view's candidates or legal actions, padded with NONE."""
-    actions = views.new_full((len(views), MAX_LEGAL), NONE)
-    launch(list_options, len(views), Records(views, VIEW), only_candidates, actions)
-    return actions
+def _check_shape(spec: str, what: str, result: Tensor, rows: int, columns: int) -> None:
+    if result.shape != (rows, columns):
+        raise EuchreError(f"{spec} must give {columns} {what} a row, not {tuple(result.shape[1:])}")

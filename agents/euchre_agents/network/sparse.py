@@ -1,5 +1,10 @@
-"""A dense layer over units of which most are zero: list the others, and add up only their rows."""
+"""Linear layers for sparse activations.
 
+Most of a network's binary inputs and ReLU outputs are zero. A layer's output is therefore computed
+as a weighted sum of only those rows of its matrix whose inputs are active, that is, not zero.
+"""
+
+from math import ceil
 from typing import Annotated
 
 import numpy as np
@@ -8,67 +13,78 @@ from euchre_agents.network.architecture import MAX_WIDTH
 from euchre_env._support.jit import inlined, vectorized
 from euchre_env.core.state import Array
 
-_LANES = 8  # a layer's width is padded to a multiple of this, so that no loop has a ragged end
-_ROWS_AT_ONCE = 4
-ROOM = MAX_WIDTH + _ROWS_AT_ONCE
+_SIMD_LANES = 8
+_ROWS_PER_PASS = 4  # `apply_layer` adds this many rows in each pass over its output.
+MAX_UNITS = MAX_WIDTH + _ROWS_PER_PASS
 
-_at = np.uint64  # an unsigned index spares the test for negative ones, which stops vectorizing
+# Numba tests a signed index for being negative, and that test keeps a loop from being vectorized.
+_unsigned = np.uint64
 
 
-class Active:
-    """The units of a layer that are not zero."""
+class ActiveUnits:
+    """A sparse vector. Its first `count` entries are the units of a layer that are not zero."""
 
-    values: Annotated[Array, (np.float32, ROOM)]
-    units: Annotated[Array, (np.uint16, ROOM)]
+    values: Annotated[Array, (np.float32, MAX_UNITS)]
+    indices: Annotated[Array, (np.uint16, MAX_UNITS)]
     count: int
 
 
 def padded(width: int) -> int:
-    return -(-width // _LANES) * _LANES
+    """`width` rounded up to whole SIMD vectors, so that no loop has a scalar remainder."""
+    return ceil(width / _SIMD_LANES) * _SIMD_LANES
 
 
 @inlined
-def list_active(values: Array, first: int, count: int, rectify: bool, active: Active) -> None:
-    """List `count` values from `first` on. With `rectify`, the negative ones count as zero."""
-    listed = _at(0)
+def list_active(values: Array, first: int, count: int, rectify: bool, active: ActiveUnits) -> None:
+    """Store `values[first : first + count]` in `active`, after a ReLU if `rectify` is true."""
+    listed = _unsigned(0)
     for unit in range(count):
-        value = values[_at(first + unit)]
-        active.units[listed], active.values[listed] = unit, value
-        listed += _at(value > 0 if rectify else value != 0)
+        value = values[_unsigned(first + unit)]
+        # To avoid a branch, every unit is written. The next unit overwrites an inactive one.
+        active.indices[listed] = unit
+        active.values[listed] = value
+        is_active = value > 0 if rectify else value != 0
+        listed += _unsigned(is_active)
     active.count = listed  # type: ignore[assignment]
-    for spare in range(active.count, active.count + _ROWS_AT_ONCE):
-        active.units[_at(spare)] = active.values[_at(spare)] = 0
+    # The last pass of `apply_layer` may read past the end, where it must find zeros.
+    for spare in range(active.count, active.count + _ROWS_PER_PASS):
+        active.indices[_unsigned(spare)] = 0
+        active.values[_unsigned(spare)] = 0
 
 
 @vectorized
-def apply_layer(weights: Array, start: int, width: int, active: Active, out: Array) -> None:
-    """At `start` lie `width` biases, and then as many weights for each unit of the layer before."""
+def apply_layer(weights: Array, start: int, width: int, active: ActiveUnits, out: Array) -> None:
+    """Set `out[:width]` to `biases + active @ matrix`.
+
+    The layer lies at `weights[start:]`: `width` biases, and then `width` weights for each input.
+    """
     for column in range(width):
-        out[column] = weights[_at(start + column)]
-    for first in range(0, active.count, _ROWS_AT_ONCE):
-        a, row_a = _term(active, first, start, width)
-        b, row_b = _term(active, first + 1, start, width)
-        c, row_c = _term(active, first + 2, start, width)
-        d, row_d = _term(active, first + 3, start, width)
+        out[column] = weights[_unsigned(start + column)]
+    for first in range(0, active.count, _ROWS_PER_PASS):
+        value_a, row_a = _value_and_row(active, first, start, width)
+        value_b, row_b = _value_and_row(active, first + 1, start, width)
+        value_c, row_c = _value_and_row(active, first + 2, start, width)
+        value_d, row_d = _value_and_row(active, first + 3, start, width)
         for column in range(width):
             out[column] += (
-                a * weights[_at(row_a + column)]
-                + b * weights[_at(row_b + column)]
-                + c * weights[_at(row_c + column)]
-                + d * weights[_at(row_d + column)]
+                value_a * weights[_unsigned(row_a + column)]
+                + value_b * weights[_unsigned(row_b + column)]
+                + value_c * weights[_unsigned(row_c + column)]
+                + value_d * weights[_unsigned(row_d + column)]
             )
 
 
 @vectorized
 def rectified_dot(weights: Array, start: int, width: int, units: Array) -> float:
-    """One output of a layer, whose bias lies at `start` with its `width` weights after it."""
+    """`bias + relu(units) @ row`, where `weights[start:]` holds the bias and then the row."""
     total = weights[start]
     for unit in range(width):
-        total += max(units[unit], np.float32(0)) * weights[_at(start + 1 + unit)]
+        total += max(units[unit], np.float32(0)) * weights[_unsigned(start + 1 + unit)]
     return total  # type: ignore[no-any-return]
 
 
 @inlined
-def _term(active: Active, number: int, start: int, width: int) -> tuple[float, int]:
-    """An active unit's value, and where its row of weights starts."""
-    return active.values[_at(number)], start + (1 + active.units[_at(number)]) * width
+def _value_and_row(active: ActiveUnits, entry: int, start: int, width: int) -> tuple[float, int]:
+    """An active unit's value, and the offset at which its row of weights starts."""
+    row = start + (1 + active.indices[_unsigned(entry)]) * width
+    return active.values[_unsigned(entry)], row

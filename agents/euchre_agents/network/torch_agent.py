@@ -1,8 +1,9 @@
-"""A network that torch runs a batch at a time: a user's own, or any on a GPU."""
+"""An agent that torch runs a batch at a time: a user's network, or any network on a GPU."""
 
 import copy
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -18,16 +19,19 @@ from euchre_agents.devices.tensors import (
 )
 from euchre_agents.network.agent import CompiledAgent, Estimates, NetworkAgent
 from euchre_agents.network.architecture import BUILT_IN
-from euchre_agents.network.models import Model, allowed_action_slots
+from euchre_agents.network.batches import allowed_action_slots
+from euchre_agents.network.models import Model
 from euchre_env.core.state import DISCARD, NONE, PLAY, VIEW, Array
 from euchre_env.view import Views
 
-_ROWS_PER_CALL = {"cpu": 2048, "cuda": 1 << 19}  # so that activations fit the cache, or the card
-_FEW_SLOTS = 3  # most decisions have no more options, and are spared the other slots' work
+# The activations of one call must fit the CPU's cache, or the GPU's memory.
+_MAX_ROWS_PER_CALL = {"cpu": 2048, "cuda": 1 << 19}
+# Most decisions have at most this many actions. Batching them apart saves work on empty slots.
+_FEW_SLOTS = 3
 
 
 class TorchAgent(NetworkAgent):
-    """It plays with a copy of `model`. If `fast`, at the precision that runs fastest."""
+    """Plays with a frozen copy of `model`, in mixed precision if `fast` is true."""
 
     def __init__(
         self,
@@ -37,7 +41,8 @@ class TorchAgent(NetworkAgent):
         fast: bool = False,
     ) -> None:
         super().__init__(model.architecture, name, fingerprint)
-        self.model, self._fast = copy.deepcopy(model).eval().requires_grad_(False), fast
+        self.model = copy.deepcopy(model).eval().requires_grad_(False)
+        self._use_mixed_precision = fast
 
     def act(self, views: Views) -> Array:
         require_turn(views)
@@ -47,33 +52,34 @@ class TorchAgent(NetworkAgent):
         return torch_threads(1)
 
     def estimate(self, views: Array, actions: Array) -> Estimates[Array]:
-        estimates = self._estimate(to_tensor(views), torch.from_numpy(actions))
-        return Estimates(*(part.numpy() for part in estimates))
+        scores, points, values = self._estimate(to_tensor(views), torch.from_numpy(actions))
+        return Estimates(scores.numpy(), points.numpy(), values.numpy())
 
     def choose(self, views: Tensor) -> Tensor:
-        """`act`, on the device where the views' bytes and the model lie."""
+        """The greedy actions as int64 `[views]`, for a tensor of views on the model's device."""
         actions = allowed_action_slots(views, self.architecture.candidates)
-        scores = self._estimate(views, actions, least_actions=2).scores
-        best = scores.masked_fill(actions == NONE, -torch.inf).argmax(1, keepdim=True)
-        return actions.gather(1, best).squeeze(1).long()
+        scores = self._estimate(views, actions, min_actions=2).scores
+        best_slots = scores.masked_fill(actions == NONE, -torch.inf).argmax(1, keepdim=True)
+        return actions.gather(1, best_slots).squeeze(1).long()
 
     @torch.no_grad()
-    def _estimate(
-        self, views: Tensor, actions: Tensor, least_actions: int = 0
-    ) -> Estimates[Tensor]:
-        """`estimate` on that device. Rows with fewer than `least_actions` get zeros."""
-        scores, points = torch.zeros((2, *actions.shape), device=views.device)
+    def _estimate(self, views: Tensor, actions: Tensor, min_actions: int = 0) -> Estimates[Tensor]:
+        """`estimate` for tensors. A view with fewer than `min_actions` actions gets zeros."""
+        scores = torch.zeros(actions.shape, device=views.device)
+        points = torch.zeros(actions.shape, device=views.device)
         values = torch.zeros(len(views), device=views.device)
-        for rows, slots, bidding in _like_rows(views, actions, least_actions):
-            some = actions[:, :slots].index_select(0, rows)
-            with mixed_precision(views.device, self._fast):
-                estimates = self.model(take_rows(views, rows), some, bidding)
-            scores[rows, :slots], points[rows, :slots], values[rows] = estimates
+        for rows, slots, bidding in _minibatches(views, actions, min_actions):
+            row_actions = actions[:, :slots].index_select(0, rows)
+            with mixed_precision(views.device, self._use_mixed_precision):
+                estimates = self.model(take_rows(views, rows), row_actions, bidding)
+            scores[rows, :slots] = estimates.scores
+            points[rows, :slots] = estimates.points
+            values[rows] = estimates.values
         return Estimates(scores, points, values)
 
 
 def snapshot_agent(model: Model, fast: bool = False) -> NetworkAgent:
-    """A snapshot of `model` that plays on the CPU: compiled, if it is a built-in network."""
+    """A copy of `model` as an agent on the CPU. A built-in network gets the compiled pass."""
     if model.architecture.network in BUILT_IN:
         return CompiledAgent(model.architecture, model.arrays())
     agent = TorchAgent(model, fast=fast)
@@ -82,17 +88,33 @@ def snapshot_agent(model: Model, fast: bool = False) -> NetworkAgent:
 
 
 def are_bids(views: Tensor) -> Tensor:
+    """`candidates.is_bidding` for a tensor of VIEW records, as bool `[views]`."""
     phase = field(Records(views, VIEW), "phase")
     return (phase != PLAY) & (phase != DISCARD)
 
 
-def _like_rows(views: Tensor, actions: Tensor, least: int) -> Iterator[tuple[Tensor, int, bool]]:
-    """Batches of one kind of decision: their rows, the slots that they need, and if they bid."""
-    bids, counts = are_bids(views), (actions != NONE).sum(1)
-    kinds = [(bidding, many) for bidding in (False, True) for many in (False, True)]
-    kind = (2 * bids + (counts > _FEW_SLOTS)).masked_fill(counts < least, len(kinds)).to(torch.int8)
-    sizes = torch.bincount(kind, minlength=len(kinds) + 1).tolist()
-    *groups, _ = torch.split(kind.argsort(stable=True), sizes)  # the last has too few actions
-    for (bidding, many), rows in zip(kinds, groups, strict=True):
-        for part in torch.split(rows, _ROWS_PER_CALL[views.device.type]) if len(rows) else ():
-            yield part, actions.shape[1] if many else _FEW_SLOTS, bidding
+class _Minibatch(NamedTuple):
+    """Views that one call of the model handles."""
+
+    rows: Tensor
+    slots: int  # None of the views has more actions than this.
+    bidding: bool
+
+
+def _minibatches(views: Tensor, actions: Tensor, min_actions: int) -> Iterator[_Minibatch]:
+    """Group the views by tower and by slots needed, and skip those below `min_actions`."""
+    all_slots = actions.shape[1]
+    groups = [(_FEW_SLOTS, False), (all_slots, False), (_FEW_SLOTS, True), (all_slots, True)]
+    skipped_group = len(groups)
+
+    action_counts = (actions != NONE).sum(1)
+    group_of_row = 2 * are_bids(views) + (action_counts > _FEW_SLOTS)  # An index into `groups`.
+    too_few = action_counts < min_actions
+    group_of_row = group_of_row.masked_fill(too_few, skipped_group).to(torch.int8)
+    group_sizes = torch.bincount(group_of_row, minlength=skipped_group + 1).tolist()
+    rows_by_group = torch.split(group_of_row.argsort(stable=True), group_sizes)
+
+    for (slots, bidding), rows in zip(groups, rows_by_group[:skipped_group], strict=True):
+        if len(rows):
+            for chunk in torch.split(rows, _MAX_ROWS_PER_CALL[views.device.type]):
+                yield _Minibatch(chunk, slots, bidding)

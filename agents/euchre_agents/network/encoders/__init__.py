@@ -1,1 +1,4 @@
-"""What a network is shown. Each layout is frozen once networks are trained on it."""
+"""Encoders, which turn a view into a network's inputs and an action into its features.
+
+Trained networks depend on every entry, so an encoder never changes. Other inputs are a new encoder.
+"""

@@ -1,6 +1,7 @@
-"""What a network is shown, and which of its outputs stands for which action.
+"""The list of encoders, and the functions through which compiled code calls any of them.
 
-An encoder never changes once networks are trained on it. Other inputs are a new encoder.
+An encoder defines a network's inputs, and which of its outputs stands for which action. The action
+features are the same under every encoder.
 """
 
 from dataclasses import dataclass
@@ -9,12 +10,9 @@ from typing import Any, Literal
 import numpy as np
 
 from euchre_agents.network.encoders import history, ranked
-from euchre_agents.network.encoders.action_features import (
-    BID_SEGMENTS,
-    CARD_SEGMENTS,
-    describe_bid,
-    describe_card,
-)
+from euchre_agents.network.encoders.bid_features import BID_SEGMENTS, encode_bid
+from euchre_agents.network.encoders.canonical import canonical_action, canonical_order
+from euchre_agents.network.encoders.card_features import CARD_SEGMENTS, encode_card
 from euchre_env import observation
 from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.actions import ACTIONS
@@ -25,22 +23,23 @@ from euchre_env.observation import RELATIVE_ACTIONS, Segment, layout_of
 Inputs = Literal["ranked", "history", "observation"]
 _RANKED, _HISTORY, _OBSERVATION = range(3)
 
-# An output for each action, and then the position's value.
+# A network has an output for each action, and then one for the position's value.
 VALUE = ACTIONS
 OUTPUTS = ACTIONS + 1
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """A layout of a network's inputs."""
+    """One layout of a network's inputs."""
 
     name: Inputs
     version: int
-    number: int  # by which compiled code knows it
+    number: int  # Compiled code identifies the encoder by this number.
     segments: tuple[Segment, ...]
 
     @property
     def size(self) -> int:
+        """The number of inputs."""
         return layout_of(self.segments).itemsize
 
 
@@ -54,50 +53,59 @@ ENCODERS: dict[str, Encoder] = {
 }
 
 
-def _overlay(**parts: tuple[np.dtype[Any], int]) -> np.dtype[Any]:
-    """A record of layouts at given offsets, whose field `vector` is all of their bytes."""
-    size = max(layout.itemsize + offset for layout, offset in parts.values())
-    parts["vector"] = np.dtype((np.int8, size)), 0
-    return np.dtype((np.record, np.dtype(parts)))  # type: ignore[call-overload]
+def _union(**fields: tuple[np.dtype[Any], int]) -> np.dtype[Any]:
+    """A record type whose fields, each given as a type and a byte offset, may overlap.
+
+    An extra field, `vector`, covers all of the record's bytes as int8.
+    """
+    size = max(layout.itemsize + offset for layout, offset in fields.values())
+    fields["vector"] = (np.dtype((np.int8, size)), 0)
+    return np.dtype((np.record, np.dtype(fields)))  # type: ignore[call-overload]
 
 
-INPUTS = _overlay(
+# One record type has room for any encoder's inputs, so one compiled function serves all encoders.
+INPUTS = _union(
     ranked=(layout_of(ranked.SEGMENTS), 0),
     history=(layout_of(history.SEGMENTS), ENCODERS["ranked"].size),
     observation=(observation.OBSERVATION, 0),
+    # The observation's encoder also writes an action mask, which no network reads.
     mask=(np.dtype((np.int8, ACTIONS)), observation.OBSERVATION_SIZE),
 )
+
 CARD_FEATURES = layout_of(CARD_SEGMENTS).itemsize
-FEATURES = _overlay(
-    card=(layout_of(CARD_SEGMENTS), 0), bid=(layout_of(BID_SEGMENTS), CARD_FEATURES)
+BID_FEATURES = layout_of(BID_SEGMENTS).itemsize
+FEATURES = _union(
+    card=(layout_of(CARD_SEGMENTS), 0),
+    bid=(layout_of(BID_SEGMENTS), CARD_FEATURES),
 )
 FEATURE_SEGMENTS = CARD_SEGMENTS + BID_SEGMENTS
 
 
 @jitable
-def encode(encoder: int, view: ViewRecord, out: Any) -> None:
-    """Fill a zeroed INPUTS record. The encoder's inputs are the start of its `vector`."""
+def encode_view(encoder: int, view: ViewRecord, out: Any) -> None:
+    """Fill a zeroed INPUTS record. The network's inputs are then `out.vector[: Encoder.size]`."""
     if encoder == _OBSERVATION:
         observation.encode(view, True, out.observation, out.mask)
         return
-    ranking = ranked.ranking_of(view)
-    ranked.encode(view, ranking, out.ranked)
+    order = canonical_order(view)
+    ranked.encode(view, order, out.ranked)
     if encoder == _HISTORY:
-        history.encode(view, ranking, out.history)
+        history.encode(view, order, out.history)
 
 
 @jitable
-def output_of(encoder: int, view: ViewRecord, action: int) -> int:
-    """The output that stands for a legal action."""
+def output_index(encoder: int, view: ViewRecord, action: int) -> int:
+    """The index of the network's output that stands for a legal action."""
     if encoder == _OBSERVATION:
-        return int(np.int64(RELATIVE_ACTIONS[observation.anchor_suit(view, True), action]))
-    return ranked.output_of(ranked.ranking_of(view), action)
+        anchor = observation.anchor_suit(view, True)
+        return int(np.int64(RELATIVE_ACTIONS[anchor, action]))
+    return canonical_action(canonical_order(view), action)
 
 
 @inlined
-def describe(view: ViewRecord, action: int, out: Any) -> None:
-    """Fill a zeroed FEATURES record."""
+def encode_action(view: ViewRecord, action: int, out: Any) -> None:
+    """Fill a zeroed FEATURES record with the features of a legal action."""
     if action < CARDS:
-        describe_card(view, action, out.card)
+        encode_card(view, action, out.card)
     else:
-        describe_bid(view, action, out.bid)
+        encode_bid(view, action, out.bid)

@@ -1,18 +1,25 @@
-"""A checkpoint's fingerprint changes whenever its play may change."""
+"""Checkpoints: a bad file names its fault, and a fingerprint changes whenever the play may."""
 
 import itertools
+import json
+import os
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
+import safetensors.torch
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from euchre_agents import make
 from euchre_agents.network.architecture import Architecture
-from euchre_agents.network.checkpoint import save_network
+from euchre_agents.network.checkpoint import METADATA_KEY, SafetensorsFile, save_network
 from euchre_agents.network.models import Model
-from euchre_env import Rules, Views
-from tests.helpers import FIXTURES, positions
+from euchre_env import EuchreError, Rules, Views
+from tests.helpers import FIXTURES, JSON_VALUES, mutated, positions
 
+CHECKPOINT = FIXTURES / "run" / "agent.safetensors"
 USER_NETWORKS = """
 import os
 
@@ -115,3 +122,51 @@ def test_a_declared_fingerprint_covers_the_code_name_architecture_and_weights(
     monkeypatch.setenv("NETWORK_VERSION", "2")
     agents.append(saved(user_network("Declared")))
     assert len({agent.fingerprint for agent in agents}) == len(agents)
+
+
+def with_description(path, change):
+    """Write a copy of `CHECKPOINT` whose description has been passed through `change`."""
+    original = SafetensorsFile(CHECKPOINT)
+    metadata = {METADATA_KEY: json.dumps(change(original.metadata))}
+    safetensors.torch.save_file(original.tensors(), path, metadata)
+    return path
+
+
+def test_a_cut_off_or_foreign_file_names_the_cause(tmp_path):
+    path = tmp_path / "bad.safetensors"
+    path.write_bytes(CHECKPOINT.read_bytes()[:-100])
+    with pytest.raises(EuchreError, match="cut off"):
+        make(path)
+    safetensors.torch.save_file({"weight": torch.zeros(2)}, path)
+    with pytest.raises(EuchreError, match="not a euchre-rl checkpoint"):
+        make(path)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format": 3}, "format 3"),
+        ({"observation_version": 9}, "observation version 9"),
+        ({"width": 8000}, "do not fit"),
+        ({"depth": "two"}, "depth"),
+        ({"network": "json:loads"}, "EUCHRE_TRUST_CODE"),
+    ],
+)
+def test_a_wrong_description_names_the_cause(tmp_path, change, cause):
+    path = with_description(tmp_path / "bad.safetensors", lambda original: original | change)
+    with pytest.raises(EuchreError, match=cause):
+        make(path)
+
+
+@given(data=st.data(), value=JSON_VALUES)
+def test_fuzzed_descriptions_give_the_same_agent_or_an_error(tmp_path, data, value):
+    path = tmp_path / "fuzzed.safetensors"
+    with_description(path, lambda original: mutated(original, data, value))
+    with suppress(EuchreError):
+        assert make(path).fingerprint == make(CHECKPOINT).fingerprint
+
+
+def test_a_checkpoint_opens_under_any_name(tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9.safetensors")
+    path.write_bytes(CHECKPOINT.read_bytes())
+    assert make(path).fingerprint == make(CHECKPOINT).fingerprint
