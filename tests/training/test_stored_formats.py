@@ -1,0 +1,42 @@
+"""Tuned parameters and sweeps that a release stored still open."""
+
+import shutil
+
+from euchre_agents import make
+from euchre_agents.bots.style import load_parameters
+from euchre_evaluation import evaluate
+from euchre_evaluation.matches import result_cache
+from euchre_training import TrainConfig, sweep
+from euchre_training.sweeps import jobs
+from tests.helpers import FIXTURES
+
+# These are the settings of the stored sweeps.
+STORED_SWEEP = {
+    "hands": 100,
+    "network": "mlp",
+    "inputs": "observation",
+    "width": 1,
+    "depth": 1,
+    "candidates": False,
+    "hands_per_round": 128,
+    "report_hands": 2,
+}
+
+
+def test_tuned_parameters_open_and_play():
+    path = FIXTURES / "tuned.json"
+    assert load_parameters(path)["with_partner.left_bower"] == 82
+    assert make(path).fingerprint != make("heuristic").fingerprint
+    assert evaluate(path, "novice", hands=2000, seed=7).points_per_hand == 0.276
+
+
+def test_a_sweep_of_format_1_goes_on_without_training_or_playing(tmp_path, monkeypatch):
+    monkeypatch.setattr(jobs, "_start", None)
+    monkeypatch.setattr(result_cache, "evaluate", None)
+    folder = shutil.copytree(FIXTURES / "sweep-1", tmp_path / "sweep")
+    config = TrainConfig.of(STORED_SWEEP)
+    result = sweep(folder, {"tie_share": [1]}, config, seeds=2, rating_hands=10)
+    (variant,) = result.variants
+    assert result.seed == 7
+    assert [point.hands for point in variant.curve] == [100]
+    assert variant.final.by_seed == [-1.1, -0.8]
