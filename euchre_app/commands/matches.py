@@ -1,4 +1,4 @@
-"""The commands that rate agents."""
+"""The commands that rate agents in matches: `verify`, `evaluate`, `stats` and `tournament`."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
@@ -54,7 +54,8 @@ def evaluate(
         bool, Option("--until-clear", help="Stop once the sign is known or the margin is met.")
     ] = False,
     margin: Annotated[
-        float | None, Option(help="That margin, in points a hand.", show_default="0.01")
+        float | None,
+        Option(help="Stop early at this margin, in points a hand.", show_default="0.01"),
     ] = None,
     per_deal: Annotated[Path | None, Option(help="Write each deal's result as CSV.")] = None,
     breakdown: Annotated[bool, Option("--breakdown", help="Show where A gains and loses.")] = False,
@@ -79,51 +80,78 @@ def evaluate(
     from euchre_env._support.files import check_apart
     from euchre_env.records import record_files
     from euchre_evaluation.matches.deferred import deferring_failure
-    from euchre_evaluation.matches.match import DEFAULT_MARGIN, MAX_COUNT
-    from euchre_evaluation.recorder import Recorder
+    from euchre_evaluation.matches.match import DEFAULT_MARGIN
+    from euchre_evaluation.recorder import MAX_FILES, Recorder
+
+    stopping_option = "--until-clear" if until_clear else "--margin"
+    until_clear = until_clear or margin is not None
+    if until_clear and breakdown:
+        raise EuchreError(
+            f"--breakdown needs a fixed number of games or hands: leave out {stopping_option}"
+        )
+    rules = Rules.parse(rule or ())
+    players = (a, b, partner_a or a, partner_b or b)
+    record_paths = record_files(record) if record else []
+    check_apart([per_deal, *record_paths], possible_paths(*players))
+    recorder = Recorder(record, players, rules) if record else None
+    if recorder and not breakdown:
+        is_unlimited = until_clear and games is None and hands is None
+        if is_unlimited and not recorder.single_file:
+            raise EuchreError(
+                f"--record writes a file for each game, and {stopping_option} may play any number "
+                f"of games: add a limit of at most {MAX_FILES:,} with --games or --hands"
+            )
+        recorder.check_room(games, hands)
+
+    watchers: list[euchre_evaluation.Watcher] = []
+    saves: list[Callable[[], None]] = []
+    breakdown_watcher = euchre_evaluation.Breakdown()
+
+    def add_writer(writer: AbstractContextManager[euchre_evaluation.Watcher]) -> None:
+        """Close each writer separately, so that the failure of one does not discard another."""
+        own_stack = stack.enter_context(ExitStack())
+        watchers.append(own_stack.enter_context(writer))
+        saves.append(own_stack.close)
 
     def show() -> None:
         if as_json:
-            extra = {"breakdown": parts.result().to_dict()} if breakdown else {}
-            output.print_json(result.to_dict() | extra)
-            return
-        match_reports.show_match(result)
-        if breakdown:
-            match_reports.show_breakdown(parts.result())
+            fields = result.to_dict()
+            if breakdown:
+                fields["breakdown"] = breakdown_watcher.result().to_dict()
+            output.print_json(fields)
+        else:
+            match_reports.show_match(result)
+            if breakdown:
+                match_reports.show_breakdown(breakdown_watcher.result())
 
-    def watch(writer: AbstractContextManager[euchre_evaluation.Watcher]) -> None:
-        """Each writer is finished by itself, so that one's failure does not undo another."""
-        own = stack.enter_context(ExitStack())
-        watchers.append(own.enter_context(writer))
-        saves.append(own.close)
-
-    until_clear |= margin is not None
-    if until_clear and breakdown:
-        raise EuchreError("--breakdown's intervals need a fixed count, so not --until-clear")
-    if until_clear and games is None and hands is None:
-        games = MAX_COUNT
-    rules, players = Rules.parse(rule or ()), (a, b, partner_a or a, partner_b or b)
-    watchers: list[euchre_evaluation.Watcher] = []
-    saves: list[Callable[[], None]] = []
-    check_apart([per_deal, *(record_files(record) if record else ())], possible_paths(*players))
-    recorder = Recorder(record, players, rules) if record else None
     with ExitStack() as stack:
         if per_deal:
-            watch(euchre_evaluation.per_deal_csv(per_deal))
+            add_writer(euchre_evaluation.per_deal_csv(per_deal))
         if breakdown:
-            watchers.append(parts := euchre_evaluation.Breakdown())
-        if recorder and breakdown:
-            saves.append(lambda: recorder.write_hands(parts.costliest_hands()))
-        elif recorder:
-            recorder.check_room(games, hands)
-            watch(deferring_failure(recorder))
+            watchers.append(breakdown_watcher)
+        if recorder:
+            stack.enter_context(recorder.locked())
+            if breakdown:
+                saves.append(lambda: recorder.write_hands(breakdown_watcher.costliest_hands()))
+            else:
+                add_writer(deferring_failure(recorder))
         with output.progress_bar(f"{a} against {b}") as progress:
             result = euchre_evaluation.evaluate(
-                a, b, games=games, hands=hands, partner_a=partner_a, partner_b=partner_b,
-                until_clear=until_clear, margin=DEFAULT_MARGIN if margin is None else margin,
-                rules=rules, seed=seed, threads=threads, timeout=timeout,
-                watchers=watchers, progress=progress,
-            )  # fmt: skip
+                a,
+                b,
+                games=games,
+                hands=hands,
+                partner_a=partner_a,
+                partner_b=partner_b,
+                until_clear=until_clear,
+                margin=DEFAULT_MARGIN if margin is None else margin,
+                rules=rules,
+                seed=seed,
+                threads=threads,
+                timeout=timeout,
+                watchers=watchers,
+                progress=progress,
+            )
         output.deliver(show, saves)
 
 
@@ -136,7 +164,7 @@ def stats(
     timeout: Timeout = TIMEOUT,
     as_json: AsJson = False,
 ) -> None:
-    """Show an agent's self-play figures beside the club table's."""
+    """Show an agent's self-play statistics beside those of the club table."""
     import euchre_evaluation
     from euchre_app import output
     from euchre_app.reports import matches as match_reports
@@ -144,9 +172,14 @@ def stats(
 
     with output.progress_bar(agent) as progress:
         result = euchre_evaluation.table_stats(
-            agent, games, rules=Rules.parse(rule or ()), seed=seed, threads=threads,
-            timeout=timeout, progress=progress,
-        )  # fmt: skip
+            agent,
+            games,
+            rules=Rules.parse(rule or ()),
+            seed=seed,
+            threads=threads,
+            timeout=timeout,
+            progress=progress,
+        )
     output.report(result, match_reports.show_stats, as_json)
 
 
@@ -156,7 +189,7 @@ def tournament(
         list[str] | None, Option(metavar="A,B", help="Fixed opponents, met on common deals.")
     ] = None,
     results: Annotated[
-        Path | None, Option(help="Keep those matches in this file, and play only new ones.")
+        Path | None, Option(help="With --against: keep matches in this file for reuse.")
     ] = None,
     games: Games = None,
     hands: Hands = None,
@@ -174,7 +207,9 @@ def tournament(
     from euchre_env import Rules
     from euchre_env._support.files import check_apart
 
-    opponents = [spec for text in against or () for spec in split_specs(text)]
+    opponents = []
+    for text in against or []:
+        opponents.extend(split_specs(text))
     check_apart([picture, results], possible_paths(*agents, *opponents))
     if picture:
         from euchre_app.reports import tournament_picture
@@ -182,9 +217,18 @@ def tournament(
         tournament_picture.check_path(picture)
     with output.progress_bar("tournament") as progress:
         result = euchre_evaluation.tournament(
-            agents, against=opponents, results=results, games=games, hands=hands,
-            rules=Rules.parse(rule or ()), seed=seed, threads=threads, timeout=timeout,
+            agents,
+            against=opponents,
+            results=results,
+            games=games,
+            hands=hands,
+            rules=Rules.parse(rule or ()),
+            seed=seed,
+            threads=threads,
+            timeout=timeout,
             progress=progress,
-        )  # fmt: skip
-    saves = [lambda: tournament_picture.save_picture(result, picture)] if picture else []
+        )
+    saves = []
+    if picture:
+        saves.append(lambda: tournament_picture.save_picture(result, picture))
     output.report(result, match_reports.show_tournament, as_json, saves)

@@ -1,4 +1,4 @@
-"""Results as text for the terminal."""
+"""Printing the results of matches, tournaments, `stats` and `verify` on the terminal."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from euchre_evaluation.matches.breakdown import BreakdownResult
     from euchre_evaluation.matches.match import MatchResult
     from euchre_evaluation.matches.stats import TableStats
-    from euchre_evaluation.matches.tournaments import Tournament
+    from euchre_evaluation.matches.tournaments import Standing, Tournament
     from euchre_evaluation.matches.verification import Verification
 
-_STOPS = {
+_STOP_REASONS = {
     "sign": "once the sign was known",
     "margin": "once the margin was small enough, with the sign not known",
     "limit": "at the limit, before the result was clear",
@@ -21,12 +21,13 @@ _STOPS = {
 
 
 def show_match(result: MatchResult) -> None:
-    def side(role: str) -> str:
-        player, partner = result.agents[role].name, result.agents[f"partner_{role}"].name
+    def team(role: str) -> str:
+        player = result.agents[role].name
+        partner = result.agents[f"partner_{role}"].name
         return player if player == partner else f"{player} with {partner}"
 
     games = f"{result.games:,} games, " if result.games else ""
-    say(f"{side('a')} against {side('b')}: {games}{result.hands:,} hands, seed {result.seed}")
+    say(f"{team('a')} against {team('b')}: {games}{result.hands:,} hands, seed {result.seed}")
     if result.games:
         say(f"  win rate        {percent(result.win_rate, result.win_rate_ci)}")
     say(f"  points a hand   {signed(result.points_per_hand, result.points_per_hand_ci)}")
@@ -35,17 +36,17 @@ def show_match(result: MatchResult) -> None:
     if result.unfinished:
         say(f"  {result.unfinished:,} games were cut off, and count as half a win")
     if result.stopped_by:
-        say(f"Stopped {_STOPS[result.stopped_by]}. The intervals allow for stopping early.")
+        say(f"Stopped {_STOP_REASONS[result.stopped_by]}. The intervals allow for stopping early.")
     say("Brackets are 95% intervals.")
 
 
 def show_breakdown(result: BreakdownResult) -> None:
     for title, parts in result.groups.items():
         say("")
-        rows = (
-            (part.name, f"{part.share:.1%}", signed(part.points_per_hand, part.points_per_hand_ci))
-            for part in parts
-        )
+        rows = []
+        for part in parts:
+            points = signed(part.points_per_hand, part.points_per_hand_ci)
+            rows.append((part.name, f"{part.share:.1%}", points))
         print_table((title, "hands", "adds to A's points a hand"), rows)
     say("")
     costliest = ((str(hand.deal), str(hand.hand), str(hand.points)) for hand in result.costliest)
@@ -55,21 +56,18 @@ def show_breakdown(result: BreakdownResult) -> None:
 def show_verification(result: Verification) -> None:
     from euchre_evaluation.matches.verification import CLAIM, TWO_READINGS, holds
 
-    rows = [
-        (
-            f"{match.agents['a'].name} against {match.agents['b'].name}",
-            f"{match.games:,}",
-            percent(match.win_rate, match.win_rate_ci),
-            "control" if match is result.control else "holds" if holds(match) else "not reproduced",
-        )
-        for match in (
-            result.random,
-            result.random_cards,
-            result.club,
-            result.club_random_cards,
-            result.control,
-        )
-    ]
+    claims = (result.random, result.random_cards, result.club, result.club_random_cards)
+    rows = []
+    for match in (*claims, result.control):
+        if match is result.control:
+            verdict = "control"
+        elif holds(match):
+            verdict = "holds"
+        else:
+            verdict = "not reproduced"
+        players = f"{match.agents['a'].name} against {match.agents['b'].name}"
+        win_rate = percent(match.win_rate, match.win_rate_ci)
+        rows.append((players, f"{match.games:,}", win_rate, verdict))
     print_table(("match", "games", "won, with 95% interval", f"{CLAIM:.0%}"), rows)
     say(
         "",
@@ -82,8 +80,8 @@ def show_verification(result: Verification) -> None:
 def show_stats(result: TableStats) -> None:
     from euchre_evaluation.matches.stats import FIGURES
 
-    name = result.agents["agent"].name
-    say(f"{name} in all four seats: {result.games:,} games, seed {result.seed}", "")
+    agent = result.agents["agent"].name
+    say(f"{agent} in all four seats: {result.games:,} games, seed {result.seed}", "")
     rows = []
     for name, figure in FIGURES.items():
         value, (low, high) = result.figures[name]
@@ -95,19 +93,35 @@ def show_stats(result: TableStats) -> None:
 
 def show_tournament(result: Tournament) -> None:
     table = result.cross_table()
-    rows = [
-        (
-            standing.agent,
-            signed(standing.points_per_hand, standing.points_per_hand_ci),
-            *([signed(standing.behind or 0, standing.behind_ci)] if standing.behind_ci else []),
-            *(signed(*cell) if cell else "" for cell in table[standing.agent].values()),
-        )
-        for standing in result.standings
-    ]
-    columns = ["behind the first", *result.against] if result.against else list(table)
-    print_table(("points a hand", "mean", *columns), rows)
-    say(
-        "",
-        "Each cell is the row's result against the column, with its 95% interval.",
-        f"Seed {result.seed}.",
-    )
+    any_reused = any(standing.reused for standing in result.standings)
+    header = ["points a hand", "mean"]
+    if result.against:
+        header.append("behind the best")
+    header.extend(result.against or table)
+    if any_reused:
+        header.append("reused")
+
+    rows = []
+    for standing in result.standings:
+        row = [standing.agent, signed(standing.points_per_hand, standing.points_per_hand_ci)]
+        if standing.behind is not None and standing.behind_ci is not None:
+            row.append(signed(standing.behind, standing.behind_ci))
+        for cell in table[standing.agent].values():
+            row.append(signed(cell.value, cell.ci) if cell else "")
+        if any_reused:
+            row.append(_reused_matches(standing, result.against))
+        rows.append(row)
+    print_table(header, rows)
+
+    say("", "Each cell is the row's result against the column, with its 95% interval.")
+    if result.against:
+        say("The intervals behind the best all hold at once. One that starts at 0 may be the best.")
+    if any_reused:
+        say("Reused matches come from the results file, and were not played again.")
+    say(f"Seed {result.seed}.")
+
+
+def _reused_matches(standing: Standing, opponents: list[str]) -> str:
+    if standing.reused == opponents:
+        return "all"
+    return ", ".join(standing.reused) or "none"

@@ -1,4 +1,4 @@
-"""Duplicate matches, and the statistics and analyses that stand on them."""
+"""Rating agents in duplicate matches, and analysing single decisions and whole games."""
 
 from typing import TYPE_CHECKING
 

@@ -1,11 +1,13 @@
-"""Keeping a match's games as records."""
+"""Writing a match's games as records in Euchre Game Notation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 
 from euchre_env._support.files import check_output, check_output_folder
+from euchre_env._support.locks import LOCK_NAME, is_empty_folder, locked_folder
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import SEAT_NAMES, TEAMS, Array
 from euchre_env.errors import EuchreError
@@ -29,45 +31,71 @@ class Recorder(Watcher):
     def __init__(
         self, path: str | Path, players: Sequence[str], rules: Rules = DEFAULT_RULES
     ) -> None:
-        self.path, self.players = Path(path), players
-        self._one_file, self._written = self.path.suffix.lower() == ".egn", 0
+        self.path = Path(path)
+        self.players = players
+        self.single_file = self.path.suffix.lower() == ".egn"
+        self._has_written = False
         check_recordable(rules)
-        if self._one_file:
+        if self.single_file:
             for file in record_files(self.path):
                 check_output(file)
-        elif self.path.is_dir() and any(self.path.iterdir()):
-            raise EuchreError(f"{self.path} is not empty: choose a new folder")
         else:
             check_output_folder(self.path, "deal.egn")
+            self._check_empty()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Create the folder, and keep every other command out of it during a `with` block."""
+        if self.single_file:
+            yield
+            return
+        with locked_folder(self.path):
+            self._check_empty()
+            yield
+        # Programs read a folder of records by listing it, so it should hold nothing else. The lock
+        # is no longer needed, since commands refuse a folder that is not empty.
+        if self._has_written:
+            with suppress(OSError):
+                (self.path / LOCK_NAME).unlink()
 
     def check_room(self, games: int | None, hands: int | None) -> None:
-        """Refuse a match that would make too many files."""
-        if not self._one_file and TEAMS * board_count(games, hands) > MAX_FILES:
-            raise EuchreError(f"at most {MAX_FILES:,} games or single hands can be recorded")
+        """Refuse a match of so many `games` or `hands` if it would make too many files."""
+        files = TEAMS * board_count(games, hands)
+        if not self.single_file and files > MAX_FILES:
+            unit = "games" if hands is None else "hands"
+            raise EuchreError(
+                f"a folder takes the records of at most {MAX_FILES:,} games or single hands: give "
+                f"--{unit} {MAX_FILES} or fewer, or record only the first into a .egn file"
+            )
 
     def see(self, boards: Boards) -> None:
         states, rows, tables = boards.every_hand
-        starts = np.flatnonzero(states["hand_number"] == 0)
-        for start, hands in zip(starts, np.split(states, starts[1:]), strict=True):
-            self._write(f"deal-{boards.first + rows[start]}", tables[start], hands)
+        game_starts = np.flatnonzero(states["hand_number"] == 0)
+        games = np.split(states, game_starts[1:])
+        for start, game in zip(game_starts, games, strict=True):
+            self._write(f"deal-{boards.first + rows[start]}", tables[start], game)
 
     def write_hands(self, costliest: Sequence[tuple[CostlyHand, Array]]) -> None:
-        """Write `Breakdown.costliest_hands`, a file for each hand and table."""
+        """Write the hands of `Breakdown.costliest_hands`, one file for each hand and table."""
         for hand, states in costliest:
             for table in range(TEAMS):
                 self._write(f"deal-{hand.deal}-hand-{hand.hand}", table, states[table : table + 1])
 
-    def _write(self, name: str, table: int, states: Array) -> None:
-        if self._one_file and self._written:
+    def _check_empty(self) -> None:
+        if not is_empty_folder(self.path):
+            raise EuchreError(f"{self.path} is not empty: choose a new folder")
+
+    def _write(self, board_name: str, table: int, states: Array) -> None:
+        if self.single_file and self._has_written:
             return
-        name = f"{name}-table-{table + 1}"
-        if not self._one_file:
+        title = f"{board_name}-table-{table + 1}"
+        if self.single_file:
+            file = self.path
+        else:
             self.path.mkdir(exist_ok=True)
-        roles = zip(SEATING[table], SEAT_NAMES, strict=True)
-        write_record(
-            self.path if self._one_file else self.path / f"{name}.egn",
-            [Table.from_state(state) for state in states],
-            [f"{self.players[role]} ({seat})" for role, seat in roles],
-            title=name,
-        )
-        self._written += 1
+            file = self.path / f"{title}.egn"
+        hands = [Table.from_state(state) for state in states]
+        seating = zip(SEATING[table], SEAT_NAMES, strict=True)
+        players = [f"{self.players[role]} ({seat})" for role, seat in seating]
+        write_record(file, hands, players, title=title)
+        self._has_written = True

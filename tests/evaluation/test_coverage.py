@@ -1,4 +1,4 @@
-"""Intervals hold the truth when there is little to see."""
+"""Intervals keep their coverage in small samples and for rare events."""
 
 import numpy as np
 import pytest
@@ -16,29 +16,35 @@ def coverage(intervals, truth):
     return np.mean([low <= truth <= high for low, high in intervals])
 
 
-def tally_of(**columns):
-    tally = RunningSums()
-    tally.add(**columns)
-    return tally
+def sums_of(**columns):
+    sums = RunningSums()
+    sums.add(**columns)
+    return sums
 
 
 @pytest.mark.parametrize(
-    ("estimate", "usual", "event"),
+    ("estimate", "usual", "change"),
     [
-        (lambda tally: tally.ratio("x", "ones", 1), 0, 1),
-        (lambda tally: tally.ratio("x", "ones", 6), 0, -6),
-        (lambda tally: tally.share("x", 4, 2), 0.5, 0.5),
-        (lambda tally: tally.share("x", 4, 2), 1, -0.5),
+        (lambda sums: sums.ratio("x", "ones", 1), 0, 1),
+        (lambda sums: sums.ratio("x", "ones", 6), 0, -6),
+        (lambda sums: sums.proportion("x", 4, 2), 0.5, 0.5),
+        (lambda sums: sums.proportion("x", 4, 2), 1, -0.5),
     ],
 )
-def test_exact_coverage_of_a_rare_event(estimate, usual, event):
-    counts, scale = np.arange(120), 4 if usual else 1
-    columns = (scale * (usual + event * (np.arange(DEALS) < count)) for count in counts)
-    low, high = np.array([estimate(tally_of(x=x, ones=np.ones(DEALS))).ci for x in columns]).T
-    chances = np.linspace(0.0001, 0.04, 800)[:, None]
-    truths = usual + event * chances
-    held = binom.pmf(counts, DEALS, chances) * ((low <= truths) & (truths <= high))
-    assert held.sum(1).min() >= 0.94
+def test_exact_coverage_of_a_rare_event(estimate, usual, change):
+    """Each deal has the value `usual`, plus `change` if the event happens on it."""
+    event_counts = np.arange(120)
+    scale = 4 if usual else 1
+    intervals = []
+    for count in event_counts:
+        values = usual + change * (np.arange(DEALS) < count)
+        intervals.append(estimate(sums_of(x=scale * values, ones=np.ones(DEALS))).ci)
+    low, high = np.transpose(intervals)
+    event_rates = np.linspace(0.0001, 0.04, 800)[:, None]
+    truths = usual + change * event_rates
+    covered = (low <= truths) & (truths <= high)
+    coverage_by_rate = (binom.pmf(event_counts, DEALS, event_rates) * covered).sum(1)
+    assert coverage_by_rate.min() >= 0.94
 
 
 def test_a_small_change_to_the_heuristic():
@@ -64,12 +70,14 @@ def test_rare_kinds_of_hand_in_a_breakdown():
         return watcher.result().groups["by loners"]
 
     samples = [parts(40, seed) for seed in range(200)]
-    for truth, *seen in zip(parts(100_000, 10**6), *samples, strict=True):
-        assert coverage((part.points_per_hand_ci for part in seen), truth.points_per_hand) >= 0.94
+    for truth, *estimates in zip(parts(100_000, 10**6), *samples, strict=True):
+        assert (
+            coverage((part.points_per_hand_ci for part in estimates), truth.points_per_hand) >= 0.94
+        )
     assert samples[0][-1].points_per_hand_ci == (0, 0)  # a hand thrown in pays nothing
 
 
 def test_an_ordinary_interval_is_hardly_wider_than_students():
     points = np.random.default_rng(0).choice([-3, -1, 0, 0, 1, 3], 5000)
-    interval = tally_of(points=points, hands=np.ones(5000)).ratio("points", "hands", 6).ci
+    interval = sums_of(points=points, hands=np.ones(5000)).ratio("points", "hands", 6).ci
     assert np.ptp(interval) / 2 == pytest.approx(1.96 * points.std() / 5000**0.5, rel=0.01)

@@ -1,3 +1,5 @@
+"""Duplicate matches, their watchers, self-play statistics and round robins."""
+
 import csv
 import json
 import shlex
@@ -9,9 +11,12 @@ import pytest
 
 from euchre_agents import PolicyAgent, make
 from euchre_env import EuchreError, Rules, Table
+from euchre_env._support.locks import locked_folder
 from euchre_env.records import read_record
 from euchre_evaluation import Breakdown, evaluate, per_deal_csv, table_stats, tournament, verify
 from euchre_evaluation.recorder import Recorder
+from tests.app.commands import run
+from tests.evaluation.players import users_bot
 from tests.helpers import play_out
 
 
@@ -20,6 +25,19 @@ def test_a_deterministic_agent_ties_itself_exactly(agent):
     result = evaluate(agent, agent, games=100)
     assert (result.points_per_hand, result.points_per_hand_ci) == (0, (0, 0))
     assert (result.win_rate, result.variance_saved) == (0.5, 1)
+
+
+@pytest.mark.parametrize("label", [None, "v1"])
+def test_different_agents_that_happen_to_tie_keep_an_interval(label):
+    first = users_bot("novice", label)
+    second = users_bot("novice", label)
+    low, high = evaluate(first, second, hands=20, seed=0).points_per_hand_ci
+    assert low < 0 < high
+    assert evaluate(first, first, hands=20, seed=0).points_per_hand_ci == (0, 0)
+
+
+def test_two_agents_with_one_content_hash_tie_exactly():
+    assert evaluate(make("novice"), make("novice"), hands=20).points_per_hand_ci == (0, 0)
 
 
 @pytest.mark.parametrize("agent", ["random-cards", "champion", "pimc:2"])
@@ -53,7 +71,7 @@ def test_intervals_cover_the_truth_95_times_in_100(opponent):
         assert 0.925 <= np.mean((intervals[:, 0] <= value) & (value <= intervals[:, 1])) <= 0.98
 
 
-def test_a_small_rout_is_not_certainty():
+def test_winning_all_of_a_few_games_is_not_certainty():
     result = evaluate("heuristic", "random", games=20, seed=0)
     assert result.win_rate == 1
     assert result.win_rate_ci[0] < 0.9
@@ -80,7 +98,8 @@ def test_bad_counts(options, cause):
 
 
 def test_the_csv_records_and_breakdown_agree_with_the_result(tmp_path):
-    breakdown, recorder = Breakdown(), Recorder(tmp_path / "games", ["a", "b", "a", "b"])
+    breakdown = Breakdown()
+    recorder = Recorder(tmp_path / "games", ["a", "b", "a", "b"])
     with per_deal_csv(tmp_path / "deals.csv") as rows:
         watchers = [rows, breakdown, recorder]
         result = evaluate("heuristic", "novice", games=20, batch_size=8, seed=0, watchers=watchers)
@@ -89,9 +108,8 @@ def test_the_csv_records_and_breakdown_agree_with_the_result(tmp_path):
     assert points / result.hands == result.points_per_hand
     for deal in deals:
         for table in (1, 2):
-            score = read_record(
-                tmp_path / f"games/deal-{deal['deal']}-table-{table}.egn"
-            ).final_score
+            record = read_record(tmp_path / f"games/deal-{deal['deal']}-table-{table}.egn")
+            score = record.final_score
             assert score[table - 1] - score[2 - table] == int(deal[f"points_{table}"])
     for parts in breakdown.result().groups.values():
         assert sum(part.points_per_hand for part in parts) == pytest.approx(result.points_per_hand)
@@ -102,8 +120,35 @@ def test_the_csv_records_and_breakdown_agree_with_the_result(tmp_path):
     assert worst.points == np.subtract(*first.points) - np.subtract(*second.points) < 0
 
 
+def test_a_folder_of_records_has_one_writer(tmp_path):
+    command = ["evaluate", "novice", "random", "--hands=2", "--record", tmp_path]
+    with locked_folder(tmp_path), pytest.raises(EuchreError, match="another command is using"):
+        run(*command)
+    late_recorder = Recorder(tmp_path, ["a", "b", "a", "b"])
+    run(*command)
+    assert [file.suffix for file in tmp_path.iterdir()] == [".egn", ".egn"]
+    with pytest.raises(EuchreError, match="not empty"), late_recorder.locked():
+        pass
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        (["--until-clear"], "--until-clear may play any number of games: add a limit"),
+        (["--margin=0.1"], "--margin may play any number of games: add a limit"),
+        (["--hands=20000"], "give --hands 10000 or fewer"),
+        (["--margin=0.1", "--breakdown"], "leave out --margin"),
+    ],
+)
+def test_options_that_clash_are_named_with_a_way_out(options, advice, tmp_path):
+    with pytest.raises(EuchreError, match=advice):
+        run("evaluate", "novice", "random", "--record", tmp_path / "games", *options)
+    assert not (tmp_path / "games").exists()
+
+
 def test_table_figures_are_those_counted_by_hand():
-    agent, hands = make("novice"), []
+    agent = make("novice")
+    hands = []
     for game in range(20):
         table = Table(seed=1, game=game)
         hands.append(play_out(table, agent).view())
@@ -129,9 +174,8 @@ def test_table_figures_are_those_counted_by_hand():
             "lone_march": np.mean(tricks[alone] == 5),
         }
     )
-    assert (
-        table_stats(agent, 50, rules=Rules(stick_the_dealer=True)).figures["thrown_in"].value == 0
-    )
+    dealer_must_bid = table_stats(agent, 50, rules=Rules(stick_the_dealer=True))
+    assert dealer_must_bid.figures["thrown_in"].value == 0
 
 
 def test_a_tournament_ranks_the_levels():
@@ -150,7 +194,6 @@ def test_entrants_may_share_a_name_but_not_be_the_same():
     last = choosing(lambda masks: 32 - masks[:, ::-1].argmax(1))
     result = tournament([last, "random", first], hands=400, seed=0)
     assert list(result.agents) == ["<lambda> #1", "random", "<lambda> #3"]
-    assert len({agent.hash for agent in result.agents.values()}) == 3
     assert result.between("<lambda> #3", "<lambda> #1").value > 0.5
     for twice in ([first, first], ["Novice", "novice"]):
         with pytest.raises(EuchreError, match="entered twice"):
@@ -168,7 +211,8 @@ def test_entrants_may_share_a_name_but_not_be_the_same():
     ids=lambda rate: rate.func.__name__,
 )
 def test_a_fresh_seed_is_drawn_and_reported(rate):
-    first, second = rate(), rate()
+    first = rate()
+    second = rate()
     assert first.seed != second.seed
     assert str(first.seed) in str(first)
     as_javascript_reads_it = json.loads(json.dumps(first.to_dict()), parse_int=float)["seed"]
@@ -183,7 +227,9 @@ def test_no_batch_holds_two_views_of_one_deal(size, others):
             batches.append([deal_of.get((view.seat, tuple(view.hand))) for view in views])
             return [view.legal[-1] for view in views]
 
-    deal_of, batches, spy = {}, [], Spy()
+    deal_of = {}
+    batches = []
+    spy = Spy()
     for game in range(20):
         table = Table(seed=5, game=game)
         deal_of |= {(seat, tuple(table.view(seat).hand)): game for seat in range(4)}
@@ -193,7 +239,7 @@ def test_no_batch_holds_two_views_of_one_deal(size, others):
     assert all(len(set(deals)) == len(deals) for deals in known)
 
 
-REMEMBERS = """
+LOGS_ITS_SEATS = """
 import json, os, sys
 for line in sys.stdin:
     view = json.loads(line)
@@ -214,5 +260,5 @@ for line in sys.stdin:
 )
 def test_a_process_sits_in_one_seat_of_one_table(rate, processes, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rate("exec:" + shlex.join([sys.executable, "-S", "-c", REMEMBERS]))
+    rate("exec:" + shlex.join([sys.executable, "-S", "-c", LOGS_ITS_SEATS]))
     assert [len(set(log.read_text().split())) for log in tmp_path.iterdir()] == [1] * processes

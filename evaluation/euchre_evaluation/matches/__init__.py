@@ -1,1 +1,1 @@
-"""Duplicate matches, their intervals, and what is built of them or watches them."""
+"""Duplicate matches, their confidence intervals, and the tournaments and reports built on them."""

@@ -1,4 +1,4 @@
-"""Keeping a match going when one of its outputs fails."""
+"""Keeping a match going when one of its outputs fails, as on a full disk."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,23 +8,25 @@ from euchre_evaluation.matches.duplicate import Boards
 from euchre_evaluation.matches.match import Watcher
 
 
-class _Deferring(Watcher):
+class _DeferringWatcher(Watcher):
     def __init__(self, watcher: Watcher) -> None:
-        self._watcher, self.needs_hands = watcher, watcher.needs_hands
+        self._watcher = watcher
+        self.needs_hands = watcher.needs_hands
         self.failure: Exception | None = None
 
     def see(self, boards: Boards) -> None:
+        if self.failure is not None:
+            return
         try:
-            if self.failure is None:
-                self._watcher.see(boards)
+            self._watcher.see(boards)
         except (EuchreError, OSError) as error:
             self.failure = error
 
 
 @contextmanager
 def deferring_failure(watcher: Watcher) -> Iterator[Watcher]:
-    """A watcher that fails sees no more deals, and its error is raised only after the block."""
-    deferring = _Deferring(watcher)
+    """Wrap `watcher`, so that after a failure it sees no more, and the error follows the block."""
+    deferring = _DeferringWatcher(watcher)
     yield deferring
     if deferring.failure:
         raise deferring.failure

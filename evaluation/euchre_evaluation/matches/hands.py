@@ -1,33 +1,49 @@
-"""The facts of finished hands as arrays, for statistics."""
+"""What happened in finished hands, as arrays for statistics."""
 
 import numpy as np
 
-from euchre_env.core.engine import LONE_EUCHRE_POINTS, TRICKS_TO_MAKE
+from euchre_env.core.engine import EUCHRE_POINTS, LONE_EUCHRE_POINTS, TRICKS_TO_MAKE
+from euchre_env.core.rules import Rules
 from euchre_env.core.state import NONE, SEATS, TEAMS, TRICKS, Array
 
 
 class HandFacts:
-    """Every attribute has one entry for each of `states`."""
+    """The facts of finished STATE records. Every attribute is `[hands]`.
+
+    The maker is the player who chose trump, and may go alone, without the partner. The makers are
+    euchred if they take fewer than three tricks, and march if they take all five.
+    """
 
     def __init__(self, states: Array) -> None:
         views = states["current"]
-        self.dealer, self.maker = views["dealer"], views["maker"]
-        self.called = self.maker != NONE
-        self.round_one = self.called & (views["bid_round"] == 1)
-        self.round_two = self.called & ~self.round_one
-        self.alone = self.called & (views["sitting_out"] >> (self.maker + TEAMS) % SEATS & 1 == 1)
-        self.makers_team = self.maker % TEAMS
-        tricks = np.take_along_axis(views["tricks_won"], self.makers_team[:, None], 1)[:, 0]
-        self.euchred = self.called & (tricks < TRICKS_TO_MAKE)
-        self.march = self.called & (tricks == TRICKS)
-        self.place = (self.maker - self.dealer - 1) % SEATS  # the maker's: 0 is left of the dealer
-        self.team_0_gain = views["points"][:, 0] - views["points"][:, 1]
+        self.dealer = views["dealer"]
+        maker = views["maker"]
+        self.played = maker != NONE  # Otherwise everyone passed, and the hand was thrown in.
+        self.round_one = self.played & (views["bid_round"] == 1)
+        self.round_two = self.played & ~self.round_one
+        self.makers_team = maker % TEAMS
+        self.makers_position = (maker - self.dealer - 1) % SEATS  # 0 is left of the dealer.
+
+        makers_partner = (maker + TEAMS) % SEATS
+        partner_sits_out = (views["sitting_out"] >> makers_partner) & 1 == 1
+        self.alone = self.played & partner_sits_out
+
+        makers_tricks = views["tricks_won"][np.arange(len(views)), self.makers_team]
+        self.euchred = self.played & (makers_tricks < TRICKS_TO_MAKE)
+        self.march = self.played & (makers_tricks == TRICKS)
+        self.team_0_net_points = views["points"][:, 0] - views["points"][:, 1]
 
 
-def most_points(lone_march_points: int) -> int:
-    """That one hand can pay."""
+def max_hand_points(lone_march_points: int) -> int:
+    """Return the most points that a team can score in one hand."""
     return max(lone_march_points, LONE_EUCHRE_POINTS)
 
 
+def largest_swing(rules: Rules) -> int:
+    """Return the points that one bid can change: from a lone march to being euchred."""
+    return max_hand_points(rules.lone_march_points) + EUCHRE_POINTS
+
+
 def sum_by_row(rows: Array, values: Array, count: int) -> Array:
+    """Add each of `values` to its row in `rows`, and return the `[count]` integer sums."""
     return np.bincount(rows, values, count).astype(np.int64)

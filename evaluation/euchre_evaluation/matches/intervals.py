@@ -1,4 +1,11 @@
-"""95% intervals from running sums, so that memory does not grow with the number of deals."""
+"""95% confidence intervals, computed from running sums so that memory does not grow with a match.
+
+- A ratio of two totals, such as points a hand, gets Student's t interval with a standard error
+  from the delta method. This is the ratio estimator of Cochran (1977), "Sampling Techniques".
+- A win rate gets the adjusted Wald interval for paired outcomes of Bonett and Price (2012).
+- A match that may stop early gets a confidence sequence: the normal mixture of Robbins (1970),
+  "Statistical methods related to the law of the iterated logarithm".
+"""
 
 import math
 from statistics import NormalDist
@@ -10,30 +17,47 @@ from euchre_env.core.state import Array
 
 UPPER_QUANTILE = 0.975
 Z = NormalDist().inv_cdf(UPPER_QUANTILE)
-# A rare event's spread is not in a sample that happens to lack it. As in Wilson's interval,
-# counting this many more keeps the coverage, and makes no odds once there are plenty.
-UNSEEN_EVENTS = Z**2
 
-_MIXTURE_HANDS = 500  # the confidence sequence is at its tightest after eight times as many
+# A small sample may contain no rare outcome at all, which would make its interval too narrow. Like
+# the interval of Wilson (1927), ours add z² = 3.84 pseudo-observations of the rare outcome.
+PSEUDO_OBSERVATIONS = Z**2
+
+# This scales the mixture's prior. The sequence is nearest to the fixed-length interval after about
+# eight times as many hands.
+_MIXTURE_HANDS = 500
 
 Interval = tuple[float, float]
 
 
-def t_margin(error: float, degrees: float) -> float:
-    """Half the width of Student's interval."""
-    from scipy.special import stdtrit  # slow to import, and the judge needs only Z
+def t_critical_value(degrees_of_freedom: float, comparisons: int = 1) -> float:
+    """Return the half-width of Student's interval, in standard errors.
 
-    return float(stdtrit(degrees, UPPER_QUANTILE)) * error if degrees else math.inf
+    With Bonferroni's correction for so many `comparisons`, all of their intervals hold at once.
+    """
+    # SciPy is slow to import, and some commands need only Z.
+    from scipy.special import stdtrit
+
+    if degrees_of_freedom == 0:
+        return math.inf
+    tail = (1 - UPPER_QUANTILE) / comparisons
+    return float(stdtrit(degrees_of_freedom, 1 - tail))
 
 
-def widening_for_any_stop(hands: int) -> float:
-    """So much wider, intervals hold at all lengths of a match at once: Robbins's normal mixture."""
+def confidence_sequence_factor(hands: int) -> float:
+    """Return the factor that widens an interval so that it holds at every length of a match.
+
+    With `r = 1 + hands / _MIXTURE_HANDS` and the error rate `alpha`, the normal mixture's boundary
+    lies `sqrt(r / (r - 1) * log(r / alpha²))` standard errors from the estimate.
+    """
     growth = 1 + hands / _MIXTURE_HANDS
-    misses = 2 * (1 - UPPER_QUANTILE)
-    return math.sqrt(growth / (growth - 1) * math.log(growth / misses**2)) / Z
+    alpha = 2 * (1 - UPPER_QUANTILE)
+    boundary = math.sqrt(growth / (growth - 1) * math.log(growth / alpha**2))
+    return boundary / Z
 
 
 class Estimate(NamedTuple):
+    """A point estimate and its 95% confidence interval."""
+
     value: float
     ci: Interval
 
@@ -43,63 +67,92 @@ class Estimate(NamedTuple):
 
     @property
     def margin(self) -> float:
-        return (self.ci[1] - self.ci[0]) / 2
+        """Half the width of the interval."""
+        low, high = self.ci
+        return (high - low) / 2
 
     def within(self, low: float, high: float) -> "Estimate":
-        """With the interval cut to what is possible."""
+        """Return the estimate with its interval clipped to the values that are possible."""
         return Estimate(self.value, (max(self.ci[0], low), min(self.ci[1], high)))
 
 
 class RunningSums:
-    """Sums and cross products of whole-number columns, one row for each independent unit.
+    """The sums and cross products of named integer columns.
 
-    Whole numbers add exactly, so no result depends on how the rows were batched.
+    Each row is one independent sample, such as a board. Integers add exactly, so no result depends
+    on how the rows were batched.
     """
 
     def __init__(self) -> None:
-        self.units = 0
+        self.samples = 0
         self._names: list[str] = []
-        self._sums = self._products = np.zeros((), np.int64)
+        # The first `add` broadcasts these to `[columns]` and `[columns, columns]`.
+        self._sums = np.zeros((), np.int64)
+        self._products = np.zeros((), np.int64)
 
     def add(self, **columns: Array) -> None:
+        """Add a batch. Each column is `[samples]`, and every call names them in the same order."""
         self._names = list(columns)
-        rows = np.array(list(columns.values()), np.int64)
-        self.units += rows.shape[1]
-        self._sums = self._sums + rows.sum(1)
-        self._products = self._products + np.einsum("in,jn->ij", rows, rows)
+        values = np.array(list(columns.values()), np.int64)
+        self.samples += values.shape[1]
+        self._sums = self._sums + values.sum(1)
+        self._products = self._products + np.einsum("in,jn->ij", values, values)
 
     def total(self, name: str) -> int:
         return int(self._sums[self._names.index(name)])
 
     def covariance(self, first: str, second: str) -> float:
+        """Return the unbiased sample covariance of two columns."""
         product = int(self._products[self._names.index(first), self._names.index(second)])
-        spread = self.units * product - self.total(first) * self.total(second)
-        return spread / (self.units * max(self.units - 1, 1))
+        numerator = self.samples * product - self.total(first) * self.total(second)
+        return numerator / (self.samples * max(self.samples - 1, 1))
 
-    def ratio(self, top: str, bottom: str, event: int, widening: float = 1) -> Estimate:
-        """Total `top` over total `bottom`, with Student's interval by the delta method.
+    def ratio(
+        self, numerator: str, denominator: str, rare_change: int, widening: float = 1
+    ) -> Estimate:
+        """Estimate the ratio of two columns' totals, with Student's interval.
 
-        `event` is how far one rare event can move `top`.
+        By the delta method, the ratio's error is the sum of the residuals
+        `numerator - ratio * denominator`, divided by the denominator's total. `rare_change` is how
+        far one rare outcome can move the numerator. The margin is multiplied by `widening`.
         """
-        if self.total(bottom) == 0:
+        denominator_total = self.total(denominator)
+        if denominator_total == 0:
             return Estimate(0.0, (-math.inf, math.inf))
-        ratio = self.total(top) / self.total(bottom)
-        variance = self.covariance(top, top) - 2 * ratio * self.covariance(top, bottom)
-        variance += ratio**2 * self.covariance(bottom, bottom)
-        squares = max(variance, 0) * self.units + UNSEEN_EVENTS * event**2
-        error = math.sqrt(squares) / self.total(bottom)
-        return Estimate.around(ratio, widening * t_margin(error, self.units - 1))
+        ratio = self.total(numerator) / denominator_total
+        residual_variance = (
+            self.covariance(numerator, numerator)
+            - 2 * ratio * self.covariance(numerator, denominator)
+            + ratio**2 * self.covariance(denominator, denominator)
+        )
+        observed_squares = max(residual_variance, 0) * self.samples
+        pseudo_squares = PSEUDO_OBSERVATIONS * rare_change**2
+        standard_error = math.sqrt(observed_squares + pseudo_squares) / denominator_total
+        margin = t_critical_value(self.samples - 1) * standard_error
+        return Estimate.around(ratio, widening * margin)
 
-    def share(self, name: str, most: int, event: int, widening: float = 1) -> Estimate:
-        """The mean of a column that runs from 0 to `most`, as a fraction of `most`.
+    def proportion(
+        self, name: str, maximum: int, rare_change: int, widening: float = 1
+    ) -> Estimate:
+        """Estimate the mean of a column that runs from 0 to `maximum`, as a fraction of that.
 
-        The interval counts one extra unit at each extreme (Bonett and Price's adjustment), which
-        keeps it honest when nearly every unit ends the same way. `event` is as in `ratio`.
+        Bonett and Price's adjustment adds one sample at each extreme, which keeps the coverage when
+        nearly all samples are equal. `rare_change` and `widening` are as in `ratio`.
         """
-        units, mean = self.units, self.total(name) / self.units / most
-        spread = self.covariance(name, name) * max(units - 1, 1) / most**2
-        centre = (units * mean + 1) / (units + 2)
-        adjusted = spread + units * mean**2 + 1 - (units + 2) * centre**2
-        squares = max(adjusted, spread + UNSEEN_EVENTS * (event / most) ** 2)
-        margin = widening * Z * math.sqrt(squares) / (units + 2)
-        return Estimate(mean, (min(centre - margin, mean), max(centre + margin, mean))).within(0, 1)
+        samples = self.samples
+        mean = self.total(name) / samples / maximum
+        squared_deviations = self.covariance(name, name) * max(samples - 1, 1) / maximum**2
+
+        # The two added samples are a 0 and a 1, so they add 1 to the sum and to the sum of squares.
+        adjusted_samples = samples + 2
+        centre = (samples * mean + 1) / adjusted_samples
+        sum_of_squares = squared_deviations + samples * mean**2 + 1
+        adjusted_deviations = sum_of_squares - adjusted_samples * centre**2
+
+        # Near one half the adjustment adds too little for a rare outcome, so the larger is taken.
+        pseudo_squares = PSEUDO_OBSERVATIONS * (rare_change / maximum) ** 2
+        squares = max(adjusted_deviations, squared_deviations + pseudo_squares)
+        margin = widening * Z * math.sqrt(squares) / adjusted_samples
+        low = min(centre - margin, mean)
+        high = max(centre + margin, mean)
+        return Estimate(mean, (low, high)).within(0, 1)

@@ -1,4 +1,4 @@
-"""A duplicate match between two partnerships, and what it shows."""
+"""Playing one duplicate match between two teams, and estimating its result with intervals."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -6,43 +6,47 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal
 
+from euchre_agents.agent import Agent
 from euchre_agents.external.python import DEFAULT_TIMEOUT, MAX_BATCH_SIZE
 from euchre_agents.specs import AgentLike, open_agents
-from euchre_env.core.engine import EUCHRE_POINTS
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import TEAMS
 from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError, whole_number
 from euchre_evaluation.matches.duplicate import UNFINISHED, WON, Boards, Duplicate
-from euchre_evaluation.matches.hands import most_points
+from euchre_evaluation.matches.hands import largest_swing, max_hand_points
 from euchre_evaluation.matches.intervals import (
     Estimate,
     Interval,
     RunningSums,
-    widening_for_any_stop,
+    confidence_sequence_factor,
 )
-from euchre_evaluation.matches.provenance import AgentIdentity, Result, identities
+from euchre_evaluation.matches.provenance import Result, identities
 
 DEFAULT_GAMES = 2000
 MAX_COUNT = 10**10
 DEFAULT_MARGIN = 0.01
 ROLES = ("a", "b", "partner_a", "partner_b")
 
-_FIRST_LOOK, _LOOK_GROWTH = 30, 1.1  # in boards
+# A match that may stop early has its first interim analysis after this many boards.
+_FIRST_ANALYSIS = 30
+_ANALYSIS_GROWTH = 1.1
 
-Stop = Literal["sign", "margin", "limit"]
-ProgressCallback = Callable[[float], None]  # told the share of the work that is done
+StopReason = Literal["sign", "margin", "limit"]
+ProgressCallback = Callable[[float], None]  # It is told the fraction of the work that is done.
 
 
 def sub_progress(
     progress: ProgressCallback | None, number: int, parts: int
 ) -> ProgressCallback | None:
-    """Progress for one of several equal parts of the work."""
-    return None if progress is None else lambda share: progress((number + share) / parts)
+    """Return the callback for part `number`, counted from 0, of work that has equal `parts`."""
+    if progress is None:
+        return None
+    return lambda fraction: progress((number + fraction) / parts)
 
 
 class Watcher(ABC):
-    """Sees every batch of boards of a match, in order."""
+    """An observer of a match. It is shown every batch of boards, in order."""
 
     needs_hands = False  # whether it reads `Boards.every_hand`
 
@@ -53,17 +57,17 @@ class Watcher(ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class MatchResult(Result):
-    """A's result. Counts take in both tables; the figures of games are None for single hands."""
+    """A match from A's side. Counts include both tables. Single hands have no win rate."""
 
     games: int
     hands: int
-    unfinished: int
+    unfinished: int  # games that were cut off, each of which counts as half a win
     win_rate: float | None
     win_rate_ci: Interval | None
-    points_per_hand: float
+    points_per_hand: float  # A's points minus B's, divided by the hands
     points_per_hand_ci: Interval
-    variance_saved: float | None  # by duplicate, as a share of what independent boards would have
-    stopped_by: Stop | None = None  # with `until_clear`
+    variance_saved: float | None  # the fraction of the variance that duplicate play removed
+    stopped_by: StopReason | None = None  # why a match with `until_clear` ended
 
     def __str__(self) -> str:
         low, high = self.points_per_hand_ci
@@ -92,111 +96,154 @@ def evaluate(
     watchers: Sequence[Watcher] = (),
     progress: ProgressCallback | None = None,
 ) -> MatchResult:
-    """Play `a` against `b` in duplicate, over whole `games` or single `hands` at 0-0.
+    """Play `a` against `b` in duplicate, over whole `games` or over single `hands` at 0-0.
 
-    Both counts take in the two tables. `threads` and `batch_size` change only the speed.
-    Without a `seed` it draws a fresh one, which the result reports.
-    With `until_clear` the count is only a limit: it stops once the interval of the points leaves
-    out zero or is within `margin`, and the intervals are widened to allow for that.
+    Both counts include the two tables. `threads` and `batch_size` change only the speed.
+    Without a `seed`, a fresh one is drawn and reported in the result.
+    With `until_clear`, the count is only a limit: the match stops once the interval of the points
+    excludes zero or is within `margin`, and the intervals are widened to allow for that.
     """
     boards = board_count(games, hands, MAX_COUNT if until_clear else DEFAULT_GAMES)
-    rules, seed, looks = Rules.of(rules), seed_or_random(seed), _looks(boards if until_clear else 0)
+    rules = Rules.of(rules)
+    seed = seed_or_random(seed)
     if not margin > 0:
         raise EuchreError(f"margin must be above 0, not {margin}")
-    stop: Stop | None = "limit" if until_clear else None
     if batch_size is not None:
         whole_number("batch_size", batch_size, 1, MAX_BATCH_SIZE)
-    specs = a, b, a if partner_a is None else partner_a, b if partner_b is None else partner_b
-    tally = RunningSums()
-    with open_agents(*specs, timeout=timeout) as players:
+    if partner_a is None:
+        partner_a = a
+    if partner_b is None:
+        partner_b = b
+
+    analyses = _interim_analyses(boards) if until_clear else []
+    stop_reason: StopReason | None = "limit" if until_clear else None
+    sums = RunningSums()
+    with open_agents(a, b, partner_a, partner_b, timeout=timeout) as players:
         keep_hands = any(watcher.needs_hands for watcher in watchers)
         match = Duplicate(players, rules, seed, whole_games=hands is None, keep_hands=keep_hands)
-        with closing(match.play(boards, threads, batch_size, looks)) as batches:
+        with closing(match.play(boards, threads, batch_size, analyses)) as batches:
             for batch in batches:
-                _add(tally, batch)
+                _add_batch(sums, batch)
                 for watcher in watchers:
                     watcher.see(batch)
-                done = tally.units / boards
+                fraction_done = sums.samples / boards
                 if until_clear:
-                    points = _points(tally, rules, any_stop=True)
-                    done = max(done, (max(margin, abs(points.value)) / points.margin) ** 2)
-                    if done > 1 and tally.units in (*looks, boards):
-                        stop = "sign" if abs(points.value) > points.margin else "margin"
+                    points = _estimate_points(sums, rules, sequential=True)
+                    # The margin shrinks with the square root of the number of boards.
+                    clear_margin = max(margin, abs(points.value))
+                    fraction_done = max(fraction_done, (clear_margin / points.margin) ** 2)
+                    may_stop = sums.samples in analyses or sums.samples == boards
+                    if may_stop and fraction_done > 1:
+                        stop_reason = "sign" if abs(points.value) > points.margin else "margin"
                         break
                 if progress:
-                    progress(min(done, 1))
-    return _result(match, tally, stop)
+                    progress(min(fraction_done, 1))
+    return _match_result(match, sums, stop_reason)
 
 
-def board_count(games: int | None, hands: int | None, default_games: int = DEFAULT_GAMES) -> int:
+def board_count(
+    games: int | None,
+    hands: int | None,
+    default_games: int = DEFAULT_GAMES,
+    hands_name: str = "hands",
+) -> int:
+    """Check a match's size, and return its number of boards. Errors call `hands` `hands_name`."""
     if games is not None and hands is not None:
         raise EuchreError("give a number of games or a number of hands, not both")
-    name, count = ("games", games) if hands is None else ("hands", hands)
-    count = whole_number(name, default_games if count is None else count, TEAMS, MAX_COUNT)
+    if hands is None:
+        name = "games"
+        count = default_games if games is None else games
+    else:
+        name = hands_name
+        count = hands
+    count = whole_number(name, count, TEAMS, MAX_COUNT)
     if count % TEAMS:
         raise EuchreError(f"{name} must be even, as every deal is played twice, not {count}")
     return count // TEAMS
 
 
-def _looks(boards: int) -> list[int]:
-    """Where a match may stop. They are fixed, so that no result depends on the batches."""
-    looks = [_FIRST_LOOK]
-    while looks[-1] < boards:
-        looks.append(round(looks[-1] * _LOOK_GROWTH))
-    return looks[:-1]
+def _interim_analyses(boards: int) -> list[int]:
+    """Return the numbers of boards after which a match may stop early.
+
+    They are fixed beforehand, so that no result depends on the size of the batches.
+    """
+    analyses = []
+    played = _FIRST_ANALYSIS
+    while played < boards:
+        analyses.append(played)
+        played = round(played * _ANALYSIS_GROWTH)
+    return analyses
 
 
-def _add(tally: RunningSums, batch: Boards) -> None:
-    first, second = batch.points.T
-    tally.add(
-        first=first,
-        second=second,
-        points=first + second,
+def _add_batch(sums: RunningSums, batch: Boards) -> None:
+    first_table, second_table = batch.points.T
+    sums.add(
+        first_table=first_table,
+        second_table=second_table,
+        points=first_table + second_table,
         hands=batch.hands.sum(1),
         half_wins=batch.half_wins.sum(1),
         unfinished=(batch.half_wins == UNFINISHED).sum(1),
     )
 
 
-def largest_swing(rules: Rules) -> int:
-    """What one bid can change: a lone march against a euchre."""
-    return most_points(rules.lone_march_points) + EUCHRE_POINTS
+def _estimate_points(sums: RunningSums, rules: Rules, sequential: bool) -> Estimate:
+    return sums.ratio("points", "hands", largest_swing(rules), _widening(sums, sequential))
 
 
-def _points(tally: RunningSums, rules: Rules, any_stop: bool) -> Estimate:
-    return tally.ratio("points", "hands", largest_swing(rules), _widening(tally, any_stop))
+def _estimate_win_rate(sums: RunningSums, sequential: bool) -> Estimate:
+    widening = _widening(sums, sequential)
+    return sums.proportion("half_wins", maximum=TEAMS * WON, rare_change=WON, widening=widening)
 
 
-def _widening(tally: RunningSums, any_stop: bool) -> float:
-    return widening_for_any_stop(tally.total("hands")) if any_stop else 1
+def _widening(sums: RunningSums, sequential: bool) -> float:
+    return confidence_sequence_factor(sums.total("hands")) if sequential else 1
 
 
-def _result(match: Duplicate, tally: RunningSums, stop: Stop | None) -> MatchResult:
-    most, wins = most_points(match.rules.lone_march_points), None
-    points = _points(tally, match.rules, stop is not None).within(-most, most)
-    if match.whole_games:
-        wins = tally.share("half_wins", TEAMS * WON, WON, _widening(tally, stop is not None))
-    paired = tally.covariance("points", "points")
-    agents = identities(dict(zip(ROLES, match.players, strict=True)))
-    if paired == 0 and points.value == 0 and _same_sides(agents):
-        points, wins = Estimate(0.0, (0.0, 0.0)), wins and Estimate(0.5, (0.5, 0.5))
-    unpaired = tally.covariance("first", "first") + tally.covariance("second", "second")
+def _match_result(
+    match: Duplicate, sums: RunningSums, stop_reason: StopReason | None
+) -> MatchResult:
+    sequential = stop_reason is not None
+    limit = max_hand_points(match.rules.lone_march_points)
+    points = _estimate_points(sums, match.rules, sequential).within(-limit, limit)
+    win_rate = _estimate_win_rate(sums, sequential)
+
+    paired_variance = sums.covariance("points", "points")
+    unpaired_variance = sum(
+        sums.covariance(table, table) for table in ("first_table", "second_table")
+    )
+    every_board_tied = paired_variance == 0 and points.value == 0
+    # Different teams that have tied so far may still differ on a deal that is yet to come.
+    if every_board_tied and _same_teams(match.players):
+        points = Estimate(0.0, (0.0, 0.0))
+        win_rate = Estimate(0.5, (0.5, 0.5))
+
+    whole_games = match.whole_games
     return MatchResult(
         rules=match.rules,
         seed=match.seed,
-        agents=agents,
-        games=TEAMS * tally.units if wins else 0,
-        hands=tally.total("hands"),
-        unfinished=tally.total("unfinished") if wins else 0,
-        win_rate=wins.value if wins else None,
-        win_rate_ci=wins.ci if wins else None,
+        agents=identities(dict(zip(ROLES, match.players, strict=True))),
+        games=TEAMS * sums.samples if whole_games else 0,
+        hands=sums.total("hands"),
+        unfinished=sums.total("unfinished") if whole_games else 0,
+        win_rate=win_rate.value if whole_games else None,
+        win_rate_ci=win_rate.ci if whole_games else None,
         points_per_hand=points.value,
         points_per_hand_ci=points.ci,
-        variance_saved=1 - paired / unpaired if unpaired else None,
-        stopped_by=stop,
+        variance_saved=1 - paired_variance / unpaired_variance if unpaired_variance else None,
+        stopped_by=stop_reason,
     )
 
 
-def _same_sides(agents: dict[str, AgentIdentity]) -> bool:
-    """Only then is a tie on every deal a certainty."""
-    return (agents["a"], agents["partner_a"]) == (agents["b"], agents["partner_b"])
+def _same_teams(players: Sequence[Agent]) -> bool:
+    a, b, partner_a, partner_b = players
+    return _same_agent(a, b) and _same_agent(partner_a, partner_b)
+
+
+def _same_agent(first: Agent, second: Agent) -> bool:
+    """Whether the two are one object, or have one content hash. A declared label proves nothing."""
+    if first is second:
+        return True
+    if first.declares_fingerprint or second.declares_fingerprint:
+        return False
+    return first.fingerprint is not None and first.fingerprint == second.fingerprint

@@ -1,4 +1,4 @@
-"""A match's results deal by deal, as CSV."""
+"""Writing a match's results as CSV, with one row for each board."""
 
 import csv
 from collections.abc import Iterator
@@ -23,24 +23,29 @@ class _CsvRows(Watcher):
         self._writer = csv.writer(file)
 
     def see(self, boards: Boards) -> None:
-        if boards.first == 0:
-            self._writer.writerow(COLUMNS + GAME_COLUMNS * boards.whole_games)
-        columns = [boards.first + np.arange(len(boards.points)), *boards.points.T, *boards.hands.T]
+        header = list(COLUMNS)
+        board_numbers = boards.first + np.arange(len(boards.points))
+        columns = [board_numbers, *boards.points.T, *boards.hands.T]
         if boards.whole_games:
-            columns += [*boards.half_wins.T / WON]
-        self._writer.writerows(zip(*(column.tolist() for column in columns), strict=True))
+            header.extend(GAME_COLUMNS)
+            columns.extend(boards.half_wins.T / WON)
+        if boards.first == 0:
+            self._writer.writerow(header)
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        self._writer.writerows(rows)
 
 
 @contextmanager
 def per_deal_csv(path: Path) -> Iterator[Watcher]:
-    """A watcher that writes one row for each deal. `path` appears only if the match finishes.
+    """Give a watcher that writes one row for each deal. `path` appears only if the match finishes.
 
     A failure to write is raised as the block ends, so that the match's result is not lost.
     """
-    check_output(Path(path), PER_DEAL_CSV)
+    path = Path(path)
+    check_output(path, PER_DEAL_CSV)
     with (
-        replacing(Path(path)) as scratch,
+        replacing(path) as scratch,
         scratch.open("w", newline="") as file,
-        deferring_failure(_CsvRows(file)) as rows,
+        deferring_failure(_CsvRows(file)) as watcher,
     ):
-        yield rows
+        yield watcher

@@ -1,8 +1,8 @@
-"""What every result says of its origin."""
+"""The provenance that every result carries: the version, the rules, the seed and the agents."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any
 
 from euchre_agents.agent import Agent
 from euchre_env import __version__
@@ -11,17 +11,15 @@ from euchre_env.core.rules import Rules
 
 @dataclass(frozen=True)
 class AgentIdentity:
-    name: str
-    hash: str | None  # of its weights, parameters or source
+    """How a result names an agent."""
 
-    @classmethod
-    def of(cls, agent: Agent) -> Self:
-        return cls(agent.name, agent.fingerprint)
+    name: str
+    hash: str | None  # the agent's fingerprint, if it has one
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """The fields that are enough to run a result again."""
+    """The base of all results. Its fields are what is needed to reproduce one."""
 
     version: str = __version__
     rules: Rules
@@ -29,11 +27,10 @@ class Result:
     agents: dict[str, AgentIdentity]
 
     def to_dict(self) -> dict[str, Any]:
-        """The result as it is printed by `--json`."""
+        """Return the result as `--json` prints it."""
         return asdict(self)
 
 
 def identities(agents: Mapping[str, Agent]) -> dict[str, AgentIdentity]:
-    distinct = {id(agent): agent for agent in agents.values()}  # a hash can take a while
-    known = {key: AgentIdentity.of(agent) for key, agent in distinct.items()}
-    return {role: known[id(agent)] for role, agent in agents.items()}
+    """Return the name and the fingerprint of each agent, under the same keys."""
+    return {role: AgentIdentity(agent.name, agent.fingerprint) for role, agent in agents.items()}

@@ -1,145 +1,242 @@
-"""Matches on common deals, which a file can keep so that none is played twice."""
+"""Playing matches on common deals, with a JSON file that keeps their results for reuse.
+
+A result is reused only if all four players are provably the same, by their fingerprints.
+"""
 
 import json
-import math
-from collections.abc import Iterable
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Literal
-
-import numpy as np
+from typing import Literal, NamedTuple
 
 from euchre_agents.agent import Agent
 from euchre_env._support.files import check_output, read_json, write_atomically
+from euchre_env._support.locks import locked_file
 from euchre_env.core.rules import Rules
+from euchre_env.core.state import TEAMS
 from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError
-from euchre_evaluation.matches.duplicate import Boards
-from euchre_evaluation.matches.hands import most_points, sum_by_row
-from euchre_evaluation.matches.intervals import UNSEEN_EVENTS, Estimate, t_margin
-from euchre_evaluation.matches.match import (
-    ROLES,
-    MatchResult,
-    ProgressCallback,
-    Watcher,
-    board_count,
-    evaluate,
-    largest_swing,
-)
-from euchre_evaluation.matches.provenance import identities
+from euchre_evaluation.matches.match import ROLES, ProgressCallback, board_count, evaluate
+from euchre_evaluation.matches.paired import BlockedMatch, BlockTotals, block_count
+from euchre_evaluation.matches.provenance import AgentIdentity, identities
 
-BLOCKS = 100  # the deals are split into these, whose sums tell how two matches vary together
 MAX_BYTES = 1 << 28
 
+# Each save rewrites the whole file. Working this many times as long as the last save took, before
+# saving again, keeps the saves to a fixed fraction of the time however large the file grows.
+_WORK_PER_SAVE = 10
+
+_MatchKey = tuple[str | None, ...]  # This holds the `cache_key` of each of the four players.
+
 
 @dataclass(frozen=True)
-class Entry:
-    match: MatchResult
-    points: list[int]  # by block
-    hands: list[int]
+class _ResultsFile:
+    """The stored format. The `hash` of each agent in its entries is the agent's `cache_key`."""
 
-
-@dataclass(frozen=True)
-class _Contents:
     kind: Literal["results"]
     format: Literal[1]
     seed: int
     boards: int
     whole_games: bool
     rules: Rules
-    entries: list[Entry]
+    entries: list[BlockedMatch]
+
+
+class CachedMatch(NamedTuple):
+    result: BlockedMatch
+    reused: bool  # The result comes from an earlier command, through the file.
+
+
+def cache_key(agent: Agent) -> str | None:
+    """Return the text by which results know an agent, or None if it has no fingerprint.
+
+    A content hash identifies an agent under any name. A declared fingerprint is only a label, such
+    as "v1", which another agent may have too, so it counts together with the name.
+    """
+    if not agent.fingerprint:
+        return None
+    if agent.declares_fingerprint:
+        return json.dumps([agent.name, agent.fingerprint])
+    return agent.fingerprint
 
 
 class ResultCache:
-    """Without a `seed`, it takes the file's or else a fresh one."""
+    """Plays the matches that it has no result for. `open_result_cache` makes one."""
 
-    def __init__(
-        self,
-        path: Path | None,
-        games: int | None,
-        hands: int | None,
-        seed: int | None,
-        rules: Rules,
-    ) -> None:
-        self._path, self._size = path, (games, hands)
-        stored = _read(path) if path and path.exists() else None
-        if path and not stored:
-            check_output(path)
-        self.seed = seed_or_random(stored.seed if stored and seed is None else seed)
-        self.rules, entries = Rules.of(rules), stored.entries if stored else []
-        boards = board_count(games, hands)
-        self._contents = _Contents("results", 1, self.seed, boards, not hands, self.rules, entries)
-        for name, wanted in vars(self._contents).items():
-            if stored and (found := getattr(stored, name)) != wanted:
-                raise EuchreError(
-                    f"{path} holds matches on other deals: {name} is {found} there, not {wanted}. "
-                    "Ask for the same, or choose a new file"
-                )
+    def __init__(self, path: Path | None, contents: _ResultsFile) -> None:
+        self.seed = contents.seed
+        self.rules = contents.rules
+        self._path = path
+        self._header = replace(contents, entries=[])
+        self._known = {_match_key(entry): CachedMatch(entry, True) for entry in contents.entries}
+        # Each entry is encoded only once, so that a save does little more than copy bytes.
+        self._encoded_entries = [json.dumps(asdict(entry)) for entry in contents.entries]
+        self._has_unsaved_changes = False
+        self._next_save_time = time.monotonic()
 
     def play(
         self,
         agent: Agent,
         opponent: Agent,
         partner: Agent | None = None,
+        *,
+        reusable: bool = True,
         threads: int | None = None,
         progress: ProgressCallback | None = None,
-    ) -> Entry:
-        """Agents are known by their hashes, so one that was renamed is found, and one that changed
-        is not."""
-        players = agent, opponent, partner or agent, opponent
-        agents = identities(dict(zip(ROLES, players, strict=True)))
-        hashes = [agents[role].hash for role in ROLES]
-        for entry in self._contents.entries if all(hashes) else ():
-            if [known.hash for known in entry.match.agents.values()] == hashes:
-                return replace(entry, match=replace(entry.match, agents=agents))
-        blocks, (games, hands) = _Blocks(min(BLOCKS, self._contents.boards)), self._size
-        match = evaluate(
-            agent, opponent, partner_a=partner, games=games, hands=hands, seed=self.seed,
-            rules=self.rules, threads=threads, watchers=[blocks], progress=progress,
-        )  # fmt: skip
-        self._contents.entries.append(Entry(match, blocks.points.tolist(), blocks.hands.tolist()))
+    ) -> CachedMatch:
+        """Return the result of `agent` and `partner` against two of `opponent`.
+
+        A match is neither looked up nor kept if it is not `reusable`, or if a player has no
+        fingerprint.
+        """
+        players = dict(zip(ROLES, (agent, opponent, partner or agent, opponent), strict=True))
+        keyed_agents = {
+            role: AgentIdentity(player.name, cache_key(player)) for role, player in players.items()
+        }
+        key = tuple(identity.hash for identity in keyed_agents.values())
+        reusable = reusable and None not in key
+        if reusable and key in self._known:
+            result, reused = self._known[key]
+            return CachedMatch(_with_agents(result, identities(players)), reused)
+
+        result = self._evaluate(agent, opponent, partner, threads, progress)
+        if reusable:
+            self._known[key] = CachedMatch(result, False)
         if self._path:
-            write_atomically(self._path, json.dumps(asdict(self._contents)).encode())
-        return self._contents.entries[-1]
+            if reusable:
+                entry = _with_agents(result, keyed_agents)
+                self._encoded_entries.append(json.dumps(asdict(entry)))
+            # A new file is written even without a match to keep, since it also keeps the seed.
+            self._has_unsaved_changes |= reusable or not self._path.exists()
+            if time.monotonic() >= self._next_save_time:
+                self.save()
+        return CachedMatch(result, False)
+
+    def save(self) -> None:
+        """Replace the file, if there is anything new to keep."""
+        if not self._path or not self._has_unsaved_changes:
+            return
+        start = time.monotonic()
+        before, _, after = json.dumps(asdict(self._header)).rpartition("[]")
+        entries = ", ".join(self._encoded_entries)
+        write_atomically(self._path, f"{before}[{entries}]{after}".encode())
+        self._has_unsaved_changes = False
+        end = time.monotonic()
+        self._next_save_time = end + _WORK_PER_SAVE * (end - start)
+
+    def _evaluate(
+        self,
+        agent: Agent,
+        opponent: Agent,
+        partner: Agent | None,
+        threads: int | None,
+        progress: ProgressCallback | None,
+    ) -> BlockedMatch:
+        count = TEAMS * self._header.boards
+        totals = BlockTotals(self._header.boards)
+        match = evaluate(
+            agent,
+            opponent,
+            partner_a=partner,
+            games=count if self._header.whole_games else None,
+            hands=None if self._header.whole_games else count,
+            seed=self.seed,
+            rules=self.rules,
+            threads=threads,
+            watchers=[totals],
+            progress=progress,
+        )
+        return BlockedMatch(match, totals.points.tolist(), totals.hands.tolist())
 
 
-def paired_mean(entries: Iterable[Entry], less: Iterable[Entry] = ()) -> Estimate:
-    """The mean points a hand of some matches on common deals, less that of some others."""
-    value, errors, rare = 0.0, np.zeros(1), 0.0
-    for sign, group in ((1, list(entries)), (-1, list(less))):
-        for entry in group:
-            match, weight = entry.match, sign / len(group)
-            value += weight * match.points_per_hand
-            residuals = np.array(entry.points) - match.points_per_hand * np.array(entry.hands)
-            errors = errors + weight * residuals / match.hands
-            rare = max(rare, UNSEEN_EVENTS * (largest_swing(match.rules) / match.hands) ** 2)
-    degrees = len(errors) - 1
-    error = math.sqrt(errors @ errors * len(errors) / max(degrees, 1) + rare)
-    most = 2 * most_points(match.rules.lone_march_points)
-    return Estimate.around(value, t_margin(error, degrees)).within(-most, most)
+@contextmanager
+def open_result_cache(
+    path: Path | None,
+    *,
+    games: int | None,
+    hands: int | None,
+    seed: int | None,
+    rules: Rules,
+    hands_option: str = "--hands",
+    alternative: str = "choose a new file",
+) -> Iterator[ResultCache]:
+    """Lock and read the file at `path`, if one is given, and save it however the block ends.
+
+    Without a `seed`, the cache takes the file's, or else a fresh one. A file of other deals is
+    refused. `hands_option` and `alternative` put that error in the terms of the user's command.
+    """
+    wanted = _ResultsFile(
+        kind="results",
+        format=1,
+        seed=seed_or_random(seed),
+        boards=board_count(games, hands),
+        whole_games=hands is None,
+        rules=Rules.of(rules),
+        entries=[],
+    )
+    with ExitStack() as stack:
+        if path:
+            if not path.is_file():
+                check_output(path)
+            stack.enter_context(locked_file(path))
+        contents = wanted
+        if path and path.exists():
+            contents = _read(path)
+            if seed is None:
+                wanted = replace(wanted, seed=contents.seed)
+            stored_options, wanted_options = _differences(contents, wanted, hands_option)
+            if stored_options:
+                raise EuchreError(
+                    f"{path} holds matches on other deals: they were played with {stored_options}, "
+                    f"not {wanted_options}. Give {stored_options}, or {alternative}"
+                )
+        cache = ResultCache(path, contents)
+        stack.callback(cache.save)
+        yield cache
 
 
-class _Blocks(Watcher):
-    def __init__(self, count: int) -> None:
-        self.points, self.hands = np.zeros((2, count), np.int64)
-
-    def see(self, boards: Boards) -> None:
-        count = len(self.points)
-        blocks = (boards.first + np.arange(len(boards.points))) % count
-        self.points += sum_by_row(blocks, boards.points.sum(1), count)
-        self.hands += sum_by_row(blocks, boards.hands.sum(1), count)
+def rule_options(rules: Rules) -> list[str]:
+    """Return each rule as it is typed on the command line."""
+    return [f"--rule {name}={str(value).lower()}" for name, value in rules.to_dict().items()]
 
 
-def _read(path: Path) -> _Contents:
-    from pydantic import TypeAdapter, ValidationError  # slow to import
+def _differences(stored: _ResultsFile, wanted: _ResultsFile, hands_option: str) -> tuple[str, str]:
+    """Return the command-line options in which the two differ: the stored, and the wanted."""
+
+    def options(contents: _ResultsFile) -> list[str]:
+        count_option = "--games" if contents.whole_games else hands_option
+        count = f"{count_option} {TEAMS * contents.boards}"
+        return [count, f"--seed {contents.seed}", *rule_options(contents.rules)]
+
+    pairs = zip(options(stored), options(wanted), strict=True)
+    differing = [(old, new) for old, new in pairs if old != new]
+    return " ".join(old for old, _ in differing), " ".join(new for _, new in differing)
+
+
+def _match_key(entry: BlockedMatch) -> _MatchKey:
+    return tuple(entry.match.agents[role].hash for role in ROLES)
+
+
+def _with_agents(result: BlockedMatch, agents: dict[str, AgentIdentity]) -> BlockedMatch:
+    return replace(result, match=replace(result.match, agents=agents))
+
+
+def _read(path: Path) -> _ResultsFile:
+    # pydantic is slow to import, and most commands read no results.
+    from pydantic import TypeAdapter, ValidationError
 
     from euchre_env._support.validation import first_problem
 
     try:
-        contents = TypeAdapter(_Contents).validate_python(read_json(path, MAX_BYTES))
+        contents = TypeAdapter(_ResultsFile).validate_python(read_json(path, MAX_BYTES))
     except ValidationError as error:
         raise EuchreError(f"{path} is not a file of results: {first_problem(error)}") from None
+    blocks = block_count(contents.boards)
     for entry in contents.entries:
-        if {len(entry.points), len(entry.hands)} != {min(BLOCKS, contents.boards)}:
+        if len(entry.points) != blocks or len(entry.hands) != blocks:
             raise EuchreError(f"{path} is damaged: a match has the wrong number of blocks")
+        if entry.match.agents.keys() != set(ROLES):
+            raise EuchreError(f"{path} is damaged: a match does not name its four players")
     return contents

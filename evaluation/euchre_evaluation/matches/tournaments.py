@@ -1,8 +1,10 @@
-"""Many agents at once: a round robin, or a gauntlet against fixed opponents."""
+"""Ranking many agents: in a round robin, or in a gauntlet, where each meets fixed opponents."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations, product
 from pathlib import Path
 from statistics import fmean
@@ -15,21 +17,25 @@ from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.intervals import Estimate, Interval
 from euchre_evaluation.matches.match import MatchResult, ProgressCallback, evaluate, sub_progress
+from euchre_evaluation.matches.paired import BlockedMatch, gaps_to_best, paired_mean
 from euchre_evaluation.matches.provenance import Result
-from euchre_evaluation.matches.result_cache import Entry, ResultCache, paired_mean
+from euchre_evaluation.matches.result_cache import ResultCache, cache_key, open_result_cache
 
-MAX_ENTRANTS, MAX_GAUNTLET_ENTRANTS = 32, 1000
+MAX_ROUND_ROBIN_ENTRANTS = 32
+MAX_GAUNTLET_ENTRANTS = 1000
 
 
 @dataclass(frozen=True)
 class Standing:
-    """An agent's mean over its opponents."""
+    """An agent's mean points a hand over its opponents."""
 
     agent: str
     points_per_hand: float
     points_per_hand_ci: Interval
-    behind: float | None = None  # the leader, on the same deals; None in a round robin
-    behind_ci: Interval | None = None
+    behind: float | None = None  # the gap to the best agent; None in a round robin
+    behind_ci: Interval | None = None  # All agents' intervals hold at once.
+    # These are the opponents whose matches were taken from the results file.
+    reused: list[str] = field(default_factory=list, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,22 +44,29 @@ class Tournament(Result):
 
     standings: list[Standing]  # the best first
     matches: list[MatchResult]
-    against: list[str]  # a gauntlet's opponents
+    against: list[str]  # the fixed opponents; empty in a round robin
 
     def between(self, agent: str, opponent: str) -> Estimate:
-        """`agent`'s points a hand against `opponent`."""
-        return _between(self.matches, agent, opponent)
+        """Return `agent`'s points a hand against `opponent`."""
+        if (agent, opponent) not in self._results_by_pair:
+            raise EuchreError(f"{agent} did not play {opponent}")
+        return self._results_by_pair[agent, opponent]
 
     def cross_table(self) -> dict[str, dict[str, Estimate | None]]:
-        """`between` by agent and opponent, in the order of the standings."""
+        """Return `between` by agent and opponent, in the order of the standings.
+
+        The diagonal of a round robin is None.
+        """
         names = [standing.agent for standing in self.standings]
+        opponents = self.against or names
         return {
-            name: {
-                other: self.between(name, other) if self.against or other != name else None
-                for other in self.against or names
-            }
+            name: {opponent: self._results_by_pair.get((name, opponent)) for opponent in opponents}
             for name in names
         }
+
+    @cached_property
+    def _results_by_pair(self) -> dict[tuple[str, str], Estimate]:
+        return _index_by_pair(self.matches)
 
 
 def tournament(
@@ -69,37 +82,47 @@ def tournament(
     timeout: float = DEFAULT_TIMEOUT,
     progress: ProgressCallback | None = None,
 ) -> Tournament:
-    """Every pair plays a match of `games` or `hands`, each on deals of its own.
+    """Play a round robin: every pair plays a match of `games` or `hands` on deals of its own.
 
-    With opponents to play `against`, each agent meets only those, and all on the same deals. The
-    JSON file `results` then keeps the matches, and one that it holds is not played again.
+    With opponents to play `against`, each agent meets only those, and all matches have the same
+    deals. The JSON file `results` then keeps each match whose players all have fingerprints, and
+    a match that it holds is not played again.
     """
-    against = [against] if isinstance(against, str) else against
-    least, most = (1, MAX_GAUNTLET_ENTRANTS) if against else (2, MAX_ENTRANTS)
-    if not least <= len(agents) <= most:
-        raise EuchreError(f"a tournament takes {least} to {most} agents, not {len(agents)}")
+    if isinstance(against, str):
+        against = [against]
+    _check_entrant_count(len(agents), is_gauntlet=bool(against))
     if results and not against:
-        raise EuchreError("results can be kept only of matches against fixed opponents")
-    ledger = ResultCache(Path(results) if results else None, games, hands, seed, rules)
-    with open_agents(*agents, *against, timeout=timeout) as players:
-        entrants, opponents = _by_name(players[: len(agents)]), _by_name(players[len(agents) :])
-        pairs = list(product(entrants, opponents) if against else combinations(entrants, 2))
-        matches, entries = [], {name: list[Entry]() for name in entrants}
-        for number, (a, b) in enumerate(pairs):
-            share = sub_progress(progress, number, len(pairs))
-            if against:
-                entries[a].append(ledger.play(entrants[a], opponents[b], None, threads, share))
-                match = entries[a][-1].match
-            else:
+        raise EuchreError(
+            "a results file keeps only matches against fixed opponents: name those with --against"
+        )
+    path = Path(results) if results else None
+    with (
+        open_result_cache(path, games=games, hands=hands, seed=seed, rules=rules) as cache,
+        open_agents(*agents, *against, timeout=timeout) as players,
+    ):
+        entrants = _by_unique_name(players[: len(agents)])
+        opponents = _by_unique_name(players[len(agents) :])
+        if opponents:
+            matches, standings = _play_gauntlet(entrants, opponents, cache, threads, progress)
+        else:
+            matches = []
+            pairs = list(combinations(entrants, 2))
+            for number, (a, b) in enumerate(pairs):
                 match = evaluate(
-                    entrants[a], entrants[b], games=games, hands=hands, rules=rules,
-                    seed=child_seed(ledger.seed, number), threads=threads, progress=share,
-                )  # fmt: skip
-            matches.append(_renamed(match, a, b))
-    standings = _gauntlet(entries) if against else _round_robin(matches, list(entrants))
+                    entrants[a],
+                    entrants[b],
+                    games=games,
+                    hands=hands,
+                    rules=cache.rules,
+                    seed=child_seed(cache.seed, number),
+                    threads=threads,
+                    progress=sub_progress(progress, number, len(pairs)),
+                )
+                matches.append(_renamed(match, a, b))
+            standings = _round_robin_standings(matches, list(entrants))
     return Tournament(
-        rules=ledger.rules,
-        seed=ledger.seed,
+        rules=cache.rules,
+        seed=cache.seed,
         agents={agent.name: agent for match in matches for agent in match.agents.values()},
         standings=sorted(standings, key=lambda standing: -standing.points_per_hand),
         matches=matches,
@@ -107,55 +130,110 @@ def tournament(
     )
 
 
-def _by_name(players: Sequence[Agent]) -> dict[str, Agent]:
-    """Those who share a name are told apart by their places in the list, as in `policy #2`."""
-    names, entrants = [player.name for player in players], dict[str, Agent]()
+def _check_entrant_count(count: int, is_gauntlet: bool) -> None:
+    if is_gauntlet and not 1 <= count <= MAX_GAUNTLET_ENTRANTS:
+        raise EuchreError(f"a tournament takes 1 to {MAX_GAUNTLET_ENTRANTS:,} agents, not {count}")
+    if not is_gauntlet and not 2 <= count <= MAX_ROUND_ROBIN_ENTRANTS:
+        raise EuchreError(
+            f"a round robin takes 2 to {MAX_ROUND_ROBIN_ENTRANTS} agents, not {count}. With fixed "
+            f"opponents (--against), a tournament takes 1 to {MAX_GAUNTLET_ENTRANTS:,}"
+        )
+
+
+def _by_unique_name(players: Sequence[Agent]) -> dict[str, Agent]:
+    """Tell players of one name apart by their places in the list, as in `policy #2`."""
+    name_counts = Counter(player.name for player in players)
+    entries = Counter(map(id, players))
+    named: dict[str, Agent] = {}
     for place, player in enumerate(players, 1):
-        if player in entrants.values():
+        if entries[id(player)] > 1:
             raise EuchreError(f"{player.name} is entered twice")
         name = player.name
-        while name in entrants or names.count(name) > (name == player.name):
-            name += f" #{place}"
-        entrants[name] = player
-    return entrants
+        if name_counts[name] > 1:
+            while name in name_counts or name in named:
+                name += f" #{place}"
+        named[name] = player
+    return named
+
+
+def _play_gauntlet(
+    entrants: dict[str, Agent],
+    opponents: dict[str, Agent],
+    cache: ResultCache,
+    threads: int | None,
+    progress: ProgressCallback | None,
+) -> tuple[list[MatchResult], list[Standing]]:
+    ambiguous_keys = _ambiguous_keys([*entrants.values(), *opponents.values()])
+    matches = []
+    results: dict[str, list[BlockedMatch]] = {name: [] for name in entrants}
+    reused_opponents: dict[str, list[str]] = {name: [] for name in entrants}
+    pairs = list(product(entrants, opponents))
+    for number, (a, b) in enumerate(pairs):
+        keys = {cache_key(entrants[a]), cache_key(opponents[b])}
+        result, reused = cache.play(
+            entrants[a],
+            opponents[b],
+            reusable=keys.isdisjoint(ambiguous_keys),
+            threads=threads,
+            progress=sub_progress(progress, number, len(pairs)),
+        )
+        matches.append(_renamed(result.match, a, b))
+        results[a].append(result)
+        if reused:
+            reused_opponents[a].append(b)
+
+    standings = []
+    gaps = gaps_to_best(list(results.values()))
+    for (name, own), gap in zip(results.items(), gaps, strict=True):
+        # The mean of one match is that match's result, so it has the same interval.
+        mean = _points_of(own[0].match) if len(own) == 1 else paired_mean(own)
+        standings.append(Standing(name, *mean, *gap, reused_opponents[name]))
+    return matches, standings
+
+
+def _ambiguous_keys(players: Iterable[Agent]) -> set[str | None]:
+    """Return the keys of different players that have the same name and declared fingerprint."""
+    declaring = {id(player): player for player in players if player.declares_fingerprint}
+    key_counts = Counter(map(cache_key, declaring.values()))
+    return {key for key, count in key_counts.items() if count > 1}
+
+
+def _round_robin_standings(matches: list[MatchResult], names: list[str]) -> list[Standing]:
+    results_by_pair = _index_by_pair(matches)
+    standings = []
+    for name in names:
+        results = [results_by_pair[name, opponent] for opponent in names if opponent != name]
+        standings.append(Standing(name, *_independent_mean(results)))
+    return standings
+
+
+def _independent_mean(results: list[Estimate]) -> Estimate:
+    """Average the results of matches on different deals, whose margins add in quadrature."""
+    if len(results) == 1:
+        return results[0]
+    margin = math.hypot(*(result.margin for result in results)) / len(results)
+    return Estimate.around(fmean(result.value for result in results), margin)
+
+
+def _index_by_pair(matches: list[MatchResult]) -> dict[tuple[str, str], Estimate]:
+    """Return each match's points a hand from both sides, by the names of agent and opponent."""
+    played = {}
+    mirrored = {}
+    for match in matches:
+        a = match.agents["a"].name
+        b = match.agents["b"].name
+        low, high = match.points_per_hand_ci
+        played[a, b] = _points_of(match)
+        mirrored[b, a] = Estimate(-match.points_per_hand, (-high, -low))
+    # A gauntlet may hold a pair in both orders, and then each order keeps its own match.
+    return mirrored | played
+
+
+def _points_of(match: MatchResult) -> Estimate:
+    return Estimate(match.points_per_hand, match.points_per_hand_ci)
 
 
 def _renamed(match: MatchResult, a: str, b: str) -> MatchResult:
     names = {"a": a, "b": b, "partner_a": a, "partner_b": b}
     agents = {role: replace(agent, name=names[role]) for role, agent in match.agents.items()}
     return replace(match, agents=agents)
-
-
-def _between(matches: list[MatchResult], agent: str, opponent: str) -> Estimate:
-    mirrored = None  # a gauntlet may hold a pair both ways round
-    for match in matches:
-        points, (low, high) = match.points_per_hand, match.points_per_hand_ci
-        sides = match.agents["a"].name, match.agents["b"].name
-        if sides == (agent, opponent):
-            return Estimate(points, (low, high))
-        if sides == (opponent, agent):
-            mirrored = Estimate(-points, (-high, -low))
-    if mirrored:
-        return mirrored
-    raise EuchreError(f"{agent} did not play {opponent}")
-
-
-def _round_robin(matches: list[MatchResult], names: list[str]) -> list[Standing]:
-    def mean(agent: str) -> Estimate:
-        results = [_between(matches, agent, opponent) for opponent in names if opponent != agent]
-        # The matches are independent, so their margins add in squares.
-        margin = math.hypot(*(result.margin for result in results)) / len(results)
-        return Estimate.around(fmean(result.value for result in results), margin)
-
-    return [Standing(name, *mean(name)) for name in names]
-
-
-def _gauntlet(entries: dict[str, list[Entry]]) -> list[Standing]:
-    leader = max(entries.values(), key=lambda own: paired_mean(own).value)
-    level = Estimate.around(0.0, 0.0)
-    return [
-        Standing(
-            name, *paired_mean(own), *(level if own is leader else paired_mean(leader, less=own))
-        )
-        for name, own in entries.items()
-    ]

@@ -1,7 +1,6 @@
 """Checking the claim that the heuristic wins 97 games in 100 against random play."""
 
 from dataclasses import dataclass
-from itertools import product
 from typing import Any
 
 from euchre_env.core.rules import DEFAULT_RULES, Rules
@@ -18,19 +17,19 @@ TWO_READINGS = (
 
 
 def holds(result: MatchResult) -> bool:
-    """Whether the whole interval lies at or above the claim."""
+    """Whether the whole interval of the win rate lies at or above the claimed rate."""
     return result.win_rate_ci is not None and result.win_rate_ci[0] >= CLAIM
 
 
 @dataclass(frozen=True, kw_only=True)
 class Verification(Result):
-    """The matches of `verify`."""
+    """The five matches that `verify` plays."""
 
-    random: MatchResult
-    random_cards: MatchResult
-    control: MatchResult  # `random-cards` against `random`: what the bidding wins by itself
-    club: MatchResult  # the club table's own player against `random`
-    club_random_cards: MatchResult
+    random: MatchResult  # `heuristic` against `random`
+    random_cards: MatchResult  # `heuristic` against `random-cards`
+    control: MatchResult  # `random-cards` against `random`, which measures the bidding alone
+    club: MatchResult  # `club` against `random`
+    club_random_cards: MatchResult  # `club` against `random-cards`
 
     @property
     def holds(self) -> bool:
@@ -52,31 +51,37 @@ def verify(
     threads: int | None = None,
     progress: ProgressCallback | None = None,
 ) -> Verification:
-    """Play `heuristic` and `club` against both readings of "random", and the control."""
+    """Play `heuristic` and `club` against both kinds of random player, and play the control."""
     seed = seed_or_random(seed)
-    pairs = [
-        *product(("heuristic", "club"), ("random", "random-cards")),
-        ("random-cards", "random"),
-    ]
-    random, random_cards, club, club_random_cards, control = (
-        evaluate(
-            *pair,
+    pairs = {
+        "random": ("heuristic", "random"),
+        "random_cards": ("heuristic", "random-cards"),
+        "club": ("club", "random"),
+        "club_random_cards": ("club", "random-cards"),
+        "control": ("random-cards", "random"),
+    }
+    matches = {}
+    agents = {}
+    for number, (name, (a, b)) in enumerate(pairs.items()):
+        match = evaluate(
+            a,
+            b,
             games=games,
             seed=seed,
             rules=rules,
             threads=threads,
             progress=sub_progress(progress, number, len(pairs)),
         )
-        for number, pair in enumerate(pairs)
-    )
-    players = random.agents["a"], random.agents["b"], random_cards.agents["b"], club.agents["a"]
+        matches[name] = match
+        agents[a] = match.agents["a"]
+        agents[b] = match.agents["b"]
     return Verification(
-        rules=random.rules,
+        rules=Rules.of(rules),
         seed=seed,
-        agents={agent.name: agent for agent in players},
-        random=random,
-        random_cards=random_cards,
-        control=control,
-        club=club,
-        club_random_cards=club_random_cards,
+        agents=agents,
+        random=matches["random"],
+        random_cards=matches["random_cards"],
+        control=matches["control"],
+        club=matches["club"],
+        club_random_cards=matches["club_random_cards"],
     )

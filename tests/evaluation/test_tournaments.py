@@ -1,0 +1,255 @@
+"""Tournaments against fixed opponents: their intervals, and the file that keeps their matches."""
+
+import json
+import shutil
+from itertools import count
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from euchre_agents import make
+from euchre_env import EuchreError, Rules
+from euchre_env._support.locks import locked_file
+from euchre_evaluation import evaluate, tournament
+from euchre_evaluation.matches import result_cache
+from euchre_evaluation.matches.paired import BlockedMatch, gaps_to_best
+from tests.app.commands import run
+from tests.evaluation.players import timid, users_bot
+from tests.helpers import FIXTURES
+
+
+@pytest.fixture
+def results(tmp_path):
+    return tmp_path / "results.json"
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """The names of the entrants in the matches that are really played."""
+    names = []
+
+    def evaluate_and_remember(a, b, **options):
+        names.append(a.name)
+        return evaluate(a, b, **options)
+
+    monkeypatch.setattr(result_cache, "evaluate", evaluate_and_remember)
+    return names
+
+
+def gauntlet(agents, results, against="club", **options):
+    return tournament(agents, against=[against], results=results, hands=200, threads=1, **options)
+
+
+def stored_matches(results):
+    return len(json.loads(results.read_text())["entries"])
+
+
+def test_the_deals_are_common_and_a_newcomer_plays_only_its_own_matches(results, played):
+    options = {"against": ["novice", "club"], "results": results, "hands": 2000}
+    first = tournament(["heuristic"], **options)
+    assert first.matches[1] == evaluate("heuristic", "club", hands=2000, seed=first.seed)
+
+    played.clear()
+    second = tournament(["heuristic", timid(10), "club"], **options)
+    assert played == ["timid", "timid", "club", "club"]
+    assert second.seed == first.seed
+    assert second.matches[:2] == first.matches
+    assert second.cross_table()["club"]["club"].value == 0
+    _, close, far = second.standings
+    assert np.ptp(close.behind_ci) < np.ptp(close.points_per_hand_ci) / 1.5
+    assert far.agent == "club"
+    assert far.behind > 0
+
+
+def test_text_and_json_say_which_matches_were_reused(results):
+    command = ["tournament", "--hands=20", "--results", results]
+    assert "reused" not in run(*command, "heuristic", "--against=club").stdout
+    output = run(*command, "heuristic", "novice", "--against=club,random", "--json").stdout
+    reused = {row["agent"]: row["reused"] for row in json.loads(output)["standings"]}
+    assert reused == {"heuristic": ["club"], "novice": []}
+    lines = run(*command, "heuristic", "random-cards", "--against=club,random").stdout.splitlines()
+    last_words = {line.split()[0]: line.split()[-1] for line in lines[:4]}
+    assert last_words.items() >= {"heuristic": "all", "random-cards": "none"}.items()
+
+
+def test_a_content_hash_identifies_an_agent_under_any_name(results):
+    gauntlet(["heuristic"], results)
+    result = gauntlet([timid(0), timid(10)], results)
+    reused = {standing.agent: standing.reused for standing in result.standings}
+    assert reused == {"timid #1": ["club"], "timid #2": []}
+
+
+@pytest.mark.parametrize("role", ["entrant", "opponent"])
+def test_an_agent_without_a_fingerprint_plays_again_and_is_not_stored(role, results, played):
+    for plays_as in ("random", "heuristic"):
+        bot = users_bot(plays_as, label=None)
+        a, b = (bot, "club") if role == "entrant" else ("club", bot)
+        result = gauntlet([a], results, against=b)
+    assert len(played) == 2
+    assert result.matches == [evaluate(a, b, hands=200, seed=result.seed)]
+    assert stored_matches(results) == 0
+    assert json.loads(results.read_text())["seed"] == result.seed
+
+
+def test_a_declared_fingerprint_counts_only_together_with_the_name(results, played):
+    for name, label in (("mine", "v1"), ("mine", "v1"), ("yours", "v1"), ("mine", "v2")):
+        result = gauntlet([users_bot("novice", label, name)], results)
+        assert result.agents[name].hash == label
+    assert played == ["mine", "yours", "mine"]
+
+
+def test_a_borrowed_content_hash_does_not_stand_in_for_its_owner(results, played):
+    gauntlet([users_bot("random", make("heuristic").fingerprint, "heuristic")], results)
+    gauntlet(["heuristic"], results)
+    assert len(played) == 2
+
+
+def test_two_entrants_with_one_name_and_label_both_play(results):
+    bots = [users_bot("random", "v1"), users_bot("heuristic", "v1")]
+    assert gauntlet(bots, results, seed=0).standings[0].agent == "bot #2"
+    assert gauntlet(bots[::-1], results).standings[0].agent == "bot #1"
+
+
+@pytest.mark.parametrize(
+    ("change", "advice"),
+    [
+        ({"hands": 100}, "with --hands 20, not --hands 100. Give --hands 20, or choose a new file"),
+        ({"hands": None, "games": 20}, "with --hands 20, not --games 20"),
+        ({"seed": 1}, "Give --seed 0"),
+        ({"rules": Rules(stick_the_dealer=True)}, "Give --rule stick_the_dealer=false"),
+    ],
+)
+def test_a_file_of_other_deals_is_refused_with_the_option_to_give(change, advice, results):
+    options = {"against": ["club"], "results": results, "hands": 20, "seed": 0}
+    tournament(["heuristic"], **options)
+    before = results.read_bytes()
+    with pytest.raises(EuchreError, match=advice):
+        tournament(["heuristic"], **options | change)
+    assert results.read_bytes() == before
+
+
+def test_a_results_file_is_locked_for_the_whole_tournament(results, monkeypatch):
+    def start_a_second(_):
+        with pytest.raises(EuchreError, match="another command is using"):
+            gauntlet(["novice"], results)
+
+    gauntlet(["heuristic"], results, progress=start_a_second)
+
+    def lock_after_another_tournament(path):
+        monkeypatch.undo()
+        gauntlet(["novice"], results)
+        return locked_file(path)
+
+    monkeypatch.setattr(result_cache, "locked_file", lock_after_another_tournament)
+    gauntlet(["random"], results)
+    assert stored_matches(results) == 3
+
+
+def test_saving_takes_a_fixed_fraction_of_the_time_and_keeps_up(results, monkeypatch):
+    """On a simulated clock, a match takes one second, and so does saving 20 matches."""
+    clock = SimpleNamespace(playing=0, saving=0)
+    write = result_cache.write_atomically
+
+    def play(*agents, **options):
+        saved = stored_matches(results) if results.exists() else 0
+        assert clock.playing - saved <= 1 + saved / 2
+        clock.playing += 1
+        return evaluate(*agents, **options)
+
+    def save(path, content):
+        write(path, content)
+        clock.saving += stored_matches(results) / 20
+
+    simulated_time = SimpleNamespace(monotonic=lambda: clock.playing + clock.saving)
+    monkeypatch.setattr(result_cache, "time", simulated_time)
+    monkeypatch.setattr(result_cache, "evaluate", play)
+    monkeypatch.setattr(result_cache, "write_atomically", save)
+    tournament([timid(step) for step in range(100)], against=["club"], results=results, hands=2)
+    assert stored_matches(results) == 100
+    assert clock.saving < 0.25 * clock.playing
+
+
+def test_an_interrupted_tournament_keeps_its_finished_matches(results, played, monkeypatch):
+    def interrupt_the_fourth_match(_):
+        if len(played) == 4:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(result_cache, "time", SimpleNamespace(monotonic=count().__next__))
+    with pytest.raises(KeyboardInterrupt):
+        gauntlet([timid(step) for step in range(5)], results, progress=interrupt_the_fourth_match)
+    assert stored_matches(results) == 3
+
+
+def test_results_of_format_1_open_and_stay_whole(results, played):
+    shutil.copy(FIXTURES / "results.json", results)
+    (stored,) = json.loads(results.read_text())["entries"]
+    result = tournament(["heuristic", "club"], against=["novice"], hands=10, results=results)
+    assert played == ["club"]
+    fresh = evaluate("heuristic", "novice", hands=10, seed=7)
+    assert result.matches[0].to_dict() == fresh.to_dict() | {"version": "0.1.0"}
+    assert json.loads(results.read_text())["entries"][0] == stored
+
+
+def test_other_files_are_left_alone(results):
+    results.write_text(json.dumps({"precious": 1}))
+    with pytest.raises(EuchreError, match="not a file of results"):
+        gauntlet(["heuristic"], results)
+    assert json.loads(results.read_text()) == {"precious": 1}
+
+
+@pytest.mark.parametrize("hands", [4, 400])
+@pytest.mark.parametrize("against", [[], ["club"]])
+def test_a_mean_over_one_opponent_has_the_interval_of_its_match(against, hands):
+    result = tournament(["heuristic", "club"], against=against, hands=hands, seed=0)
+    table = result.cross_table()
+    for standing in result.standings:
+        (cell,) = filter(None, table[standing.agent].values())
+        assert (standing.points_per_hand, standing.points_per_hand_ci) == cell
+
+
+def test_the_intervals_of_two_real_agents_cover_the_truth():
+    def weaker_standing(hands, seed):
+        result = tournament(
+            ["heuristic", "club"], against=["novice", "club"], hands=hands, seed=seed, threads=1
+        )
+        return next(standing for standing in result.standings if standing.agent == "club")
+
+    truth = weaker_standing(10**6, 10**6)
+    samples = [weaker_standing(3000, seed) for seed in range(200)]
+    for name in ("points_per_hand", "behind"):
+        low, high = np.transpose([getattr(sample, f"{name}_ci") for sample in samples])
+        value = getattr(truth, name)
+        assert 0.91 <= np.mean((low <= value) & (value <= high)) < 1
+
+
+def simulated_gaps(strengths, random):
+    """Simulate 100 blocks of 1,000 hands. Some luck is common, and the agents' own noise varies."""
+    common_luck = random.normal(0, 60, 100)
+    matches_by_agent = []
+    for strength, noise in zip(strengths, np.linspace(20, 50, len(strengths)), strict=True):
+        points = 1000 * strength + common_luck + random.normal(0, noise, 100)
+        match = SimpleNamespace(points_per_hand=points.mean() / 1000, hands=10**5, rules=Rules())
+        matches_by_agent.append([BlockedMatch(match, points, np.full(100, 1000))])
+    return gaps_to_best(matches_by_agent)
+
+
+@pytest.mark.parametrize(
+    "strengths",
+    [np.zeros(20), np.linspace(0, 0.01, 20), np.linspace(0.5, 0, 20)],
+    ids=["equal", "close", "far apart"],
+)
+def test_the_gaps_of_twenty_agents_are_all_covered_at_once(strengths):
+    random = np.random.default_rng(0)
+    true_gaps = strengths.max() - strengths
+    all_covered = []
+    for _ in range(300):
+        low, high = np.transpose([gap.ci for gap in simulated_gaps(strengths, random)])
+        all_covered.append(np.all((low <= true_gaps) & (true_gaps <= high)))
+    assert np.mean(all_covered) >= 0.93
+
+
+def test_clearly_weaker_agents_are_shown_to_be_behind():
+    gaps = simulated_gaps([0.05, 0, 0, 0], np.random.default_rng(0))
+    assert gaps[0] == (0, (0, 0))
+    assert all(0.02 < gap.ci[0] < gap.value < gap.ci[1] < 0.08 for gap in gaps[1:])
