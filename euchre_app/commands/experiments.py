@@ -1,4 +1,4 @@
-"""The commands that compare settings and write datasets."""
+"""The commands for experiments: `sweep` compares settings, and `dataset` stores decisions."""
 
 from pathlib import Path
 from typing import Annotated
@@ -21,7 +21,7 @@ from euchre_app.options import (
 
 
 def sweep(
-    out: Annotated[Path, Option(help="The sweep's folder. Given again, the sweep goes on.")],
+    out: Annotated[Path, Option(help="The sweep's folder. Give it again to resume.")],
     vary: Annotated[
         list[str] | None, Option(metavar="NAME=A,B", help="A setting's values; repeat for a grid.")
     ] = None,
@@ -48,22 +48,31 @@ def sweep(
     settings = gather_settings(
         config, setting or (), rule or (), minutes=minutes, hands=hands, keep_every=keep_every
     )
+    variants = varied_settings(vary or ())
+    shared_config = euchre_training.TrainConfig.of(settings)
     with output.progress_bar("sweeping") as progress:
         result = euchre_training.sweep(
-            out, varied_settings(vary or ()), euchre_training.TrainConfig.of(settings),
-            seeds=seeds, against=against, partner=partner, rating_hands=eval_hands, seed=seed,
-            threads=threads, progress=progress,
-        )  # fmt: skip
+            out,
+            variants,
+            shared_config,
+            seeds=seeds,
+            against=against,
+            partner=partner,
+            rating_hands=eval_hands,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+        )
     output.report(result, sweep_report.show, as_json, sweep_report.saves(result, out))
     output.tell(f"The table, the JSON and the plot are in {out}.")
 
 
 def dataset(
     agent: Annotated[str, Argument(help="The agent that plays all four seats.")],
-    hands: Annotated[int, Option(help="Hands to write, from whole games.")],
+    hands: Annotated[int, Option(help="The number of hands to write.")],
     out: Annotated[Path, Option(help="A new folder.")],
     relative: Annotated[
-        bool, Option("--relative", help="Name suits as the environments' relative suits do.")
+        bool, Option("--relative", help="Number suits as suits='relative' does.")
     ] = False,
     rule: RuleSettings = None,
     seed: FreshSeed = None,
@@ -78,8 +87,15 @@ def dataset(
 
     with output.progress_bar(agent) as progress:
         info = euchre_training.write_dataset(
-            agent, hands, out, suits="relative" if relative else "absolute", seed=seed,
-            rules=Rules.parse(rule or ()), threads=threads, timeout=timeout, progress=progress,
-        )  # fmt: skip
+            agent,
+            hands,
+            out,
+            suits="relative" if relative else "absolute",
+            seed=seed,
+            rules=Rules.parse(rule or ()),
+            threads=threads,
+            timeout=timeout,
+            progress=progress,
+        )
     line = f"{info.decisions:,} decisions of {info.hands:,} hands are in {out}, seed {info.seed}."
     output.report(info, lambda _: output.say(line), as_json)

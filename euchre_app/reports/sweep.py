@@ -1,4 +1,4 @@
-"""A sweep's result as text, and as the table, the JSON and the plot in its folder."""
+"""Reporting a sweep: a table on the terminal, and CSV, JSON and a plot in its folder."""
 
 import csv
 import io
@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
@@ -16,50 +15,73 @@ from euchre_env._support.text import encodable, printable
 from euchre_training.sweeps.results import CurvePoint, Sweep, Variant
 
 _COLUMNS = (
-    "variant", "hands", "final", "points_per_hand", "low", "high",
-    "difference", "difference_low", "difference_high",
-)  # fmt: skip
+    "variant",
+    "hands",
+    "final",
+    "points_per_hand",
+    "low",
+    "high",
+    "difference",
+    "difference_low",
+    "difference_high",
+)
 
 
 def show(result: Sweep) -> None:
-    def row(name: str, end: CurvePoint) -> tuple[str, ...]:
-        difference = signed(end.difference or 0, end.difference_ci) if end.difference_ci else ""
-        by_seed = " ".join(f"{points:+.3f}" for points in end.by_seed)
-        level = signed(end.points_per_hand, end.points_per_hand_ci)
-        return name, f"{end.hands:,}", level, difference, by_seed
-
-    header = "variant", "hands", "points a hand", "against the first", "by seed"
-    print_table(header, (row(variant.name, variant.final) for variant in result.variants))
-    say("", f"{_method(result)}, on {result.rating_hands:,} hands of seed {result.seed}.")
+    any_reused = any(variant.final.reused for variant in result.variants)
+    header = ["variant", "hands", "points a hand", "against the first", "by seed"]
+    if any_reused:
+        header.append("ratings reused")
+    rows = []
+    for variant in result.variants:
+        final = variant.final
+        mean = signed(final.points_per_hand, final.points_per_hand_ci)
+        difference = ""
+        if final.difference is not None and final.difference_ci is not None:
+            difference = signed(final.difference, final.difference_ci)
+        by_seed = " ".join(f"{points:+.3f}" for points in final.by_seed)
+        row = [variant.name, f"{final.hands:,}", mean, difference, by_seed]
+        if any_reused:
+            row.append(f"{final.reused} of {len(final.by_seed)}")
+        rows.append(row)
+    print_table(header, rows)
+    say("", f"{_caption(result)}, on {result.rating_hands:,} hands of seed {result.seed}.")
 
 
 def saves(result: Sweep, folder: Path) -> list[Callable[[], None]]:
+    """Return a function for each file, so that one failure does not keep the others unwritten."""
     text = json.dumps(result.to_dict(), indent=2)
     return [
         lambda: write_atomically(folder / "results.json", text.encode()),
-        lambda: write_atomically(folder / "results.csv", encodable(_table(result)).encode()),
+        lambda: write_atomically(folder / "results.csv", encodable(_csv_text(result)).encode()),
         lambda: _plot(result, folder / "curves.png"),
     ]
 
 
-def _method(result: Sweep) -> str:
-    opponent, seeds = printable(result.agents["against"].name), len(result.training_seeds)
-    return f"Against {opponent}; 95% intervals across {seeds} training seeds"
+def _caption(result: Sweep) -> str:
+    opponent = printable(result.agents["against"].name)
+    return f"Against {opponent}; 95% intervals across {len(result.training_seeds)} training seeds"
 
 
-def _points(variant: Variant) -> list[CurvePoint]:
-    return [point for point in variant.curve if point.hands < variant.final.hands] + [variant.final]
+def _whole_curve(variant: Variant) -> list[CurvePoint]:
+    """Return the snapshots before the end of training, and then the finished runs."""
+    earlier = [point for point in variant.curve if point.hands < variant.final.hands]
+    return [*earlier, variant.final]
 
 
-def _table(result: Sweep) -> str:
-    """A variant's name starts with that of a setting, so no spreadsheet takes it for a formula."""
-    table = csv.writer(text := io.StringIO())
-    table.writerow(_COLUMNS)
+def _csv_text(result: Sweep) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_COLUMNS)
+    # A variant's name starts with a setting's name, so no spreadsheet takes it for a formula.
     for variant in result.variants:
-        for point in _points(variant):
-            level = point.points_per_hand, *point.points_per_hand_ci
-            difference = point.difference, *(point.difference_ci or (None, None))
-            table.writerow((variant.name, point.hands, point is variant.final, *level, *difference))
+        for point in _whole_curve(variant):
+            is_final = point is variant.final
+            mean = (point.points_per_hand, *point.points_per_hand_ci)
+            difference_ci = point.difference_ci or (None, None)
+            writer.writerow(
+                (variant.name, point.hands, is_final, *mean, point.difference, *difference_ci)
+            )
     return text.getvalue()
 
 
@@ -67,13 +89,15 @@ def _plot(result: Sweep, path: Path) -> None:
     figure = Figure(figsize=(8, 5), layout="constrained")
     axes = figure.subplots()
     for variant in result.variants:
-        hands, mean, low, high = np.transpose(
-            [(p.hands, p.points_per_hand, *p.points_per_hand_ci) for p in _points(variant)]
-        )
-        (line,) = axes.plot(hands, mean, marker="o", label=printable(variant.name))
-        axes.fill_between(hands, low, high, color=line.get_color(), alpha=0.2)
+        curve = _whole_curve(variant)
+        hands = [point.hands for point in curve]
+        means = [point.points_per_hand for point in curve]
+        lows, highs = zip(*(point.points_per_hand_ci for point in curve), strict=True)
+        (line,) = axes.plot(hands, means, marker="o", label=printable(variant.name))
+        axes.fill_between(hands, lows, highs, color=line.get_color(), alpha=0.2)
     axes.set(xlabel="hands of training", ylabel="points a hand")
-    axes.set_title(_method(result), parse_math=False)
+    # Without `parse_math=False`, a dollar sign in a user's name would start a formula.
+    axes.set_title(_caption(result), parse_math=False)
     axes.xaxis.set_major_formatter(EngFormatter())
     axes.grid(alpha=0.3)
     for label in axes.legend().get_texts():

@@ -1,1 +1,1 @@
-"""Comparing settings, each trained under several seeds."""
+"""Hyperparameter sweeps: each variant is trained under several seeds, and rated on common deals."""

@@ -1,71 +1,89 @@
-"""What a sweep shows: means and differences, with intervals across training seeds."""
+"""A sweep's results: means and differences, with intervals across training seeds."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from statistics import variance
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from euchre_evaluation.matches.intervals import Estimate, Interval, t_margin
+from euchre_evaluation.matches.intervals import Estimate, Interval, t_critical_value
+from euchre_evaluation.matches.paired import BlockedMatch, paired_mean
 from euchre_evaluation.matches.provenance import Result
-from euchre_evaluation.matches.result_cache import Entry, paired_mean
+from euchre_evaluation.matches.result_cache import CachedMatch
 
-Ratings = Sequence[Entry]  # one for each training seed
+Ratings = Sequence[CachedMatch]  # This holds one match for each training seed.
 
 
 @dataclass(frozen=True)
 class CurvePoint:
-    """One variant after so many hands. Its intervals cover the training seeds and the deals."""
+    """A variant's strength after some training. Intervals cover the seeds and the deals."""
 
-    hands: int
+    hands: int  # hands of training
     points_per_hand: float
     points_per_hand_ci: Interval
-    by_seed: list[float]
-    difference: float | None  # from the first variant, where that has a point to compare
+    by_seed: list[float]  # the points a hand of each run
+    difference: float | None  # from the first variant, if that has a point to compare with
     difference_ci: Interval | None
+    reused: int = field(default=0, compare=False)  # how many ratings an earlier call had played
 
 
 @dataclass(frozen=True)
 class Variant:
-    """One choice of the varied settings."""
+    """One combination of the varied settings, and its results."""
 
     name: str
-    settings: dict[str, Any]
-    runs: list[str]  # their folders
+    settings: dict[str, Any]  # only the varied ones
+    runs: list[str]  # the folder of each run
     curve: list[CurvePoint]  # at the hand counts that all its runs reached
     final: CurvePoint  # the finished runs, at their mean number of hands
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sweep(Result):
-    """A sweep's variants, the first of which the others are compared with."""
+    """The results of a sweep. The first variant is the baseline for the others."""
 
     training_seeds: list[int]
     rating_hands: int
     variants: list[Variant]
 
 
-def curve_of(ratings: Mapping[int, Ratings], first: Mapping[int, Ratings]) -> list[CurvePoint]:
-    return [point_of(hands, own, first.get(hands)) for hands, own in ratings.items()]
+def curve_point(hands: int, ratings: Ratings, baseline: Ratings | None) -> CurvePoint:
+    """Summarize a variant's ratings after `hands` of training, and compare them with a baseline."""
+    matches = [rating.result for rating in ratings]
+    mean = across_seeds(matches)
+    difference = None
+    if baseline:
+        difference = across_seeds(matches, minus=[rating.result for rating in baseline])
+    return CurvePoint(
+        hands=hands,
+        points_per_hand=mean.value,
+        points_per_hand_ci=mean.ci,
+        by_seed=_points_per_hand(matches),
+        difference=difference.value if difference else None,
+        difference_ci=difference.ci if difference else None,
+        reused=sum(rating.reused for rating in ratings),
+    )
 
 
-def point_of(hands: int, own: Ratings, first: Ratings | None) -> CurvePoint:
-    difference = across_seeds(own, first) if first and first is not own else (None, None)
-    return CurvePoint(hands, *across_seeds(own), _points(own), *difference)
+def across_seeds(matches: Sequence[BlockedMatch], minus: Sequence[BlockedMatch] = ()) -> Estimate:
+    """Estimate a mean over seeds with Student's interval, or a difference of two with Welch's.
 
-
-def across_seeds(ratings: Ratings, less: Ratings = ()) -> Estimate:
-    """Student's interval for a mean, or Welch's for a difference.
-
-    All seeds are rated on the same deals, so their spread lacks the luck of those, which is added.
+    All runs are rated on the same deals, so the spread between seeds leaves out the luck of those
+    deals. Its margin is added in quadrature.
     """
-    groups = [group for group in (ratings, less) if group]
-    parts = [(variance(_points(group)) / len(group), len(group) - 1) for group in groups]
-    total, of_deals = sum(part for part, _ in parts), paired_mean(ratings, less)
-    degrees = total**2 / sum(part**2 / count for part, count in parts) if total else 1
-    of_seeds = t_margin(math.sqrt(total), degrees)
-    return Estimate.around(of_deals.value, math.hypot(of_seeds, of_deals.margin))
+    groups = [matches, minus] if minus else [matches]
+    variance = 0.0
+    satterthwaite_sum = 0.0
+    for group in groups:
+        variance_of_mean = statistics.variance(_points_per_hand(group)) / len(group)
+        variance += variance_of_mean
+        satterthwaite_sum += variance_of_mean**2 / (len(group) - 1)
+    # This is the Welch-Satterthwaite equation. For one group it gives its size minus one.
+    degrees_of_freedom = variance**2 / satterthwaite_sum if variance else 1
+    seeds_margin = t_critical_value(degrees_of_freedom) * math.sqrt(variance)
+    over_deals = paired_mean(matches, minus)
+    return Estimate.around(over_deals.value, math.hypot(seeds_margin, over_deals.margin))
 
 
-def _points(ratings: Ratings) -> list[float]:
-    return [entry.match.points_per_hand for entry in ratings]
+def _points_per_hand(matches: Sequence[BlockedMatch]) -> list[float]:
+    return [blocked.match.points_per_hand for blocked in matches]

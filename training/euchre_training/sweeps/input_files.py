@@ -1,0 +1,78 @@
+"""Hashing the files that a run's settings name, so that a sweep notices when one changes."""
+
+import hashlib
+import os
+import sys
+from contextlib import suppress
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import NamedTuple
+
+from euchre_agents.external.process import split_command
+from euchre_agents.specs import RUN_WEIGHTS, parse
+from euchre_training.config import TrainConfig
+
+
+class InputFile(NamedTuple):
+    path: Path
+    sha256: str
+
+
+# A key is the text that names the file in the settings. Unlike an absolute path, it stays the same
+# when a project is moved.
+InputFiles = dict[str, InputFile]
+
+
+def hash_input_files(config: TrainConfig) -> InputFiles:
+    """Hash the files of `init`, the co-players, the network and the reward. No code is run."""
+    paths: dict[str, Path] = {}
+    for spec in (config.init, *config.guests):
+        paths |= _agent_paths(spec)
+    for spec in (config.network, config.reward):
+        paths |= _code_paths(spec or "")
+    files = {}
+    for name, path in paths.items():
+        # Most words of a command are not files, and the run itself reports a file that it lacks.
+        with suppress(OSError):
+            if path.is_file():
+                with path.open("rb") as file:
+                    files[name] = InputFile(path, hashlib.file_digest(file, "sha256").hexdigest())
+    return files
+
+
+def _agent_paths(spec: str) -> dict[str, Path]:
+    parsed = parse(spec)
+    if parsed.path:
+        return {spec: parsed.path}
+    if parsed.kind == "python":
+        return _code_paths(spec)
+    paths = {}
+    if parsed.kind == "exec":
+        # The run reports a command that cannot be split.
+        with suppress(ValueError):
+            for word in split_command(parsed.text, windows=os.name == "nt"):
+                is_folder = os.path.isdir(word)  # noqa: PTH112 - Path's method raises for long words.
+                paths[word] = Path(word, RUN_WEIGHTS) if is_folder else Path(word)
+    return paths
+
+
+def _code_paths(spec: str) -> dict[str, Path]:
+    """Return the source file of `PATH.py:NAME` or `MODULE:NAME`. A built-in name has none."""
+    source = spec.strip().rpartition(":")[0]
+    if source.lower().endswith(".py"):
+        return {source: Path(os.path.expanduser(source))}  # noqa: PTH111 - Path's method can raise.
+    module_file = _find_module(source) if source else None
+    return {source: module_file} if module_file else {}
+
+
+def _find_module(name: str) -> Path | None:
+    """Find a module's file. `importlib.util.find_spec` would run the packages above it."""
+    folders = [*sys.path, str(Path.cwd())]
+    origin = None
+    for part in name.split("."):
+        found = PathFinder.find_spec(part, folders)
+        if found is None:
+            return None
+        origin = found.origin
+        folders = list(found.submodule_search_locations or ())
+    return Path(origin) if origin else None
