@@ -1,4 +1,4 @@
-"""Snapshots, pools of guests, sweeps and datasets."""
+"""Snapshots, opponent pools, sweeps and datasets."""
 
 import csv
 import json
@@ -14,8 +14,9 @@ from torch.utils.data import DataLoader
 
 from euchre_agents import make
 from euchre_env import EuchreError, Rules, Table, action_id, decode
+from euchre_env._support.locks import locked_folder
 from euchre_evaluation import evaluate
-from euchre_evaluation.matches.result_cache import Entry
+from euchre_evaluation.matches.paired import BlockedMatch
 from euchre_training import TrainConfig, open_dataset, resume, sweep, train, write_dataset
 from euchre_training.datasets import writing
 from euchre_training.sweeps import jobs
@@ -30,10 +31,11 @@ def test_snapshots_are_agents_at_exact_counts_and_go_on_after_a_resume(tmp_path)
     assert result.progress.rounds == 7  # of 128 hands, but cut at 300, 600 and 650
     snapshots = resume(tmp_path, hands=900).snapshots
     hashes = [make(path).fingerprint for path in snapshots.values()]
-    assert (len(set(hashes)), hashes[-1]) == (3, make(tmp_path).fingerprint)
+    assert len(set(hashes)) == 3
+    assert hashes[-1] == make(tmp_path).fingerprint
 
 
-def test_guests_are_drawn_by_weight_and_can_be_replaced(tmp_path):
+def test_co_players_are_drawn_by_weight_and_can_be_replaced(tmp_path):
     for name in "abc":
         (tmp_path / f"{name}.py").write_text(
             "def bot(view):\n"
@@ -46,16 +48,16 @@ def test_guests_are_drawn_by_weight_and_can_be_replaced(tmp_path):
         "guest": {"novice": 1, a: 3, b: 1},
         "guest_opponents_share": 0.8,
     }
-    later = lambda progress: [c, tmp_path / "run"] if progress.rounds == 5 else None  # noqa: E731
-    result = train(tmp_path / "run", TrainConfig.of(settings), next_guest=later)
+
+    def next_guest(progress):
+        return [c, tmp_path / "run"] if progress.rounds == 5 else None
+
+    result = train(tmp_path / "run", TrainConfig.of(settings), next_guest=next_guest)
     asked = {name: (tmp_path / name).stat().st_size for name in "abc"}
     assert 2 < asked["a"] / asked["b"] < 4.5
     assert asked["c"] > 0
-    assert (
-        resume(tmp_path / "run").config.guest
-        == result.config.guest
-        == {c: 1, str(tmp_path / "run"): 1}
-    )
+    assert result.config.guest == {c: 1, str(tmp_path / "run"): 1}
+    assert resume(tmp_path / "run").config.guest == result.config.guest
     assert resume(tmp_path / "run", guest="club").config.guest == "club"
     with pytest.raises(EuchreError, match="spec or path"):
         TrainConfig.of({"guest": [make("club")]})
@@ -64,14 +66,22 @@ def test_guests_are_drawn_by_weight_and_can_be_replaced(tmp_path):
 def test_a_sweep_rates_every_run_at_the_same_counts_and_goes_on_where_it_was(tmp_path, monkeypatch):
     shared = [f"--set={name}={value}" for name, value in TINY.items() if name != "threads"]
     command = ["sweep", "--out", tmp_path, "--seeds=2", "--hands=500", "--eval-hands=400", *shared]
-    assert "guest=club" in run(*command, "--vary", "guest=club").stdout
+    text = run(*command, "--vary", "guest=club").stdout
+    assert "guest=club" in text
+    assert "reused" not in text
 
-    started, start = [], jobs._start
-    monkeypatch.setattr(jobs, "_start", lambda job, log: started.append(job) or start(job, log))
+    def start_and_remember(job):
+        started.append(job)
+        return start(job)
+
+    started = []
+    start = jobs._start
+    monkeypatch.setattr(jobs, "_start", start_and_remember)
     result = json.loads(run(*command, "--vary", "guest=club, {club=1, novice=2}", "--json").stdout)
     assert [job.config.guest for job in started] == [{"club": 1, "novice": 2}] * 2
     assert result == json.loads((tmp_path / "results.json").read_text())
     first, second = result["variants"]
+    assert (first["final"]["reused"], second["final"]["reused"]) == (2, 0)
     assert [point["hands"] for point in second["curve"]] == [100, 200, 300, 400, 500]
     again = [
         evaluate(folder, "heuristic", hands=400, seed=result["seed"]) for folder in second["runs"]
@@ -83,6 +93,11 @@ def test_a_sweep_rates_every_run_at_the_same_counts_and_goes_on_where_it_was(tmp
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(EuchreError, match="has hands=500, not 600"):
         run(*command, "--hands=600")
+    with pytest.raises(EuchreError, match="has --rule target_score=10, not 5"):
+        run(*command, "--rule=target_score=5")
+    with pytest.raises(EuchreError, match="Give --eval-hands 400, or delete that file"):
+        run(*command, "--eval-hands=200")
+    assert "2 of 2" in run(*command, "--vary", "guest=club").stdout
 
 
 @pytest.mark.parametrize(
@@ -93,6 +108,8 @@ def test_a_sweep_rates_every_run_at_the_same_counts_and_goes_on_where_it_was(tmp
         ({"seed": [1, 2]}, {}, "cannot be varied"),
         ({"width": []}, {}, "1 to 10,000 runs"),
         ({"width": [16]}, {"seeds": 1}, "seeds"),
+        ({"width": [16]}, {"rating_hands": 3}, "--eval-hands .* must be even"),
+        ({"width": [16]}, {"seed": -1}, "seed"),
         ({"width": [16]}, {"against": "nobody"}, "unknown agent"),
     ],
 )
@@ -111,47 +128,50 @@ def test_a_sweep_of_format_1_opens_and_a_failed_run_is_named(tmp_path):
 def test_intervals_are_welchs_across_seeds():
     def rated(points):
         match = SimpleNamespace(points_per_hand=points, hands=10**9, rules=Rules())
-        return Entry(match, [points * 10**7] * 100, [10**7] * 100)
+        return BlockedMatch(match, [points * 10**7] * 100, [10**7] * 100)
 
-    ours, theirs = [0.05, 0.07, 0.02], [0.01, 0.015, 0.0, 0.012]
+    ours = [0.05, 0.07, 0.02]
+    theirs = [0.01, 0.015, 0.0, 0.012]
     found = across_seeds(list(map(rated, ours)), list(map(rated, theirs)))
-    assert found.ci == pytest.approx(
-        tuple(ttest_ind(ours, theirs, equal_var=False).confidence_interval())
-    )
+    welch = ttest_ind(ours, theirs, equal_var=False).confidence_interval()
+    assert found.ci == pytest.approx(tuple(welch))
 
 
 @pytest.mark.parametrize("suits", ["absolute", "relative"])
 def test_a_dataset_holds_the_games_that_the_agent_plays(tmp_path, monkeypatch, suits):
     monkeypatch.setattr(writing, "HANDS_PER_SHARD", 7)
     info = write_dataset("champion", 30, tmp_path, suits=suits, seed=3)
-    dataset, agent = open_dataset(tmp_path), make("champion")
-    assert (dataset.info, len(info.shards)) == (info, 5)
-    rows, table, game = iter(dataset), Table(seed=3), 0
+    dataset = open_dataset(tmp_path)
+    assert dataset.info == info
+    assert len(info.shards) == 5
+    agent = make("champion")
+    rows = iter(dataset)
+    game = 0
+    table = Table(seed=3)
     for hand in range(30):
-        seen = []
+        rows_of_hand = []
         while not table.hand_is_over:
             action = action_id(agent(table.view()))
             if len(table.legal) > 1:
-                seen.append(row := next(rows))
-                observation, mask = (array[0] for array in table.views().observations(suits))
-                assert (row["observation"].tolist(), row["mask"].tolist()) == (
-                    observation.tolist(),
-                    mask.tolist(),
-                )
+                row = next(rows)
+                rows_of_hand.append(row)
+                observations, masks = table.views().observations(suits)
+                assert row["observation"].tolist() == observations[0].tolist()
+                assert row["mask"].tolist() == masks[0].tolist()
                 assert (row["seat"], row["hand"]) == (table.turn, hand)
                 assert row["action"] == row["action_values"].argmax()
                 assert suits == "relative" or row["action"] == action
                 assert (row["action_values"].isfinite() == row["mask"]).all()
-                for place in range(4):
-                    held = decode(table.views((table.turn + place) % 4).observations(suits)[0][0])
-                    assert ((row["hidden_cards"] == place).numpy() == held["hand"]).all()
+                for offset in range(4):
+                    held = decode(table.views((table.turn + offset) % 4).observations(suits)[0][0])
+                    assert ((row["hidden_cards"] == offset).numpy() == held["hand"]).all()
             table.step(action)
-        ours, theirs = table.points
-        assert [row["return"] for row in seen] == [
-            (-1) ** int(r["seat"]) * (ours - theirs) for r in seen
-        ]
+        for row in rows_of_hand:
+            team = int(row["seat"]) % 2
+            assert row["return"] == table.points[team] - table.points[1 - team]
         if table.game_is_over:
-            table = Table(seed=3, game=(game := game + 1))
+            game += 1
+            table = Table(seed=3, game=game)
         else:
             table.next_hand()
     assert next(rows, None) is None
@@ -160,10 +180,8 @@ def test_a_dataset_holds_the_games_that_the_agent_plays(tmp_path, monkeypatch, s
 def test_a_dataset_is_the_same_on_any_threads_and_loads_in_batches(tmp_path):
     for threads in (1, 2):
         write_dataset("heuristic", 400, tmp_path / str(threads), seed=1, threads=threads)
-    one, two = (
-        open_dataset(tmp_path / "1"),
-        pickle.loads(pickle.dumps(open_dataset(tmp_path / "2"))),
-    )
+    one = open_dataset(tmp_path / "1")
+    two = pickle.loads(pickle.dumps(open_dataset(tmp_path / "2")))
     batch = next(iter(DataLoader(one, batch_size=64)))
     assert "action_values" not in batch
     for picked in (two[:64], two[torch.arange(64)], two[np.arange(64) - len(two)]):
@@ -176,7 +194,23 @@ def test_a_dataset_is_the_same_on_any_threads_and_loads_in_batches(tmp_path):
         open_dataset(tmp_path / "1")
 
 
+def test_a_dataset_has_one_writer(tmp_path, monkeypatch):
+    with locked_folder(tmp_path), pytest.raises(EuchreError, match="another command is using"):
+        write_dataset("heuristic", 1, tmp_path)
+
+    def lock_after_another_writer(folder):
+        monkeypatch.undo()
+        write_dataset("novice", 2, folder)
+        return locked_folder(folder)
+
+    monkeypatch.setattr(writing, "locked_folder", lock_after_another_writer)
+    with pytest.raises(EuchreError, match="not an empty folder"):
+        write_dataset("heuristic", 1, tmp_path)
+    assert open_dataset(tmp_path).info.hands == 2
+
+
 def test_a_dataset_of_format_1_opens(tmp_path):
     write_dataset("champion-v1", 1, tmp_path, seed=7)
-    stored, fresh = open_dataset(FIXTURES / "dataset")[:], open_dataset(tmp_path)[:]
+    stored = open_dataset(FIXTURES / "dataset")[:]
+    fresh = open_dataset(tmp_path)[:]
     torch.testing.assert_close(stored, fresh, atol=1e-3, rtol=0)

@@ -1,1 +1,1 @@
-"""An agent's decisions as safetensors shards, for imitation and offline learning."""
+"""Datasets of an agent's decisions, as safetensors shards, for imitation and offline learning."""

@@ -1,4 +1,4 @@
-"""A dataset for torch. Its shards are mapped into memory, so only what is used is read."""
+"""Reading a dataset with torch. Its shards are memory-mapped, so only the rows in use are read."""
 
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from torch.utils.data import Dataset
 
 from euchre_env._support.files import read_json
 from euchre_env._support.validation import first_problem
+from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError
 from euchre_training.datasets.writing import MANIFEST, DatasetInfo, shard_path
 
@@ -20,53 +21,62 @@ _MAX_MANIFEST_BYTES = 1 << 26
 
 
 class Decisions(Dataset[dict[str, Tensor]]):
-    """A row is a dict of tensors. A slice or an array of rows gives a batch, many times faster."""
+    """A torch dataset whose rows are decisions, each a dict of tensors.
+
+    Indexing it with a slice or an array gives a whole batch, which is many times faster.
+    """
 
     def __init__(self, folder: Path, info: DatasetInfo) -> None:
-        self.folder, self.info = folder, info
-        self._starts = np.cumsum([0, *info.shards])
-        self._shards = [self._mapped(number) for number in range(len(info.shards))]
+        self.folder = folder
+        self.info = info
+        self._shard_starts = np.cumsum([0, *info.shards])
+        self._shards = [self._map_shard(number) for number in range(len(info.shards))]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.folder, self.info)  # a loader's workers map the files themselves
+        # A DataLoader's workers map the files themselves, so the data is not copied to them.
+        return type(self), (self.folder, self.info)
 
     def __len__(self) -> int:
-        return int(self._starts[-1])
+        return int(self._shard_starts[-1])
 
     def __getitem__(self, index: Any) -> dict[str, Tensor]:
-        rows = (
-            np.arange(*index.indices(len(self))) if isinstance(index, slice) else np.asarray(index)
-        )
-        if rows.size and (
-            rows.dtype.kind not in "iu" or not -len(self) <= rows.min() <= rows.max() < len(self)
-        ):
-            raise IndexError(f"rows must be whole numbers below {len(self):,}")
-        rows = rows.astype(np.int64) % len(self)
-        numbers = np.searchsorted(self._starts, rows, side="right") - 1
+        rows = self._rows(index)
+        shard_numbers = np.searchsorted(self._shard_starts, rows, side="right") - 1
         batch = {
             name: np.empty(rows.shape + column.shape[1:], column.dtype)
             for name, column in self._shards[0].items()
         }
-        for number in np.unique(numbers):
-            here = numbers == number
-            within = rows[here] - self._starts[number]
+        for number in np.unique(shard_numbers):
+            in_shard = shard_numbers == number
+            shard_rows = rows[in_shard] - self._shard_starts[number]
             for name, column in self._shards[number].items():
-                batch[name][here] = column[within]
+                batch[name][in_shard] = column[shard_rows]
         return {name: torch.from_numpy(column) for name, column in batch.items()}
 
-    def _mapped(self, number: int) -> dict[str, Any]:
+    def _rows(self, index: Any) -> Array:
+        """Turn an integer, a slice or an array into checked row numbers, none of them negative."""
+        length = len(self)
+        rows = np.arange(*index.indices(length)) if isinstance(index, slice) else np.asarray(index)
+        if rows.size:
+            are_integers = rows.dtype.kind in "iu"
+            if not are_integers or rows.min() < -length or rows.max() >= length:
+                raise IndexError(f"rows must be whole numbers below {length:,}")
+        return rows.astype(np.int64) % length
+
+    def _map_shard(self, number: int) -> dict[str, Array]:
         path = shard_path(self.folder, number)
         try:
             columns = {name: tensor.numpy() for name, tensor in load_file(path).items()}
         except (OSError, SafetensorError) as error:
             raise EuchreError(f"cannot read {path}: {error}") from None
-        if {len(column) for column in columns.values()} != {self.info.shards[number]}:
+        lengths = {len(column) for column in columns.values()}
+        if lengths != {self.info.shards[number]}:
             raise EuchreError(f"{path} is not the shard that {MANIFEST} describes")
         return columns
 
 
 def open_dataset(folder: str | Path) -> Decisions:
-    """What `write_dataset` wrote, as a torch `Dataset`. Its `info` is a `DatasetInfo`."""
+    """Open what `write_dataset` wrote, as a torch `Dataset`. Its `info` is a `DatasetInfo`."""
     path = Path(folder).absolute() / MANIFEST
     try:
         info = TypeAdapter(DatasetInfo).validate_python(read_json(path, _MAX_MANIFEST_BYTES))

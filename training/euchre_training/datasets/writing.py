@@ -1,4 +1,4 @@
-"""Playing an agent at all four seats, and writing what it decided."""
+"""Writing a dataset: an agent plays all four seats, and its decisions are stored in shards."""
 
 import json
 from collections.abc import Iterator
@@ -13,32 +13,35 @@ from safetensors.numpy import save
 from euchre_agents.external.python import DEFAULT_TIMEOUT
 from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.files import write_atomically
+from euchre_env._support.locks import is_empty_folder, locked_folder
 from euchre_env._support.threads import thread_count
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import SEATS, STATE, Array
 from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.observation import OBSERVATION_VERSION, Suits, is_relative
-from euchre_evaluation.matches.duplicate import Duplicate
+from euchre_evaluation.matches.duplicate import Boards, Duplicate
 from euchre_evaluation.matches.match import MAX_COUNT, ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
-from euchre_training.datasets.decisions import decisions_of
+from euchre_training.datasets.decisions import decision_columns
 
 MANIFEST = "dataset.json"
 HANDS_PER_SHARD = 5000
-_MOST_GAMES_AT_ONCE, _HANDS_PER_GAME = 256, 10
+_MAX_GAMES_PER_BATCH = 256
+_BATCHES_PER_CORE = 4
+_HANDS_PER_GAME = 10  # This is a rough mean.
 
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetInfo(Result):
-    """What a dataset holds, as its `dataset.json` says."""
+    """The description of a dataset, which is stored as its `dataset.json`."""
 
     format: Literal[1] = 1
     observation_version: int = OBSERVATION_VERSION
     suits: Suits
     hands: int
     decisions: int
-    shards: list[int]  # the decisions in each
+    shards: list[int]  # the number of decisions in each shard
 
 
 def shard_path(folder: Path, number: int) -> Path:
@@ -57,44 +60,61 @@ def write_dataset(
     timeout: float = DEFAULT_TIMEOUT,
     progress: ProgressCallback | None = None,
 ) -> DatasetInfo:
-    """Write the first `hands` hands of `agent`'s games with itself into the new folder `out`.
+    """Write the decisions of the first `hands` hands of `agent`'s self-play into a new folder.
 
-    If it is cut short, the shards so far are a dataset too.
+    If it is interrupted, the shards written so far are a valid dataset.
     """
-    out, hands, relative = Path(out), whole_number("hands", hands, 1, MAX_COUNT), is_relative(suits)
-    rules, seed, cores = Rules.of(rules), seed_or_random(seed), thread_count(threads)
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise EuchreError(f"{out} is not an empty folder: choose a new one")
-    with open_agents(agent, timeout=timeout) as (player,):
-        out.mkdir(parents=True, exist_ok=True)
+    out = Path(out)
+    hands = whole_number("hands", hands, 1, MAX_COUNT)
+    relative = is_relative(suits)
+    rules = Rules.of(rules)
+    seed = seed_or_random(seed)
+    cores = thread_count(threads)
+    # This first check keeps a lock file out of a folder that is not ours.
+    _check_empty(out)
+    with open_agents(agent, timeout=timeout) as (player,), locked_folder(out):
+        _check_empty(out)
         agents = identities({"agent": player})
         info = DatasetInfo(
             rules=rules, seed=seed, agents=agents, suits=suits, hands=0, decisions=0, shards=[]
         )
-        games = Duplicate([player] * SEATS, rules, seed, True, tables=1, keep_hands=True)
-        at_once = min(
-            player.batch_size, _MOST_GAMES_AT_ONCE, 1 + hands // _HANDS_PER_GAME // (4 * cores)
-        )
-        with closing(games.play(hands, cores, at_once)) as batches:
-            for states in _regrouped((batch.every_hand.states for batch in batches), hands):
-                columns = decisions_of(states, info.hands, player, relative, cores)
-                write_atomically(shard_path(out, len(info.shards)), save(columns))
-                shards = [*info.shards, len(columns["action"])]
-                info = replace(
-                    info, hands=info.hands + len(states), decisions=sum(shards), shards=shards
-                )
-                write_atomically(out / MANIFEST, json.dumps(info.to_dict()).encode())
+        players = [player] * SEATS
+        self_play = Duplicate(players, rules, seed, whole_games=True, tables=1, keep_hands=True)
+        # A game has at least one hand, so `hands` games are enough. Those not needed are never
+        # started, and small batches keep the surplus of the last ones small.
+        games_per_batch = 1 + hands // _HANDS_PER_GAME // (_BATCHES_PER_CORE * cores)
+        games_per_batch = min(games_per_batch, player.batch_size, _MAX_GAMES_PER_BATCH)
+        with closing(self_play.play(hands, cores, games_per_batch)) as batches:
+            for states in _hands_by_shard(batches, hands):
+                columns = decision_columns(states, info.hands, player, relative, cores)
+                info = _append_shard(out, info, columns, len(states))
                 if progress:
                     progress(info.hands / hands)
     return info
 
 
-def _regrouped(batches: Iterator[Array], hands: int) -> Iterator[Array]:
-    """The first `hands`, a shard's worth at a time, however the games were batched."""
-    waiting = bytearray()
+def _check_empty(out: Path) -> None:
+    if not is_empty_folder(out):
+        raise EuchreError(f"{out} is not an empty folder: choose a new one")
+
+
+def _hands_by_shard(batches: Iterator[Boards], hands: int) -> Iterator[Array]:
+    """Yield the STATE records of the first `hands` hands, one shard at a time."""
+    buffer = bytearray()
     for start in range(0, hands, HANDS_PER_SHARD):
-        size = min(HANDS_PER_SHARD, hands - start) * STATE.itemsize
-        while len(waiting) < size:
-            waiting += next(batches).tobytes()
-        yield np.frombuffer(waiting[:size], STATE)
-        del waiting[:size]
+        shard_bytes = min(HANDS_PER_SHARD, hands - start) * STATE.itemsize
+        while len(buffer) < shard_bytes:
+            buffer += next(batches).every_hand.states.tobytes()
+        yield np.frombuffer(buffer[:shard_bytes], STATE)
+        del buffer[:shard_bytes]
+
+
+def _append_shard(
+    out: Path, info: DatasetInfo, columns: dict[str, Array], hands: int
+) -> DatasetInfo:
+    """Write one shard, and then the manifest that includes it. Return the new manifest."""
+    write_atomically(shard_path(out, len(info.shards)), save(columns))
+    shards = [*info.shards, len(columns["action"])]
+    info = replace(info, hands=info.hands + hands, decisions=sum(shards), shards=shards)
+    write_atomically(out / MANIFEST, json.dumps(info.to_dict()).encode())
+    return info
