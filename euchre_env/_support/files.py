@@ -1,5 +1,6 @@
 """Reading users' files with a limit, and writing them whole or not at all."""
 
+import io
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -13,17 +14,25 @@ from euchre_env.errors import EuchreError
 
 SCRATCH_SUFFIX = ".partial"
 MAX_DEPTH = 32  # of JSON
+_CHUNK_BYTES = 1 << 20
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
+    """Read a file or a stream of at most `limit` bytes."""
+    too_large = EuchreError(f"{path} is larger than the limit of {limit:,} bytes")
+    content = io.BytesIO()
     try:
         with path.open("rb") as file:
-            content = file.read(limit + 1)
+            if os.fstat(file.fileno()).st_size > limit:
+                raise too_large
+            # A stream has no size to check, and `read(limit)` would allocate the whole limit.
+            while chunk := file.read(_CHUNK_BYTES):
+                content.write(chunk)
+                if content.tell() > limit:
+                    raise too_large
     except OSError as error:
         raise EuchreError(f"cannot read {path}: {error.strerror}") from None
-    if len(content) > limit:
-        raise EuchreError(f"{path} is larger than the limit of {limit:,} bytes")
-    return content
+    return content.getvalue()
 
 
 def read_json(path: Path, limit: int) -> Any:
@@ -84,14 +93,16 @@ def check_output(path: Path, replaces: OutputKind | None = None) -> None:
 
     An output replaces only a file of the kind `replaces`, and without one no file at all.
     """
-    with _scratch_for(path):
-        if not path.exists():
+    with _scratch_for(path) as (_, target):
+        # A write replaces the target of a link, so the link's own name says nothing.
+        if not target.exists():
             return
         if replaces is None:
             raise EuchreError(f"{path} exists already: choose another name")
-        if not replaces.holds(path):
-            raise EuchreError(f"{path} exists and is not {replaces.name}: choose another name")
-        if not os.access(path, os.W_OK):
+        if not replaces.holds(target):
+            found = f"leads to {target}, which" if path.is_symlink() else "exists and"
+            raise EuchreError(f"{path} {found} is not {replaces.name}: choose another name")
+        if not os.access(target, os.W_OK):
             raise EuchreError(f"cannot write {path}: it is read-only")
 
 
@@ -130,10 +141,12 @@ def replacing(path: Path) -> Iterator[Path]:
 def _scratch_for(path: Path) -> Iterator[tuple[Path, Path]]:
     """An empty file beside the one that `path` leads to, and that one: a link stays a link."""
     try:
-        if path.exists() and not path.is_file():
-            problem = "a folder" if path.is_dir() else "not a plain file"
-            raise EuchreError(f"cannot write {path}: it is {problem}")
         target = Path(os.path.realpath(path))
+        # Either can exist without the other: /dev/stdout on a pipe, and `missing/../file`.
+        for name in (path, target):
+            if name.exists() and not name.is_file():
+                problem = "a folder" if name.is_dir() else "not a plain file"
+                raise EuchreError(f"cannot write {path}: it is {problem}")
         if not target.parent.is_dir():
             raise EuchreError(f"cannot write {path}: there is no folder {target.parent}")
         scratch = target.with_name(f".{target.name}.{os.getpid()}{SCRATCH_SUFFIX}")

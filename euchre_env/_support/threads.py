@@ -7,8 +7,6 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
-import numba
-
 from euchre_env.errors import whole_number
 
 T = TypeVar("T")
@@ -20,8 +18,16 @@ MAX_THREADS = 1024
 def thread_count(threads: int | None) -> int:
     """`threads`, or for None the number of cores that this process may use."""
     if threads is None:
-        return int(numba.config.NUMBA_NUM_THREADS)
+        return _usable_cores()
     return whole_number("threads", threads, 1, MAX_THREADS)
+
+
+@cache
+def _usable_cores() -> int:
+    """Count the cores that the CPU affinity and a container's CPU quota leave to this process."""
+    import joblib  # type: ignore[import-untyped, unused-ignore]
+
+    return min(int(joblib.cpu_count()), MAX_THREADS)
 
 
 def map_in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:

@@ -1,0 +1,90 @@
+"""Reading and writing users' files, and counting cores."""
+
+import builtins
+import io
+import os
+from pathlib import Path
+
+import pytest
+
+from euchre_env import EuchreError
+from euchre_env._support import threads
+from euchre_env._support.files import OutputKind, check_output, read_bytes, write_atomically
+
+PAGE = OutputKind("an HTML page", ".html", b"<!doctype html>")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX links and devices")
+
+
+@pytest.fixture(autouse=True)
+def _beside_a_record(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("keep.egn").write_text("precious")
+
+
+@posix_only
+@pytest.mark.parametrize("target", ["keep.egn", "second.html", "missing/../keep.egn"])
+def test_an_output_is_judged_by_the_file_that_a_link_leads_to(target):
+    Path("second.html").symlink_to("keep.egn")
+    Path("k.html").symlink_to(target)
+    with pytest.raises(EuchreError, match=r"k\.html leads to .*keep\.egn, which is not an HTML"):
+        check_output(Path("k.html"), PAGE)
+
+
+@posix_only
+def test_a_path_through_a_missing_folder_hides_no_file():
+    with pytest.raises(EuchreError, match="exists already"):
+        check_output(Path("missing/../keep.egn"))
+    os.mkfifo("pipe")
+    with pytest.raises(EuchreError, match="not a plain file"):
+        write_atomically(Path("missing/../pipe"), b"new")
+
+
+@posix_only
+def test_a_link_to_a_file_of_the_right_kind_is_written_through():
+    Path("page.html").write_text("old")
+    link = Path("latest")
+    link.symlink_to("page.html")
+    check_output(link, PAGE)
+    write_atomically(link, b"new")
+    assert link.is_symlink()
+    assert Path("page.html").read_text() == "new"
+
+
+def test_a_read_does_not_allocate_its_limit():
+    assert read_bytes(Path("keep.egn"), limit=2**60) == b"precious"
+
+
+def test_a_file_may_be_as_large_as_the_limit_and_no_larger():
+    content = os.urandom(3_000_000)
+    path = Path("large")
+    path.write_bytes(content)
+    assert read_bytes(path, len(content)) == content
+    with pytest.raises(EuchreError, match="limit of 2,999,999 bytes"):
+        read_bytes(path, len(content) - 1)
+
+
+@posix_only
+def test_an_endless_stream_is_read_only_up_to_the_limit():
+    with pytest.raises(EuchreError, match="larger than the limit"):
+        read_bytes(Path("/dev/zero"), 3_000_000)
+
+
+def test_the_default_thread_count_heeds_a_cgroup_quota(monkeypatch):
+    """The host has 64 cores, and the container was started with `--cpus=7`."""
+    quota_file = "/sys/fs/cgroup/cpu.max"
+    real_open = builtins.open
+    real_exists = os.path.exists
+
+    def open_with_quota(path, *args, **kwargs):
+        if path == quota_file:
+            return io.StringIO("700000 100000")
+        return real_open(path, *args, **kwargs)
+
+    monkeypatch.delenv("LOKY_MAX_CPU_COUNT", raising=False)
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
+    monkeypatch.setattr(os.path, "exists", lambda path: path == quota_file or real_exists(path))
+    monkeypatch.setattr(builtins, "open", open_with_quota)
+    monkeypatch.setattr(threads, "_usable_cores", threads._usable_cores.__wrapped__)
+    assert threads.thread_count(None) == 7
+    assert threads.thread_count(20) == 20
