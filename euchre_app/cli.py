@@ -1,16 +1,21 @@
-"""The `euchre` command."""
+"""The `euchre` command: its subcommands, and how errors and signals become exit statuses."""
 
 import atexit
 import gc
 import io
 import logging
+import os
 import signal
 import sys
+import threading
+from collections.abc import Callable
 
 import typer
 
 from euchre_app.commands import experiments, learning, matches, players
 from euchre_app.options import BAD_INPUT, INTERRUPTED, Interrupted
+
+_RESEND_SECONDS = 0.1
 
 app = typer.Typer(
     help="Reinforcement learning on euchre: train agents, rate them in duplicate, and play them.",
@@ -39,27 +44,12 @@ for command in (
     app.command()(command)
 
 
-class _PrintableFormatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        from euchre_env._support.text import printable_lines
-
-        return printable_lines(super().format(record))
-
-
 def main() -> None:
-    # Imports make many lasting objects, and collecting among them would take a tenth of a start.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot show is no reason to stop
-        sys.stdout.reconfigure(errors="backslashreplace")
-    handler = logging.StreamHandler()
-    handler.setFormatter(_PrintableFormatter())
-    logging.getLogger("euchre").addHandler(handler)
-    logging.getLogger("euchre").setLevel(logging.INFO)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _interrupt)
+    """Run the command line. Bad input exits with status 2, and Ctrl-C or SIGTERM with 130."""
+    _collect_garbage_rarely()
+    _set_up_output()
     try:
-        app(prog_name="euchre")
+        _run_interruptibly()
     except Interrupted:
         print("Interrupted. Files that were already there are unchanged.", file=sys.stderr)
         sys.exit(INTERRUPTED)
@@ -72,5 +62,71 @@ def main() -> None:
         sys.exit(BAD_INPUT)
 
 
-def _interrupt(*_: object) -> None:
-    raise Interrupted
+def _collect_garbage_rarely() -> None:
+    """Imports make many lasting objects, and scanning them would take a tenth of the start-up."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
+def _set_up_output() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal's encoding lacks is no reason to stop.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_PrintableFormatter())
+    logger = logging.getLogger("euchre")
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+
+
+class _PrintableFormatter(logging.Formatter):
+    """Removes control characters from log lines, which may quote a user's files."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        from euchre_env._support.text import printable_lines
+
+        return printable_lines(super().format(record))
+
+
+def _run_interruptibly() -> None:
+    """Run the subcommand, and raise `Interrupted` on Ctrl-C or SIGTERM."""
+    signalled = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal signalled
+        signalled = True
+        raise Interrupted
+
+    sys.unraisablehook = _resend_discarded_interrupt
+    _handle_signals_with(interrupt)
+    try:
+        app(prog_name="euchre")
+    except Exception:
+        # Some libraries replace any exception with their own, such as an ImportError.
+        if signalled:
+            raise Interrupted from None
+        raise
+    finally:
+        # Python still waits for its threads, and one of them may be in a long compile.
+        _handle_signals_with(lambda *_: os._exit(INTERRUPTED))
+
+
+def _handle_signals_with(handler: Callable[..., None]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
+
+
+def _resend_discarded_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python discards an exception raised in a finalizer, so send the signal again after it."""
+    if isinstance(unraisable.exc_value, Interrupted | KeyboardInterrupt):
+        threading.Timer(_RESEND_SECONDS, _send_ctrl_c).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
+def _send_ctrl_c() -> None:
+    if sys.platform == "win32":
+        signal.raise_signal(signal.SIGINT)
+    else:
+        # `raise_signal` would signal this thread, and leave a waiting main thread asleep.
+        os.kill(os.getpid(), signal.SIGINT)

@@ -15,6 +15,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import register_jitable
 
+from euchre_env._support.interrupts import interrupts_between_passes
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _DIGEST_LETTERS = 12
@@ -60,7 +62,9 @@ def compiled_by(jit: Callable[..., Any], function: F, **options: Any) -> F:
     except RuntimeError:
         _tell_once("No folder for compiled code is writable, so every start compiles. "
                    "Set NUMBA_CACHE_DIR to a writable folder.", logging.WARNING)  # fmt: skip
-        return cast(F, jit(**options)(function))
+        dispatcher = jit(**options)(function)
+    if hasattr(dispatcher, "compile"):  # Numba's CUDA simulator compiles nothing.
+        dispatcher.compile = interrupts_between_passes()(dispatcher.compile)
     with suppress(AttributeError):  # these names are private, and the cache works without them
         dispatcher._cache._cache_file = _ForgivingFiles(dispatcher._cache._cache_file)
     return cast(F, dispatcher)
