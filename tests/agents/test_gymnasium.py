@@ -216,3 +216,85 @@ def test_an_illegal_action_forfeits_and_one_out_of_range_is_an_error():
 def test_bad_options(make_env, options, cause):
     with pytest.raises(EuchreError, match=cause):
         make_env(ID, **options)
+
+
+def first_observations(env, **first_reset):
+    """The first observations of three episodes in a row."""
+    return [env.reset(**first_reset)[0], env.reset()[0], env.reset()[0]]
+
+
+@pytest.mark.parametrize("seed", [None, 7, 2**63 - 2, 2**127 + 5])
+@pytest.mark.parametrize("num_envs", [None, 3])
+def test_np_random_seed_repeats_the_episodes(num_envs, seed):
+    options = {"seat": "random", "opponents": ["random", "novice"]}
+    env = gymnasium.make_vec(ID, num_envs, **options) if num_envs else gymnasium.make(ID, **options)
+    episodes = first_observations(env, seed=seed)
+    number = env.np_random.random()
+    np.testing.assert_equal(first_observations(env, seed=env.np_random_seed), episodes)
+    assert env.np_random.random() == number
+
+
+def test_every_bit_of_a_large_seed_counts():
+    env = gymnasium.make(ID)
+    seeds = [5, 5 + 2**63, 5 + 2**64, 5 + 2**127]
+    assert len({env.reset(seed=seed)[0].tobytes() for seed in seeds}) == len(seeds)
+    assert env.np_random_seed == seeds[-1]
+
+
+def test_np_random_seed_repeats_the_episodes_in_sb3():
+    envs = EuchreVecEnv(3)
+    episodes = [envs.reset(), envs.reset()]
+    seeds = envs.get_attr("np_random_seed")
+    envs.seed(seeds[0])
+    np.testing.assert_equal([envs.reset(), envs.reset()], episodes)
+    [(observation, _)] = envs.env_method("reset", seed=seeds[2], indices=2)
+    np.testing.assert_equal(observation, episodes[0][2])
+
+
+@pytest.mark.parametrize("seed", [-1, 1.5, True, [1, -1]])
+def test_a_bad_seed_changes_nothing(seed):
+    envs = gymnasium.make_vec(ID, 2)
+    envs.reset(seed=[8, 2])
+    with pytest.raises(EuchreError, match="seed must be a whole number"):
+        envs.reset(seed=seed)
+    assert envs.np_random_seed == (8, 2)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_call_get_attr_and_set_attr_are_those_of_sync_vector_env(clone):
+    options = {"episode": "hand", "render_mode": "ansi", "max_episode_steps": 50}
+    original = gymnasium.make_vec(ID, 3, **options)
+    original.set_attr("note", "before the copy")
+    native = clone(original)
+    sync = gymnasium.make_vec(ID, 3, "sync", **options)
+    assert native.get_attr("note") == ("before the copy",) * 3
+
+    def both(call):
+        result = call(native)
+        expected = call(sync)
+        assert type(result) is type(expected)
+        np.testing.assert_equal(result, expected)
+        return result
+
+    both(lambda envs: envs.reset(seed=[4, 9, 2**70]))
+    both(lambda envs: envs.np_random_seed)
+    for name in ("np_random_seed", "action_space", "render_mode", "action_masks", "render"):
+        both(lambda envs, name=name: envs.get_attr(name))
+    both(lambda envs: [(spec.id, spec.max_episode_steps) for spec in envs.get_attr("spec")])
+    both(lambda envs: [generator.random() for generator in envs.get_attr("np_random")])
+    both(lambda envs: envs.set_attr("note", [1, 2, 3]))
+    assert both(lambda envs: envs.get_attr("note")) == (1, 2, 3)
+    both(lambda envs: envs.set_attr("np_random", [np.random.default_rng(n) for n in range(3)]))
+    both(lambda envs: envs.call("set_players", opponents=["novice", "random"]))
+    both(lambda envs: envs.call("reset", options={"dealer": 2}))
+    for _ in range(20):
+        actions = both(lambda envs: envs.call("action_of", make("heuristic")))
+        both(lambda envs, actions=actions: envs.step(np.array(actions)))
+        both(lambda envs: envs.call("players"))
+    both(lambda envs: [table.history for table in envs.get_attr("table")])
+    for envs in (native, sync):
+        with pytest.raises(AttributeError):
+            envs.get_attr("nothing")
+        with pytest.raises(ValueError, match="3 env"):
+            envs.set_attr("note", [1, 2])
+    assert original.get_attr("note") == ("before the copy",) * 3

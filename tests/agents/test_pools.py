@@ -1,5 +1,10 @@
 import copy
+import os
+import pickle
+import shlex
+import sys
 from collections import Counter
+from contextlib import suppress
 
 import gymnasium
 import numpy as np
@@ -72,7 +77,7 @@ def test_pools_can_be_replaced_without_end_and_a_bad_one_changes_nothing():
         envs.reset()
         envs.env_method("set_players", opponents=Owned)
     assert [spy.closed for spy in made] == [True] * 19 + [False] * 2
-    assert len(envs._tables._roster.lineup.agents) <= 5
+    assert len(envs._tables._seating.lineup.agents) <= 5
     for pool, cause in (([], "1 to 256"), ({"club": -1}, "weight"), (["nobody"], "unknown agent")):
         with pytest.raises(EuchreError, match=cause):
             envs.set_players(partner="novice", opponents=pool)
@@ -90,3 +95,76 @@ def test_a_copy_has_pools_of_its_own():
     other.set_players(opponents="random")
     env.reset(), other.reset()
     assert (names(env, "opponents"), names(other, "opponents")) == (["novice"], ["random"])
+
+
+PROGRAM = """
+import json, os, pathlib, sys
+pathlib.Path(sys.argv[1], str(os.getpid())).touch()
+for line in sys.stdin:
+    print(json.loads(line)["legal"][0], flush=True)
+"""
+
+
+def running_programs(folder):
+    """The process ids that `PROGRAM` has left in `folder`, less those that have ended."""
+    running = set()
+    for path in folder.iterdir():
+        with suppress(ProcessLookupError):
+            os.kill(int(path.name), 0)
+            running.add(int(path.name))
+    return running
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it looks for processes with a POSIX signal")
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_starts_and_closes_processes_of_its_own(clone, tmp_path):
+    program = "exec:" + shlex.join([sys.executable, "-c", PROGRAM, str(tmp_path)])
+    envs = gymnasium.make_vec(ID, 16, opponents=program)
+    _, info = envs.reset(seed=0)
+    actions = info["action_mask"].argmax(1)
+    originals = running_programs(tmp_path)
+    assert len(originals) == 2
+
+    twin = clone(envs)
+    twin_step = twin.step(actions)
+    assert len(running_programs(tmp_path) - originals) == 2
+    twin.close()
+    assert running_programs(tmp_path) == originals
+
+    np.testing.assert_equal(envs.step(actions), twin_step)
+    envs.close()
+    assert running_programs(tmp_path) == set()
+
+
+def test_a_copy_closes_its_copies_of_the_agents_that_the_environment_made():
+    closed = []
+
+    class Closing(Spy):
+        def __init__(self, name="made by the environment"):
+            super().__init__(name)
+
+        def close(self):
+            closed.append(self)
+
+    env = gymnasium.make(ID, partner=Closing("made by the caller"), opponents=Closing).unwrapped
+    copy.deepcopy(env).close()
+    env.close()
+    assert [agent.name for agent in closed] == ["made by the environment"] * 2
+    assert closed[0] is not closed[1]
+
+
+def test_closing_one_sub_environment_leaves_the_others_their_agents():
+    closed = []
+
+    class Closing(Spy):
+        def __init__(self):
+            super().__init__("closing")
+
+        def close(self):
+            closed.append(self)
+
+    envs = EuchreVecEnv(2, opponents=Closing)
+    envs.env_method("close", indices=0)
+    assert closed == []
+    envs.close()
+    assert len(closed) == 1

@@ -6,7 +6,7 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from euchre_agents.envs.pools import WithPools
+from euchre_agents.envs.mixins import PoolMixin
 from euchre_agents.envs.seated_tables import SeatedTables, row_of
 from euchre_agents.envs.single import TableEnv
 from euchre_env.core.state import Array
@@ -15,7 +15,7 @@ from euchre_env.envs.episodes import Player
 from euchre_env.errors import EuchreError
 
 
-class EuchreVecEnv(WithPools, VecEnv):
+class EuchreVecEnv(PoolMixin, VecEnv):
     """Gives what `DummyVecEnv` over `num_envs` Gymnasium environments gives, from one loop."""
 
     def __init__(self, num_envs: int, **options: Any) -> None:
@@ -24,18 +24,11 @@ class EuchreVecEnv(WithPools, VecEnv):
         super().__init__(num_envs, self.envs[0].observation_space, self.envs[0].action_space)
         self.metadata = TableEnv.metadata
 
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes)
-        for index, env in enumerate(self.envs):  # copying parts their arrays from the whole's
-            env._tables = self._tables.only(index)
-
     def reset(self) -> Any:
         if len(self._options) != self.num_envs:
             raise EuchreError(
                 f"set_options needs one dict, or one for each of {self.num_envs} envs"
             )
-        for env, seed in zip(self.envs, self._seeds, strict=True):
-            env.seed_np_random(seed)
         self._tables.restart(self._tables.everywhere, self._seeds, self._options)
         self._reset_seeds()
         self._reset_options()

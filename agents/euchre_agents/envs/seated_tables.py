@@ -1,6 +1,5 @@
 """The core of the single-agent environments: tables with a learner in one seat of each."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
 
@@ -8,12 +7,13 @@ import numpy as np
 from gymnasium.spaces import Space
 
 from euchre_agents.agent import AgentError
-from euchre_agents.envs.roster import Draws, Roster, draw_players
+from euchre_agents.envs.pool_seating import PoolArrays, PoolSeating, sample_players
+from euchre_agents.envs.seeding import TableSeeds, checked_env_seed, engine_seed
 from euchre_agents.pool import Pool
 from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS, PASS, action_id
-from euchre_env.core.rng import MAX_SEED, checked_seed, random_below, random_bits
+from euchre_env.core.rng import MAX_SEED, random_below, random_bits
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import NONE, OVER, SEATS, STATE, VIEW, Array, Int64, State, record_dtype
 from euchre_env.core.state_arrays import is_legal, new_tables, start_game, views_at
@@ -32,7 +32,6 @@ from euchre_env.envs.episodes import (
     id_of_name,
     moves_of,
     options_record,
-    random_seed,
     table_at,
 )
 from euchre_env.envs.spaces import bits_space, masked_observation_space
@@ -97,14 +96,21 @@ class SeatedTables:
         limit = _NO_LIMIT if max_episode_steps is None else max_episode_steps
         self._max_steps = whole_number("max_episode_steps", limit, 1, _NO_LIMIT)
         self._states = new_tables(0, np.arange(count), self._rules)
-        self._roster = Roster(count, partner, opponents)
-        self._seats = self._roster.seats
+        self._seating = PoolSeating(count, partner, opponents)
+        self._seats = self._seating.seats
         self._slots = np.zeros(count, SLOT)
-        self._slots["seed"], self._slots["game"] = [random_seed() for _ in range(count)], NONE
+        self._seeds = TableSeeds(count)
+        self._slots["seed"] = [self._seeds.seed(table) for table in range(count)]
+        self._slots["game"] = NONE
         self.everywhere = np.ones(count, bool)
         self._started = False
         self._numbers = range(count)  # of the tables, in the whole that they may be a part of
-        self._generators: dict[int, np.random.Generator] = {}  # by number
+        self._whole: SeatedTables | None = None
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if self._whole is None:
+            return super().__reduce_ex__(protocol)
+        return SeatedTables.only, (self._whole, self._numbers[0])
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes)
@@ -118,7 +124,8 @@ class SeatedTables:
 
     def only(self, index: int) -> Self:
         """One of the tables. It shares its game with the whole."""
-        part, row = copy.copy(self), slice(index, index + 1)
+        part, row = object.__new__(type(self)), slice(index, index + 1)
+        vars(part).update(vars(self), _whole=self)
         part.count, part.everywhere, part._numbers = 1, self.everywhere[row], self._numbers[row]
         part._states, part._slots, part._seats = (
             self._states[row],
@@ -127,18 +134,24 @@ class SeatedTables:
         )
         return part
 
-    def draw_seeds_from(self, generator: np.random.Generator) -> None:
+    def seeds(self) -> tuple[int, ...]:
+        return tuple(map(self._seeds.seed, self._numbers))
+
+    def generator(self) -> np.random.Generator:
+        return self._seeds.generator(self._numbers[0])
+
+    def assign_generator(self, generator: np.random.Generator) -> None:
         """For every episode from the next on, until `restart` is given a seed."""
-        self._generators.update(dict.fromkeys(self._numbers, generator))
+        self._seeds.assign_generator(self._numbers, generator)
 
     def set_players(self, partner: Pool | None, opponents: Pool | None) -> None:
-        if self.count != len(self._roster.seats):
+        if self.count != len(self._seating.seats):
             raise EuchreError("the tables of a vector environment share their pools: set all")
-        self._roster.replace(partner, opponents)
+        self._seating.replace(partner, opponents)
 
     def players(self) -> list[dict[str, str]]:
         self._require_reset()
-        name_at, learners = self._roster.name_at, self._slots["learner"].tolist()
+        name_at, learners = self._seating.name_of, self._slots["learner"].tolist()
         return [
             {
                 "partner": name_at(places[engine.partner_of(learner)]),
@@ -160,14 +173,17 @@ class SeatedTables:
 
         `seeds` and `options` go by table.
         """
-        for table, seed in enumerate(seeds):
+        checked = [None if seed is None else checked_env_seed(seed) for seed in seeds]
+        for table, seed in enumerate(checked):
             if seed is not None and where[table]:
-                self._reseed(table, checked_seed(seed))
-                self._generators.pop(self._numbers[table], None)
-        for table in np.flatnonzero(where).tolist() if self._generators else ():
-            if generator := self._generators.get(self._numbers[table]):
+                self._reseed(table, engine_seed(seed))
+                self._seeds.set_seed(self._numbers[table], seed)
+        for table in np.flatnonzero(where).tolist() if self._seeds.assigned_generators else ():
+            if generator := self._seeds.assigned_generators.get(self._numbers[table]):
                 self._reseed(table, int(generator.integers(MAX_SEED)))
-        _restart(self._states, self._slots, self._seats, where, self._seat, *self._roster.draws)
+        _restart(
+            self._states, self._slots, self._seats, where, self._seat, *self._seating.pool_arrays
+        )
         for table, position in enumerate(options):
             if position and where[table]:
                 slot = self._slots[table]
@@ -214,17 +230,15 @@ class SeatedTables:
         self._require_reset()
         return Table.from_state(self._states[index])
 
-    def render(self, index: int) -> str | Array | None:
-        return render(self.table(index), self.render_mode)
-
     def close(self) -> None:
-        self._roster.close()
+        if self._whole is None:
+            self._seating.close()
 
     def _reseed(self, table: int, seed: int) -> None:
         self._slots[table].seed, self._slots[table].game = seed, NONE
 
     def _play_on(self, where: Array) -> None:
-        lineup = self._roster.lineup
+        lineup = self._seating.lineup
         try:
             lineup.play(self._states, self._seats)
             while _close_hands(self._states, self._slots, self._options):
@@ -233,7 +247,7 @@ class SeatedTables:
             raise AgentError(f"{error}\nfirst table's seed: {self._slots[0].seed}") from error
         if self.render_mode == "human":
             for table in np.flatnonzero(where).tolist():
-                self.render(table)
+                render(self.table(table), self.render_mode)
 
     def _require_reset(self) -> None:
         if not (self._started or self.started):
@@ -251,14 +265,14 @@ def row_of(observations: Any, row: int) -> Any:
 def _restart(
     states: Array, slots: Array, seats: Array, where: Array, seat: int, *pools: Array
 ) -> None:
-    draws = Draws(*pools)  # a named tuple would be slow to pass in
+    draws = PoolArrays(*pools)  # a named tuple would be slow to pass in
     for table, slot in enumerate(slots):
         if where[table]:
             slot.game, slot.steps, slot.status, slot.reward = slot.game + 1, 0, GOING, 0
             start_game(states[table], slot.seed, slot.game)
             drawn = random_below(random_bits(states[table].policy_key, _SEAT_COIN), SEATS)
             slot.learner = drawn if seat == NONE else seat
-            draw_players(draws, states[table].policy_key, slot.learner, seats[table])
+            sample_players(draws, states[table].policy_key, slot.learner, seats[table])
 
 
 @entry_point

@@ -5,18 +5,16 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from euchre_agents.envs.generator import DealsFromGenerator
-from euchre_agents.envs.pools import WithPools
+from euchre_agents.envs.mixins import GeneratorMixin, PoolMixin
 from euchre_agents.envs.seated_tables import SeatedTables, row_of
 from euchre_env.core.actions import ACTIONS, action_id
-from euchre_env.core.rng import checked_seed
 from euchre_env.core.state import Array
 from euchre_env.envs.episodes import Player
 from euchre_env.render.modes import RENDER_FPS, RENDER_MODES, render
 from euchre_env.table import Table
 
 
-class TableEnv(DealsFromGenerator, WithPools, gymnasium.Env[Any, Any]):
+class TableEnv(GeneratorMixin, PoolMixin, gymnasium.Env[Any, Any]):
     """One seated table as an environment."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
@@ -32,13 +30,14 @@ class TableEnv(DealsFromGenerator, WithPools, gymnasium.Env[Any, Any]):
         """A copy of the game, hidden cards included."""
         return self._tables.table(0)
 
-    def seed_np_random(self, seed: int | None) -> None:
-        super().reset(seed=None if seed is None else checked_seed(seed))
+    @property
+    def np_random_seed(self) -> int:
+        """The seed that repeats every episode since the last seeded reset, or since the start."""
+        return self._tables.seeds()[0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        self.seed_np_random(seed)
         self._tables.restart(self._tables.everywhere, [seed], [options])
         return self._observe()
 
