@@ -1,1 +1,1 @@
-"""Plumbing that has nothing to do with euchre: compiling, bits, threads, files and text."""
+"""Helpers that know nothing about euchre: compilation, bit sets, threads, files and text."""

@@ -1,4 +1,4 @@
-"""Reading users' files with a limit, and writing them whole or not at all."""
+"""Safe file access: reads have a size limit, and writes are atomic and spare unrelated files."""
 
 import io
 import json
@@ -6,14 +6,13 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from euchre_env.errors import EuchreError
 
 SCRATCH_SUFFIX = ".partial"
-MAX_DEPTH = 32  # of JSON
+MAX_JSON_DEPTH = 32
 _CHUNK_BYTES = 1 << 20
 
 
@@ -36,62 +35,82 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_json(path: Path, limit: int) -> Any:
+    """Read and parse a JSON file of at most `limit` bytes."""
     return parse_json(read_bytes(path, limit), str(path))
 
 
 def parse_json(content: str | bytes, source: str) -> Any:
-    """Bytes may be UTF-8, with or without a byte order mark, UTF-16 or UTF-32."""
-    too_deep = EuchreError(f"{source} is nested deeper than the limit of {MAX_DEPTH} levels")
+    """Parse JSON, and refuse deep nesting and conflicting keys. Errors name `source`.
+
+    Bytes may be UTF-8, with or without a byte order mark, UTF-16 or UTF-32.
+    """
+    too_deep = EuchreError(f"{source} is nested deeper than the limit of {MAX_JSON_DEPTH} levels")
     try:
-        document = json.loads(content, object_pairs_hook=_without_repeats, parse_float=_number)
+        document = json.loads(content, object_pairs_hook=_parse_object, parse_float=_parse_number)
     except RecursionError:
         raise too_deep from None
     except UnicodeDecodeError as error:
         raise EuchreError(f"{source} is not Unicode text; save it as UTF-8 ({error})") from None
     except ValueError as error:
         raise EuchreError(f"{source} is cut off or is not JSON: {error}") from None
+    if _is_too_deep(document):
+        raise too_deep
+    return document
+
+
+def _is_too_deep(document: Any) -> bool:
     level = [document]
-    for _ in range(MAX_DEPTH + 1):
-        lists = [item for item in level if type(item) is list]
-        level = list(chain(*lists, *[item.values() for item in level if type(item) is dict]))
-        if not level:
-            return document
-    raise too_deep
+    for _ in range(MAX_JSON_DEPTH + 1):
+        children: list[Any] = []
+        for item in level:
+            if type(item) is list:
+                children.extend(item)
+            elif type(item) is dict:
+                children.extend(item.values())
+        if not children:
+            return False
+        level = children
+    return True
 
 
-def _number(text: str) -> int | float:
-    """JSON does not tell 4.0 from 4."""
-    return int(float(text)) if float(text).is_integer() else float(text)
+def _parse_number(text: str) -> int | float:
+    """Read 4.0 as the integer 4, since JSON does not tell them apart."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _parse_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Refuse a key that is given twice with different values."""
     fields = dict(pairs)
     for key, value in pairs:
-        if fields[key] is not value and fields[key] != value:  # NaN differs from itself
+        # The identity test is for NaN, which is not equal to itself.
+        if fields[key] is not value and fields[key] != value:
             raise ValueError(f"the key {key[:40]!r} is given twice")
     return fields
 
 
 @dataclass(frozen=True)
 class OutputKind:
-    """A kind of output. A file is of it by its ending, or by how we begin such files."""
+    """A type of file that we write. An output may replace only a file of its own type."""
 
-    name: str
-    ending: str | None
-    start: bytes = b""  # none, if the ending is required
+    name: str  # for messages, as in "an HTML page"
+    ending: str | None  # the file extension, or None if the contents must decide
+    start: bytes = b""  # the first bytes that we write, or empty if the extension must decide
 
-    def holds(self, path: Path) -> bool:
+    def matches(self, path: Path) -> bool:
+        """Tell whether an existing file is of this type, by its extension or its first bytes."""
         if path.suffix.lower() == self.ending:
             return True
         with path.open("rb") as file:
-            found = file.read(len(self.start) or 1)
-        return found in (self.start, b"")  # an empty file holds nothing to lose
+            first_bytes = file.read(max(1, len(self.start)))
+        is_empty = not first_bytes  # Replacing an empty file loses nothing.
+        return is_empty or first_bytes == self.start
 
 
 def check_output(path: Path, replaces: OutputKind | None = None) -> None:
-    """Fail now, rather than after the work whose result is to go there.
+    """Check that `path` can be written, before the work whose result is to go there.
 
-    An output replaces only a file of the kind `replaces`, and without one no file at all.
+    An existing file must be of the kind `replaces`. Without `replaces`, no file may exist.
     """
     with _scratch_for(path) as (_, target):
         # A write replaces the target of a link, so the link's own name says nothing.
@@ -99,7 +118,7 @@ def check_output(path: Path, replaces: OutputKind | None = None) -> None:
             return
         if replaces is None:
             raise EuchreError(f"{path} exists already: choose another name")
-        if not replaces.holds(target):
+        if not replaces.matches(target):
             found = f"leads to {target}, which" if path.is_symlink() else "exists and"
             raise EuchreError(f"{path} {found} is not {replaces.name}: choose another name")
         if not os.access(target, os.W_OK):
@@ -107,7 +126,7 @@ def check_output(path: Path, replaces: OutputKind | None = None) -> None:
 
 
 def check_output_folder(folder: Path, name: str) -> None:
-    """`folder` can be made, or is there and takes new files such as `name`."""
+    """Check that `folder` can be created, or that it exists and can take a file called `name`."""
     if folder.is_dir():
         with _scratch_for(folder / name):
             return
@@ -117,19 +136,37 @@ def check_output_folder(folder: Path, name: str) -> None:
 
 
 def check_apart(outputs: Iterable[Path | None], inputs: Iterable[str | Path]) -> None:
-    """No output may be an input or another output, under whatever name."""
-    taken = [(Path(name), "an input") for name in inputs if os.path.isfile(name)]  # noqa: PTH113 - never raises
-    for path in filter(None, outputs):
+    """Check that no output is also an input or another output, under any name.
+
+    An input that names no file is ignored, and so is an output of None.
+    """
+    # Unlike `Path.is_file`, `os.path.isfile` accepts any text without raising.
+    taken = [(Path(name), "an input") for name in inputs if os.path.isfile(name)]  # noqa: PTH113
+    for path in outputs:
+        if path is None:
+            continue
         for other, role in taken:
-            linked = path.exists() and other.exists() and path.samefile(other)
-            if linked or os.path.realpath(path) == os.path.realpath(other):
+            if _are_same_file(path, other):
                 raise EuchreError(f"{path} is also {role}: choose another name")
         taken.append((path, "another output"))
 
 
+def _are_same_file(first: Path, second: Path) -> bool:
+    if os.path.realpath(first) == os.path.realpath(second):
+        return True
+    # Hard links, and names that differ in case on some file systems, have different real paths.
+    return first.exists() and second.exists() and first.samefile(second)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write the whole of `content` to `path`, or leave `path` as it was."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` only if the block finishes."""
+    """Yield a scratch file, which atomically replaces `path` if the block finishes."""
     with _scratch_for(path) as (scratch, target):
         yield scratch
         with scratch.open("rb+") as file:
@@ -139,7 +176,11 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def _scratch_for(path: Path) -> Iterator[tuple[Path, Path]]:
-    """An empty file beside the one that `path` leads to, and that one: a link stays a link."""
+    """Yield an empty scratch file, and beside it the target that `path` resolves to.
+
+    Replacing the target instead of `path` keeps a link a link. The scratch file is removed at the
+    end, and an `OSError` in the block becomes an error that names `path`.
+    """
     try:
         target = Path(os.path.realpath(path))
         # Either can exist without the other: /dev/stdout on a pipe, and `missing/../file`.
@@ -157,8 +198,3 @@ def _scratch_for(path: Path) -> Iterator[tuple[Path, Path]]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise EuchreError(f"cannot write {path}: {error.strerror}") from None
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)

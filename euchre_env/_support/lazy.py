@@ -1,4 +1,4 @@
-"""Public names that are imported on first use, so that a command loads only what it needs."""
+"""Imports a package's public names on first use, so that a command loads only what it needs."""
 
 from collections.abc import Callable, Collection
 from importlib import import_module
@@ -6,12 +6,15 @@ from typing import Any
 
 
 def on_demand(names: Collection[str], *modules: str) -> Callable[[str], Any]:
-    """A package's `__getattr__`, which looks for one of `names` in each of `modules` in turn."""
+    """Build a package's `__getattr__`, which looks for any of `names` in `modules`, in order."""
+    package = modules[0].partition(".")[0]
 
     def find(name: str) -> Any:
-        for module in map(import_module, modules) if name in names else ():
-            if hasattr(module, name):
-                return getattr(module, name)
-        raise AttributeError(f"the package {modules[0].partition('.')[0]} has no name {name!r}")
+        if name in names:
+            for module_name in modules:
+                module = import_module(module_name)
+                if hasattr(module, name):
+                    return getattr(module, name)
+        raise AttributeError(f"the package {package} has no name {name!r}")
 
     return find

@@ -1,15 +1,16 @@
-"""Text from users' files and paths, made fit to show."""
+"""Makes text from users' files and paths safe to print."""
 
 
 def encodable(text: str) -> str:
-    """A path that is not UTF-8 reaches Python with lone surrogates, which no encoding takes."""
+    """Escape the lone surrogates that Python puts in a path which is not UTF-8."""
     return text.encode(errors="backslashreplace").decode()
 
 
 def printable(text: str) -> str:
-    """One line, without the control characters that would drive a terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in encodable(text))
+    """Replace line breaks and the control characters that would drive a terminal with spaces."""
+    return "".join(character if character.isprintable() else " " for character in encodable(text))
 
 
 def printable_lines(text: str) -> str:
+    """Make each line printable, and keep the line breaks."""
     return "\n".join(map(printable, text.split("\n")))

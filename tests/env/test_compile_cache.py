@@ -1,3 +1,5 @@
+"""The disk cache of compiled code is never stale, and its failures cost only time."""
+
 import os
 import subprocess
 import sys
@@ -18,13 +20,18 @@ from euchre_probe.constants import BASE
 def doubled():
     return 2 * BASE
 """
+CALLER = """
+import logging
+logging.basicConfig()
+logging.getLogger("euchre").setLevel(logging.INFO)
+from euchre_probe.entry import answer
+print(answer())
+"""
 
 
 def answer(folder, before=""):
-    code = (
-        f"{before}\nimport logging; logging.basicConfig(); logging.getLogger('euchre').setLevel(20)"
-    )
-    code += "\nfrom euchre_probe.entry import answer; print(answer())"
+    """Call the probe package in a new process, and return its answer and its log."""
+    code = before + CALLER
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
     run = subprocess.run(
         [sys.executable, "-c", code], cwd=folder, env=environment, capture_output=True, text=True
