@@ -1,4 +1,7 @@
-"""Euchre for PettingZoo. docs/environment.md describes it."""
+"""Euchre as a PettingZoo AEC environment, in which four agents take turns.
+
+docs/environment.md describes the options, actions and observations.
+"""
 
 from collections.abc import Iterator
 from typing import Any, ClassVar
@@ -14,23 +17,23 @@ from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import NONE, SEATS, VIEW, Array
 from euchre_env.core.state_arrays import is_legal
 from euchre_env.envs.episodes import (
-    GOING,
     OPTIONS,
+    RUNNING,
     TERMINATED,
     Episode,
-    Player,
     Reward,
+    SupportsAct,
     absolute_action,
-    close_hand,
+    agent_actions,
+    finish_hand,
     forfeit_cost,
     id_of_name,
-    moves_of,
+    illegal_action_error,
     options_record,
     random_seed,
-    refusal,
     table_at,
 )
-from euchre_env.envs.spaces import bits_space, masked_observation_space
+from euchre_env.envs.spaces import binary_space, masked_observation_space
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.observation import OBSERVATION, OBSERVATION_SIZE, Suits, encode
 from euchre_env.render.modes import RENDER_FPS, RENDER_MODES, render
@@ -63,20 +66,26 @@ class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name f
         one_of("render_mode", render_mode, (None, *RENDER_MODES))
         self.render_mode = render_mode
         self._options = options_record(episode, reward, suits)
-        self._rules, self._seed, self._game = Rules.of(rules), random_seed(), NONE
+        self._rules = Rules.of(rules)
+        self._seed = random_seed()
+        self._game = -1  # The first reset goes on to game 0 of the seed.
         self._table: Table | None = None
         self.possible_agents = list(PLAYERS)
         self.agents: list[str] = []
         self.observation_spaces = {player: masked_observation_space() for player in PLAYERS}
-        self.action_spaces: dict[str, Space[Any]] = {p: Discrete(ACTIONS) for p in PLAYERS}
-        self.state_space = bits_space(SEATS * OBSERVATION_SIZE)
+        self.action_spaces: dict[str, Space[Any]] = {
+            player: Discrete(ACTIONS) for player in PLAYERS
+        }
+        self.state_space = binary_space(SEATS * OBSERVATION_SIZE)
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        self.__dict__ = attributes | {"_options": attributes["_options"].view(OPTIONS)}
+        self.__dict__ = dict(attributes)
+        # Numba dispatches slowly on an unpickled dtype, which is equal but not identical.
+        self._options = self._options.view(OPTIONS)
 
     @property
     def table(self) -> Table:
-        """The game itself, hidden cards included."""
+        """The game in progress, hidden cards included."""
         if self._table is None:
             raise EuchreError("call reset() first")
         return self._table
@@ -88,42 +97,56 @@ class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name f
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """`options` may give a `deal`, a `dealer`, a `score` and a `history`."""
-        seed, game = (self._seed, self._game + 1) if seed is None else (seed, 0)
+        """Start the first game of `seed`, or without one the next game of the last seed.
+
+        `options` may give a `deal`, a `dealer`, a `score` and a `history` to start from.
+        """
+        if seed is None:
+            seed = self._seed
+            game = self._game + 1
+        else:
+            game = 0
         self._table = table_at(self._rules, seed, game, options)
-        self._seed, self._game = seed, game
+        self._seed = seed
+        self._game = game
         self.agents = list(PLAYERS)
         self.agent_selection = PLAYERS[self._table.turn]
-        self.rewards, self._cumulative_rewards = _NO_REWARDS.copy(), _NO_REWARDS.copy()
+        self.rewards = _NO_REWARDS.copy()
+        self._cumulative_rewards = _NO_REWARDS.copy()
         self.terminations = dict.fromkeys(PLAYERS, False)
         self.truncations = dict.fromkeys(PLAYERS, False)
         self.infos: dict[str, dict[str, Any]] = {player: {} for player in PLAYERS}
-        self._ended, self._paid, self._skip_agent_selection = False, False, None
+        self._episode_over = False
+        self._last_step_paid = False
+        self._skip_agent_selection = None  # PettingZoo's `_was_dead_step` uses this.
         if self.render_mode == "human":
             self.render()
 
     def observe(self, agent: str) -> dict[str, Array]:
-        observation, mask = np.zeros(OBSERVATION_SIZE, np.int8), np.zeros(ACTIONS, np.int8)
+        """Encode what `agent` knows. Its mask is all zeros unless it is to act."""
+        observation = np.zeros(OBSERVATION_SIZE, np.int8)
+        mask = np.zeros(ACTIONS, np.int8)
         _observe(self.table.states, self._options, _SEAT_OF[agent], observation, mask)
-        if self._ended:
+        if self._episode_over:
             mask.fill(0)
         return {"observation": observation, "action_mask": mask}
 
     def view(self, agent: str | None = None) -> View:
-        """What an agent knows, in absolute suits; by default the agent to act."""
+        """Return the view of `agent`, or of the agent to act. Views are in absolute suits."""
         return self.table.view(None if agent is None else _SEAT_OF[agent])
 
-    def action_of(self, agent: Player) -> int:
-        """The move that `agent` would make for the player to act, as an id for `step`."""
-        return int(moves_of(agent, self.table.views(), self._options)[0])
+    def action_of(self, agent: SupportsAct) -> int:
+        """Return the action that `agent` would take for the player to act, as an id for `step`."""
+        return int(agent_actions(agent, self.table.views(), self._options)[0])
 
     def state(self) -> Array:
-        """The four players' observations end to end, which between them show every dealt card."""
+        """Concatenate the four players' observations, which together show every dealt card."""
         return np.concatenate([self.observe(player)["observation"] for player in PLAYERS])
 
     def step(self, action: Any) -> None:
+        """Take an action, given by id or by name. After the episode's end, pass None."""
         states = self.table.states
-        if self._ended:
+        if self._episode_over:
             if not self.agents:
                 raise EuchreError("the episode is over: call reset()")
             self._was_dead_step(action)
@@ -134,15 +157,16 @@ class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name f
         chosen = action_id(action)
         turn, reward, status = _step(states, self._options, chosen)
         if turn == NONE:
-            turn, reward, status = self._refuse(chosen)
+            turn, reward, status = self._on_illegal_action(chosen)
         self._cumulative_rewards[player] = 0.0
         self.agent_selection = PLAYERS[turn]
-        if reward or self._paid:
+        # Most steps pay nothing, and then `rewards` changes only if it holds the last payment.
+        if reward or self._last_step_paid:
             self._pay(reward)
-        if status != GOING:
-            self._ended = True
-            ending = self.terminations if status == TERMINATED else self.truncations
-            ending.update(dict.fromkeys(PLAYERS, True))
+        if status != RUNNING:
+            self._episode_over = True
+            flags = self.terminations if status == TERMINATED else self.truncations
+            flags.update(dict.fromkeys(PLAYERS, True))
         if self.render_mode == "human":
             self.render()
 
@@ -164,38 +188,48 @@ class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name f
 
     def _pay(self, reward: int) -> None:
         """Give team 0 `reward`, and team 1 the opposite."""
-        self.rewards = {p: float(-reward if seat % 2 else reward) for p, seat in _SEAT_OF.items()}
+        self.rewards = {
+            player: float(-reward if seat % 2 else reward) for player, seat in _SEAT_OF.items()
+        }
         self._accumulate_rewards()
-        self._paid = reward != 0
+        self._last_step_paid = reward != 0
 
-    def _refuse(self, action: int) -> tuple[int, int, int]:
-        raise refusal(action, self.table.views(), self._options, f" for {self.agent_selection}")
+    def _on_illegal_action(self, action: int) -> tuple[int, int, int]:
+        """Raise an error. A subclass may instead return what `_step` would."""
+        where = f" for {self.agent_selection}"
+        raise illegal_action_error(action, self.table.views(), self._options, where)
 
 
 class env(raw_env):  # noqa: N801 - PettingZoo's name for it
-    """`raw_env`, except that an illegal action ends the episode and forfeits it for the team."""
+    """Like `raw_env`, but an illegal action ends the episode, and its team forfeits."""
 
-    def _refuse(self, action: int) -> tuple[int, int, int]:
+    def _on_illegal_action(self, action: int) -> tuple[int, int, int]:
         seat = self.table.turn
-        cost = int(forfeit_cost(self.table.record, self._options[0], engine.team_of(seat)))
-        return seat, cost if engine.team_of(seat) else -cost, TERMINATED
+        team = engine.team_of(seat)
+        cost = int(forfeit_cost(self.table.record, self._options[0], team))
+        team_0_reward = -cost if team == 0 else cost
+        return seat, team_0_reward, TERMINATED
 
 
 @entry_point
 def _step(states: Array, options: Array, action: int) -> tuple[int, int, int]:
-    """The next seat to act (NONE if the action is refused), team 0's reward, and the status."""
+    """Take an action, and return the next seat to act, team 0's reward and the episode's status.
+
+    An illegal action changes nothing, and the seat is then NONE.
+    """
     state = states[0]
     action = absolute_action(state, options[0], action)
     if not is_legal(state, action):
-        return NONE, 0, GOING
+        return NONE, 0, RUNNING
     engine.step(state, action)
-    reward, status = close_hand(state, options[0])
+    reward, status = finish_hand(state, options[0])
     return state.current.turn, reward, status
 
 
 @entry_point
 def _observe(states: Array, options: Array, seat: int, observation: Array, mask: Array) -> None:
+    """Write the observation and the action mask of `seat` into arrays of zeros."""
     view = np.empty(1, VIEW)
     view[0] = states[0].current
     engine.fill_private_fields(states[0], seat, view[0])
-    encode(view[0], options[0].relative, observation.view(OBSERVATION)[0], mask)
+    encode(view[0], options[0].relative_suits, observation.view(OBSERVATION)[0], mask)

@@ -1,4 +1,4 @@
-"""A weighted pool of agents, of which one is drawn for each episode."""
+"""Pools of agents, such as an opponent pool. Each episode samples one member by weight."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -15,31 +15,37 @@ from euchre_env.errors import EuchreError
 MAX_MEMBERS = 256
 
 Pool = AgentLike | Sequence[AgentLike] | Mapping[AgentLike, float]
-"""One agent, a list of equally likely ones, or a dict of their weights."""
+"""One agent, a list of equally likely agents, or a dict from agents to their weights."""
 
 
 def pool_members(pool: Pool) -> tuple[list[AgentLike], Array]:
-    """Those that can be drawn, and the running sum of their shares."""
-    if isinstance(pool, Mapping):
-        weighted = list(pool.items())
-    else:
-        listed: list[Any] = list(pool) if isinstance(pool, list | tuple) else [pool]
-        weighted = [(member, 1.0) for member in listed]
-    for member, weight in weighted:
-        if not isinstance(weight, Real) or not 0 <= weight < math.inf:
+    """Return the members with a weight above zero, and their cumulative probabilities."""
+    members = []
+    weights = []
+    for member, weight in _weighted_members(pool):
+        if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
             raise EuchreError(f"the weight of {member} must be a number from 0 up, not {weight!r}")
-    weighted = [(member, weight) for member, weight in weighted if weight]
-    if not 1 <= len(weighted) <= MAX_MEMBERS:
-        raise EuchreError(
-            f"a pool needs 1 to {MAX_MEMBERS} agents with weight, not {len(weighted)}"
-        )
-    sums = np.cumsum([float(weight) for _, weight in weighted])
-    return [member for member, _ in weighted], sums / sums[-1]
+        if weight:
+            members.append(member)
+            weights.append(float(weight))
+    if not 1 <= len(members) <= MAX_MEMBERS:
+        raise EuchreError(f"a pool needs 1 to {MAX_MEMBERS} agents with weight, not {len(members)}")
+    cumulative_weights = np.cumsum(weights)
+    return members, cumulative_weights / cumulative_weights[-1]
+
+
+def _weighted_members(pool: Pool) -> list[tuple[Any, Any]]:
+    if isinstance(pool, Mapping):
+        return list(pool.items())
+    if isinstance(pool, list | tuple):
+        return [(member, 1.0) for member in pool]
+    return [(pool, 1.0)]
 
 
 @jitable
-def sample_member(running_shares: Array, uniform_number: float) -> int:
+def sample_member(cdf: Array, uniform_number: float) -> int:
+    """Sample an index by inverse transform, from cumulative probabilities that end in 1."""
     member = 0
-    while running_shares[member] < uniform_number:
+    while cdf[member] < uniform_number:
         member += 1
     return member

@@ -1,1 +1,1 @@
-"""What the environments share, and the batch of four-seat tables."""
+"""The batched four-seat environment, and the parts that all environments share."""

@@ -1,5 +1,6 @@
-"""Many four-seat tables stepped at once: arrays in, arrays out."""
+"""`BatchEnv`: many four-seat tables, stepped together with arrays for actions and results."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,18 +16,18 @@ from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import DISCARD, MAX_MOVES, NONE, OVER, SEATS, STATE, VIEW, Array, State
 from euchre_env.core.state_arrays import action_array, is_legal, new_tables, start_game
 from euchre_env.envs.episodes import (
-    GOING,
+    RUNNING,
     TERMINATED,
     TRUNCATED,
     Episode,
-    Player,
     Reward,
+    SupportsAct,
     absolute_action,
-    close_hand,
-    moves_of,
+    agent_actions,
+    finish_hand,
+    illegal_action_error,
     options_record,
     random_seed,
-    refusal,
     table_at,
 )
 from euchre_env.errors import EuchreError, whole_number
@@ -43,14 +44,14 @@ from euchre_env.observation import (
 from euchre_env.view import Views
 
 MAX_TABLES = 1 << 22
-_MIN_TABLES_PER_THREAD = 2048  # below this, handing work over costs more than it saves
+_MIN_TABLES_PER_THREAD = 2048  # With fewer, handing work to a thread costs more than it saves.
 
 Position = Mapping[str, Any] | None
 Seats = int | Sequence[int] | Array | None
 
 
 class BatchStep(NamedTuple):
-    """Fresh arrays with one row per table."""
+    """The result of a reset or a step. Each array is new, and has one row for each table."""
 
     observation: Array  # int8 [tables, OBSERVATION_SIZE], of the seat to act
     action_mask: Array  # int8 [tables, ACTIONS]
@@ -61,20 +62,20 @@ class BatchStep(NamedTuple):
 
 
 class History(NamedTuple):
-    """A hand's moves as one seat saw them: int8 `[tables, 30]`, padded with -1."""
+    """The moves of a hand as one seat saw them. Each row is padded with -1."""
 
-    seat: Array  # clockwise from the observer, as in the observation
-    phase: Array  # 0 to 4: bid, take over, discard, defend, play
-    action: Array  # the environment's id, or -1 for another seat's discard
-    length: Array  # int8 [tables]
+    seat: Array  # int8 [tables, 30], clockwise from the observer, as in the observation
+    phase: Array  # int8 [tables, 30], from 0 to 4: bid, take over, discard, defend, play
+    action: Array  # int8 [tables, 30], the environment's id, or -1 for another seat's discard
+    length: Array  # int8 [tables], the number of moves
 
 
 class BatchEnv:
-    """`tables` games at once. Where an episode ends, the same step starts the next one.
+    """Plays `tables` games at once. A step that ends an episode also starts the table's next one.
 
-    Episode `k` at table `t` is game `k * tables + t` of the seed. Methods that take `seats` take
-    one seat or one for each table, and by default those to act. With `final`, they show a hand that
-    the last step ended as it ended, rather than the deal after it.
+    Episode `k` at table `t` is game `k * tables + t` of the seed. The argument `seats` is one seat
+    or one for each table, and defaults to the seats to act. With `final=True`, a table whose hand
+    ended in the last step shows the end of that hand instead of the next deal.
     """
 
     def __init__(
@@ -88,11 +89,14 @@ class BatchEnv:
     ) -> None:
         self.tables = whole_number("tables", tables, 1, MAX_TABLES)
         self.rules = Rules.of(rules)
-        self.states = np.zeros(0, STATE)
-        self._ended_hands, self._hand_ended = np.zeros(tables, STATE), np.zeros(tables, bool)
+        self.states = np.zeros(0, STATE)  # It stays empty until the first reset.
+        self._final_states = np.zeros(tables, STATE)
+        self._hand_ended = np.zeros(tables, bool)
         self._options = options_record(episode, reward, suits)
-        self._threads = max(1, min(thread_count(threads), tables // _MIN_TABLES_PER_THREAD))
+        useful_threads = max(1, tables // _MIN_TABLES_PER_THREAD)
+        self._threads = min(thread_count(threads), useful_threads)
         self._seed = random_seed()
+        # A reset adds `tables` to each game's number, so the first one starts from game 0.
         self._games = np.arange(tables) - tables
 
     @property
@@ -103,106 +107,145 @@ class BatchEnv:
     def reset(
         self, seed: int | None = None, options: Position | Sequence[Position] = None
     ) -> BatchStep:
-        """Start a new episode everywhere. Without a seed, the stream of games goes on.
+        """Start a new episode at every table. Without `seed`, the last seed's games continue.
 
         `options` give the first episode's `deal`, `dealer`, `score` or `history`: one dict for all
         tables, or a dict or None for each.
         """
-        games = self._games + self.tables if seed is None else np.arange(self.tables)
-        seed = self._seed if seed is None else checked_seed(seed)
+        if seed is None:
+            seed = self._seed
+            games = self._games + self.tables
+        else:
+            seed = checked_seed(seed)
+            games = np.arange(self.tables)
+        self.states = self._start_states(seed, games, options)
+        self._seed = seed
+        self._games = games
+        self._hand_ended.fill(False)
+        views = self.views().records
+        observations, masks = encode_views(views, bool(self._options["relative_suits"][0]))
+        return BatchStep(
+            observation=observations,
+            action_mask=masks,
+            seat=views["seat"].astype(np.int8),
+            rewards=np.zeros((self.tables, SEATS), np.float32),
+            terminated=np.zeros(self.tables, bool),
+            truncated=np.zeros(self.tables, bool),
+        )
+
+    def step(self, actions: Array | Sequence[int]) -> BatchStep:
+        """Take one action at every table. If any is illegal, raise an error and take none."""
+        self._require_reset()
+        actions = action_array(actions, self.tables)
+        table = _first_illegal(self.states, self._options, actions)
+        if table != NONE:
+            views = self.views()[table : table + 1]
+            where = f" at table {table}"
+            raise illegal_action_error(int(actions[table]), views, self._options, where)
+
+        observations = np.empty(self.tables, OBSERVATION)
+        masks = np.zeros((self.tables, ACTIONS), np.int8)
+        seats = np.empty(self.tables, np.int8)
+        rewards = np.empty((self.tables, SEATS), np.float32)
+        statuses = np.empty(self.tables, np.int8)
+        self._run_in_threads(
+            partial(_step, self._options, self._seed, self.tables),
+            self.states,
+            self._final_states,
+            self._hand_ended,
+            self._games,
+            actions,
+            observations,
+            masks,
+            seats,
+            rewards,
+            statuses,
+        )
+        terminated = statuses == TERMINATED
+        truncated = statuses == TRUNCATED
+        return BatchStep(as_vectors(observations), masks, seats, rewards, terminated, truncated)
+
+    def observe(self, seats: Seats = None, final: bool = False) -> Array:
+        """int8 `[tables, 446]`: the observations of `seats`, whether or not it is their turn."""
+        return self._observations(self._checked_seats(seats)[:, None], final)
+
+    def state(self, final: bool = False) -> Array:
+        """int8 `[tables, 1784]`: the observations of seats 0 to 3, which show every dealt card."""
+        all_seats = np.tile(np.arange(SEATS), (self.tables, 1))
+        return self._observations(all_seats, final)
+
+    def history(self, seats: Seats = None, final: bool = False) -> History:
+        """List this hand's moves as `seats` saw them, as input for a sequence model."""
+        views = self.views(seats, final).records
+        movers, phases, actions = np.full((3, self.tables, MAX_MOVES), NONE, np.int8)
+        self._run_in_threads(partial(_write_history, self._options), views, movers, phases, actions)
+        return History(movers, phases, actions, views["moves"].astype(np.int8))
+
+    def views(self, seats: Seats = None, final: bool = False) -> Views:
+        """Return the views of `seats`, which agents take. Views are always in absolute suits."""
+        views = np.empty(self.tables, VIEW)
+        states = self._states_to_show(final)
+        self._run_in_threads(_write_views, states, self._checked_seats(seats), views)
+        return Views(views)
+
+    def actions_of(self, agent: SupportsAct) -> Array:
+        """`[tables]`: the action that `agent` would take at each table, as ids for `step`."""
+        return agent_actions(agent, self.views(), self._options)
+
+    def _start_states(
+        self, seed: int, games: Array, options: Position | Sequence[Position]
+    ) -> Array:
         states = new_tables(seed, games, self.rules)
+        if options is None:
+            return states
         positions = [options] * self.tables if isinstance(options, Mapping) else options
-        if positions is not None and len(positions) != self.tables:
+        if len(positions) != self.tables:
             raise EuchreError(f"options needs one dict, or one for each of {self.tables} tables")
-        for table, position in enumerate(() if positions is None else positions):
+        for table, position in enumerate(positions):
             try:
                 if position:
                     states[table] = table_at(self.rules, seed, games[table], position).record
             except EuchreError as error:
                 raise EuchreError(f"the options of table {table}: {error}") from None
-        self.states, self._seed, self._games = states, seed, games
-        self._hand_ended.fill(False)
-        views = self.views().records
-        observation, mask = encode_views(views, bool(self._options["relative"][0]))
-        rewards = np.zeros((self.tables, SEATS), np.float32)
-        ended = np.zeros(self.tables, bool)
-        return BatchStep(
-            observation, mask, views["seat"].astype(np.int8), rewards, ended, ended.copy()
-        )
-
-    def step(self, actions: Array | Sequence[int]) -> BatchStep:
-        """One action at every table. If any is illegal, none is taken."""
-        self._require_reset()
-        actions = action_array(actions, self.tables)
-        table = _first_illegal(self.states, self._options, actions)
-        if table != NONE:
-            view = self.views()[table : table + 1]
-            raise refusal(int(actions[table]), view, self._options, f" at table {table}")
-
-        observations = np.empty(self.tables, OBSERVATION)
-        masks = np.zeros((self.tables, ACTIONS), np.int8)
-        seats, status = np.empty(self.tables, np.int8), np.empty(self.tables, np.int8)
-        rewards = np.empty((self.tables, SEATS), np.float32)
-        self._spread(
-            partial(_step, self._options, self._seed, self.tables),
-            self.states, self._ended_hands, self._hand_ended, self._games,
-            actions, observations, masks, seats, rewards, status,
-        )  # fmt: skip
-        ended = status == TERMINATED, status == TRUNCATED
-        return BatchStep(as_vectors(observations), masks, seats, rewards, *ended)
-
-    def observe(self, seats: Seats = None, final: bool = False) -> Array:
-        """int8 `[tables, 446]`: the observations of some seats, on turn or not."""
-        return self._observations(self._checked(seats)[:, None], final)
-
-    def state(self, final: bool = False) -> Array:
-        """int8 `[tables, 1784]`: the observations of seats 0 to 3, which show every dealt card."""
-        return self._observations(np.tile(np.arange(SEATS), (self.tables, 1)), final)
-
-    def history(self, seats: Seats = None, final: bool = False) -> History:
-        """This hand's moves, for a sequence model."""
-        views = self.views(seats, final).records
-        moves = np.full((3, self.tables, MAX_MOVES), NONE, np.int8)
-        self._spread(partial(_list_moves, self._options), views, *moves)
-        return History._make([*moves, views["moves"].astype(np.int8)])
-
-    def views(self, seats: Seats = None, final: bool = False) -> Views:
-        """What agents take, in real suits."""
-        views = np.empty(self.tables, VIEW)
-        self._spread(_write_views, self._shown(final), self._checked(seats), views)
-        return Views(views)
-
-    def actions_of(self, agent: Player) -> Array:
-        """The moves that `agent` would make at every table, as ids for `step`."""
-        return moves_of(agent, self.views(), self._options)
+        return states
 
     def _observations(self, seats: Array, final: bool) -> Array:
+        """For `seats` of shape `[tables, n]`, return each table's `n` observations end to end."""
         records = np.empty(seats.shape, OBSERVATION)
-        self._spread(partial(_observe, self._options), self._shown(final), seats, records)
+        states = self._states_to_show(final)
+        self._run_in_threads(partial(_write_observations, self._options), states, seats, records)
         return as_vectors(records.ravel()).reshape(self.tables, -1)
 
-    def _shown(self, final: bool) -> Array:
+    def _states_to_show(self, final: bool) -> Array:
         self._require_reset()
         if not final:
             return self.states
-        tables = np.arange(self.tables)
-        states = self.states.take(tables)
-        states[self._hand_ended] = self._ended_hands[self._hand_ended]
+        # `take` copies whole records, which is faster than the field-by-field `copy`.
+        states = self.states.take(np.arange(self.tables))
+        states[self._hand_ended] = self._final_states[self._hand_ended]
         return states
 
-    def _checked(self, seats: Seats) -> Array:
-        given = np.asarray(NONE if seats is None else seats)
-        fitting = given.shape in ((), (self.tables,)) and given.dtype.kind in "iu"
-        if seats is not None and not (fitting and 0 <= given.min() <= given.max() < SEATS):
+    def _checked_seats(self, seats: Seats) -> Array:
+        """Return `[tables]` of seats, in which NONE stands for the seat to act."""
+        if seats is None:
+            return np.full(self.tables, NONE, np.int64)
+        given = np.asarray(seats)
+        well_formed = given.shape in ((), (self.tables,)) and given.dtype.kind in "iu"
+        if not well_formed or given.min() < 0 or given.max() >= SEATS:
             raise EuchreError(f"give a seat from 0 to 3, or one for each of {self.tables} tables")
         return np.full(self.tables, given, np.int64)
 
-    def _spread(self, work: Callable[..., None], *rows: Array) -> None:
-        """Do compiled `work` on arrays with a row for each table, a part on each thread."""
+    def _run_in_threads(self, work: Callable[..., None], *arrays: Array) -> None:
+        """Call `work` on arrays with a row for each table. Each thread gets a slice of the rows."""
         if self._threads == 1:
-            return work(*rows)
-        parts = slices(self.tables, -(-self.tables // self._threads))
-        list(map_in_threads(lambda part: work(*(row[part] for row in rows)), parts, self._threads))
+            work(*arrays)
+            return
+
+        def work_on(rows: slice) -> None:
+            work(*(array[rows] for array in arrays))
+
+        tables_per_thread = math.ceil(self.tables / self._threads)
+        list(map_in_threads(work_on, slices(self.tables, tables_per_thread), self._threads))
 
     def _require_reset(self) -> None:
         if not len(self.states):
@@ -211,6 +254,7 @@ class BatchEnv:
 
 @entry_point
 def _first_illegal(states: Array, options: Array, actions: Array) -> int:
+    """Find the first table whose action is illegal, or return NONE."""
     for table, state in enumerate(states):
         if not is_legal(state, absolute_action(state, options[0], actions[table])):
             return table
@@ -219,32 +263,43 @@ def _first_illegal(states: Array, options: Array, actions: Array) -> int:
 
 @entry_point
 def _step(
-    options: Array, seed: int, tables: int, states: Array, ended_hands: Array, hand_ended: Array,
-    games: Array, actions: Array, observations: Array, masks: Array, seats: Array, rewards: Array,
-    status: Array,
-) -> None:  # fmt: skip
+    options: Array,
+    seed: int,
+    total_tables: int,
+    states: Array,
+    final_states: Array,
+    hand_ended: Array,
+    games: Array,
+    actions: Array,
+    observations: Array,
+    masks: Array,
+    seats: Array,
+    rewards: Array,
+    statuses: Array,
+) -> None:
+    """Take legal `actions` at a slice of the tables, and write the results to the last five."""
     blank = np.zeros(1, OBSERVATION)
     for table in range(len(states)):
         state = states[table]
         engine.step(state, absolute_action(state, options[0], actions[table]))
         hand_ended[table] = state.current.phase == OVER
         if hand_ended[table]:
-            ended_hands[table] = state
-        reward, status[table] = close_hand(state, options[0])
+            final_states[table] = state
+        reward, statuses[table] = finish_hand(state, options[0])
         for seat in range(SEATS):
             rewards[table, seat] = -reward if engine.team_of(seat) else reward
-        if status[table] != GOING:
-            games[table] += tables
+        if statuses[table] != RUNNING:
+            games[table] += total_tables
             start_game(state, seed, games[table])
         seats[table] = state.current.turn
         # Clearing each row just before it is filled saves a pass through the cache.
         observations[table] = blank[0]
-        encode(state.current, options[0].relative, observations[table], masks[table])
+        encode(state.current, options[0].relative_suits, observations[table], masks[table])
 
 
 @inlined
-def _look(state: State, seat: int, views: Array, row: int) -> None:
-    """For NONE, with the eyes of the seat to act."""
+def _write_view(state: State, seat: int, views: Array, row: int) -> None:
+    """Write the view of `seat`, or for NONE that of the seat to act, to `views[row]`."""
     views[row] = state.current
     if seat != NONE:
         engine.fill_private_fields(state, seat, views[row])
@@ -253,26 +308,33 @@ def _look(state: State, seat: int, views: Array, row: int) -> None:
 @entry_point
 def _write_views(states: Array, seats: Array, views: Array) -> None:
     for table, state in enumerate(states):
-        _look(state, seats[table], views, table)
+        _write_view(state, seats[table], views, table)
 
 
 @entry_point
-def _observe(options: Array, states: Array, seats: Array, observations: Array) -> None:
-    view, blank, mask = np.empty(1, VIEW), np.zeros(1, OBSERVATION), np.zeros(ACTIONS, np.int8)
+def _write_observations(options: Array, states: Array, seats: Array, observations: Array) -> None:
+    """Encode the observation of each of `seats`. Both it and `observations` are `[tables, n]`."""
+    view = np.empty(1, VIEW)
+    blank = np.zeros(1, OBSERVATION)
+    unused_mask = np.zeros(ACTIONS, np.int8)
     for table, state in enumerate(states):
-        for place in range(seats.shape[1]):
-            _look(state, seats[table, place], view, 0)
-            observations[table, place] = blank[0]
-            encode(view[0], options[0].relative, observations[table, place], mask)
+        for column in range(seats.shape[1]):
+            _write_view(state, seats[table, column], view, 0)
+            observations[table, column] = blank[0]
+            encode(view[0], options[0].relative_suits, observations[table, column], unused_mask)
 
 
 @entry_point
-def _list_moves(options: Array, views: Array, seats: Array, phases: Array, actions: Array) -> None:
+def _write_history(
+    options: Array, views: Array, seats: Array, phases: Array, actions: Array
+) -> None:
+    """Write each view's moves to three `[tables, MAX_MOVES]` arrays that are filled with NONE."""
     for table, view in enumerate(views):
-        names = RELATIVE_ACTIONS[anchor_suit(view, options[0].relative)]
+        action_ids = RELATIVE_ACTIONS[anchor_suit(view, options[0].relative_suits)]
         for move in range(view.moves):
             seats[table, move] = relative_seat(view, view.move_seat[move])
             phases[table, move] = view.move_phase[move]
+            # The public history hides the discard, which only the dealer's view holds.
             action = view.discard if view.move_phase[move] == DISCARD else view.move_action[move]
             if action != NONE:
-                actions[table, move] = names[action]
+                actions[table, move] = action_ids[action]

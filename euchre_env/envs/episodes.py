@@ -1,4 +1,7 @@
-"""What all the environments share: their options, and what a step pays and when it ends."""
+"""What all the environments share: options, start positions, action ids, rewards and endings.
+
+An environment's action ids differ from the engine's absolute ones when `suits="relative"`.
+"""
 
 import secrets
 from collections.abc import Mapping
@@ -21,22 +24,30 @@ from euchre_env.view import Views
 Episode = Literal["game", "hand"]
 Reward = Literal["points", "win"]
 
-GOING, TERMINATED, TRUNCATED = range(3)
+RUNNING, TERMINATED, TRUNCATED = range(3)  # the status of an episode
 POSITION_KEYS = ("deal", "dealer", "score", "history")
-_EXACT_BITS = 53  # of a whole number, in every JSON reader
+_JSON_INTEGER_BITS = 53  # Every JSON reader keeps an integer of this size exact.
 
 
-class Options:
-    whole_game: bool
-    pays_win: bool
-    relative: bool
+class OptionsRecord:
+    """An environment's options, for compiled code."""
+
+    whole_game: bool  # episode="game"
+    win_reward: bool  # reward="win"
+    relative_suits: bool  # suits="relative"
 
 
-OPTIONS = record_dtype(Options)
+OPTIONS = record_dtype(OptionsRecord)
+
+
+class SupportsAct(Protocol):
+    """An agent from `euchre_agents.make`. This package cannot import its class."""
+
+    def act(self, views: Views) -> Array: ...
 
 
 def options_record(episode: Episode, reward: Reward, suits: Suits) -> Array:
-    """The checked options, as a one-element array."""
+    """Check the options, and return them as an array of one OPTIONS record."""
     one_of("episode", episode, ("game", "hand"))
     one_of("reward", reward, ("points", "win"))
     if reward == "win" and episode == "hand":
@@ -45,91 +56,108 @@ def options_record(episode: Episode, reward: Reward, suits: Suits) -> Array:
 
 
 def random_seed() -> int:
-    return secrets.randbits(_EXACT_BITS)
+    """Draw an unpredictable seed. With a fixed default, an agent could look its deals up."""
+    return secrets.randbits(_JSON_INTEGER_BITS)
 
 
 def seed_or_random(seed: int | None) -> int:
-    """With a seed that is known beforehand, an agent could look its deals up."""
+    """Check `seed`, or draw one for None."""
     return random_seed() if seed is None else checked_seed(seed)
 
 
 def table_at(rules: Rules, seed: int, game: int, options: Mapping[str, Any] | None) -> Table:
-    """A game's table, at the position that `reset`'s options give. Other options are ignored."""
-    if not isinstance(options, Mapping | None):
+    """Start game number `game` of `seed`, at the position that the options of `reset` give.
+
+    Keys other than `POSITION_KEYS` are ignored, because wrappers may pass their own.
+    """
+    if options is None:
+        options = {}
+    elif not isinstance(options, Mapping):
         raise EuchreError(f"a table's options are a dict, not {options!r}")
-    position = {key: options[key] for key in POSITION_KEYS if key in options} if options else {}
+    position = {key: options[key] for key in POSITION_KEYS if key in options}
     table = Table(rules, seed=seed, game=game, **position)
     if position and table.hand_is_over:
         raise EuchreError("the history given to reset() must stop before the hand's end")
     return table
 
 
-class Player(Protocol):
-    """An agent, as `euchre_agents.make` gives it."""
-
-    def act(self, views: Views) -> Array: ...
-
-
-def moves_of(agent: Player, views: Views, options: Array) -> Array:
-    """An agent's moves, as the ids of an environment with these options."""
+def agent_actions(agent: SupportsAct, views: Views, options: Array) -> Array:
+    """Ask an agent for its actions, and return them as `[views]` of the environment's ids."""
     if not hasattr(agent, "act"):
         raise EuchreError(f"{agent!r} is not an agent yet: pass it to euchre_agents.make first")
-    return _renamed(action_array(agent.act(views), len(views)), views, options)
+    actions = action_array(agent.act(views), len(views))
+    return _convert_ids(actions, views, options)
 
 
 def id_of_name(name: str, views: Views, options: Array) -> int:
-    """A name means the real card or suit, whatever id the environment has for it in this view."""
-    return int(_renamed(np.array([action_id(name)]), views, options)[0])
+    """Find the environment's id for a named action in one view. A name means the real suit."""
+    actions = np.array([action_id(name)])
+    return int(_convert_ids(actions, views, options)[0])
 
 
-def refusal(action: int, views: Views, options: Array, where: str) -> IllegalActionError:
-    """The error for an environment's id that is illegal in this view. It names real cards."""
-    real = int(_renamed(np.array([action]), views, options)[0])
-    given = "" if real == action else f", where its id in relative suits is {action}"
-    return illegal_action(real, views.records["legal"][0], where + given)
+def illegal_action_error(
+    action: int, views: Views, options: Array, where: str
+) -> IllegalActionError:
+    """Build the error for an environment's id that is illegal in one view. It names real cards."""
+    absolute = int(_convert_ids(np.array([action]), views, options)[0])
+    if absolute != action:
+        where += f", where its id in relative suits is {action}"
+    return illegal_action(absolute, views.records["legal"][0], where)
 
 
-def _renamed(actions: Array, views: Views, options: Array) -> Array:
-    return rename_actions(views.records, bool(options["relative"][0]), actions)
+def _convert_ids(actions: Array, views: Views, options: Array) -> Array:
+    """Convert absolute ids to the environment's, or back. The mapping is its own inverse."""
+    return rename_actions(views.records, bool(options["relative_suits"][0]), actions)
 
 
 @inlined
-def absolute_action(state: State, options: Options, action: int) -> int:
-    """The engine's id for an action as the environment names it, or NONE if out of range."""
+def absolute_action(state: State, options: OptionsRecord, action: int) -> int:
+    """Convert an environment's id to the engine's, or to NONE if it is out of range."""
     if not 0 <= action < ACTIONS:
         return NONE
-    return int(np.int64(RELATIVE_ACTIONS[anchor_suit(state.current, options.relative), action]))
+    anchor = anchor_suit(state.current, options.relative_suits)
+    return int(np.int64(RELATIVE_ACTIONS[anchor, action]))
 
 
 @inlined
-def close_hand(state: State, options: Options) -> tuple[int, int]:
-    """Team 0's reward and the episode's status. Deals again if the episode outlives the hand."""
+def finish_hand(state: State, options: OptionsRecord) -> tuple[int, int]:
+    """Return team 0's reward and the episode's status after an action.
+
+    Only a hand that is over pays. If the episode goes on after it, this deals the next hand.
+    """
     view = state.current
     if view.phase != OVER:
-        return 0, GOING
+        return 0, RUNNING
     winner = engine.winner(view)
     reward = engine.net_points(view, 0)
-    if options.pays_win:
+    if options.win_reward:
+        # This is +1 if team 0 has won the game, and -1 if team 1 has.
         reward = 0 if winner == NONE else 1 - 2 * winner
     if winner != NONE or not options.whole_game:
         return reward, TERMINATED
-    if engine.game_is_over(state):
+    if engine.game_is_over(state):  # It has reached the limit on hands without a winner.
         return reward, TRUNCATED
     engine.next_hand(state)
-    return reward, GOING
+    return reward, RUNNING
 
 
 @jitable
-def forfeit_cost(state: State, options: Options, team: int) -> int:
-    """What an illegal action costs `team`: no legal play from here could lose more."""
-    if options.pays_win:
+def forfeit_cost(state: State, options: OptionsRecord, team: int) -> int:
+    """Return the reward that `team` loses for an illegal action.
+
+    It bounds what legal play could lose in the rest of the episode, so a forfeit never pays.
+    """
+    if options.win_reward:
         return 1
     view = state.current
     worst_euchre = engine.LONE_EUCHRE_POINTS if view.rules.defend_alone else engine.EUCHRE_POINTS
     worst_hand = max(view.rules.lone_march_points, worst_euchre)
     if not options.whole_game:
         return worst_hand
-    others_run_out = engine.points_needed(view, 1 - team) - 1 + worst_hand
-    if view.rules.makers_lose:  # the team can also be euchred in every hand that is left
-        return others_run_out + worst_euchre * (engine.MAX_HANDS - state.hand_number)
-    return others_run_out
+    # The opponents can come within one point of the target, and then win the largest hand.
+    most_opponent_points = engine.points_needed(view, 1 - team) - 1 + worst_hand
+    if view.rules.makers_lose:
+        # Under this rule, the team can also lose points of its own in every hand that is left.
+        hands_left = engine.MAX_HANDS - state.hand_number
+        return most_opponent_points + worst_euchre * hands_left
+    return most_opponent_points

@@ -1,3 +1,5 @@
+"""The single-agent environments behave as Gymnasium's and Stable-Baselines3's own classes do."""
+
 import copy
 import pickle
 
@@ -15,19 +17,27 @@ from euchre_env import EuchreError, Rules, action_id
 from tests.helpers import ROOT, SOUTH_MARCHES
 
 ID = "euchre_agents:Euchre-v0"
+every_way_to_copy = pytest.mark.parametrize(
+    "clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["deep", "pickle"]
+)
 
 
-def pick(masks, random):
+def random_legal(masks, random):
     return (masks * random.random(masks.shape)).argmax(-1)
 
 
 def episode_reward(env, random, **reset):
+    """Play one episode at random, and return its total reward and its length."""
     _, info = env.reset(**reset)
-    total, steps, ended = 0.0, 0, False
+    total = 0.0
+    steps = 0
+    ended = False
     while not ended:
         np.testing.assert_array_equal(info["action_mask"], env.unwrapped.action_masks())
-        _, reward, terminated, truncated, info = env.step(pick(info["action_mask"], random))
-        total, steps, ended = total + reward, steps + 1, terminated or truncated
+        _, reward, terminated, truncated, info = env.step(random_legal(info["action_mask"], random))
+        total += reward
+        steps += 1
+        ended = terminated or truncated
     return total, steps
 
 
@@ -42,10 +52,8 @@ def test_the_libraries_own_checks(options):
 @pytest.mark.parametrize("episode", ["hand", "game"])
 @pytest.mark.parametrize("seat", range(4))
 def test_rewards_add_up_to_the_teams_result(episode, seat):
-    env, random = (
-        gymnasium.make(ID, episode=episode, seat=seat, partner="random"),
-        np.random.default_rng(0),
-    )
+    env = gymnasium.make(ID, episode=episode, seat=seat, partner="random")
+    random = np.random.default_rng(0)
     for seed in range(25):
         total, _ = episode_reward(env, random, seed=seed)
         score = env.unwrapped.table.score
@@ -72,7 +80,8 @@ def test_a_learner_who_never_gets_a_turn_is_paid_in_one_step():
 def test_the_native_vector_env_is_sync_vector_env(mode, options):
     native = gymnasium.make_vec(ID, 5, autoreset_mode=mode, **options)
     sync = gymnasium.make_vec(ID, 5, "sync", {"autoreset_mode": mode}, **options)
-    random, endings = np.random.default_rng(0), 0
+    random = np.random.default_rng(0)
+    endings = 0
 
     def both(call):
         results = call(native), call(sync)
@@ -83,8 +92,8 @@ def test_the_native_vector_env_is_sync_vector_env(mode, options):
 
     both(lambda env: env.reset(seed=11))
     for _ in range(80):
-        actions = pick(native.unwrapped.action_masks(), random)
-        actions[random.random(5) < 0.02] = 0  # most likely a forfeit
+        actions = random_legal(native.unwrapped.action_masks(), random)
+        actions[random.random(5) < 0.02] = 0  # This is most likely a forfeit.
         _, _, terminated, truncated, _ = both(lambda env, actions=actions: env.step(actions))
         ended = terminated | truncated
         endings += ended.sum()
@@ -93,7 +102,7 @@ def test_the_native_vector_env_is_sync_vector_env(mode, options):
     assert endings > 10
 
 
-def test_seeds_and_slots_give_different_later_deals_too():
+def test_seeds_and_tables_give_different_later_deals_too():
     def hands(seed):
         envs = gymnasium.make_vec(ID, 3, episode="hand")
         first = envs.reset(seed=seed)[0]
@@ -103,11 +112,12 @@ def test_seeds_and_slots_give_different_later_deals_too():
     assert len({*hands(0), *hands(100)}) == 18
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@every_way_to_copy
 def test_a_copy_plays_on_identically(clone):
     env = gymnasium.make(ID, partner=f"{ROOT}/examples/rule_bot.py:bot")
     _, info = env.reset(seed=0)
-    twin, action = clone(env), info["action_mask"].argmax()
+    twin = clone(env)
+    action = info["action_mask"].argmax()
     np.testing.assert_equal(env.step(action), twin.step(action))
 
 
@@ -121,7 +131,8 @@ def test_a_copy_plays_on_identically(clone):
 def test_the_sb3_vec_env_is_dummy_vec_env(options):
     native = copy.deepcopy(EuchreVecEnv(3, **options))
     dummy = DummyVecEnv([lambda: gymnasium.make(ID, **options)] * 3)
-    random, endings = np.random.default_rng(0), 0
+    random = np.random.default_rng(0)
+    endings = 0
 
     def both(call):
         results = [(call(env), env.reset_infos) for env in (native, dummy)]
@@ -139,13 +150,13 @@ def test_the_sb3_vec_env_is_dummy_vec_env(options):
     both(lambda env: env.env_method("reset", seed=9, options={"dealer": 2}, indices=[2]))
     both(lambda env: env.set_attr("np_random", np.random.default_rng(1), indices=0))
     for _ in range(30):
-        actions = pick(np.stack(both(lambda env: env.env_method("action_masks"))), random)
+        actions = random_legal(np.stack(both(lambda env: env.env_method("action_masks"))), random)
         endings += both(lambda env, actions=actions: env.step(actions))[2].sum()
     assert endings > 10
     both(lambda env: [table.history for table in env.get_attr("table")])
 
 
-def test_the_vector_env_shows_what_single_ones_show(capsys):
+def test_the_vector_env_renders_as_single_ones_do(capsys):
     def frames(mode):
         envs = gymnasium.make_vec(ID, 2, mode, episode="hand", render_mode="human")
         _, info = envs.reset(seed=0)
@@ -171,7 +182,8 @@ def test_an_assigned_generator_deals_until_a_seed_is_given(make_env):
 @pytest.mark.parametrize("by_name", [False, True])
 def test_an_agent_plays_the_same_game_in_relative_suits(by_name):
     def history(suits):
-        env, agent = gymnasium.make(ID, suits=suits).unwrapped, make("heuristic")
+        env = gymnasium.make(ID, suits=suits).unwrapped
+        agent = make("heuristic")
         env.reset(seed=0)
         for _ in range(25):
             env.step(agent(env.table.view()) if by_name else env.action_of(agent))
@@ -260,7 +272,7 @@ def test_a_bad_seed_changes_nothing(seed):
     assert envs.np_random_seed == (8, 2)
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@every_way_to_copy
 def test_call_get_attr_and_set_attr_are_those_of_sync_vector_env(clone):
     options = {"episode": "hand", "render_mode": "ansi", "max_episode_steps": 50}
     original = gymnasium.make_vec(ID, 3, **options)

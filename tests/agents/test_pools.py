@@ -1,3 +1,5 @@
+"""Pools of partners and opponents: sampling, replacing, copying and closing them."""
+
 import copy
 import os
 import pickle
@@ -18,8 +20,12 @@ ID = "euchre_agents:Euchre-v0"
 
 
 class Spy(Agent):
+    """Plays as the heuristic, and records how it is used."""
+
     def __init__(self, name):
-        self.name, self.asked, self.closed = name, 0, False
+        self.name = name
+        self.asked = 0
+        self.closed = False
 
     def act(self, views):
         self.asked += len(views)
@@ -33,7 +39,7 @@ def names(envs, role):
     return [players[role] for players in envs.unwrapped.players()]
 
 
-def test_each_episode_draws_by_weight_and_plays_those_it_names():
+def test_each_episode_samples_by_weight_and_plays_those_it_names():
     pools = {"opponents": {"random": 3, "novice": 1, "club": 0}, "partner": ["club", "champion"]}
     envs = gymnasium.make_vec(ID, 2000, **pools)
     observations, _ = envs.reset(seed=0)
@@ -41,16 +47,18 @@ def test_each_episode_draws_by_weight_and_plays_those_it_names():
     assert len(drawn) == 4
     for (opponents, partner), count in drawn.items():
         assert count == pytest.approx(750 if opponents == "random" else 250, abs=70)
-        alone = gymnasium.make_vec(ID, 2000, opponents=opponents, partner=partner).reset(seed=0)[0]
-        here = [p == {"opponents": opponents, "partner": partner} for p in envs.players()]
-        assert (alone[here] == observations[here]).all()
+        pair = {"opponents": opponents, "partner": partner}
+        without_pools, _ = gymnasium.make_vec(ID, 2000, **pair).reset(seed=0)
+        tables = [players == pair for players in envs.players()]
+        assert (without_pools[tables] == observations[tables]).all()
     before = names(envs, "opponents")
     envs.reset()
     assert names(envs, "opponents") != before
 
 
 def test_a_new_pool_starts_with_each_tables_next_episode():
-    old, new = Spy("old"), Spy("new")
+    old = Spy("old")
+    new = Spy("new")
     envs = gymnasium.make_vec(ID, 50, opponents=old, episode="hand", autoreset_mode="SameStep")
     _, info = envs.reset(seed=0)
     envs.set_players(opponents=[new])
@@ -61,7 +69,9 @@ def test_a_new_pool_starts_with_each_tables_next_episode():
         ended |= terminated
     asked = old.asked
     envs.step(info["action_mask"].argmax(1))
-    assert (old.asked, new.asked > 0, set(names(envs, "partner"))) == (asked, True, {"heuristic"})
+    assert old.asked == asked
+    assert new.asked > 0
+    assert set(names(envs, "partner")) == {"heuristic"}
 
 
 def test_pools_can_be_replaced_without_end_and_a_bad_one_changes_nothing():
@@ -93,8 +103,10 @@ def test_a_copy_has_pools_of_its_own():
     env = gymnasium.make(ID, opponents="novice").unwrapped
     other = copy.deepcopy(env)
     other.set_players(opponents="random")
-    env.reset(), other.reset()
-    assert (names(env, "opponents"), names(other, "opponents")) == (["novice"], ["random"])
+    env.reset()
+    other.reset()
+    assert names(env, "opponents") == ["novice"]
+    assert names(other, "opponents") == ["random"]
 
 
 PROGRAM = """

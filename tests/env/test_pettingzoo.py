@@ -1,3 +1,5 @@
+"""The PettingZoo environment: its interface, rewards, forfeits and options."""
+
 import copy
 import pickle
 
@@ -20,8 +22,9 @@ OPTIONS = [
 
 
 def finish(env, choose=lambda mask: int(np.flatnonzero(mask)[-1])):
-    """Plays to the end. Returns each agent's total, and all that was observed."""
-    totals, seen = dict.fromkeys(env.possible_agents, 0), []
+    """Play to the end, and return each agent's total reward and all that was observed."""
+    totals = dict.fromkeys(env.possible_agents, 0)
+    seen = []
     for agent in env.agent_iter():
         observation, reward, terminated, truncated, _ = env.last()
         totals[agent] += reward
@@ -60,7 +63,8 @@ def test_a_copy_plays_on_identically(clone):
         env.step(np.flatnonzero(env.last()[0]["action_mask"])[-1])
     twin = clone(env)
     assert finish(env) == finish(twin)
-    env.reset(), twin.reset()
+    env.reset()
+    twin.reset()
     assert env.view() == twin.view()
 
 
@@ -85,7 +89,10 @@ def test_rewards_add_up_to_the_result(reward):
 def test_a_game_of_passes_is_truncated():
     env = euchre_v0.env()
     env.reset(seed=0)
-    assert finish(env, lambda _: action_id("pass"))[1][-1][2:] == (False, True)
+    _, seen = finish(env, lambda _: action_id("pass"))
+    *_, terminated, truncated = seen[-1]
+    assert truncated
+    assert not terminated
 
 
 def test_raw_env_names_the_illegal_action_and_the_legal_ones():
@@ -118,7 +125,8 @@ def test_relative_suits_rename_observations_and_actions():
 @pytest.mark.parametrize("by_name", [False, True])
 def test_an_agent_plays_the_same_game_in_relative_suits(by_name):
     def play(suits):
-        env, agent = euchre_v0.raw_env(suits=suits), make("heuristic")
+        env = euchre_v0.raw_env(suits=suits)
+        agent = make("heuristic")
         env.reset(seed=0)
         totals, _ = finish(env, lambda _: agent(env.view()) if by_name else env.action_of(agent))
         return totals, env.table.history
@@ -146,7 +154,7 @@ def test_an_unseeded_reset_goes_on_with_the_stream():
     assert deals(euchre_v0.env()) == (first, second)
 
 
-def test_order_is_enforced():
+def test_reset_must_come_first():
     for call in (lambda e: e.step(0), lambda e: e.last(), lambda e: next(e.agent_iter())):
         with pytest.raises(EuchreError, match="reset"):
             call(euchre_v0.env())

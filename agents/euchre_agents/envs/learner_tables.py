@@ -1,74 +1,51 @@
-"""The core of the single-agent environments: tables with a learner in one seat of each."""
+"""The core of the single-agent environments: tables at which a learner has one seat."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, SupportsIndex
 
 import numpy as np
 from gymnasium.spaces import Space
 
 from euchre_agents.agent import AgentError
-from euchre_agents.envs.pool_seating import PoolArrays, PoolSeating, sample_players
+from euchre_agents.envs import compiled
+from euchre_agents.envs.compiled import EPISODE
+from euchre_agents.envs.pool_seating import PoolSeating
 from euchre_agents.envs.seeding import TableSeeds, checked_env_seed, engine_seed
 from euchre_agents.pool import Pool
-from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS, PASS, action_id
-from euchre_env.core.rng import MAX_SEED, random_below, random_bits
+from euchre_env.core.rng import MAX_SEED
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_env.core.state import NONE, OVER, SEATS, STATE, VIEW, Array, Int64, State, record_dtype
-from euchre_env.core.state_arrays import is_legal, new_tables, start_game, views_at
+from euchre_env.core.state import NONE, SEATS, STATE, Array
+from euchre_env.core.state_arrays import new_tables, views_at
 from euchre_env.envs.batch import MAX_TABLES
 from euchre_env.envs.episodes import (
-    GOING,
     OPTIONS,
-    TERMINATED,
-    TRUNCATED,
+    RUNNING,
     Episode,
-    Player,
     Reward,
-    absolute_action,
-    close_hand,
-    forfeit_cost,
+    SupportsAct,
+    agent_actions,
     id_of_name,
-    moves_of,
     options_record,
     table_at,
 )
-from euchre_env.envs.spaces import bits_space, masked_observation_space
+from euchre_env.envs.spaces import binary_space, masked_observation_space
 from euchre_env.errors import EuchreError, one_of, whole_number
-from euchre_env.observation import (
-    OBSERVATION,
-    OBSERVATION_SIZE,
-    RELATIVE_ACTIONS,
-    Suits,
-    anchor_suit,
-    encode,
-    encode_multi_hot,
-)
+from euchre_env.observation import OBSERVATION_SIZE, Suits
 from euchre_env.render.modes import RENDER_MODES, render
 from euchre_env.table import Table
 from euchre_env.view import Views
 
-_SEAT_COIN = -1  # a counter that no decision uses
-_NO_LIMIT = 2**63 - 1
+_NO_STEP_LIMIT = 2**63 - 1
 
 
-class Slot:
-    """The episode at one table."""
+class LearnerTables:
+    """Runs `count` tables, and plays the other seats until each table waits for the learner.
 
-    seed: Int64
-    game: Int64
-    steps: Int64
-    learner: int  # its seat
-    status: int
-    reward: int  # the learner's, not yet paid
-
-
-SLOT = record_dtype(Slot)
-
-
-class SeatedTables:
-    """docs/environment.md explains the options."""
+    docs/environment.md explains the options. The argument `where` of a method is a bool `[count]`
+    that selects tables, and `all_tables` selects them all.
+    """
 
     def __init__(
         self,
@@ -88,80 +65,101 @@ class SeatedTables:
         one_of("render_mode", render_mode, (None, *RENDER_MODES))
         if not isinstance(mask_in_observation, bool):
             raise EuchreError(f"mask_in_observation must be a bool, not {mask_in_observation!r}")
+        if max_episode_steps is None:
+            max_episode_steps = _NO_STEP_LIMIT
         self.count = whole_number("num_envs", count, 1, MAX_TABLES)
-        self.render_mode, self._rules = render_mode, Rules.of(rules)
+        self.render_mode = render_mode
+        self.all_tables = np.ones(count, bool)
+        self._rules = Rules.of(rules)
         self._options = options_record(episode, reward, suits)
         self._seat = NONE if seat == "random" else whole_number("seat", seat, 0, SEATS - 1)
-        self._key = observation_key if mask_in_observation else None
-        limit = _NO_LIMIT if max_episode_steps is None else max_episode_steps
-        self._max_steps = whole_number("max_episode_steps", limit, 1, _NO_LIMIT)
-        self._states = new_tables(0, np.arange(count), self._rules)
+        self._observation_key = observation_key if mask_in_observation else None
+        self._max_steps = whole_number("max_episode_steps", max_episode_steps, 1, _NO_STEP_LIMIT)
+
+        self._states = new_tables(0, np.arange(count), self._rules)  # A reset deals them again.
+        self._seeds = TableSeeds(count)
+        self._episodes = np.zeros(count, EPISODE)
+        self._episodes["seed"] = [self._seeds.seed(table) for table in range(count)]
+        self._episodes["game"] = NONE
+        self._started = False
         self._seating = PoolSeating(count, partner, opponents)
         self._seats = self._seating.seats
-        self._slots = np.zeros(count, SLOT)
-        self._seeds = TableSeeds(count)
-        self._slots["seed"] = [self._seeds.seed(table) for table in range(count)]
-        self._slots["game"] = NONE
-        self.everywhere = np.ones(count, bool)
-        self._started = False
-        self._numbers = range(count)  # of the tables, in the whole that they may be a part of
-        self._whole: SeatedTables | None = None
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        if self._whole is None:
+        # An object from `only` has a parent, and indexes the shared seeds as its parent does.
+        self._parent: LearnerTables | None = None
+        self._table_ids = range(count)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        if self._parent is None:
             return super().__reduce_ex__(protocol)
-        return SeatedTables.only, (self._whole, self._numbers[0])
+        # Copying a slice of an array would detach it, so slice the parent's copy instead.
+        return LearnerTables.only, (self._parent, self._table_ids[0])
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes)
-        self._states, self._slots = self._states.view(STATE), self._slots.view(SLOT)
+        # Numba dispatches slowly on an unpickled dtype, which is equal but not identical.
+        self._states = self._states.view(STATE)
+        self._episodes = self._episodes.view(EPISODE)
         self._options = self._options.view(OPTIONS)
 
     @property
     def started(self) -> bool:
-        self._started = self._started or NONE not in self._slots["game"]
+        """Whether every table has been reset."""
+        if not self._started:
+            self._started = NONE not in self._episodes["game"]
         return self._started
 
     def only(self, index: int) -> Self:
-        """One of the tables. It shares its game with the whole."""
-        part, row = object.__new__(type(self)), slice(index, index + 1)
-        vars(part).update(vars(self), _whole=self)
-        part.count, part.everywhere, part._numbers = 1, self.everywhere[row], self._numbers[row]
-        part._states, part._slots, part._seats = (
-            self._states[row],
-            self._slots[row],
-            self._seats[row],
-        )
-        return part
+        """Select one table, for a sub-environment. It shares its memory with this object."""
+        row = slice(index, index + 1)
+        single = object.__new__(type(self))
+        vars(single).update(vars(self))
+        single.count = 1
+        single.all_tables = self.all_tables[row]
+        single._states = self._states[row]
+        single._episodes = self._episodes[row]
+        single._seats = self._seats[row]
+        single._parent = self
+        single._table_ids = self._table_ids[row]
+        return single
 
     def seeds(self) -> tuple[int, ...]:
-        return tuple(map(self._seeds.seed, self._numbers))
+        """Return each table's `np_random_seed`."""
+        return tuple(self._seeds.seed(table_id) for table_id in self._table_ids)
 
     def generator(self) -> np.random.Generator:
-        return self._seeds.generator(self._numbers[0])
+        """Return the first table's `np_random`."""
+        return self._seeds.generator(self._table_ids[0])
 
     def assign_generator(self, generator: np.random.Generator) -> None:
-        """For every episode from the next on, until `restart` is given a seed."""
-        self._seeds.assign_generator(self._numbers, generator)
+        """Seed every later episode from `generator`, until `restart` is given a seed."""
+        self._seeds.assign_generator(self._table_ids, generator)
 
     def set_players(self, partner: Pool | None, opponents: Pool | None) -> None:
+        """Replace either pool, from each table's next episode on."""
         if self.count != len(self._seating.seats):
-            raise EuchreError("the tables of a vector environment share their pools: set all")
+            raise EuchreError(
+                "the tables of a vector environment share their pools: set them for all at once"
+            )
         self._seating.replace(partner, opponents)
 
     def players(self) -> list[dict[str, str]]:
+        """For each table, name the `partner` and the `opponents` of this episode."""
         self._require_reset()
-        name_at, learners = self._seating.name_of, self._slots["learner"].tolist()
+        learner_seats = self._episodes["learner_seat"].tolist()
         return [
             {
-                "partner": name_at(places[engine.partner_of(learner)]),
-                "opponents": name_at(places[engine.left_of(learner)]),
+                "partner": self._seating.name_of(indices[engine.partner_of(seat)]),
+                "opponents": self._seating.name_of(indices[engine.left_of(seat)]),
             }
-            for learner, places in zip(learners, self._seats.tolist(), strict=True)
+            for seat, indices in zip(learner_seats, self._seats.tolist(), strict=True)
         ]
 
     def observation_space(self) -> Space[Any]:
-        return masked_observation_space(self._key) if self._key else bits_space(OBSERVATION_SIZE)
+        """Build the observation space of one table."""
+        if self._observation_key:
+            return masked_observation_space(self._observation_key)
+        return binary_space(OBSERVATION_SIZE)
 
     def restart(
         self,
@@ -169,177 +167,127 @@ class SeatedTables:
         seeds: Sequence[int | None] = (),
         options: Sequence[Mapping[str, Any] | None] = (),
     ) -> None:
-        """Start the next episode at the marked tables; game 0 of its seed where one is given.
+        """Start the next episode at the selected tables.
 
-        `seeds` and `options` go by table.
+        `seeds` and `options` are empty, or have an entry for each table. A table that is given a
+        seed starts that seed's first game.
         """
-        checked = [None if seed is None else checked_env_seed(seed) for seed in seeds]
-        for table, seed in enumerate(checked):
-            if seed is not None and where[table]:
-                self._reseed(table, engine_seed(seed))
-                self._seeds.set_seed(self._numbers[table], seed)
-        for table in np.flatnonzero(where).tolist() if self._seeds.assigned_generators else ():
-            if generator := self._seeds.assigned_generators.get(self._numbers[table]):
-                self._reseed(table, int(generator.integers(MAX_SEED)))
-        _restart(
-            self._states, self._slots, self._seats, where, self._seat, *self._seating.pool_arrays
+        if seeds:
+            self._set_seeds(where, seeds)
+        if self._seeds.assigned_generators:
+            self._seed_from_generators(where)
+        pools = self._seating.pool_arrays
+        compiled.start_episodes(
+            self._states, self._episodes, self._seats, where, self._seat, *pools
         )
         for table, position in enumerate(options):
             if position and where[table]:
-                slot = self._slots[table]
-                self._states[table] = table_at(self._rules, slot.seed, slot.game, position).record
-        self._play_on(where)
+                episode = self._episodes[table]
+                start = table_at(self._rules, episode.seed, episode.game, position)
+                self._states[table] = start.record
+        self._play_other_seats(where)
 
     def step(self, actions: Array, where: Array) -> tuple[Array, Array]:
-        """Act at the marked tables, and play on. Returns rewards and `[terminated, truncated]`."""
+        """Take the learner's `actions` at the selected tables, and play until its next turn.
+
+        Returns rewards `[count]`, and bool `[2, count]` whose rows are terminated and truncated.
+        """
         self._require_reset()
-        refused = _act(self._states, self._slots, self._options, actions, where)
-        if refused != NONE:
-            action_id(int(actions[refused]))  # raises the error that names it
-        self._play_on(where)
-        return _collect(self._slots, where, self._max_steps)
+        table = compiled.take_actions(self._states, self._episodes, self._options, actions, where)
+        if table != NONE:
+            action_id(int(actions[table]))  # This raises the error for an id out of range.
+        self._play_other_seats(where)
+        return compiled.collect_step(self._episodes, where, self._max_steps)
 
     def observe(self, where: Array | None = None) -> tuple[Any, Array]:
-        """Fresh observations, in the form of their space, and masks: zeros outside `where`."""
-        where = self.everywhere if where is None else where
+        """Return new observations, in the form of their space, and int8 `[count, ACTIONS]` masks.
+
+        The rows of tables that are not selected are zeros.
+        """
+        if where is None:
+            where = self.all_tables
         self._require_reset()
         vectors = np.zeros((self.count, OBSERVATION_SIZE), np.int8)
         masks = np.zeros((self.count, ACTIONS), np.int8)
-        _observe(self._states, self._slots, self._options, where, vectors, masks)
-        return {self._key: vectors, "action_mask": masks.copy()} if self._key else vectors, masks
+        compiled.write_observations(
+            self._states, self._episodes, self._options, where, vectors, masks
+        )
+        if self._observation_key:
+            return {self._observation_key: vectors, "action_mask": masks.copy()}, masks
+        return vectors, masks
 
     def action_masks(self) -> Array:
+        """Return the learner's action masks as bool `[count, ACTIONS]`."""
         self._require_reset()
-        return _action_masks(self._states, self._slots, self._options)
+        return compiled.action_masks(self._states, self._episodes, self._options)
 
-    def actions_of(self, agent: Player) -> Array:
-        """What `agent` would do in the learner's seats: `pass` where no hand is in play."""
+    def actions_of(self, agent: SupportsAct) -> Array:
+        """Ask `agent` to act for the learner at each table. It is `pass` in a finished episode."""
         self._require_reset()
         actions = np.full(self.count, PASS)
-        tables = np.flatnonzero(self._slots["status"] == GOING)
-        if len(tables):
-            actions[tables] = moves_of(agent, Views(views_at(self._states, tables)), self._options)
+        running = np.flatnonzero(self._episodes["status"] == RUNNING)
+        if len(running):
+            views = Views(views_at(self._states, running))
+            actions[running] = agent_actions(agent, views, self._options)
         return actions
 
     def id_of_name(self, name: str) -> int:
-        """At the first table."""
+        """Find the environment's id for a named action at the first table."""
         return id_of_name(name, self.table(0).views(), self._options)
 
     def table(self, index: int) -> Table:
-        """A copy of one table, hidden cards included."""
+        """Copy one table, hidden cards included."""
         self._require_reset()
         return Table.from_state(self._states[index])
 
     def close(self) -> None:
-        if self._whole is None:
+        """Close the agents. A table from `only` leaves them open, as the others still use them."""
+        if self._parent is None:
             self._seating.close()
 
-    def _reseed(self, table: int, seed: int) -> None:
-        self._slots[table].seed, self._slots[table].game = seed, NONE
+    def _set_seeds(self, where: Array, seeds: Sequence[int | None]) -> None:
+        # All are checked first, so that a bad one changes nothing.
+        given = {
+            table: checked_env_seed(seed) for table, seed in enumerate(seeds) if seed is not None
+        }
+        for table, seed in given.items():
+            if where[table]:
+                self._seeds.set_seed(self._table_ids[table], seed)
+                self._deal_from(table, engine_seed(seed))
 
-    def _play_on(self, where: Array) -> None:
+    def _seed_from_generators(self, where: Array) -> None:
+        for table in np.flatnonzero(where).tolist():
+            generator = self._seeds.assigned_generators.get(self._table_ids[table])
+            if generator is not None:
+                self._deal_from(table, int(generator.integers(MAX_SEED)))
+
+    def _deal_from(self, table: int, seed: int) -> None:
+        """Make the first game of `seed` the table's next episode."""
+        episode = self._episodes[table]
+        episode.seed = seed
+        episode.game = NONE
+
+    def _play_other_seats(self, where: Array) -> None:
+        """Play every table to the learner's turn or the episode's end, and render the selected."""
         lineup = self._seating.lineup
         try:
             lineup.play(self._states, self._seats)
-            while _close_hands(self._states, self._slots, self._options):
+            while compiled.finish_hands(self._states, self._episodes, self._options):
                 lineup.play(self._states, self._seats)
         except AgentError as error:
-            raise AgentError(f"{error}\nfirst table's seed: {self._slots[0].seed}") from error
+            raise AgentError(f"{error}\nfirst table's seed: {self._episodes[0].seed}") from error
         if self.render_mode == "human":
             for table in np.flatnonzero(where).tolist():
                 render(self.table(table), self.render_mode)
 
     def _require_reset(self) -> None:
+        # Reading the flag first saves a call on every step.
         if not (self._started or self.started):
             raise EuchreError("call reset() first")
 
 
 def row_of(observations: Any, row: int) -> Any:
-    """One table's part of what `observe` returns."""
+    """Select one table's observation from those that `LearnerTables.observe` returns."""
     if isinstance(observations, dict):
         return {key: values[row] for key, values in observations.items()}
     return observations[row]
-
-
-@entry_point
-def _restart(
-    states: Array, slots: Array, seats: Array, where: Array, seat: int, *pools: Array
-) -> None:
-    draws = PoolArrays(*pools)  # a named tuple would be slow to pass in
-    for table, slot in enumerate(slots):
-        if where[table]:
-            slot.game, slot.steps, slot.status, slot.reward = slot.game + 1, 0, GOING, 0
-            start_game(states[table], slot.seed, slot.game)
-            drawn = random_below(random_bits(states[table].policy_key, _SEAT_COIN), SEATS)
-            slot.learner = drawn if seat == NONE else seat
-            sample_players(draws, states[table].policy_key, slot.learner, seats[table])
-
-
-@entry_point
-def _act(states: Array, slots: Array, options: Array, actions: Array, where: Array) -> int:
-    """Returns NONE, or does nothing and returns a table whose action is out of range."""
-    for table, action in enumerate(actions):
-        if where[table] and not 0 <= action < ACTIONS:
-            return table
-    for table, slot in enumerate(slots):
-        if where[table] and slot.status == GOING:
-            state = states[table]
-            action = absolute_action(state, options[0], actions[table])
-            if is_legal(state, action):
-                engine.step(state, action)
-            else:
-                slot.reward -= forfeit_cost(state, options[0], engine.team_of(slot.learner))
-                slot.status = TERMINATED
-    return NONE
-
-
-@entry_point
-def _close_hands(states: Array, slots: Array, options: Array) -> bool:
-    """Pay for the hands that are over. Says whether any table has dealt again."""
-    dealt = False
-    for table, slot in enumerate(slots):
-        if slot.status == GOING and states[table].current.phase == OVER:
-            reward, slot.status = close_hand(states[table], options[0])
-            slot.reward += -reward if engine.team_of(slot.learner) else reward
-            dealt |= slot.status == GOING
-    return dealt
-
-
-@entry_point
-def _collect(slots: Array, where: Array, max_steps: int) -> tuple[Array, Array]:
-    rewards, endings = np.zeros(len(slots)), np.zeros((2, len(slots)), np.bool_)
-    for table, slot in enumerate(slots):
-        if where[table]:
-            rewards[table], slot.reward, slot.steps = slot.reward, 0, slot.steps + 1
-            endings[0, table] = slot.status == TERMINATED
-            endings[1, table] = slot.status == TRUNCATED or slot.steps >= max_steps
-    return rewards, endings
-
-
-@entry_point
-def _observe(
-    states: Array, slots: Array, options: Array, where: Array, vectors: Array, masks: Array
-) -> None:
-    view, records = np.empty(1, VIEW), vectors.reshape(-1).view(OBSERVATION)
-    for table, slot in enumerate(slots):
-        if not where[table]:
-            continue
-        view[0] = states[table].current
-        engine.fill_private_fields(states[table], slot.learner, view[0])
-        view[0].legal = _offered(states[table], slot)
-        encode(view[0], options[0].relative, records[table], masks[table])
-
-
-@entry_point
-def _action_masks(states: Array, slots: Array, options: Array) -> Array:
-    masks = np.zeros((len(slots), ACTIONS), np.bool_)
-    for table, slot in enumerate(slots):
-        names = RELATIVE_ACTIONS[anchor_suit(states[table].current, options[0].relative)]
-        encode_multi_hot(masks[table], _offered(states[table], slot), names)
-    return masks
-
-
-@inlined
-def _offered(state: State, slot: Slot) -> int:
-    """A policy may be asked even after the episode's end, and needs something to choose."""
-    return state.current.legal if slot.status == GOING else 1 << PASS

@@ -1,15 +1,17 @@
 """Methods that several of the single-agent environments share."""
 
+from typing import Any
+
 import numpy as np
 
-from euchre_agents.envs.seated_tables import SeatedTables
+from euchre_agents.envs.learner_tables import LearnerTables
 from euchre_agents.pool import Pool
 
 
 class PoolMixin:
     """Shows and replaces the agents that play the other three seats."""
 
-    _tables: SeatedTables
+    _tables: LearnerTables
 
     def set_players(self, *, partner: Pool | None = None, opponents: Pool | None = None) -> None:
         """Replace either pool, from each table's next episode on."""
@@ -23,7 +25,7 @@ class PoolMixin:
 class GeneratorMixin:
     """Ties Gymnasium's `np_random` to the tables. It goes before Gymnasium's class as a base."""
 
-    _tables: SeatedTables
+    _tables: LearnerTables
 
     @property
     def np_random(self) -> np.random.Generator:
@@ -34,4 +36,4 @@ class GeneratorMixin:
     def np_random(self, generator: np.random.Generator) -> None:
         self._tables.assign_generator(generator)
 
-    _np_random = np_random  # Gymnasium's environment checker reads this name.
+    _np_random: Any = np_random  # Gymnasium's environment checker reads this name.

@@ -38,6 +38,7 @@ class _SeatedPool:
     """A pool's agents, each ready to play in `seat_count` seats of a table.
 
     `agents` maps indices in the lineup to the seated agents, and avoids the indices in `taken`.
+    `indices` holds the same indices as `[members, seat_count]`.
     """
 
     def __init__(self, pool: Pool, seat_count: int, taken: set[int]) -> None:
@@ -48,15 +49,17 @@ class _SeatedPool:
             seating = stack.enter_context(seat_agents(self._member_of_each_seat()))
             self._resources = stack.pop_all()
         # An instance that the caller passed is the caller's to close.
-        self._owned = {
+        owned = {
             id(member): member  # Equal specs share one agent.
             for spec, member in zip(specs, self._members, strict=True)
             if isinstance(spec, str | Path | type)
         }
+        self._owned = list(owned.values())
         free_indices = (index for index in count() if index not in taken)
         indices = list(islice(free_indices, len(seating.agents)))
         self.agents = dict(zip(indices, seating.agents, strict=True))
-        self.indices = np.array(indices, AGENT_INDEX)[seating.places].reshape(-1, seat_count)
+        index_of_each_seat = np.array(indices, AGENT_INDEX)[seating.places]
+        self.indices = index_of_each_seat.reshape(-1, seat_count)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the seated agents, since they may hold running processes."""
@@ -66,7 +69,7 @@ class _SeatedPool:
         """Seat the copied members afresh, so that the copy starts and closes its own processes."""
         vars(self).update(attributes)
         self._resources = ExitStack()
-        for member in self._owned.values():
+        for member in self._owned:
             self._resources.callback(member.close)
         seating = self._resources.enter_context(seat_agents(self._member_of_each_seat()))
         self.agents = dict(zip(attributes["agents"], seating.agents, strict=True))
@@ -88,6 +91,7 @@ class PoolSeating:
         self.replace(partner, opponents)
 
     def __getstate__(self) -> dict[str, Any]:
+        """Leave out the lineup, since a copy's pools seat new agents."""
         return vars(self) | {"lineup": None}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:

@@ -56,4 +56,5 @@ def engine_seed(seed: int) -> int:
     """Hash a seed down to the engine's 63 bits, if it has more."""
     if seed <= MAX_SEED:
         return seed
-    return int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]) & MAX_SEED
+    hashed = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
+    return int(hashed & MAX_SEED)

@@ -1,25 +1,25 @@
-"""Euchre for Gymnasium."""
+"""Euchre as a Gymnasium environment, registered as `Euchre-v0`."""
 
 from typing import Any
 
 import gymnasium
 import numpy as np
 
+from euchre_agents.envs.learner_tables import LearnerTables, row_of
 from euchre_agents.envs.mixins import GeneratorMixin, PoolMixin
-from euchre_agents.envs.seated_tables import SeatedTables, row_of
 from euchre_env.core.actions import ACTIONS, action_id
 from euchre_env.core.state import Array
-from euchre_env.envs.episodes import Player
+from euchre_env.envs.episodes import SupportsAct
 from euchre_env.render.modes import RENDER_FPS, RENDER_MODES, render
 from euchre_env.table import Table
 
 
 class TableEnv(GeneratorMixin, PoolMixin, gymnasium.Env[Any, Any]):
-    """One seated table as an environment."""
+    """A Gymnasium environment over one table, which may belong to a vector environment."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
 
-    def __init__(self, tables: SeatedTables) -> None:
+    def __init__(self, tables: LearnerTables) -> None:
         self._tables = tables
         self.render_mode = tables.render_mode
         self.observation_space = tables.observation_space()
@@ -38,21 +38,29 @@ class TableEnv(GeneratorMixin, PoolMixin, gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        self._tables.restart(self._tables.everywhere, [seed], [options])
+        """Start the first game of `seed`, or without one the next game of the last seed.
+
+        `options` may give a `deal`, a `dealer`, a `score` and a `history` to start from.
+        """
+        self._tables.restart(self._tables.all_tables, [seed], [options])
         return self._observe()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Take an action, given by id or by name, and play until the learner's next turn."""
         tables = self._tables
         chosen = tables.id_of_name(action) if isinstance(action, str) else action_id(action)
-        rewards, endings = tables.step(np.array([chosen]), tables.everywhere)
+        rewards, endings = tables.step(np.array([chosen]), tables.all_tables)
+        terminated = endings.item(0)
+        truncated = endings.item(1)
         observation, info = self._observe()
-        return observation, rewards.item(), endings.item(0), endings.item(1), info
+        return observation, rewards.item(), terminated, truncated, info
 
     def action_masks(self) -> Array:
+        """Return the legal actions as bool `[ACTIONS]`, under the name that MaskablePPO calls."""
         return self._tables.action_masks()[0]  # type: ignore[no-any-return]
 
-    def action_of(self, agent: Player) -> int:
-        """The move that `agent` would make in the learner's seat, as an id for `step`."""
+    def action_of(self, agent: SupportsAct) -> int:
+        """Return the action that `agent` would take in the learner's seat, as an id for `step`."""
         return int(self._tables.actions_of(agent)[0])
 
     def render(self) -> Any:
@@ -67,7 +75,7 @@ class TableEnv(GeneratorMixin, PoolMixin, gymnasium.Env[Any, Any]):
 
 
 class EuchreEnv(TableEnv):
-    """One seat learns. It takes the options of `SeatedTables`."""
+    """The learner plays one seat of one table. The options are those of `LearnerTables`."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(SeatedTables(1, **options))
+        super().__init__(LearnerTables(1, **options))
