@@ -16,6 +16,7 @@ from euchre_app.commands import experiments, learning, matches, players
 from euchre_app.options import BAD_INPUT, INTERRUPTED, Interrupted
 
 _RESEND_SECONDS = 0.1
+_SHUTDOWN_SECONDS = 2
 
 app = typer.Typer(
     help="Reinforcement learning on euchre: train agents, rate them in duplicate, and play them.",
@@ -52,6 +53,7 @@ def main() -> None:
         _run_interruptibly()
     except Interrupted:
         print("Interrupted. Files that were already there are unchanged.", file=sys.stderr)
+        _limit_shutdown()
         sys.exit(INTERRUPTED)
     except (ValueError, OSError) as error:
         from euchre_env.errors import EuchreError
@@ -107,8 +109,15 @@ def _run_interruptibly() -> None:
             raise Interrupted from None
         raise
     finally:
-        # Python still waits for its threads, and one of them may be in a long compile.
+        # An exception raised while Python shuts down would only print a traceback.
         _handle_signals_with(lambda *_: os._exit(INTERRUPTED))
+
+
+def _limit_shutdown() -> None:
+    """Python waits for its threads before it exits, and one of them may be in a long compile."""
+    timer = threading.Timer(_SHUTDOWN_SECONDS, os._exit, [INTERRUPTED])
+    timer.daemon = True
+    timer.start()
 
 
 def _handle_signals_with(handler: Callable[..., None]) -> None:

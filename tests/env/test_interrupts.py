@@ -11,6 +11,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signa
 PROBE = """
 import signal
 import sys
+import threading
 import time
 
 from llvmlite.binding import ExecutionEngine, ffi
@@ -82,6 +83,12 @@ def importing():
         raise ImportError("as an extension module reports any failure") from None
 
 
+@app.command()
+def threaded():
+    threading.Timer(60, print, ["went on"]).start()  # It stands for a compile in another thread.
+    signal.raise_signal(signal.SIGINT)
+
+
 main()
 """
 
@@ -99,7 +106,7 @@ def test_ctrl_c_during_a_compile_is_a_keyboard_interrupt_and_the_next_call_works
     assert run.stdout.split() == ["interrupted", "2", "interrupted", "2.5", "True"]
 
 
-@pytest.mark.parametrize("command", ["compiling", "finalizing", "importing"])
+@pytest.mark.parametrize("command", ["compiling", "finalizing", "importing", "threaded"])
 def test_an_interrupted_command_exits_with_130_and_no_traceback(tmp_path, command):
     run = run_probe(tmp_path, AS_COMMAND, command)
     assert "Traceback" not in run.stderr
