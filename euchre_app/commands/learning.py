@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -54,12 +53,12 @@ def demo(
     config = euchre_training.TrainConfig.of(
         {"minutes": minutes, "seed": seed, "report_seconds": 15}
     )
-    out = out or next(path for n in count(1) if not (path := Path(f"runs/demo-{n}")).exists())
     print_heading("1. Does the heuristic win 97 games in 100 against random play?")
     with output.progress_bar("verifying") as progress:
         verification = euchre_evaluation.verify(seed=seed, progress=progress)
     if not as_json:
         match_reports.show_verification(verification)
+    out = out or _create_demo_folder()
     print_heading(f"2. Training an agent into {out}")
     with _training_progress(out) as on_progress:
         _exit_if_stopped(euchre_training.train(out, config, on_progress))
@@ -164,24 +163,45 @@ def tune(
     from euchre_app.reports import training as training_reports
     from euchre_env import EuchreError, Rules
     from euchre_env._support.files import check_output
+    from euchre_env._support.locks import locked_file
     from euchre_training import tuning
 
     def save() -> None:
-        check_output(out)  # another tuning may have finished meanwhile
+        check_output(out)  # A program that takes no lock may have written it meanwhile.
         save_parameters(result.parameters, out)
         output.tell(f"Wrote {out}. Rate it with: euchre evaluate {out} heuristic")
 
     check_output(out)
     if out.suffix.lower() != ".json":
         raise EuchreError(f"--out must end in .json to load as an agent, not {out}")
-    with output.progress_bar("tuning") as progress:
-        result = tuning.tune(
-            load_parameters(start) if start else None,
-            hands=tuning.DEFAULT_HANDS if hands is None else hands,
-            sweeps=tuning.MAX_SWEEPS if sweeps is None else sweeps,
-            rules=Rules.parse(rule or ()), seed=seed, threads=threads, progress=progress,
-        )  # fmt: skip
-    output.report(result, training_reports.show_tuning, as_json, [save])
+    with locked_file(out):
+        check_output(out)  # Another tuning may have ended just before we had the lock.
+        with output.progress_bar("tuning") as progress:
+            result = tuning.tune(
+                load_parameters(start) if start else None,
+                hands=tuning.DEFAULT_HANDS if hands is None else hands,
+                sweeps=tuning.MAX_SWEEPS if sweeps is None else sweeps,
+                rules=Rules.parse(rule or ()),
+                seed=seed,
+                threads=threads,
+                progress=progress,
+            )
+        output.report(result, training_reports.show_tuning, as_json, [save])
+
+
+def _create_demo_folder() -> Path:
+    """Create the first free runs/demo-N. Only one of several commands can create a folder."""
+    parent = Path("runs")
+    parent.mkdir(exist_ok=True)
+    number = 1
+    while True:
+        folder = parent / f"demo-{number}"
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            number += 1
+        else:
+            return folder
 
 
 @contextmanager

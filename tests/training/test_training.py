@@ -20,7 +20,6 @@ from euchre_env import EuchreError, Rules
 from euchre_env.records import read_record
 from euchre_evaluation import evaluate, table_stats
 from euchre_training import TrainConfig, exploit, resume, train, tune
-from euchre_training.runs.folder import RunFolder
 from euchre_training.runs.workers import Workers
 from tests.helpers import EUCHRE, FIXTURES, ROOT, TINY, euchre
 
@@ -155,17 +154,6 @@ def test_the_example_network_and_reward(tmp_path):
         return table_stats(folder, 200, seed=0).figures["euchred"]
 
     assert euchred(f"{ROOT}/examples/custom_reward.py:timid").ci[1] < euchred("points").ci[0]
-
-
-def test_a_run_is_never_overwritten_or_shared(tmp_path):
-    train(tmp_path, tiny())
-    with pytest.raises(EuchreError, match="not empty"):
-        train(tmp_path, tiny())
-    with RunFolder(tmp_path), pytest.raises(EuchreError, match="another run"):
-        resume(tmp_path)
-    with pytest.raises(EuchreError, match="keeps its width"):
-        resume(tmp_path, width=99)
-    assert resume(tmp_path, hands=512).progress.hands == 512
 
 
 def test_a_resumed_run_can_give_the_guest_more_seats(tmp_path):

@@ -93,8 +93,8 @@ def run(
 ) -> TrainResult:
     """Start a `new` run, or else resume with `changes`. A `guest` stands in for the config's."""
     with ExitStack() as stack:
-        folder = RunFolder(out)
-        saved = workers.from_leader(lambda: _claim(stack, folder, resuming=new is None))
+        folder = stack.enter_context(RunFolder(out))
+        saved: Any = workers.from_leader(lambda: folder.claim(resuming=new is None))
         config = new or _adjusted(saved.config, changes)
         workers.use_device(config.device)
         # Self-play has the other cores, and takes these too whenever learning is done.
@@ -131,14 +131,6 @@ def _with_guest(
     if not next_guest or (guest := next_guest(progress)) is None:
         return None
     return _adjusted(config, {"guest": guest})
-
-
-def _claim(stack: ExitStack, folder: RunFolder, resuming: bool) -> Any:
-    """Lock the folder, and return its SavedRun if resuming."""
-    folder.check(resuming)  # before a lock is put into a folder that is not ours
-    stack.enter_context(folder)
-    folder.check(resuming)
-    return SavedRun.load(folder.path) if resuming else None
 
 
 def _adjusted(config: TrainConfig, changes: dict[str, Any]) -> TrainConfig:

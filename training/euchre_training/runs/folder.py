@@ -7,11 +7,11 @@ weights and the logs are written from it afterwards, and again on every resume.
 import json
 import sys
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
@@ -19,14 +19,13 @@ from torch.utils.tensorboard import SummaryWriter
 from euchre_agents.network.checkpoint import SafetensorsFile, save_network, write_tensors
 from euchre_agents.specs import RUN_WEIGHTS
 from euchre_env._support.files import SCRATCH_SUFFIX, write_atomically
+from euchre_env._support.locks import is_empty_folder, locked_folder
 from euchre_env._support.validation import first_problem
 from euchre_env.errors import EuchreError
 from euchre_training.config import REMOVED_SETTINGS, TrainConfig
 from euchre_training.learning.learner import Learner
 from euchre_training.learning.schedule import is_warm_start
 from euchre_training.runs.files import METRICS_FILE, STATE_FILE, snapshot_path
-
-_LOCK_FILE = ".lock"
 
 
 @dataclass
@@ -77,39 +76,48 @@ def _from_format_1(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 class RunFolder:
-    """A context that holds a folder's lock. The system frees the lock if the process dies."""
+    """A run's folder. `claim` locks it, and the end of a `with` block releases it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lock = FileLock(path / _LOCK_FILE, timeout=0)
+        self._resources = ExitStack()
         self._events: SummaryWriter | None = None
 
     def __enter__(self) -> Self:
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-        except Timeout:
-            raise EuchreError(f"another run is using {self.path}") from None
-        except OSError as error:
-            raise EuchreError(f"cannot write to {self.path}: {error.strerror}") from None
-        for name in (STATE_FILE, METRICS_FILE, RUN_WEIGHTS):
-            for leftover in self.path.glob(f".{name}.*{SCRATCH_SUFFIX}"):
-                leftover.unlink()
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._events:
-            self._events.close()
-        self._lock.release()
+        self._resources.close()
 
-    def check(self, resuming: bool) -> None:
-        """A new run needs an empty folder, but for what one killed before its first save leaves."""
-        names = [path.name for path in self.path.iterdir()] if self.path.is_dir() else []
-        if resuming and STATE_FILE not in names:
+    def holds_run(self) -> bool:
+        return (self.path / STATE_FILE).exists()
+
+    def claim(self, resuming: bool) -> SavedRun | None:
+        """Lock the folder. It must hold a run if `resuming`, which is returned, or be empty."""
+        # The first check keeps our lock file out of a folder that is not ours. The second sees
+        # what another command wrote before we had the lock.
+        self._check_contents(resuming)
+        self._resources.enter_context(locked_folder(self.path))
+        self._check_contents(resuming)
+        for name in (STATE_FILE, METRICS_FILE, RUN_WEIGHTS):
+            for half_written in self.path.glob(f".{name}.*{SCRATCH_SUFFIX}"):
+                half_written.unlink()
+        if not resuming:
+            return None
+        return SavedRun.load(self.path)
+
+    def not_empty_error(self) -> EuchreError:
+        """Say why a new run cannot go into this folder."""
+        if not self.path.is_dir():
+            return EuchreError(f"{self.path} exists and is not a folder: choose another name")
+        advice = "resume that run, or choose" if self.holds_run() else "choose"
+        return EuchreError(f"{self.path} is not empty: {advice} a new folder")
+
+    def _check_contents(self, resuming: bool) -> None:
+        if resuming and not self.holds_run():
             raise EuchreError(f"there is no run to resume in {self.path}: start it as a new one")
-        work = [name for name in names if name != _LOCK_FILE and not name.endswith(SCRATCH_SUFFIX)]
-        if work and not resuming:
-            raise EuchreError(f"{self.path} is not empty: resume that run, or choose a new folder")
+        if not resuming and not is_empty_folder(self.path):
+            raise self.not_empty_error()
 
     def save(self, config: TrainConfig, progress: Progress, learner: Learner) -> None:
         description = {"kind": "run", "config": config.to_dict(), "progress": vars(progress)}
@@ -131,7 +139,10 @@ class RunFolder:
     def _append_event(self, report: dict[str, Any]) -> None:
         """A resumed run starts with its last report, which a kill may have kept from the log."""
         hands = report.get("hands", 0)
-        self._events = events = self._events or SummaryWriter(self.path, purge_step=hands)
+        if self._events is None:
+            self._events = SummaryWriter(self.path, purge_step=hands)
+            self._resources.callback(self._events.close)
+        events = self._events
         for name, value in report.items():
             if name not in ("hands", "time", "first_round") and isinstance(value, int | float):
                 events.add_scalar(name, value, hands, report["time"])

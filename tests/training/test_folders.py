@@ -1,0 +1,70 @@
+"""Who may use a folder: one command at a time, and only the one that started its run."""
+
+import pytest
+
+from euchre_env import EuchreError
+from euchre_env._support.locks import locked_file, locked_folder
+from euchre_training import TrainConfig, resume, train, tuning
+from tests.app.commands import run
+from tests.helpers import TINY
+
+CONFIG = TrainConfig.of(TINY | {"hands": 256})
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_a_run_is_never_overwritten_or_shared(tmp_path):
+    with locked_folder(tmp_path), pytest.raises(EuchreError, match="another command"):
+        train(tmp_path, CONFIG)
+    train(tmp_path, CONFIG)
+    with pytest.raises(EuchreError, match="not empty: resume that run"):
+        train(tmp_path, CONFIG)
+    with locked_folder(tmp_path), pytest.raises(EuchreError, match="another command"):
+        resume(tmp_path)
+    with pytest.raises(EuchreError, match="keeps its width"):
+        resume(tmp_path, width=99)
+    assert resume(tmp_path, hands=512).progress.hands == 512
+
+
+def test_a_folder_of_other_files_is_left_as_it_is(tmp_path):
+    notes = tmp_path / "notes.txt"
+    notes.touch()
+    with pytest.raises(EuchreError, match="not empty: choose a new folder"):
+        train(tmp_path, CONFIG)
+    with pytest.raises(EuchreError, match="no run to resume"):
+        resume(tmp_path)
+    with pytest.raises(EuchreError, match="not a folder"):
+        train(notes, CONFIG)
+    assert list(tmp_path.iterdir()) == [notes]
+
+
+def test_tune_holds_its_file_while_it_works(tmp_path, monkeypatch):
+    real_tune = tuning.tune
+
+    def tune_beside_a_second_command(*arguments, **options):
+        with pytest.raises(EuchreError, match="another command"), locked_file(out):
+            pass
+        return real_tune(*arguments, **options)
+
+    out = tmp_path / "tuned.json"
+    monkeypatch.setattr(tuning, "tune", tune_beside_a_second_command)
+    run("tune", "--hands=2", "--sweeps=0", "--out", out)
+    assert out.exists()
+
+
+def test_two_demos_get_a_folder_each(monkeypatch):
+    folders = []
+
+    def stop_before_the_first_save(out, *_):
+        folders.append(out.name)
+        raise EuchreError("stopped")
+
+    monkeypatch.setattr("euchre_evaluation.verify", lambda **_: None)
+    monkeypatch.setattr("euchre_training.trainer.train", stop_before_the_first_save)
+    for _ in range(2):
+        with pytest.raises(EuchreError, match="stopped"):
+            run("demo", "--json")
+    assert folders == ["demo-1", "demo-2"]
