@@ -22,7 +22,7 @@ from euchre_training.learning.learner import Learner
 from euchre_training.loop import Loop, RoundCallback
 from euchre_training.runs.co_players import open_co_players
 from euchre_training.runs.files import snapshots_in
-from euchre_training.runs.folder import Progress, RunFolder, SavedRun
+from euchre_training.runs.folder import Origin, Progress, RunFolder, SavedRun
 from euchre_training.runs.workers import Workers, with_workers
 from euchre_training.selfplay.rewards import load_reward
 
@@ -93,9 +93,14 @@ def run(
 ) -> TrainResult:
     """Start a `new` run, or else resume with `changes`. A `guest` stands in for the config's."""
     with ExitStack() as stack:
-        folder = stack.enter_context(RunFolder(out))
-        saved: Any = workers.from_leader(lambda: folder.claim(resuming=new is None))
-        config = new or _adjusted(saved.config, changes)
+        origin: Origin = {"launch": workers.launch} if workers.launch else {}
+        folder = stack.enter_context(RunFolder(out, origin))
+        if new:
+            saved: Any = workers.from_leader(lambda: _claim_for_new_run(folder, workers))
+        else:
+            saved = workers.from_leader(lambda: folder.claim(resuming=True))
+        config = _adjusted(saved.config, changes) if saved else new
+        assert config
         workers.use_device(config.device)
         # Self-play has the other cores, and takes these too whenever learning is done.
         stack.enter_context(torch_threads(max(1, workers.threads(config.threads) // 2)))
@@ -131,6 +136,14 @@ def _with_guest(
     if not next_guest or (guest := next_guest(progress)) is None:
         return None
     return _adjusted(config, {"guest": guest})
+
+
+def _claim_for_new_run(folder: RunFolder, workers: Workers) -> SavedRun | None:
+    """Lock an empty folder or, after a restart, one with the run that this launch started."""
+    saved = folder.claim(resuming=workers.restarted and folder.holds_run())
+    if saved and saved.origin.get("launch") != workers.launch:
+        raise folder.not_empty_error()
+    return saved
 
 
 def _adjusted(config: TrainConfig, changes: dict[str, Any]) -> TrainConfig:

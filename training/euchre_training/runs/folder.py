@@ -46,11 +46,16 @@ class Progress:
         self.reports.append({"time": time.time(), "first_round": first_round} | counts | figures)
 
 
+Origin = dict[str, str | None]
+"""What started a run. By this, a command that is given again knows the run to be its own."""
+
+
 @dataclass(frozen=True)
 class SavedRun:
     config: TrainConfig
     progress: Progress
     tensors: dict[str, Tensor]
+    origin: Origin
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -61,12 +66,13 @@ class SavedRun:
             raise EuchreError(f"{path} does not describe a training run")
         try:
             progress = TypeAdapter(Progress).validate_python(description.get("progress"))
+            origin = TypeAdapter(Origin).validate_python(description.get("origin", {}))
         except ValidationError as error:
             raise EuchreError(f"{path} is damaged: {first_problem(error)}") from None
         settings = description["config"]
         config = TrainConfig.of(_from_format_1(settings) if stored.format == 1 else settings)
         progress.warmed_up |= not is_warm_start(config, progress.hands, progress.seconds)
-        return cls(config, progress, stored.tensors())
+        return cls(config, progress, stored.tensors(), origin)
 
 
 def _from_format_1(settings: dict[str, Any]) -> dict[str, Any]:
@@ -78,8 +84,9 @@ def _from_format_1(settings: dict[str, Any]) -> dict[str, Any]:
 class RunFolder:
     """A run's folder. `claim` locks it, and the end of a `with` block releases it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, origin: Origin) -> None:
         self.path = path
+        self._origin = origin  # A resumed run keeps the one that it was saved with.
         self._resources = ExitStack()
         self._events: SummaryWriter | None = None
 
@@ -104,7 +111,9 @@ class RunFolder:
                 half_written.unlink()
         if not resuming:
             return None
-        return SavedRun.load(self.path)
+        saved = SavedRun.load(self.path)
+        self._origin = saved.origin
+        return saved
 
     def not_empty_error(self) -> EuchreError:
         """Say why a new run cannot go into this folder."""
@@ -121,6 +130,8 @@ class RunFolder:
 
     def save(self, config: TrainConfig, progress: Progress, learner: Learner) -> None:
         description = {"kind": "run", "config": config.to_dict(), "progress": vars(progress)}
+        if self._origin:
+            description["origin"] = self._origin
         write_tensors(self.path / STATE_FILE, learner.tensors(), description)
         weights = self.path / RUN_WEIGHTS
         save_network(weights, learner.average, config.rules, progress.hands)

@@ -3,6 +3,8 @@
 import os
 import signal
 import threading
+import time
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,11 +21,15 @@ from euchre_env.errors import EuchreError
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_POLL_SECONDS = 0.02
+
 
 @dataclass(frozen=True)
 class Workers:
     rank: int
     count: int
+    launch: str | None = None  # This names one torchrun command, through all of its restarts.
+    restarted: bool = False  # Whether torchrun has started this process after a failure.
 
     @property
     def leads(self) -> bool:
@@ -76,12 +82,24 @@ def with_workers(work: Callable[Concatenate[Workers, P], T]) -> Callable[P, T]:
 
     @wraps(work)
     def joined(*args: P.args, **kwargs: P.kwargs) -> T:
-        if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+        restarts = os.environ.get("TORCHELASTIC_RESTART_COUNT")
+        if restarts is None and int(os.environ.get("WORLD_SIZE", 1)) == 1:
             return work(Workers(0, 1), *args, **kwargs)
-        import_module("torch.distributed.nn")  # later, its default arguments would hold the group
-        distributed.init_process_group("gloo")
+
+        # torchrun's store lasts as long as its command, and so does the first name put there.
+        # TORCHELASTIC_RUN_ID would not do: it is often "none", and users reuse their own.
+        store, rank, count = next(distributed.rendezvous("env://"))
+        store = distributed.PrefixStore("euchre", store)
+        launch = store.compare_set("launch", "", uuid.uuid4().hex).decode()
+        workers = Workers(rank, count, launch, restarted=int(restarts or 0) > 0)
+        if count == 1:
+            return work(workers, *args, **kwargs)
+
+        # The default arguments in this module would hold the group if it were imported later.
+        import_module("torch.distributed.nn")
+        group_store = distributed.PrefixStore(_agree_on_new_prefix(store, workers), store)
+        distributed.init_process_group("gloo", store=group_store, rank=rank, world_size=count)
         try:
-            workers = Workers(distributed.get_rank(), distributed.get_world_size())
             result = work(workers, *args, **kwargs)
             distributed.barrier()  # nobody goes on before the leader has saved
             return result
@@ -89,6 +107,29 @@ def with_workers(work: Callable[Concatenate[Workers, P], T]) -> Callable[P, T]:
             distributed.destroy_process_group()
 
     return joined
+
+
+def _agree_on_new_prefix(store: distributed.Store, workers: Workers) -> str:
+    """Return a prefix for the store's keys that all ranks share and no earlier group has used.
+
+    After a restart the store still holds the addresses of the dead processes, and Gloo would try
+    to connect to those. The restart count is no such prefix, as it can differ between machines.
+    """
+    if workers.leads:
+        group = store.add("groups", 1)
+        prefix = f"group-{group}"
+        for rank in range(1, workers.count):
+            reply_key = store.get(f"request/{group}/{rank}").decode()
+            store.set(reply_key, prefix)
+        return prefix
+
+    # The leader may not have counted this group yet, so the request is repeated until it replies.
+    reply_key = f"reply/{uuid.uuid4().hex}"
+    while not store.check([reply_key]):
+        group = store.add("groups", 0)
+        store.set(f"request/{group}/{workers.rank}", reply_key)
+        time.sleep(_POLL_SECONDS)
+    return store.get(reply_key).decode()
 
 
 @contextmanager

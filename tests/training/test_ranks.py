@@ -1,0 +1,94 @@
+"""Training on several processes under torchrun, and going on after torchrun restarts them."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from euchre_env import EuchreError
+from euchre_training import TrainConfig, train
+from tests.helpers import TINY
+
+
+def torchrun(*program):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    loopback = {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
+    run = subprocess.run(
+        [*launcher, *program],
+        capture_output=True,
+        text=True,
+        timeout=200,
+        env=os.environ | loopback,
+    )
+    assert run.returncode == 0, run.stderr
+    return run.stdout
+
+
+def test_two_ranks_go_on_after_a_restart(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(f"""
+import os
+from euchre_training import TrainConfig, train
+
+def crash_once(_, progress):
+    print(progress.rounds, flush=True)
+    if progress.rounds == 2 and os.environ["TORCHELASTIC_RESTART_COUNT"] == "0":
+        os._exit(1)
+
+train({str(tmp_path / "run")!r}, TrainConfig(hands=1024, report_seconds=1e-6, **{TINY}), crash_once)
+""")
+    assert torchrun("--max-restarts=1", script).split() == ["1", "2", "3", "4"]
+
+
+@pytest.fixture
+def launch(monkeypatch):
+    """Gives a function that acts as a new torchrun of one process, which hosts a store."""
+    from torch.distributed import TCPStore
+
+    stores = []
+
+    def start():
+        stores.append(TCPStore("127.0.0.1", 0, is_master=True, wait_for_workers=False))
+        variables = {
+            "MASTER_ADDR": "127.0.0.1",
+            "MASTER_PORT": str(stores[-1].port),
+            "RANK": "0",
+            "WORLD_SIZE": "1",
+            "TORCHELASTIC_USE_AGENT_STORE": "True",
+            "TORCHELASTIC_RUN_ID": "none",
+            "TORCHELASTIC_RESTART_COUNT": "0",
+        }
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+
+    return start
+
+
+def test_a_restart_takes_only_the_run_that_its_own_launch_started(tmp_path, monkeypatch, launch):
+    config = TrainConfig.of(TINY | {"hands": 128})
+
+    def assert_refused(name):
+        with pytest.raises(EuchreError, match="not empty"):
+            train(tmp_path / name, config)
+
+    train(tmp_path / "without-torchrun", config)
+    launch()
+    train(tmp_path / "earlier-launch", config)
+    launch()
+    reports = train(tmp_path / "ours", config).progress.reports
+    assert_refused("ours")
+
+    monkeypatch.setenv("TORCHELASTIC_RESTART_COUNT", "1")
+    assert train(tmp_path / "ours", config).progress.reports == reports
+    assert_refused("without-torchrun")
+    assert_refused("earlier-launch")
+
+
+def test_a_restart_before_the_first_save_starts_afresh(tmp_path, monkeypatch, launch):
+    (tmp_path / ".lock").touch()
+    (tmp_path / ".state.safetensors.1.partial").touch()
+    launch()
+    monkeypatch.setenv("TORCHELASTIC_RESTART_COUNT", "1")
+    assert train(tmp_path, TrainConfig.of(TINY | {"hands": 128})).finished
