@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import shlex
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -60,7 +63,7 @@ def demo(
         match_reports.show_verification(verification)
     out = out or _create_demo_folder()
     print_heading(f"2. Training an agent into {out}")
-    with _training_progress(out) as on_progress:
+    with _training_progress(_command_line("train", out=out, resume=True)) as on_progress:
         _exit_if_stopped(euchre_training.train(out, config, on_progress))
     print_heading("3. The trained agent against the heuristic, on deals it has not seen")
     with output.progress_bar("rating") as progress:
@@ -99,7 +102,7 @@ def train(
         config, setting or (), rule or (), minutes=minutes, hands=hands, seed=seed, init=init,
         network=network, reward=reward, device=device, threads=threads, keep_every=keep_every,
     )  # fmt: skip
-    with _training_progress(out) as on_progress:
+    with _training_progress(_command_line("train", out=out, resume=True)) as on_progress:
         if resume:
             result = euchre_training.resume(out, on_progress, **settings)
         else:
@@ -118,7 +121,9 @@ def train(
 
 def exploit(
     agent: Annotated[str, Argument(help="The frozen agent.")],
-    out: Annotated[Path | None, Option(help="Keep the best response in this new folder.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A new folder for the best response, or one to go on in.")
+    ] = None,
     minutes: Minutes = None,
     hands: TrainingHands = None,
     eval_hands: Annotated[int, Option(help="Fresh hands to rate it on.")] = 100_000,
@@ -136,12 +141,34 @@ def exploit(
     from euchre_app.reports import training as training_reports
     from euchre_env import Rules
 
-    with _training_progress(out) as on_progress:
+    resume_command = None
+    if out:
+        resume_command = _command_line(
+            "exploit",
+            agent,
+            out=out,
+            minutes=minutes,
+            hands=hands,
+            eval_hands=eval_hands,
+            search_hands=search_hands,
+            rule=rule,
+            seed=seed,
+            threads=threads,
+            json=as_json,
+        )
+    with _training_progress(resume_command, resumable=True) as on_progress:
         result = euchre_training.exploit(
-            agent, out=out, minutes=minutes, hands=hands, eval_hands=eval_hands,
-            search_hands=search_hands, rules=Rules.parse(rule or ()), seed=seed, threads=threads,
+            agent,
+            out=out,
+            minutes=minutes,
+            hands=hands,
+            eval_hands=eval_hands,
+            search_hands=search_hands,
+            rules=Rules.parse(rule or ()),
+            seed=seed,
+            threads=threads,
             on_progress=on_progress,
-        )  # fmt: skip
+        )
     output.report(result, training_reports.show_exploitability, as_json)
 
 
@@ -204,27 +231,52 @@ def _create_demo_folder() -> Path:
             return folder
 
 
+def _command_line(*arguments: object, **options: object) -> str:
+    """Write a `euchre` command for the user's shell. A list is an option that is repeated."""
+    words = ["euchre", *map(str, arguments)]
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        if value is True:
+            words.append(flag)
+        elif isinstance(value, list):
+            for item in value:
+                words += [flag, str(item)]
+        elif value is not None and value is not False:
+            words += [flag, str(value)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
 @contextmanager
-def _training_progress(out: Path | None) -> Iterator[RoundCallback]:
-    """A bar with the current strength or, where stderr is no terminal, a line for each report."""
+def _training_progress(
+    resume_command: str | None, resumable: bool = False
+) -> Iterator[RoundCallback]:
+    """Show a bar with the current strength or, if stderr is no terminal, a line for each report.
+
+    An interruption prints `resume_command` once there is a report to go on from, or at any time if
+    the work is `resumable` from its start.
+    """
     from euchre_app import output
 
-    shown: list[dict[str, Any]] = []
+    shown_report: dict[str, Any] | None = None
 
-    def on_progress(share: float, progress: Progress) -> None:
-        latest = progress.reports[-1:]
-        if latest != shown and not sys.stderr.isatty():
-            output.tell(_report_line(latest[0]))
-        shown[:] = latest
-        update(share, _report_line(latest[0]) if latest else None)
+    def on_progress(done: float, progress: Progress) -> None:
+        nonlocal shown_report
+        if not progress.reports:
+            update_bar(done)
+            return
+        report = progress.reports[-1]
+        if report != shown_report and not sys.stderr.isatty():
+            output.tell(_report_line(report))
+        shown_report = report
+        update_bar(done, _report_line(report))
 
     try:
-        with output.progress_bar("training") as update:
+        with output.progress_bar("training") as update_bar:
             yield on_progress
     except Interrupted:
-        if not (out and shown):
+        if not resume_command or not (resumable or shown_report):
             raise
-        output.tell(f"Saved. Go on with: euchre train --out {out} --resume")
+        output.tell(f"{'Saved' if shown_report else 'Interrupted'}. Go on with: {resume_command}")
         raise Exit(INTERRUPTED) from None
 
 

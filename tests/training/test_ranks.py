@@ -77,11 +77,11 @@ def test_a_restart_takes_only_the_run_that_its_own_launch_started(tmp_path, monk
     launch()
     train(tmp_path / "earlier-launch", config)
     launch()
-    reports = train(tmp_path / "ours", config).progress.reports
+    seconds = train(tmp_path / "ours", config).progress.seconds
     assert_refused("ours")
 
     monkeypatch.setenv("TORCHELASTIC_RESTART_COUNT", "1")
-    assert train(tmp_path / "ours", config).progress.reports == reports
+    assert train(tmp_path / "ours", config).progress.seconds == seconds
     assert_refused("without-torchrun")
     assert_refused("earlier-launch")
 

@@ -67,7 +67,7 @@ def train(
     `next_guest(progress)` is asked after every round, and gives a new value of `guest` or None.
     On Ctrl-C or SIGTERM the run is saved, and then the signal takes its course.
     """
-    return run(Path(out), config or TrainConfig(), {}, on_progress, next_guest)
+    return _start(Path(out), config or TrainConfig(), on_progress, next_guest)
 
 
 def resume(
@@ -78,29 +78,51 @@ def resume(
 ) -> TrainResult:
     """Go on with the run in `out`. `changes` may set its limits, threads, device, reports,
     snapshots, and the guest and its shares."""
-    return run(Path(out), None, changes, on_progress, next_guest)
+    return _resume(Path(out), changes, on_progress, next_guest)
 
 
 @with_workers
-def run(
+def _start(
     workers: Workers,
     out: Path,
-    new: TrainConfig | None,
+    config: TrainConfig,
+    on_progress: RoundCallback | None,
+    next_guest: GuestCallback | None,
+) -> TrainResult:
+    origin: Origin = {"launch": workers.launch} if workers.launch else {}
+    with RunFolder(out, origin) as folder:
+        saved = workers.from_leader(lambda: _claim_for_new_run(folder, workers))
+        if saved:
+            config = saved.config
+        return train_in(folder, workers, config, saved, on_progress, next_guest)
+
+
+@with_workers
+def _resume(
+    workers: Workers,
+    out: Path,
     changes: dict[str, Any],
+    on_progress: RoundCallback | None,
+    next_guest: GuestCallback | None,
+) -> TrainResult:
+    with RunFolder(out, origin={}) as folder:
+        saved = workers.from_leader(lambda: folder.claim(resuming=True))
+        assert saved is not None
+        config = _adjusted(saved.config, changes)
+        return train_in(folder, workers, config, saved, on_progress, next_guest)
+
+
+def train_in(
+    folder: RunFolder,
+    workers: Workers,
+    config: TrainConfig,
+    saved: SavedRun | None,
     on_progress: RoundCallback | None,
     next_guest: GuestCallback | None = None,
     guest: Agent | None = None,
 ) -> TrainResult:
-    """Start a `new` run, or else resume with `changes`. A `guest` stands in for the config's."""
+    """Train in a claimed folder, from `saved` if given. A `guest` stands in for the config's."""
     with ExitStack() as stack:
-        origin: Origin = {"launch": workers.launch} if workers.launch else {}
-        folder = stack.enter_context(RunFolder(out, origin))
-        if new:
-            saved: Any = workers.from_leader(lambda: _claim_for_new_run(folder, workers))
-        else:
-            saved = workers.from_leader(lambda: folder.claim(resuming=True))
-        config = _adjusted(saved.config, changes) if saved else new
-        assert config
         workers.use_device(config.device)
         # Self-play has the other cores, and takes these too whenever learning is done.
         stack.enter_context(torch_threads(max(1, workers.threads(config.threads) // 2)))
@@ -123,7 +145,7 @@ def run(
                 loop.config = changed
 
         loop.run(on_progress, change_guest)
-    return TrainResult(out, loop.config, progress, loop.share_done >= 1, workers.leads)
+    return TrainResult(folder.path, loop.config, progress, loop.share_done >= 1, workers.leads)
 
 
 def _is_taught(config: TrainConfig, progress: Progress) -> bool:
