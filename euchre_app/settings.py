@@ -1,4 +1,4 @@
-"""A training run's settings, as a file and a command line give them."""
+"""Reading a training run's settings from a TOML file and from the command line."""
 
 import re
 import tomllib
@@ -11,45 +11,53 @@ from euchre_env._support.files import read_bytes
 from euchre_training.config import overridden
 
 MAX_CONFIG_BYTES = 100_000
-_ITEM = re.compile(r"(?:\{[^}]*\}|\[[^]]*\]|[^,])+")  # up to a comma that is in no brackets
+# An item runs up to the next comma that is outside braces and brackets.
+_LIST_ITEM = re.compile(r"(?:\{[^}]*\}|\[[^]]*\]|[^,])+")
 
 
 def gather_settings(
     path: Path | None, assignments: Iterable[str], rules: Iterable[str], **options: Any
 ) -> dict[str, Any]:
-    """A TOML file's settings, overridden by NAME=VALUE texts and then by options that are set."""
-    settings = read_settings(path) if path else {}
-    given = {name: _value(text) for name, text in map(_assignment, assignments)}
+    """Merge the TOML file at `path`, NAME=VALUE `assignments` and `options`. Later ones win.
+
+    Options that are None are left out. `rules` are NAME=VALUE texts too, and change the file's.
+    """
+    settings = _read_toml(path) if path else {}
+    given = {name: _parse_value(text) for name, text in map(_split_assignment, assignments)}
     given |= {name: value for name, value in options.items() if value is not None}
     if rules:
-        given["rules"] = Rules.parse(rules, Rules.of(settings.get("rules", {})))
+        file_rules = Rules.of(settings.get("rules", {}))
+        given["rules"] = Rules.parse(rules, file_rules)
     return overridden(settings, given)
 
 
 def varied_settings(assignments: Iterable[str]) -> dict[str, list[Any]]:
-    """From texts such as "width=64,128". Those of one name add up."""
+    """Read the values of a sweep from texts such as "width=64,128". A name may be repeated."""
     values: dict[str, list[Any]] = {}
-    for name, text in map(_assignment, assignments):
-        values.setdefault(name, []).extend(_value(item.strip()) for item in _ITEM.findall(text))
+    for name, text in map(_split_assignment, assignments):
+        items = [_parse_value(item.strip()) for item in _LIST_ITEM.findall(text)]
+        values.setdefault(name, []).extend(items)
     return values
 
 
-def _assignment(text: str) -> tuple[str, str]:
+def _split_assignment(text: str) -> tuple[str, str]:
     name, equals, value = map(str.strip, text.partition("="))
     if not equals or not value:
         raise EuchreError(f"write a setting as NAME=VALUE, not {text!r}")
     return name.replace("-", "_"), value
 
 
-def _value(text: str) -> Any:
-    """A table or a list is written as in TOML. Other values are read when their type is known."""
+def _parse_value(text: str) -> Any:
+    """Read a table or a list as TOML. Other values stay text, which `TrainConfig` converts."""
+    if not text.startswith(("{", "[")):
+        return text
     try:
-        return tomllib.loads(f"value = {text}")["value"] if text.startswith(("{", "[")) else text
+        return tomllib.loads(f"value = {text}")["value"]
     except (ValueError, RecursionError) as error:
         raise EuchreError(f"{text[:60]!r} is not a table or a list of TOML: {error}") from None
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def _read_toml(path: Path) -> dict[str, Any]:
     content = read_bytes(path, MAX_CONFIG_BYTES)
     try:
         return tomllib.loads(content.decode("utf-8-sig"))

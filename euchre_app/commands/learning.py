@@ -1,4 +1,7 @@
-"""The commands that train and tune."""
+"""The commands that train and tune: `demo`, `train`, `exploit` and `tune`.
+
+Each imports what it needs when it runs, so that `euchre --help` starts quickly.
+"""
 
 from __future__ import annotations
 
@@ -29,8 +32,7 @@ from euchre_app.options import (
 )
 
 if TYPE_CHECKING:
-    from euchre_training.loop import RoundCallback
-    from euchre_training.runs.folder import Progress
+    from euchre_training.runs.progress import Progress, RoundCallback
     from euchre_training.trainer import TrainResult
 
 
@@ -50,21 +52,25 @@ def demo(
     from euchre_env.envs.episodes import seed_or_random
 
     def print_heading(step: str) -> None:
-        print(f"\n{step}\n", file=sys.stderr if as_json else sys.stdout, flush=True)
+        stream = sys.stderr if as_json else sys.stdout
+        print(f"\n{step}\n", file=stream, flush=True)
 
     seed = seed_or_random(seed)
     config = euchre_training.TrainConfig.of(
         {"minutes": minutes, "seed": seed, "report_seconds": 15}
     )
+
     print_heading("1. Does the heuristic win 97 games in 100 against random play?")
     with output.progress_bar("verifying") as progress:
         verification = euchre_evaluation.verify(seed=seed, progress=progress)
     if not as_json:
         match_reports.show_verification(verification)
+
     out = out or _create_demo_folder()
     print_heading(f"2. Training an agent into {out}")
     with _training_progress(_command_line("train", out=out, resume=True)) as on_progress:
         _exit_if_stopped(euchre_training.train(out, config, on_progress))
+
     print_heading("3. The trained agent against the heuristic, on deals it has not seen")
     with output.progress_bar("rating") as progress:
         match = euchre_evaluation.evaluate(
@@ -80,7 +86,7 @@ def train(
     out: Annotated[Path, Option(help="A new folder for the run. It then names the agent.")],
     minutes: Minutes = None,
     hands: TrainingHands = None,
-    seed: Annotated[int | None, Option(help="Decides the deals and the first weights.")] = None,
+    seed: Annotated[int | None, Option(help="The seed of the deals and first weights.")] = None,
     init: Annotated[str | None, Option(help="The agent to start from, or none.")] = None,
     config: ConfigFile = None,
     setting: Settings = None,
@@ -93,26 +99,37 @@ def train(
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train a network by self-play; for 5 minutes unless told otherwise."""
+    """Train a network by self-play, by default for 5 minutes."""
     import euchre_training
     from euchre_app import output
     from euchre_app.settings import gather_settings
 
     settings = gather_settings(
-        config, setting or (), rule or (), minutes=minutes, hands=hands, seed=seed, init=init,
-        network=network, reward=reward, device=device, threads=threads, keep_every=keep_every,
-    )  # fmt: skip
+        config,
+        setting or (),
+        rule or (),
+        minutes=minutes,
+        hands=hands,
+        seed=seed,
+        init=init,
+        network=network,
+        reward=reward,
+        device=device,
+        threads=threads,
+        keep_every=keep_every,
+    )
     with _training_progress(_command_line("train", out=out, resume=True)) as on_progress:
         if resume:
             result = euchre_training.resume(out, on_progress, **settings)
         else:
-            result = euchre_training.train(
-                out, euchre_training.TrainConfig.of(settings), on_progress
-            )
+            train_config = euchre_training.TrainConfig.of(settings)
+            result = euchre_training.train(out, train_config, on_progress)
     _exit_if_stopped(result)
-    if result.leader and as_json:
+    if not result.leader:
+        return
+    if as_json:
         output.print_json(result.to_dict())
-    elif result.leader:
+    else:
         output.say(
             _report_line(result.progress.reports[-1], result.config.guests[0]),
             f"Rate it with: euchre evaluate {out} heuristic",
@@ -135,7 +152,7 @@ def exploit(
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train a best response to an agent, search with its policy known, and report the gain."""
+    """Measure how far an agent can be exploited, by training and by searching against it."""
     import euchre_training
     from euchre_app import output
     from euchre_app.reports import training as training_reports
@@ -178,13 +195,13 @@ def tune(
     ),
     start: Annotated[Path | None, Option(help="Parameters to start from.")] = None,
     hands: Annotated[int | None, Option(help="Hands in each trial.")] = None,
-    sweeps: Annotated[int | None, Option(help="Most passes; 0 only measures the steps.")] = None,
+    sweeps: Annotated[int | None, Option(help="The most sweeps; 0 only measures.")] = None,
     rule: RuleSettings = None,
     seed: Seed = 0,
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Tune the heuristic against itself in duplicate."""
+    """Tune the heuristic's parameters by playing it against itself in duplicate."""
     from euchre_agents.bots.style import load_parameters, save_parameters
     from euchre_app import output
     from euchre_app.reports import training as training_reports
@@ -276,7 +293,8 @@ def _training_progress(
     except Interrupted:
         if not resume_command or not (resumable or shown_report):
             raise
-        output.tell(f"{'Saved' if shown_report else 'Interrupted'}. Go on with: {resume_command}")
+        status = "Saved" if shown_report else "Interrupted"
+        output.tell(f"{status}. Go on with: {resume_command}")
         raise Exit(INTERRUPTED) from None
 
 
@@ -289,6 +307,6 @@ def _report_line(report: dict[str, Any], opponent: str | None = None) -> str:
 
 
 def _exit_if_stopped(result: TrainResult) -> None:
-    """Under torchrun, a process stops too when the signal came to another."""
+    """Under torchrun, a rank also stops when it was another that got the signal."""
     if not result.finished:
         raise Exit(INTERRUPTED)

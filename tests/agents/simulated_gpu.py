@@ -8,38 +8,50 @@ from euchre_agents.network.models import Model
 from euchre_agents.network.torch_agent import TorchAgent
 from euchre_agents.rollout.device_lineup import DeviceLineup
 from euchre_training import TrainConfig
-from euchre_training.defaults import completed
+from euchre_training.defaults import fill_auto_settings
+from euchre_training.runs.co_players import CoPlayers
 from euchre_training.selfplay.rewards import win
-from euchre_training.selfplay.rollouts import CoPlayers, SelfPlay
+from euchre_training.selfplay.rollouts import SelfPlay
 
-checked, cpu_loop = set(), tensors.cpu_loop
+checked_kernels = set()
+real_cpu_loop = tensors.cpu_loop
 
 
 def copy_of(argument):
+    """Copy an array byte for byte, as `ndarray.copy` may skip the padding inside records."""
     if not isinstance(argument, np.ndarray):
         return argument
     return np.frombuffer(bytearray(argument.tobytes()), argument.dtype).reshape(argument.shape)
 
 
-def on_both(kernel):
+def compare_cpu_and_gpu(kernel):
+    """Stands in for `cpu_loop`: the kernel runs on both, and must write the same."""
+
     def run(rows, arguments):
         copies = tuple(map(copy_of, arguments))
         cuda.launch(kernel, rows, copies)
-        cpu_loop(kernel)(rows, arguments)
+        real_cpu_loop(kernel)(rows, arguments)
         for on_cpu, on_gpu in zip(arguments, copies, strict=True):
             np.testing.assert_array_equal(on_cpu, on_gpu, kernel.__name__)
-        checked.add(kernel.__name__)
+        checked_kernels.add(kernel.__name__)
 
     return run
 
 
-tensors.cpu_loop, cuda.THREADS_PER_BLOCK, cuda.LEAST_BLOCKS = on_both, 4, 1
-for inputs, guest in (("history", "heuristic"), ("observation", "novice")):
+def play_a_few_hands(inputs, co_player):
     config = TrainConfig(inputs=inputs, width=16, other_rules_share=0.7, guest_opponents_share=0.5)
-    config = completed(config, None, cores=1)
-    model, company = Model(config.architecture), [make(guest)] * 2 + [make("club")]
-    guests = CoPlayers(company[0], company[1:], np.array([0.5, 1]))
-    self_play = SelfPlay(config, model, guests, win, taught=False)
-    self_play.lineup = DeviceLineup([TorchAgent(model), *company])
+    config = fill_auto_settings(config, None, cores=1)
+    model = Model(config.architecture)
+    co_players = CoPlayers(make(co_player), [make(co_player), make("club")], np.array([0.5, 1]))
+    self_play = SelfPlay(config, model, co_players, win, warm_start=False)
+    self_play.lineup = DeviceLineup([TorchAgent(model), *co_players.agents])
     self_play.play(0, slice(0, 5))
-print(*sorted(checked))
+
+
+tensors.cpu_loop = compare_cpu_and_gpu
+# The simulator starts a Python thread for each CUDA thread, so the launches are kept small.
+cuda.THREADS_PER_BLOCK = 4
+cuda.LEAST_BLOCKS = 1
+play_a_few_hands("history", "heuristic")
+play_a_few_hands("observation", "novice")
+print(*sorted(checked_kernels))

@@ -3,23 +3,22 @@
 import json
 import shlex
 import signal
+import subprocess
+import time
 
 import pytest
 
-from euchre_agents import make
+from euchre_agents import PolicyAgent, make
 from euchre_agents.bots.style import load_parameters, save_parameters
 from euchre_app.options import Interrupted
 from euchre_env import EuchreError, Rules
 from euchre_env._support.locks import locked_folder
 from euchre_training import TrainConfig, best_response, exploit, train
 from tests.app.commands import run
-from tests.helpers import TINY
+from tests.helpers import EUCHRE, TINY
+from tests.training.runs import reports
 
 SMALL = {"hands": 600, "eval_hands": 20, "search_hands": 0, "threads": 1}
-
-
-def last_report(folder):
-    return json.loads((folder / "metrics.jsonl").read_text().splitlines()[-1])
 
 
 def press_ctrl_c(*_, **__):
@@ -30,10 +29,30 @@ def lowest_action(view):
     return view.legal[0]
 
 
+def test_exploit_learns_the_holes_in_the_novice():
+    def wins(hands):
+        size = {"hands": hands, "eval_hands": 4000, "search_hands": 0}
+        return exploit("novice", **size, threads=1, seed=0).points_per_hand_ci
+
+    assert wins(16)[1] < 0 < wins(50_000)[0]
+
+
+def test_exploit_reports_the_search_where_that_proves_more():
+    result = exploit("club", hands=16, eval_hands=2000, search_hands=400, seed=0)
+    assert result.learned.points_per_hand_ci[1] < 0 < result.searched.points_per_hand_ci[0]
+    assert result.points_per_hand_ci == result.searched.points_per_hand_ci
+
+
+def test_exploit_takes_a_policy():
+    agent = PolicyAgent(lambda _, masks: masks.argmax(1), name="lowest")
+    result = exploit(agent, hands=64, eval_hands=20, seed=0)
+    assert (result.agents["b"].name, result.hands) == ("lowest", 20)
+
+
 def test_an_exploit_that_was_interrupted_in_training_goes_on(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         exploit("novice", out=tmp_path, seed=7, on_progress=press_ctrl_c, **SMALL)
-    hands_before = last_report(tmp_path)["hands"]
+    hands_before = reports(tmp_path)[-1]["hands"]
     assert 0 < hands_before < 600
 
     hands_seen = []
@@ -51,10 +70,10 @@ def test_an_exploit_that_was_interrupted_in_the_ratings_goes_on(tmp_path, monkey
         patch.setattr(best_response, "evaluate", press_ctrl_c)
         with pytest.raises(KeyboardInterrupt):
             exploit(agent, out=tmp_path, **SMALL)
-    report = last_report(tmp_path)
+    report = reports(tmp_path)[-1]
 
     result = exploit(agent, out=tmp_path, **SMALL)
-    assert last_report(tmp_path) == report
+    assert reports(tmp_path)[-1] == report
     uninterrupted = exploit(agent, seed=result.seed, **SMALL)
     assert result.agents["a"].hash == uninterrupted.agents["a"].hash
     assert result.points_per_hand_ci == uninterrupted.points_per_hand_ci
@@ -124,3 +143,14 @@ def test_the_folder_stays_locked_during_the_ratings(tmp_path, monkeypatch):
     monkeypatch.setattr(best_response, "evaluate", take_the_lock)
     with pytest.raises(EuchreError, match="another command"):
         exploit("novice", out=tmp_path, **SMALL)
+
+
+def test_ctrl_c_in_exploit_exits_as_interrupted(tmp_path):
+    command = [*EUCHRE, "exploit", "novice", "--minutes=9", "--threads=1", "--out", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while not (tmp_path / "metrics.jsonl").exists():
+            assert process.poll() is None
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(120) == 130
+    assert len(reports(tmp_path)) == 1

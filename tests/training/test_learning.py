@@ -1,23 +1,29 @@
 """The parts of the learner, each against figures worked out by hand or by plain play."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 import torch
 
-from euchre_agents import make
+from euchre_agents import PolicyAgent, make
 from euchre_agents.devices.tensors import Records, to_array, to_tensor
 from euchre_agents.network.agent import Estimates
 from euchre_agents.network.checkpoint import StoredNetwork
+from euchre_agents.network.models import Model
 from euchre_agents.specs import weights_path
 from euchre_env import ACTION_NAMES, Table, Views
+from euchre_env.core.actions import PASS
 from euchre_env.core.state import VIEW
 from euchre_training import Outcome, TrainConfig
-from euchre_training.defaults import completed
+from euchre_training.defaults import fill_auto_settings
+from euchre_training.learning.learner import Learner
 from euchre_training.learning.losses import points_loss, ranking_loss, value_loss
 from euchre_training.learning.replay import ReplayBuffer, Samples
 from euchre_training.learning.schedule import is_warm_start, learning_rate
+from euchre_training.runs.co_players import CoPlayers
 from euchre_training.selfplay.rewards import load_reward, win
-from euchre_training.selfplay.rollouts import CoPlayers, SelfPlay
+from euchre_training.selfplay.rollouts import SelfPlay
 from tests.helpers import SOUTH_MARCHES, play_out
 
 RETURNS = torch.tensor([[2.0, -1.0, 9.0], [1.0, 1.0, 1.0]])
@@ -59,45 +65,127 @@ def test_the_replay_buffer_holds_the_latest_samples_whole():
         assert held(buffer) == set(expected)
 
 
-def champion_self_play(hands, **settings):
-    start = StoredNetwork(weights_path("champion-v1"))
-    model, guest = start.model(), make("heuristic")
-    company = CoPlayers(guest, [guest], np.ones(1))
-    model.ranks = True  # so that ties are thinned out
-    config = completed(TrainConfig(init="champion-v1", **settings), start, cores=1)
-    return SelfPlay(config, model, company, load_reward(config.reward), taught=False).play(
-        0, slice(0, hands)
-    )
+PLAIN_HANDS = {
+    "score_share": 0,
+    "other_rules_share": 0,
+    "guest_partner_share": 0,
+    "guest_opponents_share": 0,
+}
+
+
+def champion_self_play(hands, teacher=None, **settings):
+    """Return the experience of champion-v1, or of a `teacher` that plays in its place."""
+    champion = StoredNetwork(weights_path("champion-v1"))
+    model = champion.model()
+    model.ranks = True  # Only then are ties subsampled.
+    heuristic = make("heuristic")
+    co_players = CoPlayers(teacher or heuristic, [heuristic], np.ones(1))
+    config = fill_auto_settings(TrainConfig(init="champion-v1", **settings), champion, cores=1)
+    reward = load_reward(config.reward)
+    self_play = SelfPlay(config, model, co_players, reward, warm_start=teacher is not None)
+    return self_play.play(0, slice(0, hands))
+
+
+def views_of(samples):
+    return Views(to_array(Records(samples.views, VIEW)))
+
+
+def tried_actions(slots):
+    return [ACTION_NAMES[action] for action in slots.tolist() if action >= 0]
 
 
 def test_a_return_is_what_playing_the_action_out_pays():
-    plain = {"score_share": 0, "other_rules_share": 0, "guest_partner_share": 0}
-    found = champion_self_play(12, reward="points", guest_opponents_share=0, **plain)
-    champion, checked = make("champion-v1"), 0
-    played = [play_out(Table(seed=0, game=game), champion) for game in range(12)]
-    for samples in found.cards, found.bids:
-        views = Views(to_array(Records(samples.views, VIEW)))
-        for view, actions, returns in zip(views, samples.actions, samples.returns, strict=True):
-            moves = len(view.history)
-            tables = (
-                Table(seed=0, game=n, history=t.history[:moves]) for n, t in enumerate(played)
-            )
-            table = next(table for table in tables if table.view() == view)
-            for action, paid in zip(actions[actions >= 0].tolist(), returns.tolist(), strict=False):
-                after = Table.from_state(table.states)
-                after.step(ACTION_NAMES[action])
-                points = play_out(after, champion).points
-                assert paid == points[view.seat % 2] - points[1 - view.seat % 2]
+    experience = champion_self_play(12, reward="points", **PLAIN_HANDS)
+    champion = make("champion-v1")
+    histories = [play_out(Table(seed=0, game=game), champion).history for game in range(12)]
+
+    def table_with(view):
+        for game, history in enumerate(histories):
+            table = Table(seed=0, game=game, history=history[: len(view.history)])
+            if table.view() == view:
+                return table
+        pytest.fail("the view is from no hand that the champion played")
+
+    checked = 0
+    for samples in experience.cards, experience.bids:
+        for row, view in enumerate(views_of(samples)):
+            table = table_with(view)
+            team = view.seat % 2
+            for slot, action in enumerate(tried_actions(samples.actions[row])):
+                rollout = Table.from_state(table.states)
+                rollout.step(action)
+                points = play_out(rollout, champion).points
+                assert samples.returns[row, slot] == points[team] - points[1 - team]
                 checked += 1
     assert checked > 30
 
 
-def test_the_ties_that_are_kept_stand_for_all():
-    cards = champion_self_play(1500).cards
-    tied = ((cards.returns == cards.returns[:, :1]) | (cards.actions < 0)).all(1)
-    assert set(cards.weights[~tied].tolist()) == {1}
-    assert 2 < cards.weights[tied].sum() / (~tied).sum() < 8
-    assert tied.sum() < (~tied).sum()
+def test_every_bid_gets_tried_though_the_policy_always_passes():
+    """This keeps calling and going alone from dying out."""
+    always_pass = PolicyAgent(lambda _, masks: np.where(masks[:, PASS], PASS, masks.argmax(1)))
+    bids = champion_self_play(150, make(always_pass), bid_share=1, **PLAIN_HANDS).bids
+    assert len(bids.views) == 150 * 8  # Four seats pass in each of two rounds.
+
+    legal_in_round_two = Counter()
+    tried_in_round_two = Counter()
+    for view, slots in zip(views_of(bids), bids.actions, strict=True):
+        taken, *alternatives = tried_actions(slots)
+        calls = set(view.legal) - {"pass"}
+        assert taken == "pass"
+        if len(view.history) < 4:
+            assert set(alternatives) == calls
+        else:
+            assert len(calls.intersection(alternatives)) == 3
+            legal_in_round_two.update(calls)
+            tried_in_round_two.update(alternatives)
+
+    # Three of the six calls fit, so each of the eight is tried about half of the time it is legal.
+    assert len(legal_in_round_two) == 8
+    for call, count in legal_in_round_two.items():
+        assert 0.3 < tried_in_round_two[call] / count < 0.7, call
+
+
+def test_the_importance_weights_make_up_for_the_ties_that_are_dropped():
+    def count_decisions(tie_share):
+        cards = champion_self_play(1500, tie_share=tie_share).cards
+        same_return = cards.returns == cards.returns[:, :1]
+        is_tie = (same_return | (cards.actions < 0)).all(1)
+        weights = cards.importance_weights
+        return is_tie.sum().item(), weights[is_tie].sum().item(), weights[~is_tie].sum().item()
+
+    all_ties, _, all_others = count_decisions(tie_share=1)
+    kept_ties, weighted_ties, weighted_others = count_decisions(tie_share=0.1)
+    assert kept_ties < all_ties / 5
+    assert weighted_ties == pytest.approx(all_ties, rel=0.15)
+    assert weighted_others == all_others
+
+
+@pytest.mark.parametrize(
+    ("averaging", "contributions"),
+    [
+        (0, [0, 0, 0, 1]),
+        # The decay is 1/11 at the first step and 2/12 at the second, and then reaches its limit.
+        (0.2, [1 / 330, 1 / 33, 1 / 6, 4 / 5]),
+    ],
+)
+def test_the_ema_weighs_the_initial_weights_and_those_after_each_step(averaging, contributions):
+    def flat_weights(model):
+        return torch.nn.utils.parameters_to_vector(model.parameters()).detach()
+
+    config = TrainConfig(hands=100, width=8, learning_rate=1, averaging=averaging)
+    config = fill_auto_settings(config, None, cores=1)
+    learner = Learner(Model(config.architecture), config)
+    experience = champion_self_play(20)
+    learner.card_buffer.add(experience.cards)
+    learner.bid_buffer.add(experience.bids)
+
+    history = [flat_weights(learner.model)]
+    for step in range(3):
+        learner.learn(steps=1, done=0, seed=step)
+        history.append(flat_weights(learner.model))
+    assert (history[3] - history[2]).abs().max() > 0.01
+    expected = torch.tensor(contributions, dtype=torch.float32) @ torch.stack(history)
+    torch.testing.assert_close(flat_weights(learner.ema_model), expected)
 
 
 def test_points_that_do_not_help_to_win_are_not_rewarded():
@@ -113,11 +201,13 @@ def test_points_that_do_not_help_to_win_are_not_rewarded():
 
 
 def test_the_defaults_suit_the_length_of_the_run():
-    minute, night = (completed(TrainConfig(minutes=minutes), None, 2) for minutes in (1, 600))
+    minute, night = (
+        fill_auto_settings(TrainConfig(minutes=minutes), None, 2) for minutes in (1, 600)
+    )
     assert minute.width < night.width
     assert is_warm_start(minute, hands=200_000, seconds=15)
     assert not is_warm_start(night, hands=5_000_000, seconds=900)
-    start, height, late = (learning_rate(night, 0.1, steps, steps) for steps in (1, 1000, 10**6))
-    assert start < late < height / 5
-    assert learning_rate(night, 0.1, 1000, since_start=1) == start  # as after a resume
+    start, peak, late = (learning_rate(night, 0.1, steps, steps) for steps in (1, 1000, 10**6))
+    assert start < late < peak / 5
+    assert learning_rate(night, 0.1, 1000, since_start=1) == start  # A resume warms up.
     assert learning_rate(night, 1.0, 1000, 1000) == 0

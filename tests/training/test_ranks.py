@@ -1,14 +1,21 @@
 """Training on several processes under torchrun, and going on after torchrun restarts them."""
 
+import json
 import os
+import pickle
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from torch.distributed import TCPStore
 
 from euchre_env import EuchreError
 from euchre_training import TrainConfig, train
-from tests.helpers import TINY
+from euchre_training.runs.ranks import Ranks
+from tests.helpers import FIXTURES, TINY
+from tests.training.runs import TINY_OPTIONS, assert_no_gap_or_repeat
 
 
 def torchrun(*program):
@@ -24,6 +31,58 @@ def torchrun(*program):
     )
     assert run.returncode == 0, run.stderr
     return run.stdout
+
+
+def test_two_ranks_train_and_resume(tmp_path):
+    def rounds(*arguments):
+        printed = torchrun("-m", "euchre_app", "train", "--out", tmp_path, "--json", *arguments)
+        return json.loads(printed)["rounds"]
+
+    assert rounds("--hands=1024", *TINY_OPTIONS) == 4  # Each rank plays 128 hands a round.
+    assert rounds("--hands=1536", "--resume") == 6
+    assert_no_gap_or_repeat(tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the names of threads in /proc")
+def test_no_thread_of_the_ranks_outlives_a_run(tmp_path):
+    """One that is still at work when Python shuts down aborts the process."""
+    script = tmp_path / "script.py"
+    script.write_text(f"""
+from pathlib import Path
+from euchre_training import TrainConfig, train
+
+def gloo_runs():
+    return any("gloo" in name.read_text() for name in Path("/proc/self/task").glob("*/comm"))
+
+during = []
+config = TrainConfig(hands=256, **{TINY})
+train({str(tmp_path / "run")!r}, config, lambda *_: during.append(gloo_runs()))
+assert not gloo_runs()
+if during:
+    print(during)
+""")
+    assert torchrun(script) == "[True]\n"
+
+
+def test_only_the_leader_reads_the_files_of_init_and_co_players(tmp_path, monkeypatch):
+    """Another rank, on a machine without them, is sent what the leader read."""
+    weights = shutil.copy(FIXTURES / "run-2" / "agent.safetensors", tmp_path)
+    config = TrainConfig(init=weights, guest=weights, hands=8, report_hands=2, threads=1)
+    from_leader = Ranks.from_leader
+    sent = []
+
+    def send(ranks, work):
+        result = from_leader(ranks, work)
+        sent.append(pickle.dumps(result))
+        return result
+
+    monkeypatch.setattr(Ranks, "from_leader", send)
+    train(tmp_path / "leader", config)
+    Path(weights).unlink()
+    monkeypatch.setattr(Ranks, "from_leader", lambda *_: pickle.loads(sent.pop(0)))
+    monkeypatch.setattr(Ranks, "is_leader", False)
+    assert train(tmp_path / "elsewhere", config).finished
+    assert not (tmp_path / "elsewhere").exists()
 
 
 def test_two_ranks_go_on_after_a_restart(tmp_path):
@@ -45,8 +104,6 @@ train({str(tmp_path / "run")!r}, TrainConfig(hands=1024, report_seconds=1e-6, **
 @pytest.fixture
 def launch(monkeypatch):
     """Gives a function that acts as a new torchrun of one process, which hosts a store."""
-    from torch.distributed import TCPStore
-
     stores = []
 
     def start():

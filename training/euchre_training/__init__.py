@@ -1,4 +1,4 @@
-"""Self-play training, best responses, and tuning the heuristic."""
+"""Training by self-play, sweeps, datasets, best responses, and tuning the heuristic."""
 
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from euchre_training.config import TrainConfig
     from euchre_training.datasets.reading import Decisions, open_dataset
     from euchre_training.datasets.writing import DatasetInfo, write_dataset
-    from euchre_training.runs.folder import Progress
+    from euchre_training.runs.progress import Progress
     from euchre_training.selfplay.rewards import Outcome
     from euchre_training.sweeps.results import CurvePoint, Sweep, Variant
     from euchre_training.sweeps.sweep import sweep
@@ -39,12 +39,16 @@ __all__ = [
     "tune",
     "write_dataset",
 ]
+
+# A name is looked for in this order, so the modules that need no torch come first.
 _MODULES = (
-    *("datasets.writing", "sweeps.results", "sweeps.sweep"),  # these need no torch
-    *("datasets.reading", "trainer", "selfplay.rewards", "best_response"),
+    "datasets.writing",
+    "sweeps.results",
+    "sweeps.sweep",
+    "datasets.reading",
+    "trainer",
+    "selfplay.rewards",
+    "best_response",
 )
 if not TYPE_CHECKING:
-    __getattr__ = on_demand(
-        __all__,
-        *(f"{__name__}.{name}" for name in _MODULES),
-    )
+    __getattr__ = on_demand(__all__, *(f"{__name__}.{name}" for name in _MODULES))

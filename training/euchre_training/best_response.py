@@ -23,9 +23,9 @@ from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.match import MatchResult, board_count, evaluate
 from euchre_training.config import TrainConfig
-from euchre_training.loop import RoundCallback
 from euchre_training.runs.folder import Origin, RunFolder, SavedRun
-from euchre_training.runs.workers import Workers
+from euchre_training.runs.progress import RoundCallback
+from euchre_training.runs.ranks import ONE_RANK
 from euchre_training.trainer import train_in
 
 DEFAULT_EVAL_HANDS = 100_000
@@ -100,7 +100,7 @@ def exploit(
                 trust(code)  # The caller has just named it.
             _log.info("Going on from %s hands of training in %s.", f"{saved.progress.hands:,}", out)
 
-        training = train_in(folder, Workers(0, 1), config, saved, on_progress, guest=frozen)
+        training = train_in(folder, ONE_RANK, config, saved, on_progress, co_player=frozen)
         if not training.finished:
             advice = f"; the same call goes on with the run in {out}" if out else ""
             raise EuchreError(f"stopped early{advice}")

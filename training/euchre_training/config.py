@@ -1,7 +1,10 @@
-"""Every setting of a training run."""
+"""The settings of a training run, and their validation.
+
+The docstring of each field is one line, which becomes its row in the table of docs/training.md.
+"""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -20,26 +23,30 @@ from euchre_env.errors import EuchreError
 
 DEFAULT_MINUTES = 5.0
 LEAST_SNAPSHOT_HANDS = 100
-REMOVED_SETTINGS = ("temperature", "rival_spread", "rival_floor", "early_share")
 
-Share = Annotated[float, Field(ge=0, le=1)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
-NotNegative = Annotated[float, Field(ge=0)]
+NonNegative = Annotated[float, Field(ge=0)]
 Count = Annotated[int, Field(ge=1, le=1 << 24)]
 
-# A setting that may be left open. The trainer fills it in first of all, so no other code sees None.
+
+def _allow_auto(value: Any, validate: Callable[[Any], Any]) -> Any:
+    return None if value in (None, "auto") else validate(value)
+
+
+# A setting that is `Open` may be left `auto`, which is held as None. The trainer fills those in
+# before anything else, so their types leave None out.
 T = TypeVar("T")
-_OPEN = (None, "auto")
-Open = Annotated[T, WrapValidator(lambda value, check: None if value in _OPEN else check(value))]
+Open = Annotated[T, WrapValidator(_allow_auto)]
 AUTO: Any = None
 
 
-def _guests(pool: Any) -> str | dict[str, float]:
-    """Specs by weight. A run's settings are stored, which an object cannot be."""
+def _storable_pool(pool: Any) -> str | dict[str, float]:
+    """Return one spec, or the weights of several. An object is refused, as it cannot be saved."""
     members, _ = pool_members(pool)
     for member in members:
         if not isinstance(member, str | Path):
-            raise ValueError(f"a guest is given by its spec or path, not as {member!r}")
+            raise ValueError(f"a co-player is given by its spec or path, not as {member!r}")
     if isinstance(pool, str | Path):
         return str(pool)
     weights = pool if isinstance(pool, Mapping) else Counter(members)
@@ -48,94 +55,94 @@ def _guests(pool: Any) -> str | dict[str, float]:
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
 class TrainConfig:
-    """docs/training.md explains how the parts work together."""
+    """The settings of a training run. docs/training.md lists them, and explains the method."""
 
     minutes: Positive | None = None
-    """Train for this long. With neither this nor `hands`, for 5 minutes."""
+    """Train for this many minutes. With neither this nor `hands`, train for 5."""
     hands: Annotated[int, Field(ge=1)] | None = None
     """Train on this many hands. With both limits, the first one reached ends the run."""
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
-    """Decides the deals and the first weights."""
+    """The seed of the deals, the batches and the initial weights."""
     device: Literal["cpu", "cuda"] = "cpu"
-    """Where the games are played and the network learns."""
+    """Where the hands are played and the network learns: `cpu` or `cuda`."""
     threads: Annotated[int, Field(ge=1, le=1024)] | None = None
-    """Cores to use; by default all."""
+    """The cores that each process uses. By default, the machine's are all used."""
 
     network: Open[str] = AUTO
-    """`scorer`, a plain `mlp`, or `MODULE:NAME` of your own."""
+    """The architecture: `scorer`, a plain `mlp`, or `MODULE:NAME` of your own."""
     inputs: Open[Inputs] = AUTO
-    """`ranked` cards, those with their `history`, or the environment's `observation`."""
+    """The encoding: `ranked` cards, those with `history`, or the environment's `observation`."""
     width: Open[Annotated[int, Field(ge=1, le=MAX_WIDTH)]] = AUTO
-    """Units in each hidden layer of a built-in network."""
+    """The units in each hidden layer of a built-in network."""
     depth: Open[Annotated[int, Field(ge=1, le=MAX_DEPTH)]] = AUTO
-    """Hidden layers of a built-in network."""
+    """The number of hidden layers in a built-in network."""
     candidates: Open[bool] = AUTO
-    """Whether the network chooses only among the candidates, rather than all legal actions."""
+    """Action pruning: whether the network chooses among the candidates or all legal actions."""
     init: str = "heuristic"
-    """A trained network to go on from, any other agent to learn from first, or `none`."""
-    init_share: Share = 0.4
-    """The most of a run that goes to the warm start, in which such an agent plays."""
+    """A network to fine-tune, any other agent as the teacher of the warm start, or `none`."""
+    init_share: Fraction = 0.4
+    """The largest fraction of the budget that goes to the warm start."""
     init_hands: Open[Annotated[int, Field(ge=0)]] = AUTO
-    """It is also at most this many hands."""
+    """The largest number of hands that go to the warm start."""
 
     rules: Annotated[Rules, BeforeValidator(Rules.of)] = DEFAULT_RULES
-    """The rules of most hands, and of the progress matches."""
-    other_rules_share: Share = 0.1
-    """The share of hands under rules drawn at random."""
-    score_share: Share = 0.5
-    """The share of hands that start from a random score instead of 0-0."""
+    """The rules of the progress matches, and of all hands that do not get random ones."""
+    other_rules_share: Fraction = 0.1
+    """The fraction of hands that are played under random rules."""
+    score_share: Fraction = 0.5
+    """The fraction of hands that start from a random score instead of 0-0."""
     reward: str = "win"
     """`win` for the change in the chance of winning the game, `points`, or `MODULE:NAME`."""
-    guest: Annotated[str | dict[str, float], BeforeValidator(_guests)] = "heuristic"
-    """The agent or pool that fills the seats below. Progress is measured against its first."""
-    guest_partner_share: Share = 0.1
-    """The share of hands in which the guest takes one seat."""
-    guest_opponents_share: Share = 0.3
-    """The share of hands in which the guest takes both seats of a team."""
+    guest: Annotated[str | dict[str, float], BeforeValidator(_storable_pool)] = "heuristic"
+    """The co-player, or a pool of them. Progress matches are played against the first."""
+    guest_partner_share: Fraction = 0.1
+    """The fraction of hands in which a co-player takes one seat, as the network's partner."""
+    guest_opponents_share: Fraction = 0.3
+    """The fraction of hands in which a co-player takes both seats of the opposing team."""
 
     hands_per_round: Open[Count] = AUTO
-    """Hands played, by each process, between two spells of learning."""
+    """The hands that each process plays in one round, with the same weights."""
     bid_share: Annotated[float, Field(gt=0, le=1)] = 0.5
-    """The share of bids that get rivals, which cost a whole hand each."""
+    """The fraction of bids whose alternatives are rolled out. Each costs a full hand of play."""
     tie_share: Annotated[float, Field(gt=0, le=1)] = 0.1
-    """The share that is learned from, of the card decisions in which all rivals tie."""
+    """The fraction that is kept of the card decisions whose actions all have the same return."""
 
     ranking: bool = True
-    """Whether scores for cards learn by the ranking loss, rather than by squared error."""
+    """Whether the scores of cards are trained by the ranking loss or by squared error."""
     learning_rate: Open[Positive] = AUTO
-    """At its height."""
-    decay_share: Share = 0.7
-    """The last share of the run, in which the learning rate falls in a line to zero."""
-    weight_decay: NotNegative = 0.05
-    """Decoupled, as in AdamW."""
+    """The peak of the learning rate's schedule."""
+    decay_share: Fraction = 0.7
+    """The last fraction of the budget, in which the learning rate decays linearly to zero."""
+    weight_decay: NonNegative = 0.05
+    """The decoupled weight decay of AdamW."""
     batch_size: Open[Count] = AUTO
-    """Card decisions in one step of learning; a quarter as many bids come with them."""
+    """The card decisions in one gradient step. A quarter as many bids come with them."""
     reuse: Positive = 1.5
-    """The replay ratio: how often a decision is learned from. At most 1 in the warm start."""
+    """The replay ratio: the mean number of times that a card decision is trained on."""
     memory: Open[Count] = AUTO
-    """The size of the replay buffer, in card decisions."""
-    value_weight: NotNegative = 0.05
-    """The weight of the position's value in the loss."""
+    """The replay buffer size, in card decisions. The buffer of bids holds a quarter as many."""
+    value_weight: NonNegative = 0.05
+    """The coefficient of the value loss."""
     averaging: Annotated[float, Field(ge=0, lt=1)] = 0.99
-    """The decay per step of the average of weights that plays and is saved; 0 turns it off."""
+    """The EMA decay, per step, of the weights that play and are saved. 0 turns the EMA off."""
 
     report_seconds: Positive = 30.0
-    """Time between two reports, each with a progress match and a save."""
+    """The time between two reports. Each plays a progress match and saves the run."""
     report_hands: Annotated[int, Field(ge=2, le=1 << 30, multiple_of=2)] = 10_000
-    """Hands in a progress match."""
+    """The hands in a progress match."""
     keep_every: Annotated[int, Field(ge=LEAST_SNAPSHOT_HANDS)] | None = None
     """Keep a snapshot of the network after every so many hands."""
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> Self:
-        """A config from plain values, with one clear error for the first bad one."""
+        """Make a config from plain values. The error for a bad one names the setting."""
         try:
             return cls(**settings)
         except ValidationError as error:
             raise EuchreError(f"bad training setting {first_problem(error)}") from None
 
     def to_dict(self) -> dict[str, Any]:
-        """Every setting by name."""
+        """Return every setting by name."""
         return asdict(self)
 
     @property
@@ -145,20 +152,26 @@ class TrainConfig:
 
     @property
     def guests(self) -> list[str]:
-        """The specs in `guest`."""
+        """The specs of the co-players in `guest`."""
         return [self.guest] if isinstance(self.guest, str) else list(self.guest)
 
     def guest_code(self) -> list[str]:
-        """Those that name a user's code."""
+        """Return the specs in `guest` that name a user's code."""
         return list(filter(runs_code, self.guests))
 
     def code(self) -> list[str]:
-        """The settings that name a user's code."""
-        agents = self.guest_code() + [self.init] * runs_code(self.init)
-        return agents + [name for name in (self.network, self.reward) if name and ":" in name]
+        """Return the values of all the settings that name a user's code."""
+        code = self.guest_code()
+        if runs_code(self.init):
+            code.append(self.init)
+        for name in (self.network, self.reward):
+            if name and ":" in name:
+                code.append(name)
+        return code
 
 
 def overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """A new limit of either kind replaces the old ones of both."""
-    limits = dict.fromkeys(("minutes", "hands"))
-    return settings | (limits if limits.keys() & changes.keys() else {}) | changes
+    """Return `settings` with `changes`. A new limit of either kind replaces both old limits."""
+    if "minutes" in changes or "hands" in changes:
+        settings = settings | {"minutes": None, "hands": None}
+    return settings | changes

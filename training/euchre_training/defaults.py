@@ -1,51 +1,71 @@
-"""The settings that a run leaves open, chosen to suit its length, its device and its start."""
+"""The values of the settings that are `auto`, chosen by a run's length, device and `init`."""
 
 from dataclasses import replace
 from typing import Any
 
 from euchre_agents.network.architecture import SCORER
 from euchre_agents.network.checkpoint import StoredNetwork
-from euchre_env._support.bits import highest
 from euchre_env.errors import EuchreError
 from euchre_training.config import DEFAULT_MINUTES, TrainConfig
 
-_HANDS_A_CORE_MINUTE, _HANDS_A_GPU_MINUTE = 250_000, 25_000_000  # roughly
+# These rough speeds turn a budget in minutes into one in hands.
+_HANDS_PER_CORE_MINUTE = 250_000
+_HANDS_PER_GPU_MINUTE = 25_000_000
 
-# From so many hands on, a network of this width and depth repays what it costs.
-_SIZES = ((0, 128, 2), (8_000_000, 192, 3), (80_000_000, 320, 3))
+# From each number of hands on, a network of this width and depth repays what it costs.
+_SIZE_FROM_HANDS = {0: (128, 2), 8_000_000: (192, 3), 80_000_000: (320, 3)}
+
 _BY_DEVICE: dict[str, dict[str, Any]] = {
     "cpu": {"batch_size": 2048, "memory": 200_000, "init_hands": 3_000_000},
     "cuda": {"batch_size": 16_384, "memory": 6_000_000, "init_hands": 6_000_000},
 }
-_HANDS_A_ROUND_PER_BATCH_ROW = {"cpu": 2, "cuda": 32}
-_LEAST_BATCH, _HANDS_PER_BATCH_ROW = 128, 500  # a short run needs small batches, for enough steps
+_ROUND_TO_BATCH_RATIO = {"cpu": 2, "cuda": 32}
+_MIN_RUN_TO_BATCH_RATIO = 500  # A short run needs small batches to take enough steps.
+_MIN_BATCH_SIZE = 128
+
 _LEARNING_RATE = 0.003
-_FINE_TUNING_RATE, _FINE_TUNING_HANDS = 0.0003, 2_000_000
+_FINE_TUNING_RATE = 0.0003
+_FINE_TUNING_HANDS = 2_000_000  # A network that has trained for longer gets a lower rate still.
 
 
-def completed(config: TrainConfig, start: StoredNetwork | None, cores: int) -> TrainConfig:
-    """`config` with a value for every setting. `start` is the network that `init` names, if any."""
-    hands = expected_hands(config, cores)
-    chosen = _from(start, config) if start else _from_scratch(hands)
-    chosen |= _BY_DEVICE[config.device]
-    if not start:
-        affordable = max(_LEAST_BATCH, hands // _HANDS_PER_BATCH_ROW)
-        chosen["batch_size"] = min(chosen["batch_size"], 1 << highest(affordable))
-    batch_size = config.batch_size or chosen["batch_size"]
-    chosen["hands_per_round"] = batch_size * _HANDS_A_ROUND_PER_BATCH_ROW[config.device]
-    if start or config.init.strip().lower() == "none":
+def fill_auto_settings(
+    config: TrainConfig, init_network: StoredNetwork | None, cores: int
+) -> TrainConfig:
+    """Return `config` with no setting left `auto`. `init_network` is what `init` names, if any."""
+    defaults = dict(_BY_DEVICE[config.device])
+    if init_network:
+        defaults |= _fine_tuning_defaults(config, init_network)
+    else:
+        hands = expected_hands(config, cores)
+        defaults |= _new_network_defaults(hands)
+        defaults["batch_size"] = min(defaults["batch_size"], _largest_batch_size(hands))
+    batch_size = config.batch_size or defaults["batch_size"]
+    defaults["hands_per_round"] = batch_size * _ROUND_TO_BATCH_RATIO[config.device]
+
+    has_teacher = not init_network and config.init.strip().lower() != "none"
+    if not has_teacher:
         config = replace(config, init_share=0)
-    left_open = {name: value for name, value in chosen.items() if getattr(config, name) is None}
-    return replace(config, **left_open)
+    unset = {name: value for name, value in defaults.items() if getattr(config, name) is None}
+    return replace(config, **unset)
 
 
 def expected_hands(config: TrainConfig, cores: int) -> int:
-    rate = _HANDS_A_GPU_MINUTE if config.device == "cuda" else _HANDS_A_CORE_MINUTE * cores
-    return config.hands or round(rate * (config.minutes or DEFAULT_MINUTES))
+    """Return the run's limit in hands, or else an estimate from its minutes."""
+    if config.hands:
+        return config.hands
+    rate = _HANDS_PER_GPU_MINUTE if config.device == "cuda" else _HANDS_PER_CORE_MINUTE * cores
+    return round(rate * (config.minutes or DEFAULT_MINUTES))
 
 
-def _from_scratch(hands: int) -> dict[str, Any]:
-    _, width, depth = max(size for size in _SIZES if size[0] <= hands)
+def _largest_batch_size(hands: int) -> int:
+    """Return the largest power of two that leaves a run of `hands` enough steps."""
+    limit = max(_MIN_BATCH_SIZE, hands // _MIN_RUN_TO_BATCH_RATIO)
+    return 1 << (limit.bit_length() - 1)
+
+
+def _new_network_defaults(hands: int) -> dict[str, Any]:
+    threshold = max(least for least in _SIZE_FROM_HANDS if least <= hands)
+    width, depth = _SIZE_FROM_HANDS[threshold]
     return {
         "network": SCORER,
         "inputs": "ranked",
@@ -56,14 +76,14 @@ def _from_scratch(hands: int) -> dict[str, Any]:
     }
 
 
-def _from(start: StoredNetwork, config: TrainConfig) -> dict[str, Any]:
-    """The longer a network has trained, the smaller the steps that do not undo it."""
-    architecture = vars(start.architecture)
+def _fine_tuning_defaults(config: TrainConfig, init_network: StoredNetwork) -> dict[str, Any]:
+    """Keep the network's architecture, and choose steps that are too small to undo its training."""
+    architecture = vars(init_network.architecture)
     for name, value in architecture.items():
         if name != "candidates" and getattr(config, name) not in (None, value):
             raise EuchreError(
                 f"{name} cannot be {getattr(config, name)!r}: init {config.init} brings its own, "
                 f"{value!r}. Leave one of the two settings out"
             )
-    gentleness = min(1.0, (_FINE_TUNING_HANDS / max(start.hands, 1)) ** 0.5)
-    return architecture | {"learning_rate": _FINE_TUNING_RATE * gentleness}
+    inverse_sqrt_decay = min(1.0, (_FINE_TUNING_HANDS / max(init_network.hands, 1)) ** 0.5)
+    return architecture | {"learning_rate": _FINE_TUNING_RATE * inverse_sqrt_decay}

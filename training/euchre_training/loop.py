@@ -1,157 +1,121 @@
-"""The training loop: learn from one round of self-play while the next is played, and report."""
+"""The training loop: it runs an algorithm's rounds until the budget is spent, reports and saves.
+
+How a round is played and learned from is up to the algorithm, in `policy_iteration`.
+"""
 
 import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from statistics import fmean
-from typing import Any, NamedTuple
-
-import torch
+from typing import Any
 
 from euchre_agents.network.torch_agent import snapshot_agent
-from euchre_env._support.threads import map_during, slices
 from euchre_env.core.rng import child_seed
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.match import evaluate
-from euchre_training.config import TrainConfig
-from euchre_training.learning.learner import Learner
-from euchre_training.learning.schedule import (
-    hands_in_round,
-    is_warm_start,
-    share_done,
-    snapshot_due,
-)
-from euchre_training.runs.folder import Progress, RunFolder
-from euchre_training.runs.workers import Workers, deferred_signals
-from euchre_training.selfplay.rewards import RewardFunction
-from euchre_training.selfplay.rollouts import HABITS, CoPlayers, Experience, SelfPlay
+from euchre_training.policy_iteration import RolloutPolicyIteration
+from euchre_training.runs.budget import snapshot_due
+from euchre_training.runs.folder import RunFolder
+from euchre_training.runs.progress import RoundCallback
+from euchre_training.runs.run import REPORT_STREAM, Run
+from euchre_training.runs.signals import deferred_signals
 
-_PLAY, _LEARN, _REPORT = range(3)  # the streams of a run's seed
 _HANDS_TO_COMPILE = 8
-# Hands in one piece of work: enough to dwarf its overhead, and few enough to share out or to fit.
-_PIECE = {"cpu": 256, "cuda": 1 << 19}
-
-RoundCallback = Callable[[float, Progress], None]  # told the share done, after every round
-
-
-class Round(NamedTuple):
-    """The self-play of one process between two spells of learning."""
-
-    hands: int
-    taught: bool
-    pieces: list[Experience]
 
 
 @dataclass
-class Loop:
-    config: TrainConfig
-    progress: Progress
-    learner: Learner
-    company: CoPlayers
-    reward: RewardFunction
+class TrainingLoop:
+    """Every rank runs this loop. Only the leader reports and writes to the folder."""
+
+    run: Run
+    algorithm: RolloutPolicyIteration
     folder: RunFolder
-    workers: Workers
 
-    @property
-    def share_done(self) -> float:
-        return share_done(self.config, self.progress.hands, self.progress.seconds)
+    def train(self, on_progress: RoundCallback | None, after_round: Callable[[], None]) -> None:
+        """Train until the budget is spent or a signal comes. Either way, the run is saved."""
+        run = self.run
+        progress = run.progress
+        ranks = run.ranks
+        # Compiling comes before the clock starts, so that the minutes all go to training.
+        self.algorithm.compile()
+        self._progress_match(_HANDS_TO_COMPILE)
 
-    def run(self, on_progress: RoundCallback | None, after_round: Callable[[], None]) -> None:
-        config, progress, workers = self.config, self.progress, self.workers
-        self._compile()
-        with deferred_signals() as stop_asked:
-            if workers.leads:
-                self.folder.save(config, progress, self.learner)
-            figures: dict[str, list[float]] = defaultdict(list)
-            last_tick, last_report = time.monotonic(), progress.seconds
-            ending = self.share_done >= 1
-            played = self._play(progress.rounds, progress.hands, meanwhile=lambda: None)
-            while not ending:
-                hands_before = progress.hands
-                played = self._round(played, figures)
-                snapshot = snapshot_due(config, hands_before, progress.hands)
-                if workers.leads and snapshot:
-                    self.folder.keep(snapshot, config, self.learner)
+        with deferred_signals() as signal_received:
+            if ranks.is_leader:
+                self._save()
+            metrics: dict[str, list[float]] = defaultdict(list)
+            last_report_seconds = progress.seconds
+            last_tick = time.monotonic()
+            stopping = run.done >= 1
+            while not stopping:
+                for name, value in self._train_round().items():
+                    metrics[name].append(value)
 
-                # All processes go by the leader's clock, and stop together.
+                # All ranks go by the leader's clock, and stop together.
                 now = time.monotonic()
-                progress.seconds += workers.gather(now - last_tick)[0]
+                progress.seconds += ranks.gather(now - last_tick)[0]
                 last_tick = now
-                ending = any(workers.gather(stop_asked())) or self.share_done >= 1
+                stopping = any(ranks.gather(signal_received())) or run.done >= 1
 
                 after_round()
-                due = progress.seconds - last_report >= config.report_seconds
-                if workers.leads and (due or ending):
-                    means = {name: fmean(values) for name, values in figures.items()}
-                    progress.add_report(means | self._strength(config.report_hands))
-                    self.folder.save(self.config, progress, self.learner)
-                    figures.clear()
-                    last_report = progress.seconds
-                if workers.leads and on_progress:
-                    on_progress(self.share_done, progress)
+                report_due = progress.seconds - last_report_seconds >= run.config.report_seconds
+                if ranks.is_leader and (report_due or stopping):
+                    self._report(metrics)
+                    metrics.clear()
+                    last_report_seconds = progress.seconds
+                if ranks.is_leader and on_progress:
+                    on_progress(run.done, progress)
 
-    def _round(self, played: Round, figures: dict[str, list[float]]) -> Round:
-        """Learn from `played`, adding to `figures`. Returns the round that was played meanwhile."""
-        progress, workers, learner = self.progress, self.workers, self.learner
-        for piece in played.pieces:
-            learner.cards.add(piece.cards)
-            learner.bids.add(piece.bids)
-        fresh = workers.gather(sum(len(piece.cards.views) for piece in played.pieces))
-        habits = torch.stack([piece.habits for piece in played.pieces]).sum(0) / played.hands
-        found = dict(zip(HABITS, habits.tolist(), strict=True))
+    def _train_round(self) -> dict[str, float]:
+        """Run one round, count it, and keep a snapshot if one is due. Returns its metrics."""
+        config = self.run.config
+        progress = self.run.progress
+        result = self.algorithm.train_round()
+        self._require_finite(result.metrics)
 
-        def learn() -> None:
-            if all(workers.gather(len(learner.cards) and len(learner.bids))):
-                # The teacher's hands are so cheap that none is worth learning from twice.
-                reuse = min(self.config.reuse, 1) if played.taught else self.config.reuse
-                steps = round(fmean(fresh) * reuse / self.config.batch_size)
-                seed = child_seed(self.config.seed, _LEARN, progress.rounds, workers.rank)
-                found.update(learner.learn(max(1, steps), self.share_done, seed))
+        snapshot_hands = snapshot_due(config, progress.hands, progress.hands + result.hands)
+        if snapshot_hands and self.run.ranks.is_leader:
+            self.folder.save_snapshot(snapshot_hands, config, self.algorithm.network)
+        progress.rounds += 1
+        progress.hands += result.hands
+        progress.decisions += result.decisions
+        return result.metrics
 
-        hands = progress.hands + played.hands * workers.count
-        following = self._play(progress.rounds + 1, hands, meanwhile=learn)
-        if not all(workers.gather(all(map(math.isfinite, found.values())) and learner.is_finite())):
+    def _require_finite(self, metrics: dict[str, float]) -> None:
+        """Stop every rank if any has diverged, before that can replace the last good save."""
+        weights = self.algorithm.network.parameters()
+        finite_weights = all(tensor.isfinite().all() for tensor in weights)
+        finite_metrics = all(map(math.isfinite, metrics.values()))
+        if not all(self.run.ranks.gather(finite_weights and finite_metrics)):
             raise EuchreError(
                 "the loss is no longer a finite number, so training has stopped; the last good "
                 f"save is in {self.folder.path}. Check the reward, or lower learning_rate"
             )
-        for name, figure in found.items():
-            figures[name].append(figure)
-        progress.rounds, progress.hands = progress.rounds + 1, hands
-        progress.decisions += sum(fresh)
-        return following
 
-    def _play(self, number: int, hands_before: int, meanwhile: Callable[[], None]) -> Round:
-        """Play a round with the weights as they are now. This thread does `meanwhile` first."""
-        config, progress, workers = self.config, self.progress, self.workers
-        progress.warmed_up |= not is_warm_start(config, hands_before, progress.seconds)
-        self_play = self._self_play(taught=not progress.warmed_up)
-        hands = hands_in_round(config, hands_before, workers.count)
-        play = partial(self_play.play, child_seed(config.seed, _PLAY, number, workers.rank))
-        shareable = all(a.thread_safe for a in (self.company.teacher, *self.company.guests))
-        threads = workers.threads(config.threads) if shareable else 1
-        pieces = map_during(meanwhile, play, slices(hands, _PIECE[config.device]), threads)
-        return Round(hands, self_play.taught, pieces)
+    def _report(self, metrics: dict[str, list[float]]) -> None:
+        means = {name: fmean(values) for name, values in metrics.items()}
+        strength = self._progress_match(self.run.config.report_hands)
+        self.run.progress.add_report(means | strength)
+        self._save()
 
-    def _self_play(self, taught: bool) -> SelfPlay:
-        return SelfPlay(self.config, self.learner.average, self.company, self.reward, taught)
-
-    def _compile(self) -> None:
-        """So that the run's minutes are all spent on training."""
-        self._self_play(taught=False).play(0, slice(0, _HANDS_TO_COMPILE))
-        self._strength(_HANDS_TO_COMPILE)
-
-    def _strength(self, hands: int) -> dict[str, Any]:
-        """A duplicate match against the first guest, on fixed deals for a smooth curve."""
+    def _progress_match(self, hands: int) -> dict[str, Any]:
+        """Play the first co-player in duplicate, always on the same deals for a smooth curve."""
+        run = self.run
         result = evaluate(
-            snapshot_agent(self.learner.average),
-            self.company.guests[0],
+            snapshot_agent(self.algorithm.network),
+            run.co_players.pool[0],
             hands=hands,
-            seed=child_seed(self.config.seed, _REPORT),
-            rules=self.config.rules,
-            threads=self.workers.threads(self.config.threads),
+            seed=child_seed(run.config.seed, REPORT_STREAM),
+            rules=run.config.rules,
+            threads=run.threads,
         )
-        return {name: getattr(result, name) for name in ("points_per_hand", "points_per_hand_ci")}
+        return {
+            "points_per_hand": result.points_per_hand,
+            "points_per_hand_ci": result.points_per_hand_ci,
+        }
+
+    def _save(self) -> None:
+        tensors = self.algorithm.state_tensors()
+        self.folder.save(self.run.config, self.run.progress, self.algorithm.network, tensors)

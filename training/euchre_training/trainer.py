@@ -1,4 +1,7 @@
-"""Starting and resuming a training run. The loop itself is in `loop`."""
+"""Starting and resuming a training run: its folder, settings, network and co-players.
+
+`loop` then runs it, and `policy_iteration` is the algorithm.
+"""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -17,43 +20,55 @@ from euchre_agents.specs import make, weights_path
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.provenance import Result, identities
 from euchre_training.config import TrainConfig, overridden
-from euchre_training.defaults import completed
-from euchre_training.learning.learner import Learner
-from euchre_training.loop import Loop, RoundCallback
+from euchre_training.defaults import fill_auto_settings
+from euchre_training.learning.schedule import is_warm_start
+from euchre_training.loop import TrainingLoop
+from euchre_training.policy_iteration import RolloutPolicyIteration
 from euchre_training.runs.co_players import open_co_players
 from euchre_training.runs.files import snapshots_in
-from euchre_training.runs.folder import Origin, Progress, RunFolder, SavedRun
-from euchre_training.runs.workers import Workers, with_workers
-from euchre_training.selfplay.rewards import load_reward
+from euchre_training.runs.folder import Origin, RunFolder, SavedRun
+from euchre_training.runs.progress import Progress, RoundCallback
+from euchre_training.runs.ranks import Ranks, with_ranks
+from euchre_training.runs.run import Run
 
-ADJUSTABLE = (
-    "minutes", "hands", "threads", "device", "guest", "guest_partner_share",
-    "guest_opponents_share", "report_seconds", "report_hands", "keep_every",
-)  # fmt: skip
+# A resumed run may change these settings, and no others.
+_ADJUSTABLE = {
+    "minutes",
+    "hands",
+    "threads",
+    "device",
+    "guest",
+    "guest_partner_share",
+    "guest_opponents_share",
+    "report_seconds",
+    "report_hands",
+    "keep_every",
+}
 
 GuestCallback = Callable[[Progress], Any]
+"""It is called after every round, and returns a new value of the setting `guest` or None."""
 
 
 @dataclass(frozen=True)
 class TrainResult:
-    """A run's folder, its settings with none left open, and how far it came."""
+    """A run's folder, its settings with every `auto` filled in, and how far it came."""
 
     folder: Path
     config: TrainConfig
     progress: Progress
-    finished: bool  # False after a signal whose handler lets the program go on
-    leader: bool  # under torchrun, only one process is, and only it has the reports
+    finished: bool  # This is False after a signal whose handler lets the program go on.
+    leader: bool  # Under torchrun this is True only on rank 0, which alone has the reports.
 
     @property
     def snapshots(self) -> dict[int, Path]:
-        """What `keep_every` has kept, by hands, in order."""
+        """The files that `keep_every` has kept, by their hands of training, in rising order."""
         return snapshots_in(self.folder)
 
     def to_dict(self) -> dict[str, Any]:
-        """The result as it is printed by `--json`."""
+        """Return the result as `--json` prints it."""
         agents = identities({"trained": make(self.folder)})
-        origin = Result(rules=self.config.rules, seed=self.config.seed, agents=agents)
-        return origin.to_dict() | {"config": self.config.to_dict()} | self.progress.reports[-1]
+        provenance = Result(rules=self.config.rules, seed=self.config.seed, agents=agents)
+        return provenance.to_dict() | {"config": self.config.to_dict()} | self.progress.reports[-1]
 
 
 def train(
@@ -62,10 +77,11 @@ def train(
     on_progress: RoundCallback | None = None,
     next_guest: GuestCallback | None = None,
 ) -> TrainResult:
-    """Train a network into the new folder `out`, which then names the agent.
+    """Train a network by self-play into the new folder `out`, which then names the agent.
 
-    `next_guest(progress)` is asked after every round, and gives a new value of `guest` or None.
-    On Ctrl-C or SIGTERM the run is saved, and then the signal takes its course.
+    After every round, `on_progress(fraction_done, progress)` is called, and `next_guest(progress)`
+    may return new co-players as a value of the setting `guest`. On Ctrl-C or SIGTERM the run is
+    saved before the signal is delivered. When torchrun restarts the program, the run resumes.
     """
     return _start(Path(out), config or TrainConfig(), on_progress, next_guest)
 
@@ -76,131 +92,146 @@ def resume(
     next_guest: GuestCallback | None = None,
     **changes: Any,
 ) -> TrainResult:
-    """Go on with the run in `out`. `changes` may set its limits, threads, device, reports,
-    snapshots, and the guest and its shares."""
+    """Go on with the run in `out`.
+
+    `changes` may set its limits, `threads`, `device`, `keep_every`, and the settings that begin
+    with `report` or `guest`.
+    """
     return _resume(Path(out), changes, on_progress, next_guest)
 
 
-@with_workers
+@with_ranks
 def _start(
-    workers: Workers,
+    ranks: Ranks,
     out: Path,
     config: TrainConfig,
     on_progress: RoundCallback | None,
     next_guest: GuestCallback | None,
 ) -> TrainResult:
-    origin: Origin = {"launch": workers.launch} if workers.launch else {}
+    origin: Origin = {"launch": ranks.launch} if ranks.launch else {}
     with RunFolder(out, origin) as folder:
-        saved = workers.from_leader(lambda: _claim_for_new_run(folder, workers))
+        saved = ranks.from_leader(lambda: _claim_for_new_run(folder, ranks))
         if saved:
             config = saved.config
-        return train_in(folder, workers, config, saved, on_progress, next_guest)
+        return train_in(folder, ranks, config, saved, on_progress, next_guest)
 
 
-@with_workers
+@with_ranks
 def _resume(
-    workers: Workers,
+    ranks: Ranks,
     out: Path,
     changes: dict[str, Any],
     on_progress: RoundCallback | None,
     next_guest: GuestCallback | None,
 ) -> TrainResult:
     with RunFolder(out, origin={}) as folder:
-        saved = workers.from_leader(lambda: folder.claim(resuming=True))
+        saved = ranks.from_leader(lambda: folder.claim(resuming=True))
         assert saved is not None
         config = _adjusted(saved.config, changes)
-        return train_in(folder, workers, config, saved, on_progress, next_guest)
+        return train_in(folder, ranks, config, saved, on_progress, next_guest)
 
 
 def train_in(
     folder: RunFolder,
-    workers: Workers,
+    ranks: Ranks,
     config: TrainConfig,
     saved: SavedRun | None,
     on_progress: RoundCallback | None,
     next_guest: GuestCallback | None = None,
-    guest: Agent | None = None,
+    co_player: Agent | None = None,
 ) -> TrainResult:
-    """Train in a claimed folder, from `saved` if given. A `guest` stands in for the config's."""
-    with ExitStack() as stack:
-        workers.use_device(config.device)
-        # Self-play has the other cores, and takes these too whenever learning is done.
-        stack.enter_context(torch_threads(max(1, workers.threads(config.threads) // 2)))
-        config, learner = _make_learner(config, saved, workers)
-        progress = saved.progress if saved else Progress()
-        reward, co_player_stack = load_reward(config.reward), stack.enter_context(ExitStack())
-        company = open_co_players(
-            co_player_stack, workers, config, _is_taught(config, progress), guest
-        )
-        loop = Loop(config, progress, learner, company, reward, folder, workers)
+    """Train in a folder that the leader has claimed, going on from `saved` if there is one.
 
-        def change_guest() -> None:
-            if changed := workers.from_leader(
-                lambda: _with_guest(loop.config, next_guest, progress)
-            ):
-                co_player_stack.close()
-                loop.company = open_co_players(
-                    co_player_stack, workers, changed, _is_taught(changed, progress)
-                )
-                loop.config = changed
+    A given `co_player` replaces the setting `guest`.
+    """
+    ranks.use_device(config.device)
+    # Learning gets half of the cores. Self-play has the others, and all once learning is done.
+    learning_threads = max(1, ranks.threads(config.threads) // 2)
+    with torch_threads(learning_threads), ExitStack() as open_agents:
+        if saved:
+            ranks.from_leader(lambda: _require_trusted_code(config))
+            init_network = None
+            progress = _resumed_progress(saved)
+        else:
+            init_network = ranks.from_leader(lambda: _open_init_network(config))
+            cores = ranks.count * ranks.threads(config.threads)
+            config = ranks.from_leader(lambda: fill_auto_settings(config, init_network, cores))
+            progress = Progress()
 
-        loop.run(on_progress, change_guest)
-    return TrainResult(folder.path, loop.config, progress, loop.share_done >= 1, workers.leads)
+        model = _make_model(config, init_network)
+        co_players = open_co_players(open_agents, ranks, config, progress, co_player)
+        run = Run(config, progress, co_players, ranks)
+        algorithm = RolloutPolicyIteration(run, model)
+        if saved:
+            algorithm.restore(saved.tensors)
+
+        def update_co_players() -> None:
+            new_config = ranks.from_leader(lambda: _ask_for_co_players(run, next_guest))
+            if new_config:
+                open_agents.close()
+                run.co_players = open_co_players(open_agents, ranks, new_config, progress)
+                run.config = new_config
+
+        TrainingLoop(run, algorithm, folder).train(on_progress, update_co_players)
+    return TrainResult(
+        folder.path, run.config, progress, finished=run.done >= 1, leader=ranks.is_leader
+    )
 
 
-def _is_taught(config: TrainConfig, progress: Progress) -> bool:
-    return config.init_share > 0 and not progress.warmed_up
-
-
-def _with_guest(
-    config: TrainConfig, next_guest: GuestCallback | None, progress: Progress
-) -> TrainConfig | None:
-    if not next_guest or (guest := next_guest(progress)) is None:
-        return None
-    return _adjusted(config, {"guest": guest})
-
-
-def _claim_for_new_run(folder: RunFolder, workers: Workers) -> SavedRun | None:
+def _claim_for_new_run(folder: RunFolder, ranks: Ranks) -> SavedRun | None:
     """Lock an empty folder or, after a restart, one with the run that this launch started."""
-    saved = folder.claim(resuming=workers.restarted and folder.holds_run())
-    if saved and saved.origin.get("launch") != workers.launch:
+    saved = folder.claim(resuming=ranks.restarted and folder.holds_run())
+    if saved and saved.origin.get("launch") != ranks.launch:
         raise folder.not_empty_error()
     return saved
 
 
+def _resumed_progress(saved: SavedRun) -> Progress:
+    """A warm start that has ended by the saved limits stays ended under any new ones."""
+    progress = saved.progress
+    if not is_warm_start(saved.config, progress.hands, progress.seconds):
+        progress.warmed_up = True
+    return progress
+
+
+def _require_trusted_code(config: TrainConfig) -> None:
+    """A saved run may come from elsewhere, so the code that it names does not run unasked."""
+    for code in config.code():
+        require_trust(code, "this run")
+
+
+def _open_init_network(config: TrainConfig) -> StoredNetwork | None:
+    """Trust the code that a new run names, and return the network that `init` names, if any."""
+    for code in config.code():
+        trust(code)
+    path = weights_path(config.init)
+    return StoredNetwork(path) if path else None
+
+
+def _make_model(config: TrainConfig, init_network: StoredNetwork | None) -> Model:
+    torch.manual_seed(config.seed)
+    if init_network is None:
+        return Model(config.architecture)
+    model = init_network.model()
+    model.architecture = config.architecture  # The run may have changed `candidates`.
+    return model
+
+
+def _ask_for_co_players(run: Run, next_guest: GuestCallback | None) -> TrainConfig | None:
+    """Return the run's config with the new co-players, or None if they stay."""
+    guest = next_guest(run.progress) if next_guest else None
+    if guest is None:
+        return None
+    return _adjusted(run.config, {"guest": guest})
+
+
 def _adjusted(config: TrainConfig, changes: dict[str, Any]) -> TrainConfig:
+    """Apply `changes` to the settings of a run that has begun."""
     adjusted = TrainConfig.of(overridden(config.to_dict(), changes))
-    for name in changes.keys() - set(ADJUSTABLE):
+    for name in changes.keys() - _ADJUSTABLE:
         if getattr(adjusted, name) != getattr(config, name):
             raise EuchreError(f"a resumed run keeps its {name}, which is {getattr(config, name)!r}")
-    for code in adjusted.guest_code() if "guest" in changes else ():
-        trust(code)  # the caller named it
+    if "guest" in changes:
+        for code in adjusted.guest_code():
+            trust(code)  # The caller has just named it.
     return adjusted
-
-
-def _make_learner(
-    config: TrainConfig, saved: SavedRun | None, workers: Workers
-) -> tuple[TrainConfig, Learner]:
-    """The learner, and the config with nothing left open."""
-    start = workers.from_leader(lambda: _check_start(config, resuming=saved is not None))
-    if saved is None:
-        cores = workers.count * workers.threads(config.threads)
-        config = workers.from_leader(lambda: completed(config, start, cores))
-    torch.manual_seed(config.seed)
-    model = start.model() if start else Model(config.architecture)
-    model.architecture = config.architecture  # which may differ in `candidates`
-    learner = Learner(model, config)
-    if saved:
-        learner.restore(saved.tensors)
-    return config, learner
-
-
-def _check_start(config: TrainConfig, resuming: bool) -> StoredNetwork | None:
-    """Settle the trust in a user's code. Returns the network that a new run goes on from."""
-    for code in config.code():
-        if resuming:
-            require_trust(code, "this run")
-        else:
-            trust(code)
-    path = None if resuming else weights_path(config.init)
-    return StoredNetwork(path) if path else None

@@ -1,4 +1,7 @@
-"""Tuning the heuristic against itself in duplicate, until no step either way pays."""
+"""Tuning the heuristic's parameters by coordinate search, in duplicate matches against itself.
+
+A sweep goes through the parameters, and steps each one up or down for as long as that wins.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -17,28 +20,31 @@ from euchre_evaluation.matches.provenance import Result, identities
 
 DEFAULT_HANDS = 160_000
 MAX_SWEEPS = 5
-WEIGHT_STEP, THRESHOLD_STEP, RARE_STEP = 6, 10, 30
-_CONFIRMING = 2  # a step that looks good must win again, on this many times as many fresh hands
+
+_WEIGHT_STEP = 6
+_THRESHOLD_STEP = 10
+_RARE_STEP = 30  # A parameter that seldom matters needs a large step to show any effect.
+_CONFIRMATION_FACTOR = 2  # A step that looks good must win again, in a match this much longer.
 _HANDS_PER_GAME = 11
 
-# Parameters that count only under one rule are tried under it.
-_RULE_OF = {
+# These parameters matter only under one house rule, so they are tried under that rule.
+_RULE_OF_PARAMETER = {
     "dealer_will_be_stuck": "stick_the_dealer",
     "take_over": "dealer_may_take_over",
     "defend_alone": "defend_alone",
 }
-# Those that count only near the end of a game are judged by the games they win.
-_LATE_IN_GAME = ("euchre_loses_game", "any_point_loses_game")
+# These matter only near the end of a game, so they are rated by games won rather than by points.
+_ENDGAME_PARAMETERS = ("euchre_loses_game", "any_point_loses_game")
 
 
 @dataclass(frozen=True)
 class Steps:
-    """What a step down and a step up gain, in `unit`, against the tuned value."""
+    """What a step down and a step up from one tuned parameter gain, with 95% intervals."""
 
     name: str
     value: int
     step: int
-    unit: str  # "points a hand" or "share of games"
+    unit: str  # The gains are in "points a hand" or in "share of games".
     down: float
     down_ci: Interval
     up: float
@@ -47,12 +53,12 @@ class Steps:
 
 @dataclass(frozen=True, kw_only=True)
 class Tuning(Result):
-    """Tuned parameters, and what a step from each would gain."""
+    """The tuned parameters, and what a step from each would gain."""
 
     parameters: dict[str, int]
     sweeps: int
-    settled: bool  # whether the last sweep moved nothing
-    steps: list[Steps]  # measured on deals that the tuning did not see
+    settled: bool  # The last sweep moved no parameter.
+    steps: list[Steps]  # These are measured on deals that the tuning did not see.
 
 
 def tune(
@@ -65,84 +71,104 @@ def tune(
     threads: int | None = None,
     progress: Callable[[float, str], None] | None = None,
 ) -> Tuning:
-    """Tune from `start`, by default the shipped parameters. A trial plays `hands` fresh hands."""
-    trial = _Trials(whole_number("hands", hands, 2, MAX_COUNT), seed, Rules.of(rules), threads)
+    """Tune the heuristic by coordinate search from `start`, by default the shipped parameters.
+
+    Each trial of a step plays `hands` fresh hands. The search ends when a sweep over all the
+    parameters moves none, or after `sweeps` of them.
+    """
+    trials = _Trials(whole_number("hands", hands, 2, MAX_COUNT), seed, Rules.of(rules), threads)
+    max_sweeps = whole_number("sweeps", sweeps, 0, 1000)
     parameters = dict(load_parameters() if start is None else start)
-    tell = progress or (lambda *_: None)
-    sweep, moved = 0, True
-    while moved and sweep < whole_number("sweeps", sweeps, 0, 1000):
-        sweep, moved = sweep + 1, False
+
+    def show_progress(number: int, label: str) -> None:
+        if progress:
+            progress(number / len(PARAMETER_NAMES), label)
+
+    sweeps_done = 0
+    settled = False
+    while not settled and sweeps_done < max_sweeps:
+        sweeps_done += 1
+        before = dict(parameters)
         for number, name in enumerate(PARAMETER_NAMES):
-            tell(number / len(PARAMETER_NAMES), f"sweep {sweep}")
-            before = parameters[name]
-            for step in (step_of(name), -step_of(name)):
-                while trial.pays(parameters, name, step):
-                    parameters[name] += step
-                if parameters[name] != before:
-                    moved = True
-                    break
+            show_progress(number, f"sweep {sweeps_done}")
+            _line_search(trials, parameters, name)
+        settled = parameters == before
+
     steps = []
     for number, name in enumerate(PARAMETER_NAMES):
-        tell(number / len(PARAMETER_NAMES), "measuring each step")
-        down, up = (trial.gain(parameters, name, sign * step_of(name)) for sign in (-1, 1))
-        unit = "share of games" if name in _LATE_IN_GAME else "points a hand"
-        steps.append(Steps(name, parameters[name], step_of(name), unit, *down, *up))
+        show_progress(number, "measuring each step")
+        steps.append(_measure_steps(trials, parameters, name))
     return Tuning(
-        rules=trial.rules,
+        rules=trials.rules,
         seed=seed,
         agents=identities({"tuned": Bot("heuristic", parameters)}),
         parameters=parameters,
-        sweeps=sweep,
-        settled=not moved,
+        sweeps=sweeps_done,
+        settled=settled,
         steps=steps,
     )
 
 
-def step_of(name: str) -> int:
-    if name in _RULE_OF or name in _LATE_IN_GAME:
-        return RARE_STEP
-    return THRESHOLD_STEP if name.startswith(("order", "call")) else WEIGHT_STEP
+class _LeadSums(Watcher):
+    """Sums the first team's lead on each board, and the squares of those leads.
 
+    A match's own interval allows for rare outcomes that it has not seen. That makes it too wide to
+    show the gain of a step that seldom changes a move.
+    """
 
-class _Lead(Watcher):
-    """A's lead and its spread. A match's interval would be too wide to see a rare step's gain."""
-
-    total = squares = 0
+    def __init__(self) -> None:
+        self.total = 0
+        self.squares = 0
 
     def see(self, boards: Boards) -> None:
         leads = boards.half_wins.sum(1) - WON if boards.whole_games else boards.points.sum(1)
-        self.total, self.squares = self.total + leads.sum(), self.squares + leads @ leads
+        self.total += leads.sum()
+        self.squares += leads @ leads
 
 
 class _Trials:
+    """Plays the heuristic with one parameter changed against itself, on new deals each time."""
+
     def __init__(self, hands: int, seed: int, rules: Rules, threads: int | None) -> None:
-        self.hands, self.rules, self.threads = hands, rules, threads
+        self.hands = hands
+        self.rules = rules
+        self.threads = threads
         self._seeds = (child_seed(seed, number) for number in count())
 
-    def pays(self, parameters: Parameters, name: str, step: int) -> bool:
+    def improves(self, parameters: Parameters, name: str, step: int) -> bool:
+        """Whether the step wins a match, and then wins a longer one by a standard error."""
         if self.gain(parameters, name, step).value <= 0:
             return False
-        lead = _Lead()
-        self.gain(parameters, name, step, _CONFIRMING, [lead])
-        return lead.total > math.sqrt(lead.squares)  # by a standard error
+        leads = _LeadSums()
+        self.gain(parameters, name, step, _CONFIRMATION_FACTOR, [leads])
+        standard_error = math.sqrt(leads.squares)
+        return leads.total > standard_error
 
     def gain(
         self,
         parameters: Parameters,
         name: str,
         step: int,
-        times: int = 1,
+        length_factor: int = 1,
         watchers: Sequence[Watcher] = (),
     ) -> Estimate:
-        late = name in _LATE_IN_GAME
-        size = 2 * max(1, times * self.hands // (2 * _HANDS_PER_GAME if late else 2))
+        """Measure the step's gain in points a hand or, for an endgame parameter, in win rate."""
+        by_games = name in _ENDGAME_PARAMETERS
+        length = length_factor * self.hands
+        if by_games:
+            length //= _HANDS_PER_GAME
+        even_length = max(2, length - length % 2)  # Every board is played at two tables.
+        rules = self.rules
+        if name in _RULE_OF_PARAMETER:
+            rules = replace(rules, **{_RULE_OF_PARAMETER[name]: True})  # type: ignore[arg-type]
+
         result = evaluate(
             Bot("heuristic", {**parameters, name: parameters[name] + step}),
             Bot("heuristic", parameters),
-            games=size if late else None,
-            hands=None if late else size,
+            games=even_length if by_games else None,
+            hands=None if by_games else even_length,
             seed=next(self._seeds),
-            rules=replace(self.rules, **{_RULE_OF[name]: True}) if name in _RULE_OF else self.rules,  # type: ignore[arg-type]
+            rules=rules,
             threads=self.threads,
             watchers=watchers,
         )
@@ -150,3 +176,27 @@ class _Trials:
             return Estimate(result.points_per_hand, result.points_per_hand_ci)
         low, high = result.win_rate_ci
         return Estimate(result.win_rate - 0.5, (low - 0.5, high - 0.5))
+
+
+def _line_search(trials: _Trials, parameters: dict[str, int], name: str) -> None:
+    """Step one parameter up for as long as that improves it or, if it never does, down."""
+    start = parameters[name]
+    for step in (_step_size(name), -_step_size(name)):
+        while trials.improves(parameters, name, step):
+            parameters[name] += step
+        if parameters[name] != start:
+            return
+
+
+def _measure_steps(trials: _Trials, parameters: Parameters, name: str) -> Steps:
+    step = _step_size(name)
+    down, down_ci = trials.gain(parameters, name, -step)
+    up, up_ci = trials.gain(parameters, name, step)
+    unit = "share of games" if name in _ENDGAME_PARAMETERS else "points a hand"
+    return Steps(name, parameters[name], step, unit, down, down_ci, up, up_ci)
+
+
+def _step_size(name: str) -> int:
+    if name in _RULE_OF_PARAMETER or name in _ENDGAME_PARAMETERS:
+        return _RARE_STEP
+    return _THRESHOLD_STEP if name.startswith(("order", "call")) else _WEIGHT_STEP

@@ -1,1 +1,1 @@
-"""Using experience: the replay buffer, the losses and the optimizer."""
+"""The learning half of rollout policy iteration: replay buffers, losses and the optimizer."""

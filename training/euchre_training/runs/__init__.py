@@ -1,1 +1,1 @@
-"""Where a run lives: its folder and its processes."""
+"""What a run has whatever its algorithm: a budget, a folder, reports, ranks and co-players."""

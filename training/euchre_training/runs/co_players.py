@@ -1,6 +1,8 @@
-"""Opening a run's teacher and guests on every process."""
+"""Opening the agents that play in a run beside the network, on every rank."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,36 +11,58 @@ from euchre_agents.bots.bot import Bot
 from euchre_agents.network.checkpoint import StoredNetwork
 from euchre_agents.pool import pool_members
 from euchre_agents.specs import make, open_agents, parse
+from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig
-from euchre_training.runs.workers import Workers
-from euchre_training.selfplay.rollouts import CoPlayers
+from euchre_training.runs.progress import Progress
+from euchre_training.runs.ranks import Ranks
+
+
+class CoPlayers(NamedTuple):
+    """The agents that play beside the network, or in its place."""
+
+    teacher: Agent  # It takes the network's seats during the warm start.
+    pool: Sequence[Agent]  # These are the members of the setting `guest`.
+    cumulative_probabilities: Array  # The shape is [pool], and the last entry is 1.
+
+    @property
+    def agents(self) -> list[Agent]:
+        """The teacher, and then the pool."""
+        return [self.teacher, *self.pool]
 
 
 def open_co_players(
     stack: ExitStack,
-    workers: Workers,
+    ranks: Ranks,
     config: TrainConfig,
-    taught: bool,
-    guest: Agent | None = None,
+    progress: Progress,
+    co_player: Agent | None = None,
 ) -> CoPlayers:
-    """`stack` closes them. A `guest` stands in for the config's."""
-    if guest:
-        guests, shares = [guest], np.ones(1)
+    """Open the agents, which `stack` closes. A given `co_player` replaces the setting `guest`."""
+    if co_player:
+        pool = [co_player]
+        cumulative_probabilities = np.ones(1)
     else:
-        specs, shares = pool_members(config.guest)  # type: ignore[arg-type]
-        guests = [_seat(stack, workers, str(spec)) for spec in specs]
-    teacher = _seat(stack, workers, config.init) if taught else guests[0]
-    if config.device == "cuda" and not all(isinstance(a, Bot) for a in (teacher, *guests)):
+        specs, cumulative_probabilities = pool_members(config.guest)  # type: ignore[arg-type]
+        pool = [_open_on_every_rank(stack, ranks, str(spec)) for spec in specs]
+
+    # Without a warm start the teacher never plays, so any open agent can fill its place.
+    needs_teacher = config.init_share > 0 and not progress.warmed_up
+    teacher = _open_on_every_rank(stack, ranks, config.init) if needs_teacher else pool[0]
+
+    co_players = CoPlayers(teacher, pool, cumulative_probabilities)
+    if config.device == "cuda" and not all(isinstance(agent, Bot) for agent in co_players.agents):
         raise EuchreError("on device cuda, `guest` and `init` can be only built-in rule bots")
-    return CoPlayers(teacher, guests, shares)
+    return co_players
 
 
-def _seat(stack: ExitStack, workers: Workers, spec: str) -> Agent:
-    """Only the leader reads an agent's file. A user's code must be on every machine."""
-    kind, name, path, _ = workers.from_leader(lambda: parse(spec))
-    if kind == "network" and path:
-        return workers.from_leader(lambda: StoredNetwork(path)).agent(name)
-    if kind == "bot":
-        return workers.from_leader(lambda: make(spec))
-    return stack.enter_context(open_agents(spec))[0]
+def _open_on_every_rank(stack: ExitStack, ranks: Ranks, spec: str) -> Agent:
+    """Only the leader reads an agent's file, but a user's code must be on every machine."""
+    parsed = ranks.from_leader(lambda: parse(spec))
+    path = parsed.path
+    if parsed.kind == "network" and path:
+        return ranks.from_leader(lambda: StoredNetwork(path)).agent(parsed.text)
+    if parsed.kind == "bot":
+        return ranks.from_leader(lambda: make(spec))
+    (agent,) = stack.enter_context(open_agents(spec))
+    return agent

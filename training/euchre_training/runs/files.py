@@ -1,8 +1,10 @@
-"""The names of a run's files."""
+"""The names of the files in a run's folder. Unlike `folder`, this module needs no torch."""
 
 from pathlib import Path
 
-STATE_FILE, METRICS_FILE, SNAPSHOTS = "state.safetensors", "metrics.jsonl", "snapshots"
+STATE_FILE = "state.safetensors"
+METRICS_FILE = "metrics.jsonl"
+SNAPSHOTS = "snapshots"
 
 
 def snapshot_path(folder: Path, hands: int) -> Path:
@@ -10,5 +12,7 @@ def snapshot_path(folder: Path, hands: int) -> Path:
 
 
 def snapshots_in(folder: Path) -> dict[int, Path]:
+    """Return the snapshots of a run by their hands of training, in rising order."""
     paths = (folder / SNAPSHOTS).glob("*.safetensors")
-    return dict(sorted((int(path.stem), path) for path in paths if path.stem.isdecimal()))
+    by_hands = {int(path.stem): path for path in paths if path.stem.isdecimal()}
+    return dict(sorted(by_hands.items()))

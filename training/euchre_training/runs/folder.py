@@ -1,4 +1,4 @@
-"""A training run on disk. It survives being killed at any moment.
+"""A training run on disk, stored so that it survives being killed at any moment.
 
 `state.safetensors` is the one source of truth, and is replaced whole at each report. The agent's
 weights and the logs are written from it afterwards, and again on every resume.
@@ -6,9 +6,8 @@ weights and the logs are written from it afterwards, and again on every resume.
 
 import json
 import sys
-import time
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,34 +16,18 @@ from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
 from euchre_agents.network.checkpoint import SafetensorsFile, save_network, write_tensors
+from euchre_agents.network.models import Model
 from euchre_agents.specs import RUN_WEIGHTS
 from euchre_env._support.files import SCRATCH_SUFFIX, write_atomically
 from euchre_env._support.locks import is_empty_folder, locked_folder
 from euchre_env._support.validation import first_problem
 from euchre_env.errors import EuchreError
-from euchre_training.config import REMOVED_SETTINGS, TrainConfig
-from euchre_training.learning.learner import Learner
-from euchre_training.learning.schedule import is_warm_start
+from euchre_training.config import TrainConfig
 from euchre_training.runs.files import METRICS_FILE, STATE_FILE, snapshot_path
+from euchre_training.runs.progress import Progress
 
-
-@dataclass
-class Progress:
-    """How far a run has come. `reports` are the lines of metrics.jsonl."""
-
-    rounds: int = 0
-    hands: int = 0
-    decisions: int = 0
-    seconds: float = 0.0
-    warmed_up: bool = False  # once the teacher has left, it never comes back
-    reports: list[dict[str, Any]] = field(default_factory=list)
-
-    def add_report(self, figures: dict[str, Any]) -> None:
-        """A report covers the rounds from `first_round` to `rounds`, counted from 1."""
-        first_round = self.reports[-1]["rounds"] + 1 if self.reports else 1
-        counts = {name: getattr(self, name) for name in ("rounds", "hands", "decisions", "seconds")}
-        self.reports.append({"time": time.time(), "first_round": first_round} | counts | figures)
-
+_SETTINGS_ONLY_IN_FORMAT_1 = ("temperature", "rival_spread", "rival_floor", "early_share")
+_NOT_PLOTTED = ("hands", "time", "first_round")  # These only place a report on the axes.
 
 Origin = dict[str, str | None]
 """What started a run. By this, a command that is given again knows the run to be its own."""
@@ -52,6 +35,8 @@ Origin = dict[str, str | None]
 
 @dataclass(frozen=True)
 class SavedRun:
+    """The contents of a run's state file. `tensors` are the algorithm's own."""
+
     config: TrainConfig
     progress: Progress
     tensors: dict[str, Tensor]
@@ -70,14 +55,14 @@ class SavedRun:
         except ValidationError as error:
             raise EuchreError(f"{path} is damaged: {first_problem(error)}") from None
         settings = description["config"]
-        config = TrainConfig.of(_from_format_1(settings) if stored.format == 1 else settings)
-        progress.warmed_up |= not is_warm_start(config, progress.hands, progress.seconds)
-        return cls(config, progress, stored.tensors(), origin)
+        if stored.format == 1:
+            settings = _upgrade_format_1(settings)
+        return cls(TrainConfig.of(settings), progress, stored.tensors(), origin)
 
 
-def _from_format_1(settings: dict[str, Any]) -> dict[str, Any]:
-    """Such a run goes on with its own network, which chooses among all legal actions."""
-    kept = {name: value for name, value in settings.items() if name not in REMOVED_SETTINGS}
+def _upgrade_format_1(settings: dict[str, Any]) -> dict[str, Any]:
+    """Such a run chose among all legal actions, and only `init_share` limited its warm start."""
+    kept = {name: settings[name] for name in settings if name not in _SETTINGS_ONLY_IN_FORMAT_1}
     return kept | {"candidates": False, "init_hands": sys.maxsize}
 
 
@@ -88,7 +73,7 @@ class RunFolder:
         self.path = path
         self._origin = origin  # A resumed run keeps the one that it was saved with.
         self._resources = ExitStack()
-        self._events: SummaryWriter | None = None
+        self._tensorboard: SummaryWriter | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -122,39 +107,43 @@ class RunFolder:
         advice = "resume that run, or choose" if self.holds_run() else "choose"
         return EuchreError(f"{self.path} is not empty: {advice} a new folder")
 
+    def save(
+        self, config: TrainConfig, progress: Progress, network: Model, tensors: dict[str, Tensor]
+    ) -> None:
+        """Save the run with its algorithm's `tensors`, and then `network` and the logs."""
+        description = {"kind": "run", "config": config.to_dict(), "progress": vars(progress)}
+        if self._origin:
+            description["origin"] = self._origin
+        write_tensors(self.path / STATE_FILE, tensors, description)
+
+        save_network(self.path / RUN_WEIGHTS, network, config.rules, progress.hands)
+        lines = "".join(json.dumps(report) + "\n" for report in progress.reports)
+        write_atomically(self.path / METRICS_FILE, lines.encode())
+        latest_report = progress.reports[-1] if progress.reports else {}
+        try:
+            self._log_to_tensorboard(latest_report)
+        except OSError as error:
+            raise EuchreError(f"cannot write to {self.path}: {error.strerror}") from None
+
+    def save_snapshot(self, hands: int, config: TrainConfig, network: Model) -> None:
+        path = snapshot_path(self.path, hands)
+        path.parent.mkdir(exist_ok=True)
+        save_network(path, network, config.rules, hands)
+
     def _check_contents(self, resuming: bool) -> None:
         if resuming and not self.holds_run():
             raise EuchreError(f"there is no run to resume in {self.path}: start it as a new one")
         if not resuming and not is_empty_folder(self.path):
             raise self.not_empty_error()
 
-    def save(self, config: TrainConfig, progress: Progress, learner: Learner) -> None:
-        description = {"kind": "run", "config": config.to_dict(), "progress": vars(progress)}
-        if self._origin:
-            description["origin"] = self._origin
-        write_tensors(self.path / STATE_FILE, learner.tensors(), description)
-        weights = self.path / RUN_WEIGHTS
-        save_network(weights, learner.average, config.rules, progress.hands)
-        lines = "".join(json.dumps(report) + "\n" for report in progress.reports)
-        write_atomically(self.path / METRICS_FILE, lines.encode())
-        try:
-            self._append_event(progress.reports[-1] if progress.reports else {})
-        except OSError as error:
-            raise EuchreError(f"cannot write to {self.path}: {error.strerror}") from None
-
-    def keep(self, hands: int, config: TrainConfig, learner: Learner) -> None:
-        path = snapshot_path(self.path, hands)
-        path.parent.mkdir(exist_ok=True)
-        save_network(path, learner.average, config.rules, hands)
-
-    def _append_event(self, report: dict[str, Any]) -> None:
-        """A resumed run starts with its last report, which a kill may have kept from the log."""
+    def _log_to_tensorboard(self, report: dict[str, Any]) -> None:
         hands = report.get("hands", 0)
-        if self._events is None:
-            self._events = SummaryWriter(self.path, purge_step=hands)
-            self._resources.callback(self._events.close)
-        events = self._events
+        if self._tensorboard is None:
+            # A resumed run logs its last report again, in case it was killed before logging it.
+            # `purge_step` makes TensorBoard drop the earlier copy.
+            self._tensorboard = SummaryWriter(self.path, purge_step=hands)
+            self._resources.callback(self._tensorboard.close)
         for name, value in report.items():
-            if name not in ("hands", "time", "first_round") and isinstance(value, int | float):
-                events.add_scalar(name, value, hands, report["time"])
-        events.flush()
+            if name not in _NOT_PLOTTED and isinstance(value, int | float):
+                self._tensorboard.add_scalar(name, value, hands, report["time"])
+        self._tensorboard.flush()

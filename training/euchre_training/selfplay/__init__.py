@@ -1,1 +1,1 @@
-"""Making experience: hands are played, and rival actions rolled out from the same deal."""
+"""The playing half of rollout policy iteration: dealing, self-play, rollouts and rewards."""

@@ -1,4 +1,7 @@
-"""The hands that self-play starts from: their cards, rules, scores and players."""
+"""The start distribution of self-play: each hand's cards, rules, score and players.
+
+Randomizing the rules and the score lets one network serve every variant and every stage of a game.
+"""
 
 import numpy as np
 
@@ -11,16 +14,18 @@ from euchre_env.core.state import SEATS, TEAMS, Array, RulesRecord, record_dtype
 from euchre_env.core.state_arrays import rules_record, start_game
 from euchre_training.config import TrainConfig
 
-LEARNER, TEACHER, FIRST_GUEST = range(3)  # places in the lineup
+LEARNER, TEACHER, FIRST_CO_PLAYER = range(3)  # These are the agents' places in the lineup.
 
-_ODD_LONE_MARCH_SHARE = 0.1
-_SETTING = -1  # a counter that no decision uses
-_OTHER_RULES, _RULES, _OTHER_SCORE, _SCORE, _COMPANY, _GUEST = range(6)  # the draws of one hand
-_STICK, _MAKERS_LOSE, _TAKE_OVER, _DEFEND, _CANADIAN, _LEAD, _ODD_MARCH, _MARCH = range(8)
+_ANY_LONE_MARCH_PROBABILITY = 0.1  # Random rules otherwise pay 4 or 5 for a lone march.
+
+# These counters give independent random numbers: first to one hand, and then to its rules.
+_START_COUNTER = -1  # Decisions count from 0 under the same key.
+_USE_RANDOM_RULES, _RULES, _USE_RANDOM_SCORE, _SCORE, _SEATING, _CO_PLAYER = range(6)
+_STICK, _MAKERS_LOSE, _TAKE_OVER, _DEFEND, _CANADIAN, _LEAD, _ANY_MARCH, _MARCH = range(8)
 
 
-class Mix:
-    """The settings of `TrainConfig` that decide how hands start."""
+class StartDistribution:
+    """The settings of `TrainConfig` that decide how hands start, as a record for kernels."""
 
     rules: RulesRecord
     other_rules_share: float
@@ -29,54 +34,76 @@ class Mix:
     guest_opponents_share: float
 
 
-MIX = record_dtype(Mix)
+START_DISTRIBUTION = record_dtype(StartDistribution)
 
 
-def mix_record(config: TrainConfig) -> Array:
-    mix = np.zeros(1, MIX)
-    for name in MIX.names or ():
-        mix[name] = rules_record(config.rules) if name == "rules" else getattr(config, name)
-    return mix
+def start_distribution(config: TrainConfig) -> Array:
+    """Return an array of one START_DISTRIBUTION record."""
+    record = np.zeros(1, START_DISTRIBUTION)
+    record["rules"] = rules_record(config.rules)
+    record["other_rules_share"] = config.other_rules_share
+    record["score_share"] = config.score_share
+    record["guest_partner_share"] = config.guest_partner_share
+    record["guest_opponents_share"] = config.guest_opponents_share
+    return record
 
 
 @jitable
 def start_hand(
-    row: int, states: Array, seats: Array, mixes: Array, guest_shares: Array, seed: int, first: int
+    row: int,
+    states: Array,
+    seats: Array,
+    distributions: Array,
+    cumulative_probabilities: Array,
+    seed: int,
+    first_hand: int,
 ) -> None:
-    """A kernel that deals hand `first + row` of `seed`, and says who sits where."""
-    mix, view = mixes[0], states[row].current
-    view.rules = mix.rules
-    start_game(states[row], seed, first + row)
-    key = fold_in(states[row].policy_key, _SETTING)
-    if uniform(key, _OTHER_RULES) < mix.other_rules_share:
-        _draw_rules(fold_in(key, _RULES), view.rules)
-    if uniform(key, _OTHER_SCORE) < mix.score_share:
+    """Deal hand `first_hand + row` of `seed` into `states[row]`. This is a kernel.
+
+    `seats`, `[hands, SEATS]`, receives each seat's place in the lineup. A co-player is drawn from
+    the pool by `cumulative_probabilities`.
+    """
+    distribution = distributions[0]
+    view = states[row].current
+    view.rules = distribution.rules
+    start_game(states[row], seed, first_hand + row)
+    key = fold_in(states[row].policy_key, _START_COUNTER)
+
+    if uniform(key, _USE_RANDOM_RULES) < distribution.other_rules_share:
+        _sample_rules(fold_in(key, _RULES), view.rules)
+
+    if uniform(key, _USE_RANDOM_SCORE) < distribution.score_share:
         target = view.rules.target_score
         for team in range(TEAMS):
-            draw = random_bits(fold_in(key, _SCORE), team)
-            view.score[team] = target - 1 - random_below(draw, min(target, FAR_FROM_WINNING))
-    company = uniform(key, _COMPANY)
-    guest = FIRST_GUEST + sample_member(guest_shares, uniform(key, _GUEST))
+            bits = random_bits(fold_in(key, _SCORE), team)
+            points_needed = 1 + random_below(bits, min(target, FAR_FROM_WINNING))
+            view.score[team] = target - points_needed
+
+    # One number decides both seatings, from opposite ends, so that they overlap only if they must.
+    seating = uniform(key, _SEATING)
+    takes_team = seating < distribution.guest_opponents_share
+    takes_seat = seating >= 1 - distribution.guest_partner_share
+    co_player = FIRST_CO_PLAYER + sample_member(cumulative_probabilities, uniform(key, _CO_PLAYER))
     for seat in range(SEATS):
-        opposes = seat % TEAMS == 1 and company < mix.guest_opponents_share
-        partners = seat == 1 and company >= 1 - mix.guest_partner_share
-        seats[row, seat] = guest if opposes or partners else LEARNER
+        is_co_player = (takes_team and seat % TEAMS == 1) or (takes_seat and seat == 1)
+        seats[row, seat] = co_player if is_co_player else LEARNER
 
 
 @jitable
-def _draw_rules(key: int, rules: RulesRecord) -> None:
-    rules.target_score = FAR_FROM_WINNING  # other targets are other scores
-    rules.stick_the_dealer = _heads(key, _STICK)
-    rules.makers_lose = _heads(key, _MAKERS_LOSE)
-    rules.dealer_may_take_over = _heads(key, _TAKE_OVER)
-    rules.defend_alone = _heads(key, _DEFEND)
-    rules.canadian_loner = _heads(key, _CANADIAN)
-    rules.lead_left_of_loner = _heads(key, _LEAD)
-    rules.lone_march_points = USUAL_LONE_MARCH + int(_heads(key, _MARCH))
-    if uniform(key, _ODD_MARCH) < _ODD_LONE_MARCH_SHARE:
+def _sample_rules(key: int, rules: RulesRecord) -> None:
+    # The network sees only the points that are needed, so random scores cover the other targets.
+    rules.target_score = FAR_FROM_WINNING
+    rules.stick_the_dealer = _random_bool(key, _STICK)
+    rules.makers_lose = _random_bool(key, _MAKERS_LOSE)
+    rules.dealer_may_take_over = _random_bool(key, _TAKE_OVER)
+    rules.defend_alone = _random_bool(key, _DEFEND)
+    rules.canadian_loner = _random_bool(key, _CANADIAN)
+    rules.lead_left_of_loner = _random_bool(key, _LEAD)
+    rules.lone_march_points = USUAL_LONE_MARCH + int(_random_bool(key, _MARCH))
+    if uniform(key, _ANY_MARCH) < _ANY_LONE_MARCH_PROBABILITY:
         rules.lone_march_points = 1 + random_below(random_bits(key, _MARCH), MAX_LONE_MARCH_POINTS)
 
 
 @jitable
-def _heads(key: int, counter: int) -> bool:
+def _random_bool(key: int, counter: int) -> bool:
     return random_bits(key, counter) & 1 == 1

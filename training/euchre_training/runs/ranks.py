@@ -1,12 +1,12 @@
-"""The processes of one run: a single one, or several started by `torchrun`."""
+"""The ranks of a run: one process, or several that torchrun has started for data parallelism.
+
+Rank 0 is the leader. Only it touches the run's folder, so the machines need not share a disk.
+"""
 
 import os
-import signal
-import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from importlib import import_module
@@ -14,6 +14,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import torch
 from torch import distributed
+from torch.distributed import PrefixStore, Store, rendezvous  # type: ignore[attr-defined]
 
 from euchre_env._support.threads import thread_count
 from euchre_env.errors import EuchreError
@@ -25,28 +26,29 @@ _POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
-class Workers:
+class Ranks:
+    """This process's place among the `count` processes of a run."""
+
     rank: int
     count: int
     launch: str | None = None  # This names one torchrun command, through all of its restarts.
-    restarted: bool = False  # Whether torchrun has started this process after a failure.
+    restarted: bool = False  # torchrun has started this process after a failure.
 
     @property
-    def leads(self) -> bool:
-        """Only the leader touches the run's folder, so machines need not share a disk."""
+    def is_leader(self) -> bool:
         return self.rank == 0
 
     def gather(self, value: T) -> list[T]:
-        """Every process's value, the leader's first."""
+        """Return every rank's `value`, the leader's first. All ranks must call this together."""
         values: list[Any] = [value] * self.count
         if self.count > 1:
             distributed.all_gather_object(values, value)
         return values
 
     def from_leader(self, work: Callable[[], T]) -> T:
-        """Have the leader do `work`, and give every process its result or its error."""
+        """Have the leader do `work`, and give every rank its result or its error."""
         result: Any = None
-        if self.leads:
+        if self.is_leader:
             try:
                 result = work()
             except EuchreError as error:
@@ -57,10 +59,14 @@ class Workers:
         return cast(T, result)
 
     def threads(self, wanted: int | None) -> int:
-        """By default, the processes on a machine share its cores."""
-        return wanted or max(1, thread_count(None) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+        """Return this rank's threads. By default, the ranks on a machine divide its cores."""
+        if wanted:
+            return wanted
+        ranks_on_machine = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        return max(1, thread_count(None) // ranks_on_machine)
 
     def use_device(self, device: str) -> None:
+        """On `cuda`, point both torch and Numba at this rank's own GPU."""
         if device == "cpu":
             return
         if not torch.cuda.is_available():
@@ -69,39 +75,43 @@ class Workers:
 
         if not cuda.is_available():
             raise EuchreError("device cuda needs Numba's CUDA support: install the `cuda` extra")
-        card = int(os.environ.get("LOCAL_RANK", 0))
-        torch.cuda.set_device(card)
-        cuda.select_device(card)
+        gpu = int(os.environ.get("LOCAL_RANK", 0))
+        torch.cuda.set_device(gpu)
+        cuda.select_device(gpu)
 
 
-def with_workers(work: Callable[Concatenate[Workers, P], T]) -> Callable[P, T]:
-    """Join the other processes for each call of `work`, which must keep no hold on their group.
+ONE_RANK = Ranks(rank=0, count=1)
 
-    Gloo's threads end with the last reference to it. One that outlives Python aborts the process.
+
+def with_ranks(work: Callable[Concatenate[Ranks, P], T]) -> Callable[P, T]:
+    """Join the other ranks for each call of `work`, which gets them as its first argument.
+
+    `work` must keep no reference to the process group. Gloo's threads end only with the last one,
+    and a thread that is still running when Python shuts down aborts the process.
     """
 
     @wraps(work)
     def joined(*args: P.args, **kwargs: P.kwargs) -> T:
         restarts = os.environ.get("TORCHELASTIC_RESTART_COUNT")
         if restarts is None and int(os.environ.get("WORLD_SIZE", 1)) == 1:
-            return work(Workers(0, 1), *args, **kwargs)
+            return work(ONE_RANK, *args, **kwargs)
 
         # torchrun's store lasts as long as its command, and so does the first name put there.
         # TORCHELASTIC_RUN_ID would not do: it is often "none", and users reuse their own.
-        store, rank, count = next(distributed.rendezvous("env://"))
-        store = distributed.PrefixStore("euchre", store)
+        store, rank, count = next(rendezvous("env://"))
+        store = PrefixStore("euchre", store)
         launch = store.compare_set("launch", "", uuid.uuid4().hex).decode()
-        workers = Workers(rank, count, launch, restarted=int(restarts or 0) > 0)
+        ranks = Ranks(rank, count, launch, restarted=int(restarts or 0) > 0)
         if count == 1:
-            return work(workers, *args, **kwargs)
+            return work(ranks, *args, **kwargs)
 
         # The default arguments in this module would hold the group if it were imported later.
         import_module("torch.distributed.nn")
-        group_store = distributed.PrefixStore(_agree_on_new_prefix(store, workers), store)
+        group_store = PrefixStore(_agree_on_new_prefix(store, ranks), store)
         distributed.init_process_group("gloo", store=group_store, rank=rank, world_size=count)
         try:
-            result = work(workers, *args, **kwargs)
-            distributed.barrier()  # nobody goes on before the leader has saved
+            result = work(ranks, *args, **kwargs)
+            distributed.barrier()  # No rank goes on before the leader has saved.
             return result
         finally:
             distributed.destroy_process_group()
@@ -109,16 +119,16 @@ def with_workers(work: Callable[Concatenate[Workers, P], T]) -> Callable[P, T]:
     return joined
 
 
-def _agree_on_new_prefix(store: distributed.Store, workers: Workers) -> str:
+def _agree_on_new_prefix(store: Store, ranks: Ranks) -> str:
     """Return a prefix for the store's keys that all ranks share and no earlier group has used.
 
     After a restart the store still holds the addresses of the dead processes, and Gloo would try
     to connect to those. The restart count is no such prefix, as it can differ between machines.
     """
-    if workers.leads:
+    if ranks.is_leader:
         group = store.add("groups", 1)
         prefix = f"group-{group}"
-        for rank in range(1, workers.count):
+        for rank in range(1, ranks.count):
             reply_key = store.get(f"request/{group}/{rank}").decode()
             store.set(reply_key, prefix)
         return prefix
@@ -127,32 +137,6 @@ def _agree_on_new_prefix(store: distributed.Store, workers: Workers) -> str:
     reply_key = f"reply/{uuid.uuid4().hex}"
     while not store.check([reply_key]):
         group = store.add("groups", 0)
-        store.set(f"request/{group}/{workers.rank}", reply_key)
+        store.set(f"request/{group}/{ranks.rank}", reply_key)
         time.sleep(_POLL_SECONDS)
     return store.get(reply_key).decode()
-
-
-@contextmanager
-def deferred_signals() -> Iterator[Callable[[], bool]]:
-    """Ctrl-C and SIGTERM wait for the end of the block, which can ask whether one has come.
-
-    A second Ctrl-C does not wait.
-    """
-    received: list[int] = []
-
-    def defer(number: int, _: object) -> None:
-        if received and number == signal.SIGINT and not distributed.is_initialized():
-            raise KeyboardInterrupt
-        received.append(number)
-
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
-    handlers = {number: signal.signal(number, defer) for number in heeded}
-    try:
-        yield lambda: bool(received)
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-    if received:
-        signal.raise_signal(received[0])

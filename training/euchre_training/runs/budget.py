@@ -1,0 +1,35 @@
+"""A run's budget of minutes or hands, and how it is cut into rounds."""
+
+import math
+
+from euchre_training.config import DEFAULT_MINUTES, TrainConfig
+
+
+def share_done(config: TrainConfig, hands: int, seconds: float) -> float:
+    """Return the fraction of the budget that is spent, by whichever limit is nearer."""
+    minutes = config.minutes
+    if not minutes and not config.hands:
+        minutes = DEFAULT_MINUTES
+    by_time = seconds / 60 / minutes if minutes else 0.0
+    by_hands = hands / config.hands if config.hands else 0.0
+    return min(1.0, max(by_time, by_hands))
+
+
+def hands_in_round(config: TrainConfig, hands_before: int, rank_count: int) -> int:
+    """Return the hands that each rank plays next. A round ends early at the limit or a snapshot."""
+    hands = config.hands_per_round * rank_count
+    if config.hands:
+        until_limit = config.hands - hands_before
+        hands = min(hands, until_limit)
+    if config.keep_every:
+        until_snapshot = config.keep_every - hands_before % config.keep_every
+        hands = min(hands, until_snapshot)
+    return max(0, math.ceil(hands / rank_count))
+
+
+def snapshot_due(config: TrainConfig, hands_before: int, hands_after: int) -> int | None:
+    """Return the multiple of `keep_every` that a round has just reached, if it has reached one."""
+    if not config.keep_every:
+        return None
+    last_multiple = hands_after - hands_after % config.keep_every
+    return last_multiple if last_multiple > hands_before else None

@@ -1,0 +1,35 @@
+"""The counters and reports of a run, which are saved with it."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Progress:
+    """How far a run has come, over all its ranks. `reports` are the lines of metrics.jsonl."""
+
+    rounds: int = 0
+    hands: int = 0
+    decisions: int = 0  # This counts the card decisions that went into the replay buffer.
+    seconds: float = 0.0
+    warmed_up: bool = False  # The warm start has ended, and will not begin again.
+    reports: list[dict[str, Any]] = field(default_factory=list)
+
+    def add_report(self, figures: dict[str, Any]) -> None:
+        """Add a report on the rounds from its `first_round` to its `rounds`, counted from 1."""
+        first_round = self.reports[-1]["rounds"] + 1 if self.reports else 1
+        counters = {
+            "time": time.time(),
+            "first_round": first_round,
+            "rounds": self.rounds,
+            "hands": self.hands,
+            "decisions": self.decisions,
+            "seconds": self.seconds,
+        }
+        self.reports.append(counters | figures)
+
+
+RoundCallback = Callable[[float, Progress], None]
+"""It is called after every round, with the fraction of the budget that is spent."""
