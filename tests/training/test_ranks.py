@@ -6,6 +6,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from torch.distributed import TCPStore
 
 from euchre_env import EuchreError
 from euchre_training import TrainConfig, train
-from euchre_training.runs.ranks import Ranks
+from euchre_training.runs.ranks import Ranks, _agree_on_new_prefix
 from tests.helpers import FIXTURES, TINY
 from tests.training.runs import TINY_OPTIONS, assert_no_gap_or_repeat
 
@@ -99,6 +100,20 @@ def crash_once(_, progress):
 train({str(tmp_path / "run")!r}, TrainConfig(hands=1024, report_seconds=1e-6, **{TINY}), crash_once)
 """)
     assert torchrun("--max-restarts=1", script).split() == ["1", "2", "3", "4"]
+
+
+def test_each_group_of_ranks_agrees_on_keys_that_no_earlier_one_used():
+    """Otherwise Gloo may find the address of a process from before the restart."""
+    server = TCPStore("127.0.0.1", 0, is_master=True, wait_for_workers=False)
+
+    def join(rank):
+        return _agree_on_new_prefix(TCPStore("127.0.0.1", server.port), Ranks(rank, count=3))
+
+    with ThreadPoolExecutor(3) as pool:
+        first = set(pool.map(join, (2, 1, 0)))
+        second = set(pool.map(join, (2, 1, 0)))
+    assert len(first) == len(second) == 1
+    assert first != second
 
 
 @pytest.fixture
