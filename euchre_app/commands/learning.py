@@ -1,11 +1,16 @@
-"""The commands that train and tune."""
+"""The commands that train and tune: `demo`, `train`, `exploit` and `tune`.
+
+Each imports what it needs when it runs, so that `euchre --help` starts quickly.
+"""
 
 from __future__ import annotations
 
+import os
+import shlex
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -27,8 +32,7 @@ from euchre_app.options import (
 )
 
 if TYPE_CHECKING:
-    from euchre_training.loop import RoundCallback
-    from euchre_training.runs.folder import Progress
+    from euchre_training.runs.progress import Progress, RoundCallback
     from euchre_training.trainer import TrainResult
 
 
@@ -48,21 +52,25 @@ def demo(
     from euchre_env.envs.episodes import seed_or_random
 
     def print_heading(step: str) -> None:
-        print(f"\n{step}\n", file=sys.stderr if as_json else sys.stdout, flush=True)
+        stream = sys.stderr if as_json else sys.stdout
+        print(f"\n{step}\n", file=stream, flush=True)
 
     seed = seed_or_random(seed)
     config = euchre_training.TrainConfig.of(
         {"minutes": minutes, "seed": seed, "report_seconds": 15}
     )
-    out = out or next(path for n in count(1) if not (path := Path(f"runs/demo-{n}")).exists())
+
     print_heading("1. Does the heuristic win 97 games in 100 against random play?")
     with output.progress_bar("verifying") as progress:
         verification = euchre_evaluation.verify(seed=seed, progress=progress)
     if not as_json:
         match_reports.show_verification(verification)
+
+    out = out or _create_demo_folder()
     print_heading(f"2. Training an agent into {out}")
-    with _training_progress(out) as on_progress:
+    with _training_progress(_command_line("train", out=out, resume=True)) as on_progress:
         _exit_if_stopped(euchre_training.train(out, config, on_progress))
+
     print_heading("3. The trained agent against the heuristic, on deals it has not seen")
     with output.progress_bar("rating") as progress:
         match = euchre_evaluation.evaluate(
@@ -78,7 +86,7 @@ def train(
     out: Annotated[Path, Option(help="A new folder for the run. It then names the agent.")],
     minutes: Minutes = None,
     hands: TrainingHands = None,
-    seed: Annotated[int | None, Option(help="Decides the deals and the first weights.")] = None,
+    seed: Annotated[int | None, Option(help="The seed of the deals and first weights.")] = None,
     init: Annotated[str | None, Option(help="The agent to start from, or none.")] = None,
     config: ConfigFile = None,
     setting: Settings = None,
@@ -91,26 +99,37 @@ def train(
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train a network by self-play; for 5 minutes unless told otherwise."""
+    """Train a network by self-play, by default for 5 minutes."""
     import euchre_training
     from euchre_app import output
     from euchre_app.settings import gather_settings
 
     settings = gather_settings(
-        config, setting or (), rule or (), minutes=minutes, hands=hands, seed=seed, init=init,
-        network=network, reward=reward, device=device, threads=threads, keep_every=keep_every,
-    )  # fmt: skip
-    with _training_progress(out) as on_progress:
+        config,
+        setting or (),
+        rule or (),
+        minutes=minutes,
+        hands=hands,
+        seed=seed,
+        init=init,
+        network=network,
+        reward=reward,
+        device=device,
+        threads=threads,
+        keep_every=keep_every,
+    )
+    with _training_progress(_command_line("train", out=out, resume=True)) as on_progress:
         if resume:
             result = euchre_training.resume(out, on_progress, **settings)
         else:
-            result = euchre_training.train(
-                out, euchre_training.TrainConfig.of(settings), on_progress
-            )
+            train_config = euchre_training.TrainConfig.of(settings)
+            result = euchre_training.train(out, train_config, on_progress)
     _exit_if_stopped(result)
-    if result.leader and as_json:
+    if not result.leader:
+        return
+    if as_json:
         output.print_json(result.to_dict())
-    elif result.leader:
+    else:
         output.say(
             _report_line(result.progress.reports[-1], result.config.guests[0]),
             f"Rate it with: euchre evaluate {out} heuristic",
@@ -119,7 +138,9 @@ def train(
 
 def exploit(
     agent: Annotated[str, Argument(help="The frozen agent.")],
-    out: Annotated[Path | None, Option(help="Keep the best response in this new folder.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A new folder for the best response, or one to go on in.")
+    ] = None,
     minutes: Minutes = None,
     hands: TrainingHands = None,
     eval_hands: Annotated[int, Option(help="Fresh hands to rate it on.")] = 100_000,
@@ -131,18 +152,40 @@ def exploit(
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train a best response to an agent, search with its policy known, and report the gain."""
+    """Measure how far an agent can be exploited, by training and by searching against it."""
     import euchre_training
     from euchre_app import output
     from euchre_app.reports import training as training_reports
     from euchre_env import Rules
 
-    with _training_progress(out) as on_progress:
+    resume_command = None
+    if out:
+        resume_command = _command_line(
+            "exploit",
+            agent,
+            out=out,
+            minutes=minutes,
+            hands=hands,
+            eval_hands=eval_hands,
+            search_hands=search_hands,
+            rule=rule,
+            seed=seed,
+            threads=threads,
+            json=as_json,
+        )
+    with _training_progress(resume_command, resumable=True) as on_progress:
         result = euchre_training.exploit(
-            agent, out=out, minutes=minutes, hands=hands, eval_hands=eval_hands,
-            search_hands=search_hands, rules=Rules.parse(rule or ()), seed=seed, threads=threads,
+            agent,
+            out=out,
+            minutes=minutes,
+            hands=hands,
+            eval_hands=eval_hands,
+            search_hands=search_hands,
+            rules=Rules.parse(rule or ()),
+            seed=seed,
+            threads=threads,
             on_progress=on_progress,
-        )  # fmt: skip
+        )
     output.report(result, training_reports.show_exploitability, as_json)
 
 
@@ -152,59 +195,106 @@ def tune(
     ),
     start: Annotated[Path | None, Option(help="Parameters to start from.")] = None,
     hands: Annotated[int | None, Option(help="Hands in each trial.")] = None,
-    sweeps: Annotated[int | None, Option(help="Most passes; 0 only measures the steps.")] = None,
+    sweeps: Annotated[int | None, Option(help="The most sweeps; 0 only measures.")] = None,
     rule: RuleSettings = None,
     seed: Seed = 0,
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Tune the heuristic against itself in duplicate."""
+    """Tune the heuristic's parameters by playing it against itself in duplicate."""
     from euchre_agents.bots.style import load_parameters, save_parameters
     from euchre_app import output
     from euchre_app.reports import training as training_reports
     from euchre_env import EuchreError, Rules
     from euchre_env._support.files import check_output
+    from euchre_env._support.locks import locked_file
     from euchre_training import tuning
 
     def save() -> None:
-        check_output(out)  # another tuning may have finished meanwhile
+        check_output(out)  # A program that takes no lock may have written it meanwhile.
         save_parameters(result.parameters, out)
         output.tell(f"Wrote {out}. Rate it with: euchre evaluate {out} heuristic")
 
     check_output(out)
     if out.suffix.lower() != ".json":
         raise EuchreError(f"--out must end in .json to load as an agent, not {out}")
-    with output.progress_bar("tuning") as progress:
-        result = tuning.tune(
-            load_parameters(start) if start else None,
-            hands=tuning.DEFAULT_HANDS if hands is None else hands,
-            sweeps=tuning.MAX_SWEEPS if sweeps is None else sweeps,
-            rules=Rules.parse(rule or ()), seed=seed, threads=threads, progress=progress,
-        )  # fmt: skip
-    output.report(result, training_reports.show_tuning, as_json, [save])
+    with locked_file(out):
+        check_output(out)  # Another tuning may have ended just before we had the lock.
+        with output.progress_bar("tuning") as progress:
+            result = tuning.tune(
+                load_parameters(start) if start else None,
+                hands=tuning.DEFAULT_HANDS if hands is None else hands,
+                sweeps=tuning.MAX_SWEEPS if sweeps is None else sweeps,
+                rules=Rules.parse(rule or ()),
+                seed=seed,
+                threads=threads,
+                progress=progress,
+            )
+        output.report(result, training_reports.show_tuning, as_json, [save])
+
+
+def _create_demo_folder() -> Path:
+    """Create the first free runs/demo-N. Only one of several commands can create a folder."""
+    parent = Path("runs")
+    parent.mkdir(exist_ok=True)
+    number = 1
+    while True:
+        folder = parent / f"demo-{number}"
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            number += 1
+        else:
+            return folder
+
+
+def _command_line(*arguments: object, **options: object) -> str:
+    """Write a `euchre` command for the user's shell. A list is an option that is repeated."""
+    words = ["euchre", *map(str, arguments)]
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        if value is True:
+            words.append(flag)
+        elif isinstance(value, list):
+            for item in value:
+                words += [flag, str(item)]
+        elif value is not None and value is not False:
+            words += [flag, str(value)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 @contextmanager
-def _training_progress(out: Path | None) -> Iterator[RoundCallback]:
-    """A bar with the current strength or, where stderr is no terminal, a line for each report."""
+def _training_progress(
+    resume_command: str | None, resumable: bool = False
+) -> Iterator[RoundCallback]:
+    """Show a bar with the current strength or, if stderr is no terminal, a line for each report.
+
+    An interruption prints `resume_command` once there is a report to go on from, or at any time if
+    the work is `resumable` from its start.
+    """
     from euchre_app import output
 
-    shown: list[dict[str, Any]] = []
+    shown_report: dict[str, Any] | None = None
 
-    def on_progress(share: float, progress: Progress) -> None:
-        latest = progress.reports[-1:]
-        if latest != shown and not sys.stderr.isatty():
-            output.tell(_report_line(latest[0]))
-        shown[:] = latest
-        update(share, _report_line(latest[0]) if latest else None)
+    def on_progress(done: float, progress: Progress) -> None:
+        nonlocal shown_report
+        if not progress.reports:
+            update_bar(done)
+            return
+        report = progress.reports[-1]
+        if report != shown_report and not sys.stderr.isatty():
+            output.tell(_report_line(report))
+        shown_report = report
+        update_bar(done, _report_line(report))
 
     try:
-        with output.progress_bar("training") as update:
+        with output.progress_bar("training") as update_bar:
             yield on_progress
     except Interrupted:
-        if not (out and shown):
+        if not resume_command or not (resumable or shown_report):
             raise
-        output.tell(f"Saved. Go on with: euchre train --out {out} --resume")
+        status = "Saved" if shown_report else "Interrupted"
+        output.tell(f"{status}. Go on with: {resume_command}")
         raise Exit(INTERRUPTED) from None
 
 
@@ -217,6 +307,6 @@ def _report_line(report: dict[str, Any], opponent: str | None = None) -> str:
 
 
 def _exit_if_stopped(result: TrainResult) -> None:
-    """Under torchrun, a process stops too when the signal came to another."""
+    """Under torchrun, a rank also stops when it was another that got the signal."""
     if not result.finished:
         raise Exit(INTERRUPTED)
