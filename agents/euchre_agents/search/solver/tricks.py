@@ -6,6 +6,7 @@ card beats another of its suit, and a trump any other card, exactly when it is t
 
 import numpy as np
 
+from euchre_agents.rollout.sure_tricks import sure_trump_tricks
 from euchre_env._support.bits import bit, has, highest, lowest, size, without_lowest
 from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.cards import CARDS, LOWEST_TRUMP, POWER, SUIT_OF, SUITS
@@ -210,10 +211,5 @@ def _close_trick(node: Node, hands: Array, team: int, players: int) -> int:
 
 @inlined
 def _sure_trump_tricks(team: tuple[int, int], others: tuple[int, int]) -> int:
-    """Each trump of one hand wins its own trick, unless a higher one is spent on it."""
-    rivals, sure = (others[0] | others[1]) & _TRUMPS, 0
-    for hand in team:
-        trumps = hand & _TRUMPS
-        outlasting = size(trumps) - size(rivals & -(trumps & -trumps))
-        sure = max(sure, size(trumps & _above(rivals)), outlasting)
-    return sure
+    opponents = others[0] | others[1]
+    return sure_trump_tricks(team[0] & _TRUMPS, team[1] & _TRUMPS, opponents & _TRUMPS)
