@@ -1,38 +1,70 @@
+"""pyproject.toml declares every package that we import, in versions that work."""
+
 import ast
 import re
+import subprocess
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
 from tests.helpers import ROOT
 
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+DEPENDENCIES = PYPROJECT["project"]["dependencies"]
+EXTRAS = PYPROJECT["project"]["optional-dependencies"]
 
 
-def plain(requirement):
-    return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+def distribution_name(requirement):
+    name = re.match(r"[\w.-]+", requirement)[0]
+    return name.lower().replace("_", "-")
 
 
-def undeclared(folders, requirements):
+def imported_modules(path):
+    """The top-level modules that a file imports, anywhere in it."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield alias.name.partition(".")[0]
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def is_third_party(module):
+    is_ours = module.startswith("euchre_") or module in ("tests", "benchmarks")
+    return not is_ours and module not in sys.stdlib_module_names
+
+
+def undeclared_imports(folders, requirements):
     modules = set()
-    for path in (path for folder in folders for path in (ROOT / folder).rglob("*.py")):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import):
-                modules |= {alias.name.partition(".")[0] for alias in node.names}
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                modules.add(node.module.partition(".")[0])
-    providers, declared = packages_distributions(), set(map(plain, requirements))
-    return {
-        module
-        for module in modules - sys.stdlib_module_names - {"tests", "benchmarks"}
-        if not module.startswith("euchre_")
-        and not declared & set(map(plain, providers.get(module, [module])))
-    }
+    for folder in folders:
+        for path in (ROOT / folder).rglob("*.py"):
+            modules.update(imported_modules(path))
+
+    declared = set(map(distribution_name, requirements))
+    installed = packages_distributions()
+    undeclared = set()
+    for module in filter(is_third_party, modules):
+        # A module that is not installed is assumed to have the name of its distribution.
+        providers = installed.get(module, [module])
+        if declared.isdisjoint(map(distribution_name, providers)):
+            undeclared.add(module)
+    return undeclared
 
 
-def test_every_package_that_we_import_is_declared():
-    needed, extras = PROJECT["project"]["dependencies"], PROJECT["project"]["optional-dependencies"]
-    wheel = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
-    assert undeclared(wheel, needed + extras["sb3"]) == set()
-    everything = needed + [name for extra in extras.values() for name in extra]
-    assert undeclared(["tests", "benchmarks", "examples", "docs"], everything) == set()
+def test_every_package_that_the_wheel_imports_is_declared():
+    packages = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+    assert undeclared_imports(packages, DEPENDENCIES + EXTRAS["sb3"]) == set()
+
+
+def test_every_package_that_other_code_imports_is_declared_in_some_extra():
+    requirements = list(DEPENDENCIES)
+    for extra in EXTRAS.values():
+        requirements += extra
+    assert undeclared_imports(["tests", "benchmarks", "examples", "docs"], requirements) == set()
+
+
+def test_tensorboard_starts(tmp_path):
+    """We import only its writer, which works even in versions whose command does not."""
+    command = [sys.executable, "-m", "tensorboard.main", "--inspect", "--logdir", tmp_path]
+    process = subprocess.run(command, capture_output=True, text=True)
+    assert process.returncode == 0, process.stderr
