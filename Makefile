@@ -2,20 +2,34 @@ PYTHON ?= python3
 BIN := .venv/bin
 CHAMPION := $(BIN)/euchre train --out runs/champion-v2
 MORE_GUESTS := --set guest_partner_share=0.4 --set guest_opponents_share=0.3
+LOWEST_UV := VIRTUAL_ENV=.venv-lowest .venv-lowest/bin/uv pip
+QUICK_TESTS := -q --numprocesses=2 --dist=worksteal
 
-.PHONY: demo test test-heavy lint benchmark champion golden docs
+.PHONY: demo test test-heavy test-frameworks test-cuda test-lowest lint benchmark champion golden docs
 
 demo: .venv/product
 	$(BIN)/euchre demo
 
 test: .venv/tools browser
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses=2 --dist=worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(QUICK_TESTS)
 
-# TorchRL and RLlib are large and pin versions of their own, so they get their own environment.
-test-heavy:
-	$(PYTHON) -m venv .venv-heavy
-	.venv-heavy/bin/pip install -q -c constraints.txt -e ".[examples]" pytest hypothesis
-	.venv-heavy/bin/pytest -q -m heavy tests/test_examples.py
+# Each of these needs a large install, and gets an environment of its own.
+test-heavy: test-frameworks test-cuda test-lowest
+
+test-frameworks:
+	$(PYTHON) -m venv .venv-frameworks
+	.venv-frameworks/bin/pip install -q -c constraints.txt -e ".[examples]" pytest hypothesis
+	.venv-frameworks/bin/pytest -q -m heavy tests/test_examples.py
+
+test-cuda:
+	$(PYTHON) -m venv .venv-cuda
+	.venv-cuda/bin/pip install -q -c constraints.txt -e ".[cuda]" pytest hypothesis
+	.venv-cuda/bin/pytest -q -m heavy tests/agents/test_ptx.py
+
+# A compile cache of its own keeps the two versions of Numba from overwriting each other's code.
+test-lowest: .venv-lowest/tools browser
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba-cache OMP_NUM_THREADS=1 \
+		.venv-lowest/bin/pytest $(QUICK_TESTS)
 
 lint: .venv/tools
 	$(BIN)/ruff check .
@@ -26,7 +40,7 @@ lint: .venv/tools
 benchmark: .venv/tools
 	$(BIN)/python -m benchmarks
 
-# Each stage ends at a learning rate of zero. A run that was stopped goes on where it was.
+# Each stage ends at a learning rate of zero. A run that was stopped resumes where it was.
 champion: .venv/product
 	test -d runs/champion-v2 || $(CHAMPION) --config checkpoints/champion-v2.toml --hands 6000000
 	$(CHAMPION) --resume --hands 6000000
@@ -49,6 +63,14 @@ docs: .venv/tools
 
 .venv/tools: .venv/product
 	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
+	touch $@
+
+# Our dependencies are pinned to their lower bounds in pyproject.toml, and the tools are the newest.
+.venv-lowest/tools: pyproject.toml
+	$(PYTHON) -m venv --clear .venv-lowest
+	.venv-lowest/bin/pip install -q uv
+	$(LOWEST_UV) compile -q --resolution lowest-direct --extra sb3 pyproject.toml -o .venv-lowest/pins.txt
+	$(LOWEST_UV) install -q -c .venv-lowest/pins.txt -e ".[dev]"
 	touch $@
 
 # The tests use the system's Chromium or Chrome where there is one, and else Playwright's.
