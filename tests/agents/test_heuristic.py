@@ -1,4 +1,4 @@
-"""Each habit on a concrete position, and the golden games that freeze the whole player."""
+"""Each rule of the rule-based bots in a position, and the golden games that freeze them."""
 
 import json
 
@@ -11,17 +11,25 @@ from euchre_evaluation import table_stats
 from euchre_evaluation.matches.stats import FIGURES
 from tests.fixtures.regenerate import GOLDEN_GAMES, golden_games
 
+# None stands for the dealer's discard, which the other seats do not see.
 WEST_MADE_HEARTS = ["pass", "call H", None]
 SOUTH_MADE_HEARTS = ["call H", None]
 
 
 def choice(seat, hand, history=(), upcard="9H", agent="heuristic", score=(0, 0), seed=0, **rules):
-    """East deals."""
+    """The action that `agent` takes in `seat`, in a hand that East (seat 3) dealt."""
     record = view_record(
-        seat=seat, hand=hand, dealer=3, upcard=upcard, history=history, score=score,
-        rules=Rules(**rules), seed=seed,
-    )  # fmt: skip
-    return make(agent)(Views(record)[0])
+        seat=seat,
+        hand=hand,
+        dealer=3,
+        upcard=upcard,
+        history=history,
+        score=score,
+        rules=Rules(**rules),
+        seed=seed,
+    )
+    view = Views(record)[0]
+    return make(agent)(view)
 
 
 def test_makers_draw_trumps():
@@ -54,7 +62,7 @@ def test_the_discard_makes_a_void_and_keeps_aces():
     assert choice(3, "JH 9H QH AC 9C QS", ["call H"]) == "QS"
 
 
-def test_the_turned_card_counts_for_the_side_that_gets_it():
+def test_the_upcard_counts_for_the_team_that_gets_it():
     hand = "AH TH AC 9S TS"
     assert choice(0, hand, upcard="JH") == "pass"
     assert choice(1, hand, ["pass"], upcard="JH") == "call H"
@@ -98,7 +106,7 @@ class TestNovice:
         [
             ("JD QH AS TS JC", {"alone S"}),
             ("9D QH AS TS JC", {"alone S"}),  # the nine is discarded
-            ("9D TH AS TS JC", {"alone S", "call S"}),  # one is left: a coin flip
+            ("9D TH AS TS JC", {"alone S", "call S"}),  # one is left, so it chooses at random
             ("9D TH 9C AS JC", {"call S"}),
         ],
     )
@@ -117,20 +125,16 @@ class TestNovice:
 def test_club_reproduces_the_club_table():
     figures = table_stats("club", 20_000, seed=1).figures
     for name, figure in FIGURES.items():
-        assert abs(figures[name].value - figure.club_table) < (
-            0.4 if figure.per == "games" else 0.03
-        )
+        tolerance = 0.4 if figure.per == "games" else 0.03
+        assert abs(figures[name].value - figure.club_table) < tolerance
 
 
 @pytest.mark.parametrize(
-    ("hand", "alone"),
-    [("JH JD KH AS AC", True), ("JD AH KH QH AS", False), ("JH JD AS AC AD", False)],
+    ("hand", "clubs_bid"),
+    [("JH JD KH AS AC", "alone H"), ("JD AH KH QH AS", "call H"), ("JH JD AS AC AD", "call H")],
 )
-def test_club_goes_alone_only_with_the_right_bower_and_two_more_trumps(hand, alone):
-    views = Views(
-        view_record(seat=0, hand=hand, dealer=2, upcard="9H", history=["pass"], rules=Rules())
-    )
-    assert (make("club")(views[0]), make("heuristic")(views[0])) == (
-        "alone H" if alone else "call H",
-        "alone H",
-    )
+def test_club_goes_alone_only_with_the_right_bower_and_two_more_trumps(hand, clubs_bid):
+    record = view_record(seat=0, hand=hand, dealer=2, upcard="9H", history=["pass"], rules=Rules())
+    view = Views(record)[0]
+    assert make("club")(view) == clubs_bid
+    assert make("heuristic")(view) == "alone H"

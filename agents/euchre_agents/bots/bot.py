@@ -1,17 +1,20 @@
-"""One record for any rule bot, so that a compiled loop can seat whichever it is given."""
+"""The rule-based bots as agents.
+
+One record describes any of them, so a compiled loop can seat whichever bot it is given.
+"""
 
 import hashlib
 
 import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
-from euchre_agents.bots import club_bidding, club_play, novice
+from euchre_agents.bots import heuristic_bidding, heuristic_play, novice
 from euchre_agents.bots.style import (
     Parameters,
-    Style,
+    ParametersRecord,
     club_parameters,
     load_parameters,
-    style_record,
+    parameters_record,
 )
 from euchre_env._support.bits import nth, size
 from euchre_env._support.jit import entry_point, inlined, jitable
@@ -19,7 +22,8 @@ from euchre_env.core.rng import random_below
 from euchre_env.core.state import BID, DISCARD, PLAY, Array, ViewRecord, record_dtype
 from euchre_env.view import Views
 
-RANDOM, RANDOM_CARDS, NOVICE, HEURISTIC, CLUB = range(1, 6)  # part of each bot's fingerprint
+# These numbers are part of each bot's fingerprint, so they must not change.
+RANDOM, RANDOM_CARDS, NOVICE, HEURISTIC, CLUB = range(1, 6)
 BOT_KINDS = {
     "random": RANDOM,
     "random-cards": RANDOM_CARDS,
@@ -30,26 +34,30 @@ BOT_KINDS = {
 
 
 class BotRecord:
-    kind: int
-    style: Style
+    """A bot as compiled code sees it."""
+
+    kind: int  # a value of BOT_KINDS
+    parameters: ParametersRecord  # zeros for `random` and `novice`, which have none
 
 
 BOT = record_dtype(BotRecord)
 
 
 class Bot(Agent):
-    """A built-in rule bot. `parameters` replace its shipped ones."""
+    """A built-in rule-based bot. If `parameters` are given, they replace its shipped ones."""
 
     batch_size = 4096
     thread_safe = True
 
     def __init__(self, name: str, parameters: Parameters | None = None) -> None:
+        kind = BOT_KINDS[name]
         self.name = name
         self.record = np.zeros(1, BOT)
-        self.record["kind"] = BOT_KINDS[name]
-        if BOT_KINDS[name] not in (RANDOM, NOVICE):
-            shipped = club_parameters if BOT_KINDS[name] == CLUB else load_parameters
-            self.record["style"] = style_record(shipped() if parameters is None else parameters)
+        self.record["kind"] = kind
+        if kind not in (RANDOM, NOVICE):
+            if parameters is None:
+                parameters = club_parameters() if kind == CLUB else load_parameters()
+            self.record["parameters"] = parameters_record(parameters)
         self.fingerprint = hashlib.sha256(self.record.tobytes()).hexdigest()
 
     def act(self, views: Views) -> Array:
@@ -59,26 +67,29 @@ class Bot(Agent):
 
 @inlined
 def bot_action(bot: BotRecord, view: ViewRecord) -> int:
+    """The id of the action that `bot` takes in a view of its own turn."""
     if bot.kind == RANDOM or (bot.kind == RANDOM_CARDS and view.phase == PLAY):
         return nth(view.legal, random_below(view.seed, size(view.legal)))
-    return _considered_action(bot, view)
+    return _rule_based_action(bot, view)
 
 
 @jitable
-def _considered_action(bot: BotRecord, view: ViewRecord) -> int:
+def _rule_based_action(bot: BotRecord, view: ViewRecord) -> int:
     if bot.kind == NOVICE:
         return novice.choose(view)
+    is_club = bot.kind == CLUB
     if view.phase == PLAY:
-        return club_play.play(view, bot.style, bot.kind == CLUB)
+        return heuristic_play.play(view, bot.parameters, is_club)
     if view.phase == BID:
-        return club_bidding.bid(view, bot.style, bot.kind == CLUB)
+        return heuristic_bidding.bid(view, bot.parameters, is_club)
     if view.phase == DISCARD:
-        return club_bidding.discard(view, view.hand, view.trump, bot.style)
-    return club_bidding.answer_offer_to_go_alone(view, bot.style, bot.kind == CLUB)
+        return heuristic_bidding.discard(view, view.hand, view.trump, bot.parameters)
+    return heuristic_bidding.answer_offer_to_go_alone(view, bot.parameters, is_club)
 
 
 @entry_point
 def _act(bots: Array, views: Array) -> Array:
+    """`[views]` action ids, chosen by the one bot in `bots`."""
     actions = np.empty(len(views), np.int64)
     for row, view in enumerate(views):
         actions[row] = bot_action(bots[0], view)

@@ -1,84 +1,106 @@
-"""A beginner's rules of thumb, coin flips included."""
+"""The `novice` bot: a beginner's rules of thumb, two of which involve a random choice.
 
+docs/agents.md lists the rules.
+"""
+
+from euchre_agents.bots.card_sets import ACES, JACKS, NINES_AND_TENS
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core.actions import ALONE, CALL, PASS
 from euchre_env.core.card_queries import strongest, trumps_of, weakest
-from euchre_env.core.cards import ACE, BEATERS, JACK, NINE, SUITS, TEN, card_of
+from euchre_env.core.cards import BEATERS
 from euchre_env.core.engine import partner_of, tricks_played
 from euchre_env.core.rng import random_below
 from euchre_env.core.state import BID, DISCARD, NONE, PLAY, ViewRecord
 
-TRICKS_TO_CALL = 2  # the partner is trusted for the third
-TOP_TRUMPS = 3  # the bowers and the ace
+TRICKS_TO_CALL = 2  # The partner is trusted to take the third.
+TRICKS_TO_GO_ALONE = 4
+TOP_TRUMPS = 3  # They are the two bowers (jacks) and the ace.
 EARLY_TRICKS = 2
-
-
-def _ranks(*ranks: int) -> int:
-    return sum(1 << card_of(suit, rank) for suit in range(SUITS) for rank in ranks)
-
-
-NINES_AND_TENS, JACKS, ACES = _ranks(NINE, TEN), _ranks(JACK), _ranks(ACE)
 
 
 @jitable
 def choose(view: ViewRecord) -> int:
+    """The id of the novice's action. It never takes over an order or defends alone."""
     if view.phase == PLAY:
         return _follow(view) if view.trick_size else _lead(view)
     if view.phase == DISCARD:
         return weakest(view.trump, view.hand)
-    return _bid(view) if view.phase == BID else PASS
+    if view.phase == BID:
+        return _bid(view)
+    return PASS
 
 
 @jitable
-def _heads(view: ViewRecord) -> bool:
+def _random_bit(view: ViewRecord) -> bool:
     return random_below(view.seed, 2) == 0
 
 
 @jitable
-def _counted_tricks(hand: int, trump: int) -> int:
-    """One for each of the three top trumps, and one for each trump past the second that is not."""
+def _estimated_tricks(hand: int, trump: int) -> int:
+    """Count a trick for each top trump, and for each other trump beyond the hand's first two."""
     trumps = hand & trumps_of(trump)
-    top = size(trumps & (JACKS | ACES))
-    return top + min(max(size(trumps) - 2, 0), size(trumps) - top)
+    top_count = size(trumps & (JACKS | ACES))
+    other_count = size(trumps) - top_count
+    beyond_second = max(size(trumps) - 2, 0)
+    return top_count + min(beyond_second, other_count)
+
+
+@jitable
+def _best_suit(hand: int, suits: int) -> int:
+    """The one of `suits` that promises the most tricks as trump. The longer suit breaks a tie."""
+    best_suit = NONE
+    best_score = -1
+    while suits:
+        suit = lowest(suits)
+        trumps = trumps_of(suit)
+        # One more trick outweighs any difference in length.
+        score = _estimated_tricks(hand, suit) * size(trumps) + size(hand & trumps)
+        if score > best_score:
+            best_suit = suit
+            best_score = score
+        suits = without_lowest(suits)
+    return best_suit
 
 
 @jitable
 def _bid(view: ViewRecord) -> int:
+    picks_up = view.bid_round == 1 and view.seat == view.dealer
     hand = view.hand
-    if view.bid_round == 1 and view.seat == view.dealer:
+    if picks_up:
         hand |= bit(view.upcard)
-    best, best_rank, suits = NONE, NONE, view.legal >> ALONE
-    while suits:
-        suit = lowest(suits)
-        rank = _counted_tricks(hand, suit) * size(trumps_of(suit)) + size(hand & trumps_of(suit))
-        if rank > best_rank:
-            best, best_rank = suit, rank
-        suits = without_lowest(suits)
-    if hand != view.hand:
-        hand &= ~bit(weakest(best, hand))
-    tricks = _counted_tricks(hand, best)
-    low_cards = size(hand & NINES_AND_TENS & ~trumps_of(best))
-    sure_point = tricks > TOP_TRUMPS or size(hand & trumps_of(best) & (JACKS | ACES)) == TOP_TRUMPS
-    if sure_point and (low_cards == 0 or (low_cards == 1 and _heads(view))):
-        return ALONE + best
-    if (tricks >= TRICKS_TO_CALL or not has(view.legal, PASS)) and has(view.legal, CALL + best):
-        return CALL + best
+    suit = _best_suit(hand, view.legal >> ALONE)
+    if picks_up:
+        hand &= ~bit(weakest(suit, hand))
+
+    tricks = _estimated_tricks(hand, suit)
+    has_top_trumps = size(hand & trumps_of(suit) & (JACKS | ACES)) == TOP_TRUMPS
+    if tricks >= TRICKS_TO_GO_ALONE or has_top_trumps:
+        low_side_count = size(hand & NINES_AND_TENS & ~trumps_of(suit))
+        if low_side_count == 0 or (low_side_count == 1 and _random_bit(view)):
+            return ALONE + suit
+    must_call = not has(view.legal, PASS)
+    if (tricks >= TRICKS_TO_CALL or must_call) and has(view.legal, CALL + suit):
+        return CALL + suit
     return PASS
 
 
 @jitable
 def _lead(view: ViewRecord) -> int:
     trump = view.trump
-    trumps, side = view.hand & trumps_of(trump), view.hand & ~trumps_of(trump)
-    if side & ACES:
-        return strongest(trump, side)
+    trumps = view.hand & trumps_of(trump)
+    side_cards = view.hand & ~trumps_of(trump)
+    if side_cards & ACES:
+        return strongest(trump, side_cards)
     if view.maker == partner_of(view.seat) and trumps & NINES_AND_TENS:
         return weakest(trump, trumps)
-    late = tricks_played(view) >= EARLY_TRICKS
-    if not side or (trumps and (late or (view.maker == view.seat and _heads(view)))):
+    if not side_cards:
         return strongest(trump, trumps)
-    return strongest(trump, side)
+    is_late = tricks_played(view) >= EARLY_TRICKS
+    is_maker = view.maker == view.seat
+    if trumps and (is_late or (is_maker and _random_bit(view))):
+        return strongest(trump, trumps)
+    return strongest(trump, side_cards)
 
 
 @jitable

@@ -1,4 +1,8 @@
-"""Choosing among cards that are not trumps: which to lead, to throw, or to discard."""
+"""Choosing among side cards, which are the cards that are not trumps.
+
+A linear evaluation function scores each card. Leading, throwing a card to a trick and the dealer's
+discard each have their own weights.
+"""
 
 from euchre_agents.bots.style import SideCardWeights
 from euchre_env._support.bits import bit, lowest, size, without_lowest
@@ -18,58 +22,77 @@ from euchre_env.core.state import NONE, ViewRecord
 
 
 @jitable
-def most_spare(
+def least_useful(
     view: ViewRecord, hand: int, cards: int, trump: int, weights: SideCardWeights
 ) -> int:
-    """The least useful of `cards`: the lowest of some side suit, and a trump only if it must be."""
-    side = cards & ~trumps_of(trump)
-    best, least = NONE, 0
-    while side:
-        suit = suit_mates(trump, lowest(side))
-        card = lowest(side)  # ids rise with rank in a side suit
-        appeal = _appeal(view, hand, card, trump, weights)
-        if best == NONE or appeal < least:
-            best, least = card, appeal
-        side &= ~suit
-    return weakest(trump, cards) if best == NONE else best
+    """The one of `cards` that `hand` can best spare.
+
+    That is the lowest card of some side suit, or the weakest trump if all of `cards` are trumps.
+    """
+    side_cards = cards & ~trumps_of(trump)
+    worst_card = NONE
+    worst_score = 0
+    while side_cards:
+        card = lowest(side_cards)  # Within a side suit, ids rise with rank.
+        score = _card_score(view, hand, card, trump, weights)
+        if worst_card == NONE or score < worst_score:
+            worst_card = card
+            worst_score = score
+        side_cards &= ~suit_mates(trump, card)
+    return weakest(trump, cards) if worst_card == NONE else worst_card
 
 
 @jitable
-def best_lead(view: ViewRecord, cards: int, weights: SideCardWeights) -> int:
-    """The most appealing of some side cards, or NONE if there are none."""
-    best, most = NONE, 0
-    while cards:
-        appeal = _appeal(view, view.hand, lowest(cards), view.trump, weights)
-        if best == NONE or appeal >= most:
-            best, most = lowest(cards), appeal
-        cards = without_lowest(cards)
-    return best
+def best_lead(view: ViewRecord, side_cards: int, weights: SideCardWeights) -> int:
+    """The one of `side_cards` with the highest score, or NONE if the set is empty."""
+    best_card = NONE
+    best_score = 0
+    while side_cards:
+        card = lowest(side_cards)
+        score = _card_score(view, view.hand, card, view.trump, weights)
+        if best_card == NONE or score >= best_score:
+            best_card = card
+            best_score = score
+        side_cards = without_lowest(side_cards)
+    return best_card
 
 
 @jitable
-def _appeal(view: ViewRecord, hand: int, card: int, trump: int, weights: SideCardWeights) -> int:
-    suit, unseen = suit_mates(trump, card), unseen_cards(view)
-    higher_out = size(outranked_by(trump, card, unseen))
-    total = weights.rank * POWER[trump, card] + weights.cards_out * size(unseen & suit)
-    total += weights.boss * (higher_out == 0) + weights.second_best * (higher_out == 1)
-    total += weights.next_suit * (SUIT_OF[trump, card] == same_colour_suit(trump))
-    top = strongest(trump, hand & suit)
-    if hand & suit == bit(card):
+def _card_score(
+    view: ViewRecord, hand: int, card: int, trump: int, weights: SideCardWeights
+) -> int:
+    """The weighted sum of a side card's features, which `SideCardWeights` describes."""
+    suit_cards = suit_mates(trump, card)
+    unseen = unseen_cards(view)
+    unseen_above_card = size(outranked_by(trump, card, unseen))
+    is_next_suit = SUIT_OF[trump, card] == same_colour_suit(trump)
+
+    total = weights.rank * POWER[trump, card]
+    total += weights.cards_out * size(unseen & suit_cards)
+    total += weights.boss * (unseen_above_card == 0)
+    total += weights.second_best * (unseen_above_card == 1)
+    total += weights.next_suit * is_next_suit
+
+    held_in_suit = hand & suit_cards
+    top_card = strongest(trump, held_in_suit)
+    if held_in_suit == bit(card):
         total += weights.singleton_with_trumps if hand & trumps_of(trump) else weights.singleton
-    elif card != top:
-        above_top = size(outranked_by(trump, top, unseen))
-        total += weights.under_boss * (above_top == 0) + weights.guard * (above_top == 1)
+    elif card != top_card:
+        unseen_above_top = size(outranked_by(trump, top_card, unseen))
+        total += weights.under_boss * (unseen_above_top == 0)
+        total += weights.guard * (unseen_above_top == 1)
+
     if view.played:
         partner = partner_of(view.seat)
-        total += weights.partner_can_trump * _can_trump(view, partner, suit)
-        opponents = _can_trump(view, left_of(view.seat), suit) | _can_trump(
-            view, left_of(partner), suit
-        )
-        total += weights.opponent_can_trump * opponents
+        left_can_ruff = _can_ruff(view, left_of(view.seat), suit_cards)
+        right_can_ruff = _can_ruff(view, left_of(partner), suit_cards)
+        total += weights.partner_can_trump * _can_ruff(view, partner, suit_cards)
+        total += weights.opponent_can_trump * (left_can_ruff | right_can_ruff)
     return total  # type: ignore[no-any-return]
 
 
 @jitable
-def _can_trump(view: ViewRecord, seat: int, suit: int) -> bool:
+def _can_ruff(view: ViewRecord, seat: int, suit_cards: int) -> bool:
+    """Whether a seat is known to hold none of `suit_cards`, and may still hold a trump."""
     cards = may_hold(view, seat)
-    return cards & suit == 0 and cards & trumps_of(view.trump) != 0
+    return cards & suit_cards == 0 and cards & trumps_of(view.trump) != 0

@@ -1,4 +1,8 @@
-"""The heuristic's weights and thresholds, as data."""
+"""The parameters of `heuristic` and `club`: their weights and thresholds, and the files of them.
+
+A file is a JSON object from dotted names, such as "order.first", to integers. The names come from
+the fields below and their order decides a bot's fingerprint, so neither may change.
+"""
 
 import json
 from collections.abc import Mapping
@@ -10,52 +14,52 @@ from euchre_env._support.files import OutputKind, check_output, read_json, write
 from euchre_env.core.state import Array, record_dtype
 from euchre_env.errors import EuchreError
 
-SHIPPED_STYLE = Path(__file__).with_name("heuristic.json")
+HEURISTIC_PARAMETERS = Path(__file__).with_name("heuristic.json")
 CLUB_THRESHOLDS = Path(__file__).with_name("club.json")
-MAX_STYLE_BYTES = 100_000
-MAX_WEIGHT = 10_000
+MAX_FILE_BYTES = 100_000
+MAX_MAGNITUDE = 10_000
 PARAMETER_FILE = OutputKind("a file of parameters", ".json", b'{\n  "with_partner.')
 
 
 class HandWeights:
-    """What each part of a hand adds to its strength. A sure trick is about 100."""
+    """What each feature of a hand adds to its strength. A sure trick is worth about 100."""
 
-    right_bower: int
-    left_bower: int
-    high_trump: int  # the ace or the king
-    low_trump: int
-    ace_of_trumps: int  # on top of `high_trump`
-    third_trump: int  # for each trump past the second
-    ace: int  # in a suit of the other colour
-    ace_of_next: int  # in the five-card suit of trump's colour
-    backed_ace: int  # for each side ace with two trumps or more behind it
-    king: int
-    king_with_ace: int  # on top of `king`
-    void: int  # for each missing side suit, with two trumps or more
-    partner_takes_upcard: int
-    partner_takes_bower: int  # on top of `partner_takes_upcard`
-    opponent_takes_upcard: int
-    opponent_takes_bower: int
+    right_bower: int  # the jack of trumps
+    left_bower: int  # the other jack of that colour
+    high_trump: int  # for each of the ace and the king
+    low_trump: int  # for each of the queen, the ten and the nine
+    ace_of_trumps: int  # in addition to `high_trump`
+    third_trump: int  # for each trump beyond the second
+    ace: int  # for each ace of the other colour
+    ace_of_next: int  # the ace of the side suit of trump's colour, which has only five cards
+    backed_ace: int  # added for each side ace, if the hand has two trumps or more
+    king: int  # for each side king
+    king_with_ace: int  # in addition to `king`, if the hand has that suit's ace
+    void: int  # for each side suit that the hand lacks, if it has two trumps or more
+    partner_takes_upcard: int  # in round one, if the partner is the dealer
+    partner_takes_bower: int  # in addition to `partner_takes_upcard`, if the upcard is a jack
+    opponent_takes_upcard: int  # in round one, if an opponent is the dealer
+    opponent_takes_bower: int  # in addition to `opponent_takes_upcard`, if the upcard is a jack
 
 
 class SideCardWeights:
-    """What makes a side card good to lead, or worth keeping."""
+    """What each feature of a side card adds to its score, as a lead or as a card to keep."""
 
     rank: int  # for each rank above the nine
-    boss: int  # no higher card of its suit is out
-    second_best: int  # one is
-    under_boss: int  # the hand also holds the suit's boss
-    guard: int  # the hand also holds the suit's second best
-    singleton: int  # the hand's only card of its suit, with no trump in hand
-    singleton_with_trumps: int
-    next_suit: int  # it has trump's colour
+    boss: int  # if no unseen card of its suit is higher
+    second_best: int  # if exactly one unseen card of its suit is higher
+    under_boss: int  # if the hand's top card of the suit is another one, and is the boss
+    guard: int  # if the hand's top card of the suit is another one, and is the second best
+    singleton: int  # if it is the hand's only card of its suit, and the hand has no trump
+    singleton_with_trumps: int  # if it is the only card of its suit, and the hand has a trump
+    next_suit: int  # if it has trump's colour
     cards_out: int  # for each unseen card of its suit
-    partner_can_trump: int
-    opponent_can_trump: int
+    partner_can_trump: int  # if the partner is known to lack its suit, and may have a trump
+    opponent_can_trump: int  # if an opponent is known to lack its suit, and may have a trump
 
 
-class BySeatThreshold:
-    """The strength needed, by place in the bidding."""
+class PositionThresholds:
+    """The strength needed for a call, by position in the bidding from the dealer's left."""
 
     first: int
     second: int
@@ -63,69 +67,96 @@ class BySeatThreshold:
     dealer: int
 
 
-class Style:
+class ParametersRecord:
+    """All the parameters, as compiled code sees them."""
+
+    # The weights of a hand's strength.
     with_partner: HandWeights
     alone: HandWeights
-    order: BySeatThreshold  # round one
-    call_next: BySeatThreshold  # round two, the turned suit's colour
-    call_reverse: BySeatThreshold  # round two, the other colour
-    order_alone: BySeatThreshold
-    call_alone: BySeatThreshold
-    wait_for_round_two: int  # added to first seat's `order` when another suit is stronger
-    jack_to_defend_with: int  # added to a threshold for each jack of the other colour
-    dealer_will_be_stuck: int  # added in round two for the dealer's opponents, if that rule is on
-    euchre_loses_game: int  # added when the opponents need exactly two points
-    any_point_loses_game: int  # added when they need one
-    take_over: int  # the lone strength needed to take over an opponent's order
+
+    # The thresholds for calling with a partner, and for calling alone.
+    order: PositionThresholds  # in round one
+    call_next: PositionThresholds  # in round two, for the other suit of the upcard's colour
+    call_reverse: PositionThresholds  # in round two, for a suit of the other colour
+    order_alone: PositionThresholds  # in round one
+    call_alone: PositionThresholds  # in round two
+
+    # Amounts added to the threshold for calling with a partner.
+    wait_for_round_two: int  # in round one, if the first position has another good suit
+    jack_to_defend_with: int  # for each jack of the other colour
+    dealer_will_be_stuck: int  # in round two, for the dealer's opponents under `stick_the_dealer`
+    euchre_loses_game: int  # if the opponents need exactly two points
+    any_point_loses_game: int  # if the opponents need one point
+
+    # The thresholds for going alone after an opponent has called.
+    take_over: int
     defend_alone: int
-    discard: SideCardWeights
-    throw: SideCardWeights
+
+    # The weights of a side card's score.
+    discard: SideCardWeights  # for the dealer's discard
+    throw: SideCardWeights  # for a card played without trying to win the trick
     makers_lead: SideCardWeights
     defenders_lead: SideCardWeights
 
 
-STYLE = record_dtype(Style)
+PARAMETERS = record_dtype(ParametersRecord)
 
 
-def _paths(dtype: np.dtype[np.void]) -> list[str]:
-    return [
-        path
-        for name in dtype.names or ()
-        for path in [f"{name}.{inner}" for inner in _paths(dtype[name])] or [name]
-    ]
+def _dotted_names(dtype: np.dtype[np.void]) -> list[str]:
+    """The names of the integers in a nested record, in the order of its layout."""
+    names: list[str] = []
+    for field in dtype.names or ():
+        if dtype[field].names:
+            names.extend(f"{field}.{inner}" for inner in _dotted_names(dtype[field]))
+        else:
+            names.append(field)
+    return names
 
 
-PARAMETER_NAMES = tuple(_paths(STYLE))
+PARAMETER_NAMES = tuple(_dotted_names(PARAMETERS))
 
 Parameters = Mapping[str, int]
 
 
-def style_record(parameters: Parameters) -> Array:
-    for name in sorted(set(parameters) ^ set(PARAMETER_NAMES)):
+def parameters_record(parameters: Parameters) -> Array:
+    """Check a full set of parameters, and return it as an array of one PARAMETERS record."""
+    _check(parameters)
+    values = [parameters[name] for name in PARAMETER_NAMES]
+    return np.array(values, np.int32).view(PARAMETERS)
+
+
+def _check(parameters: Parameters) -> None:
+    missing_or_unknown = set(parameters) ^ set(PARAMETER_NAMES)
+    if missing_or_unknown:
+        name = min(missing_or_unknown)
         problem = "is missing" if name in PARAMETER_NAMES else "is not one of the heuristic's"
         raise EuchreError(f"the parameter {name!r} {problem}")
     for name, value in parameters.items():
-        if type(value) is not int or abs(value) > MAX_WEIGHT:
-            raise EuchreError(f"{name} must be a whole number within ±{MAX_WEIGHT}, not {value!r}")
-    return np.array([parameters[name] for name in PARAMETER_NAMES], np.int32).view(STYLE)
+        if type(value) is not int or abs(value) > MAX_MAGNITUDE:
+            raise EuchreError(
+                f"{name} must be a whole number within ±{MAX_MAGNITUDE}, not {value!r}"
+            )
 
 
-def load_parameters(path: Path = SHIPPED_STYLE) -> dict[str, int]:
-    parameters = read_json(path, MAX_STYLE_BYTES)
+def load_parameters(path: Path = HEURISTIC_PARAMETERS) -> dict[str, int]:
+    """Read and check a file of parameters, by default those of `heuristic`."""
+    parameters = read_json(path, MAX_FILE_BYTES)
     if not isinstance(parameters, dict):
         raise EuchreError(f"{path} does not hold the heuristic's parameters")
     try:
-        style_record(parameters)
+        _check(parameters)
     except EuchreError as error:
         raise EuchreError(f"{path}: {error}") from None
     return parameters
 
 
 def club_parameters() -> dict[str, int]:
-    """The heuristic's, but for the thresholds that were fitted to the club table's figures."""
-    return load_parameters() | dict(read_json(CLUB_THRESHOLDS, MAX_STYLE_BYTES))
+    """The parameters of `heuristic`, with the thresholds that `benchmarks.fit_club` fitted."""
+    return load_parameters() | dict(read_json(CLUB_THRESHOLDS, MAX_FILE_BYTES))
 
 
 def save_parameters(parameters: Parameters, path: Path) -> None:
+    """Write a file of parameters. An existing file of another kind is never replaced."""
     check_output(path, PARAMETER_FILE)
-    write_atomically(path, (json.dumps(dict(parameters), indent=2) + "\n").encode())
+    text = json.dumps(dict(parameters), indent=2) + "\n"
+    write_atomically(path, text.encode())
