@@ -1,4 +1,4 @@
-"""Playing a user's tables out, for searches written in Python."""
+"""Rollouts of a single table, for searches that users write in Python."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,27 +16,31 @@ from euchre_env.table import Table
 
 
 class Playout:
-    """Finishes hands with one agent in all seats, or with a list of four from South.
+    """A rollout policy: `playout(table)` plays a table's hand to its end.
 
-    Rule bots and built-in networks play in one compiled call.
+    `players` is one agent for all seats, or a list of four that starts with South. Rule-based bots
+    and built-in networks play the whole hand in one compiled call.
     """
 
     def __init__(self, players: AgentLike | Sequence[AgentLike]) -> None:
-        listed: list[Any] = list(players) if isinstance(players, list | tuple) else [players]
-        if len(listed) not in (1, SEATS):
-            raise EuchreError(f"a playout takes one agent or {SEATS}, not {len(listed)}")
-        self._lineup = Lineup([make(player) for player in listed])
-        self._seats = same_seats(np.arange(len(listed)), 1)
+        specs: list[Any] = list(players) if isinstance(players, list | tuple) else [players]
+        if len(specs) not in (1, SEATS):
+            raise EuchreError(f"a playout takes one agent or {SEATS}, not {len(specs)}")
+        self._lineup = Lineup([make(spec) for spec in specs])
+        self._seats = same_seats(np.arange(len(specs)), tables=1)
 
     def __call__(self, table: Table, seed: int | None = None) -> Table:
-        """Play `table` to the end of its hand, and return it. A `seed` gives new coin flips."""
+        """Play `table` to the end of its hand, in place, and return it.
+
+        A `seed` replaces the random stream that the agents' choices draw on. The cards stay.
+        """
         if seed is not None:
-            _new_coins(table.states, checked_seed(seed))
+            _reseed_agents(table.states, checked_seed(seed))
         self._lineup.play(table.states, self._seats)
         return table
 
 
 @entry_point
-def _new_coins(states: Array, seed: int) -> None:
+def _reseed_agents(states: Array, seed: int) -> None:
     states[0].policy_key = fold_in(seed, 0)
     engine.update_current_view(states[0])

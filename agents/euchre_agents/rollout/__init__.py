@@ -1,1 +1,1 @@
-"""The one loop that seats agents and plays tables out, on a CPU or a GPU."""
+"""Rollouts: the one loop that seats agents and plays hands to their end, on a CPU or a GPU."""

@@ -1,4 +1,7 @@
-"""The lineup's loop over tables that lie in torch tensors, as they do on a GPU."""
+"""The rollout loop for tables that are stored in torch tensors, as they are on a GPU.
+
+Here `states` is always a byte tensor `[tables, STATE.itemsize]` of STATE records.
+"""
 
 import torch
 from torch import Tensor
@@ -11,28 +14,34 @@ from euchre_env.core.state import STATE, VIEW
 
 
 class DeviceLineup(Lineup):
-    """It seats rule bots and `TorchAgent`s. `states` are STATE records as bytes."""
+    """A `Lineup` of rule-based bots and `TorchAgent`s that plays on the tensors' device."""
 
     def _advance(self, states: Tensor, seats: Tensor, stop_early: bool) -> Tensor:
+        tables = Records(states, STATE)
         players = Records(to_tensor(self.players).to(states.device), PLAYER)
-        waiting_for, tables = seats.new_empty(len(states)), Records(states, STATE)
+        waiting_for = seats.new_empty(len(states))
         launch(advance_row, len(states), tables, seats, players, stop_early, waiting_for)
         return waiting_for
 
-    def _ask(self, agent: TorchAgent, states: Tensor, awaited: Tensor) -> bool:
-        tables = awaited.nonzero().squeeze(1)
-        if len(tables):
-            step(states, agent.choose(take_rows(current_views(states), tables)), tables)
-        return len(tables) > 0
+    def _ask(self, agent: TorchAgent, states: Tensor, is_waiting: Tensor) -> bool:
+        tables = is_waiting.nonzero().squeeze(1)
+        if not len(tables):
+            return False
+        views = take_rows(current_views(states), tables)
+        step(states, agent.choose(views), tables)
+        return True
 
 
 def current_views(states: Tensor) -> Tensor:
-    """The views of the seats to act, which is what a STATE record starts with. Not a copy."""
+    """`[tables, VIEW.itemsize]`: the views of the seats to act, without a copy.
+
+    A STATE record begins with that view.
+    """
     return states[:, : VIEW.itemsize]
 
 
 def step(states: Tensor, actions: Tensor, tables: Tensor | None = None) -> None:
-    """Take legal actions at the given tables; by default one at each."""
+    """Take the legal `actions[i]` at table `tables[i]`, or by default one action at every table."""
     if tables is None:
         tables = torch.arange(len(states), device=states.device)
     launch(step_row, len(tables), Records(states, STATE), tables, actions.long())

@@ -1,4 +1,8 @@
-"""The one loop that seats agents at tables and lets them play."""
+"""The one loop that plays many tables at once. Matches, environments, search and training use it.
+
+It alternates two steps. Compiled code advances each table until it reaches an agent that compiled
+code cannot run. Then each such agent answers, in one batch, for all the tables that wait for it.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,78 +23,95 @@ from euchre_env.core.state_arrays import action_array, illegal_action, try_step,
 from euchre_env.errors import EuchreError
 from euchre_env.view import Views
 
-_CALLER, _ASKED, _BOT, _NETWORK = range(4)  # who makes a player's moves
-AGENT_INDEX = np.int16  # an index into a lineup
+# A player's moves come from the caller of `play`, an agent's `act`, or a compiled bot or network.
+_CALLER, _BATCHED, _BOT, _NETWORK = range(4)
+AGENT_INDEX = np.int16  # the type of an index into a lineup's agents
 
 
-class Player:
-    network: NetworkRecord
-    bot: BotRecord
+class PlayerRecord:
+    """An agent as compiled code sees it."""
+
+    network: NetworkRecord  # filled in if `kind` is _NETWORK
+    bot: BotRecord  # filled in if `kind` is _BOT
     kind: Int64
 
 
-PLAYER = record_dtype(Player)
+PLAYER = record_dtype(PlayerRecord)
 
 
 class Lineup:
-    """The agents at some tables. A None among them is a seat that the caller plays.
+    """The agents that play at some tables. A None among them stands for the caller.
 
-    Rule bots and built-in networks play inside the compiled loop. Other agents are asked a batch
-    at a time.
+    Rule-based bots and built-in networks play inside the compiled loop. Other agents are asked a
+    batch at a time.
     """
 
     def __init__(self, agents: Sequence[Agent | None]) -> None:
         self.agents = tuple(agents)
         self.players = np.zeros(len(agents), PLAYER)
-        self.asked: dict[int, Agent] = {}
+        self._batched_agents: dict[int, Agent] = {}
         weights: list[Array] = []
-        for index, (agent, player) in enumerate(zip(agents, self.players, strict=True)):
-            if isinstance(agent, Bot):
-                player.kind, player["bot"] = _BOT, agent.record[0]
+        for index, agent in enumerate(agents):
+            player = self.players[index]
+            if agent is None:
+                player.kind = _CALLER
+            elif isinstance(agent, Bot):
+                player.kind = _BOT
+                player["bot"] = agent.record[0]
             elif isinstance(agent, CompiledAgent):
-                player.kind, player["network"] = _NETWORK, agent.record[0]
+                player.kind = _NETWORK
+                player["network"] = agent.record[0]
+                # The weights of all the networks lie end to end in one array.
                 player.network.start = sum(map(len, weights))
                 weights.append(agent.weights)
-            elif agent is not None:
-                player.kind, self.asked[index] = _ASKED, agent
+            else:
+                player.kind = _BATCHED
+                self._batched_agents[index] = agent
         self._weights = np.concatenate(weights) if weights else None
 
     def __reduce__(self) -> tuple[Any, ...]:
+        # Unpickled arrays of records dispatch slowly, so a copy builds its own.
         return type(self), (self.agents,)
 
     def play(self, states: Any, seats: Any, stop_early: bool = False) -> None:
-        """Play at every table until its hand is over or it is the caller's turn.
+        """Play at every table, in place, until its hand is over or it is the caller's turn.
 
-        `states` are STATE records, and `seats` `[tables, SEATS]` of places in `agents`.
-        With `stop_early`, a hand is scored as soon as no play could change what it pays.
+        `states` is `[tables]` of STATE records, and `seats` is `[tables, SEATS]` of indices into
+        `agents`. With `stop_early`, a hand is scored as soon as no play could change what it pays.
         """
         moved = True
         while moved:
-            moved, waiting_for = False, self._advance(states, seats, stop_early)
-            for index, agent in self.asked.items():
+            waiting_for = self._advance(states, seats, stop_early)
+            moved = False
+            for index, agent in self._batched_agents.items():
                 moved |= self._ask(agent, states, waiting_for == index)
 
     def _advance(self, states: Any, seats: Any, stop_early: bool) -> Any:
+        """Run `advance` at every table, and return its `[tables]` results."""
         return _advance_all(states, seats, self.players, self._weights, stop_early)
 
-    def _ask(self, agent: Any, states: Any, awaited: Any) -> bool:
-        tables = np.flatnonzero(awaited)
-        if len(tables):
-            take_turn(agent, states, tables)
-        return len(tables) > 0
+    def _ask(self, agent: Any, states: Any, is_waiting: Any) -> bool:
+        """Have `agent` move at the tables where `is_waiting`, and return whether there were any."""
+        tables = np.flatnonzero(is_waiting)
+        if not len(tables):
+            return False
+        take_turn(agent, states, tables)
+        return True
 
 
-def same_seats(places: Array | Sequence[int] | int, tables: int) -> Array:
-    """`seats` for `Lineup.play`, from the places at one table or the one place of all seats."""
-    return np.full((tables, SEATS), places, AGENT_INDEX)
+def same_seats(agent_indices: Array | Sequence[int] | int, tables: int) -> Array:
+    """`[tables, SEATS]` for `Lineup.play`, from one agent's index for each seat or for all four."""
+    return np.full((tables, SEATS), agent_indices, AGENT_INDEX)
 
 
 def take_turn(agent: Agent, states: Array, tables: Array) -> None:
-    try_step(states, tables, checked_actions(agent, Views(views_at(states, tables))))
+    """Have `agent` make one move at each of `tables`, which are indices into `states`."""
+    views = Views(views_at(states, tables))
+    try_step(states, tables, checked_actions(agent, views))
 
 
 def checked_actions(agent: Agent, views: Views) -> Array:
-    """The agent's answers, if all are legal."""
+    """The agent's `[views]` action ids. A malformed or illegal answer raises an `AgentError`."""
     try:
         actions = action_array(agent.act(views), len(views))
     except AgentError:
@@ -114,17 +135,24 @@ def _first_illegal(views: Array, actions: Array) -> int:
 
 @inlined
 def advance(
-    state: State, seats: Array, players: Array, weights: Array | None, work: Any, stop_early: bool
+    state: State,
+    seats: Array,
+    players: Array,
+    weights: Array | None,
+    workspace: Any,
+    stop_early: bool,
 ) -> int:
-    """Make the moves that need nobody asked. Returns who is awaited, or NONE once the hand is over.
+    """At one table, make the moves of compiled players and the forced moves of all but the caller.
 
-    Where `weights` is None, the networks' code is not even compiled.
+    Returns the index of the agent that the table then waits for, or NONE if the hand is over.
+    If `weights` is None, Numba leaves the networks' code out.
     """
     view = state.current
     while view.phase != OVER:
         player = players[seats[view.turn]]
+        is_forced = not without_lowest(view.legal)
         action = NONE
-        if player.kind != _CALLER and not without_lowest(view.legal):
+        if player.kind != _CALLER and is_forced:
             action = lowest(view.legal)
         elif stop_early and view.phase == PLAY and score_if_decided(state):
             break
@@ -132,7 +160,7 @@ def advance(
             action = bot_action(player.bot, view)
         elif player.kind == _NETWORK:  # noqa: SIM102 - Numba prunes only a test that stands alone
             if weights is not None:
-                action = best_action(player.network, weights, view, work)
+                action = best_action(player.network, weights, view, workspace)
         if action == NONE:
             return int(seats[view.turn])
         engine.step(state, action)
@@ -143,9 +171,10 @@ def advance(
 def _advance_all(
     states: Array, seats: Array, players: Array, weights: Array | None, stop_early: bool
 ) -> Array:
-    waiting_for, work = np.empty(len(states), AGENT_INDEX), np.empty(1, WORKSPACE)
+    waiting_for = np.empty(len(states), AGENT_INDEX)
+    workspace = np.empty(1, WORKSPACE)
     for table in range(len(states)):
         waiting_for[table] = advance(
-            states[table], seats[table], players, weights, work[0], stop_early
+            states[table], seats[table], players, weights, workspace[0], stop_early
         )
     return waiting_for

@@ -1,4 +1,4 @@
-"""Giving agents their seats at a table."""
+"""Giving agents their seats at a table, so that no agent's process sees two seats' cards."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,15 +12,26 @@ from euchre_env.core.state import Array
 
 
 class Seating(NamedTuple):
-    agents: list[Agent | None]  # for a `Lineup`: each once, so that it is asked in one batch
-    places: Array  # by seat: an index into `agents`
+    """Who sits where, in the form that a `Lineup` takes."""
+
+    agents: list[Agent | None]  # Each appears once, so that all its views go into one batch.
+    places: Array  # `[seats]`: each seat's index into `agents`
 
 
 @contextmanager
 def seat_agents(players: Sequence[Agent | None]) -> Iterator[Seating]:
-    """One table's players, by seat. No process serves two seats, here or at another table."""
+    """Seat one table's `players`, which are given by seat. None is a seat that the caller plays.
+
+    An agent that runs in a process gets a process for each of its seats, until the context ends.
+    """
     with ExitStack() as stack:
-        sitting = [p if p is None else stack.enter_context(p.for_one_seat()) for p in players]
-        agents = {id(agent): agent for agent in sitting}
-        places = [list(agents).index(id(agent)) for agent in sitting]
-        yield Seating(list(agents.values()), np.array(places, AGENT_INDEX))
+        agents: list[Agent | None] = []
+        index_by_identity: dict[int, int] = {}
+        indices = []
+        for player in players:
+            agent = None if player is None else stack.enter_context(player.for_one_seat())
+            if id(agent) not in index_by_identity:
+                index_by_identity[id(agent)] = len(agents)
+                agents.append(agent)
+            indices.append(index_by_identity[id(agent)])
+        yield Seating(agents, np.array(indices, AGENT_INDEX))

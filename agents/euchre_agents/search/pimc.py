@@ -1,4 +1,8 @@
-"""Perfect-information Monte Carlo: deal the hidden cards, solve each world, take the best mean."""
+"""Perfect-information Monte Carlo (PIMC), also called determinization.
+
+It samples worlds uniformly among those that fit the view, solves each as if every card were
+visible, and takes the action with the best mean value.
+"""
 
 import hashlib
 
@@ -19,6 +23,8 @@ DEFAULT_WORLDS = 50
 
 
 class Pimc(Agent):
+    """The PIMC agent, which solves `worlds` worlds for each decision."""
+
     batch_size = 2
     thread_safe = True
 
@@ -31,20 +37,32 @@ class Pimc(Agent):
         require_turn(views)
         actions = np.empty(len(views), np.int64)
         for row, seed in enumerate(views.records["seed"].tolist()):
-            actions[row] = _best_action(sample_states(views.records[row:], self.worlds, seed))
+            states = sample_states(views.records[row:], self.worlds, seed)
+            actions[row] = _best_action(states)
         return actions
 
 
 @entry_point
 def _best_action(states: Array) -> int:
-    totals, scratch, work = np.zeros(ACTIONS, np.int64), np.empty(1, STATE), new_workspace()
+    """The action with the most double-dummy points over `states`, the worlds of one view."""
+    totals = np.zeros(ACTIONS, np.int64)
+    scratch = np.empty(1, STATE)
+    workspace = new_workspace()
     for state in states:
-        add_action_points(state, scratch, totals, work)
+        add_action_points(state, scratch, totals, workspace)
+
     view = states[0].current
-    best, most = 0, totals[lowest(view.legal)]
+    best_actions = 0
+    best_total = totals[lowest(view.legal)]
     for action in range(ACTIONS):
-        if has(view.legal, action) and totals[action] >= most:
-            best = bit(action) | best * (totals[action] == most)
-            most = totals[action]
-    # Among equals, the cheapest card or the most modest bid.
-    return weakest(view.trump, best) if lowest(best) < PASS else lowest(best)
+        if not has(view.legal, action):
+            continue
+        if totals[action] > best_total:
+            best_actions = bit(action)
+            best_total = totals[action]
+        elif totals[action] == best_total:
+            best_actions |= bit(action)
+
+    # A tie goes to the weakest card, or to the most cautious bid, which has the lowest id.
+    are_cards = lowest(best_actions) < PASS
+    return weakest(view.trump, best_actions) if are_cards else lowest(best_actions)

@@ -1,95 +1,141 @@
-"""The exact value in points of any position with open hands, the bidding included."""
+"""The double-dummy value of any position in points, including positions in the bidding.
+
+The bidding and the discard are searched by null-window alpha-beta on the engine's own states. Each
+leaf is a contract: a trump suit, a maker and who plays alone. Its value comes from the search of
+the card play. Many lines of bidding reach the same card play, so a transposition table keeps the
+bounds that have been proved for each.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from euchre_agents.search.solver.tricks import can_take, new_path
+from euchre_agents.search.solver.tricks import can_take, new_stack
 from euchre_env._support.bits import lowest, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core import engine
 from euchre_env.core.cards import CARDS, SUITS
 from euchre_env.core.state import NONE, OVER, PLAY, SEATS, STATE, TEAMS, TRICKS, Array, State
 
-_LONGEST_AUCTION = 12  # positions from the first bid to the first lead
+_MAX_BIDDING_DEPTH = 12  # an upper bound on the moves before the first lead
 
 
 class Workspace(NamedTuple):
-    line: Array  # STATE: the positions on the line of bidding being searched
-    untried: Array  # the actions left at each
-    path: Array  # for the search of the card play
-    known: Array  # by trump, discard, seats out, leader and team: tricks that it is sure to take
+    """The memory for one search at a time, which is allocated once and reused."""
+
+    bidding_stack: Array  # STATE `[depth]`: the positions on the line of bidding being searched
+    untried: Array  # `[depth]`: the set of actions not yet searched at each of them
+    play_stack: Array  # for the search of the card play
+    # The transposition table, `[trump, discard + 1, seats sitting out, leader, team]`: the tricks
+    # that the team has been proved to take.
+    lower_bounds: Array
 
 
 @jitable
 def new_workspace() -> Workspace:
     return Workspace(
-        np.empty(_LONGEST_AUCTION + 1, STATE),
-        np.empty(_LONGEST_AUCTION + 1, np.int64),
-        new_path(),
+        np.empty(_MAX_BIDDING_DEPTH + 1, STATE),
+        np.empty(_MAX_BIDDING_DEPTH + 1, np.int64),
+        new_stack(),
         np.zeros((SUITS, CARDS + 1, 1 << SEATS, SEATS, TEAMS), np.int8),
     )
 
 
 @jitable
-def forget_deal(work: Workspace) -> None:
-    """Call this before the first question about other cards."""
-    work.known.fill(0)
+def clear_bounds(workspace: Workspace) -> None:
+    """Empty the transposition table, whose bounds hold for only one deal."""
+    workspace.lower_bounds.fill(0)
 
 
 @jitable
-def open_hand_points(state: State, team: int, work: Workspace) -> int:
-    """What `team` gains on the other in this hand, if everyone sees every card and plays best."""
+def double_dummy_points(state: State, team: int, workspace: Workspace) -> int:
+    """`team`'s points in this hand minus the other team's, if all see every card and play best."""
     view = state.current
     if view.phase == OVER:
         return engine.net_points(view, team)
     if view.phase == PLAY:
-        makers, tricks = engine.team_of(view.maker), 0
-        if can_take(state, makers, engine.TRICKS_TO_MAKE, work.path):
-            tricks = TRICKS if can_take(state, makers, TRICKS, work.path) else engine.TRICKS_TO_MAKE
-        return engine.result_for_tricks(view, tricks) * (1 if team == makers else -1)
-    for side in (team, 1 - team):
+        points = _makers_points(state, workspace.play_stack)
+        return points if team == engine.team_of(view.maker) else -points
+    # At most one team can force a gain. If neither can, the value is that of a passed-out hand.
+    for gaining_team in (team, 1 - team):
         points = 0
-        while _can_gain(state, side, points + 1, work):
+        while _can_gain(state, gaining_team, points + 1, workspace):
             points += 1
         if points:
-            return points if side == team else -points
+            return points if gaining_team == team else -points
     return 0
 
 
 @jitable
-def _can_gain(state: State, team: int, points: int, work: Workspace) -> bool:
-    """Whether `team` can force a gain of `points` or more from a position before the first lead."""
-    line, untried, depth = work.line, work.untried, 0
-    line[0], untried[0] = state, state.current.legal
+def _makers_points(state: State, stack: Array) -> int:
+    """The makers' net points in the card play, which change only at three tricks and at five."""
+    makers = engine.team_of(state.current.maker)
+    if not can_take(state, makers, engine.TRICKS_TO_MAKE, stack):
+        tricks = 0
+    elif can_take(state, makers, TRICKS, stack):
+        tricks = TRICKS
+    else:
+        tricks = engine.TRICKS_TO_MAKE
+    return engine.result_for_tricks(state.current, tricks)
+
+
+@jitable
+def _can_gain(state: State, team: int, points: int, workspace: Workspace) -> bool:
+    """Whether `team` can force a net gain of at least `points`, from before the first lead."""
+    stack = workspace.bidding_stack
+    untried = workspace.untried
+    depth = 0
+    stack[0] = state
+    untried[0] = state.current.legal
     while True:
-        line[depth + 1] = line[depth]
-        after = line[depth + 1]
-        engine.step(after, lowest(untried[depth]))
+        stack[depth + 1] = stack[depth]
+        child = stack[depth + 1]
+        engine.step(child, lowest(untried[depth]))
         untried[depth] = without_lowest(untried[depth])
-        if after.current.phase < PLAY:
+        if child.current.phase < PLAY:
             depth += 1
-            untried[depth] = after.current.legal
+            untried[depth] = child.current.legal
             continue
-        gains = after.current.phase == PLAY and _contract_gains(after, team, points, work)
-        while gains == (engine.team_of(line[depth].current.turn) == team) or not untried[depth]:
+
+        # The hand is over here only if everyone passed, which gains nothing.
+        gains = child.current.phase == PLAY and _contract_gains(child, team, points, workspace)
+        # Pass the answer up through each seat that wants it, or has no other action to try.
+        while True:
+            wanted = engine.team_of(stack[depth].current.turn) == team
+            if gains != wanted and untried[depth]:
+                break
             if depth == 0:
                 return gains
             depth -= 1
 
 
 @jitable
-def _contract_gains(state: State, team: int, points: int, work: Workspace) -> bool:
+def _contract_gains(state: State, team: int, points: int, workspace: Workspace) -> bool:
+    """Whether `team` can force a net gain of at least `points`, from the first lead."""
     view = state.current
-    sign = 1 if team == engine.team_of(view.maker) else -1
-    known = work.known[view.trump, state.discard - NONE, view.sitting_out, view.turn]
+    is_makers = team == engine.team_of(view.maker)
+    # Points never fall as a team takes more tricks, so only the fewest that pay enough matter.
     for tricks in range(TRICKS + 1):
-        makers_tricks = tricks if sign > 0 else TRICKS - tricks
-        if sign * engine.result_for_tricks(view, makers_tricks) >= points:
-            if known[team] < tricks <= TRICKS - known[1 - team]:
-                if can_take(state, team, tricks, work.path):
-                    known[team] = tricks
-                else:
-                    known[1 - team] = TRICKS + 1 - tricks
-            return bool(known[team] >= tricks)
+        if is_makers:
+            gain = engine.result_for_tricks(view, tricks)
+        else:
+            gain = -engine.result_for_tricks(view, TRICKS - tricks)
+        if gain >= points:
+            return _can_take_cached(state, team, tricks, workspace)
     return False
+
+
+@jitable
+def _can_take_cached(state: State, team: int, tricks: int, workspace: Workspace) -> bool:
+    """`can_take` from the first lead, searching only if the transposition table has no answer."""
+    view = state.current
+    discard_index = state.discard - NONE  # Having no discard gives index 0.
+    lower_bounds = workspace.lower_bounds[view.trump, discard_index, view.sitting_out, view.turn]
+    other_team = 1 - team
+    upper_bound = TRICKS - lower_bounds[other_team]
+    if lower_bounds[team] < tricks <= upper_bound:
+        if can_take(state, team, tricks, workspace.play_stack):
+            lower_bounds[team] = tricks
+        else:
+            lower_bounds[other_team] = TRICKS - (tricks - 1)
+    return bool(lower_bounds[team] >= tricks)

@@ -1,14 +1,14 @@
-"""The open-hand solver, for calling from Python."""
+"""The double-dummy solver's entry points."""
 
 import numpy as np
 
 from euchre_agents.search.solver.points import (
     Workspace,
-    forget_deal,
+    clear_bounds,
+    double_dummy_points,
     new_workspace,
-    open_hand_points,
 )
-from euchre_agents.search.solver.tricks import most_tricks, new_path
+from euchre_agents.search.solver.tricks import most_tricks, new_stack
 from euchre_env._support.bits import lowest, to_list, without_lowest
 from euchre_env._support.jit import entry_point, jitable
 from euchre_env.core import engine
@@ -19,13 +19,20 @@ from euchre_env.table import Table
 
 
 def solve(table: Table) -> dict[str, int]:
-    """Each legal action's net points for the team to act, if all play best with open hands."""
+    """The exact minimax value of each legal action if every player sees every card (double dummy).
+
+    A value is the points that the team to act scores in this hand, minus the other team's.
+    """
     points = _solve_actions(table.states)
-    return {ACTION_NAMES[a]: int(points[a]) for a in to_list(table.record.current.legal)}
+    legal = to_list(table.record.current.legal)
+    return {ACTION_NAMES[action]: int(points[action]) for action in legal}
 
 
 def solve_tricks(tables: Table | Array) -> Array:
-    """The tricks that the makers end with, at one table or in an array of STATE records."""
+    """`[tables]`: the tricks that the makers end with if all see every card and play perfectly.
+
+    It takes one table or an array of STATE records, which must all be in the card play.
+    """
     states = tables.states if isinstance(tables, Table) else tables
     if states.dtype != STATE or (states["current"]["phase"] != PLAY).any():
         raise EuchreError("tricks can be solved only during the card play")
@@ -33,14 +40,19 @@ def solve_tricks(tables: Table | Array) -> Array:
 
 
 @jitable
-def add_action_points(state: State, scratch: Array, totals: Array, work: Workspace) -> None:
-    """Add each legal action's open-hand points to `totals`. `scratch` has room for a state."""
-    forget_deal(work)
-    team, actions = engine.team_of(state.current.turn), state.current.legal
+def add_action_points(state: State, scratch: Array, totals: Array, workspace: Workspace) -> None:
+    """Add each legal action's double-dummy points, for the team to act, to `totals[action]`.
+
+    `totals` is `[ACTIONS]`, and `scratch` is an array of one STATE record that is overwritten.
+    """
+    clear_bounds(workspace)
+    team = engine.team_of(state.current.turn)
+    actions = state.current.legal
     while actions:
+        action = lowest(actions)
         scratch[0] = state
-        engine.step(scratch[0], lowest(actions))
-        totals[lowest(actions)] += open_hand_points(scratch[0], team, work)
+        engine.step(scratch[0], action)
+        totals[action] += double_dummy_points(scratch[0], team, workspace)
         actions = without_lowest(actions)
 
 
@@ -53,7 +65,8 @@ def _solve_actions(states: Array) -> Array:
 
 @entry_point
 def _solve_tricks(states: Array) -> Array:
-    tricks, path = np.empty(len(states), np.int64), new_path()
+    tricks = np.empty(len(states), np.int64)
+    stack = new_stack()
     for table, state in enumerate(states):
-        tricks[table] = most_tricks(state, engine.team_of(state.current.maker), path)
+        tricks[table] = most_tricks(state, engine.team_of(state.current.maker), stack)
     return tricks
