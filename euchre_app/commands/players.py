@@ -2,7 +2,6 @@
 
 import re
 import sys
-from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
@@ -38,6 +37,7 @@ def advise(
     from euchre_app.reports import coaching
     from euchre_env import Rules
 
+    output.reserve_stdout()
     result = euchre_evaluation.advise(
         hand, upcard, position, history=history, bid_round=bid_round, score=parse_score(score),
         deals=deals, judge=judge, rules=Rules.parse(rule or ()), seed=seed, threads=threads,
@@ -157,10 +157,10 @@ def play(
 def serve(agent: Annotated[str, Argument(help="The agent that answers.")]) -> None:
     """Answer views on stdin with actions on stdout, as an `exec:` program does."""
     import euchre_agents
+    from euchre_app import output
 
-    answers = sys.stdout.buffer
-    with redirect_stdout(sys.stderr):  # what a user's agent prints is no answer
-        euchre_agents.serve(agent, sys.stdin.buffer, answers)
+    output.reserve_stdout()
+    euchre_agents.serve(agent, sys.stdin.buffer, output.result_stream().buffer)
 
 
 def parse_score(text: str) -> tuple[int, int]:

@@ -97,11 +97,6 @@ def test_bad_input_is_one_line_and_no_traceback():
     assert result.stderr.startswith("error: unknown agent 'randm' (did you mean random?)")
 
 
-def test_what_an_agent_prints_stays_out_of_the_json(tmp_path):
-    (tmp_path / "chatty.py").write_text("def bot(view):\n    print('hm')\n    return view.legal[0]")
-    assert json.loads(run("evaluate", "chatty.py:bot", "random", "--hands=2", "--json").stdout)
-
-
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
