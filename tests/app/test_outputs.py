@@ -64,6 +64,15 @@ def test_an_output_is_refused_before_the_work(arguments, cause, monkeypatch):
     assert contents() == before
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows lets few users make links")
+def test_a_link_with_a_page_ending_does_not_make_a_record_replaceable():
+    Path("k.html").symlink_to("other.egn")
+    before = contents()
+    with pytest.raises(EuchreError, match=r"k\.html"):
+        run(*REVIEW, "--html=k.html")
+    assert contents() == before
+
+
 @pytest.mark.parametrize("name", ["deals.csv", "deals.txt"])
 def test_a_report_replaces_an_earlier_one(name):
     for hands in (8, 4):
