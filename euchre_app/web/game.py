@@ -2,18 +2,17 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Any
 
-from euchre_agents.agent import Agent
 from euchre_agents.rollout.lineup import take_turn
-from euchre_agents.specs import BUILT_IN_NAMES, make
+from euchre_agents.specs import BUILT_IN_NAMES
 from euchre_app.web.choices import Choices, RuleValues
+from euchre_app.web.recording import RecordFile
 from euchre_app.web.scene import SOUTH, scene
-from euchre_env._support.files import check_output_folder
+from euchre_app.web.seats import AgentSeats
 from euchre_env._support.text import encodable
 from euchre_env._support.threads import thread_count
 from euchre_env.core.rng import checked_seed
@@ -21,13 +20,7 @@ from euchre_env.core.rules import Rules
 from euchre_env.core.state import SEAT_NAMES
 from euchre_env.envs.episodes import random_seed
 from euchre_env.errors import EuchreError, one_of
-from euchre_env.records import (
-    GameRecord,
-    RecordedDeal,
-    check_recordable,
-    record_files,
-    write_record,
-)
+from euchre_env.records import GameRecord, RecordedDeal, check_recordable
 from euchre_env.records.reading import YOU
 from euchre_env.table import ONLY_TABLE, Table
 from euchre_env.view import Views
@@ -57,7 +50,7 @@ class GameInProgress:
     _hands: list[Table]  # this game's, as they ended
     _choices: list[tuple[Views, str]]  # South's in this hand
     _verdict: list[Decision] | None  # on those
-    _record_path: Path | None
+    _record_file: RecordFile | None
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -66,21 +59,25 @@ class GameInProgress:
         self.version = random_seed() % _VERSIONS
         self._seed = random_seed() if setup.seed is None else checked_seed(setup.seed)
         given = [spec for spec in (*setup.seats, *setup.extra_agents) if spec]
-        # The page names an agent as JSON can carry it.
-        self._offered = {encodable(spec): spec for spec in (*BUILT_IN_NAMES, *given)}
+        self._agents = AgentSeats(given)
         self._given_seats = [spec and encodable(spec) for spec in setup.seats]
-        self._agents = {encodable(spec): make(spec) for spec in given}
-        self._judge = Judge(self._agent("champion"))
         self._game, self._warning, self._recalling = 0, "", True
-        if setup.record:
-            first = _new_record_path(setup.record)
-            check_output_folder(first.parent, first.name)
-        self._start(Rules.of(setup.rules), [spec or DEFAULT_AGENT for spec in self._given_seats])
-        Judge(self._agent("champion"), 1).weigh(self._table.views())  # compiles before a hint
+        with ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            for spec in given:
+                self._agents.load(encodable(spec))
+            champion = self._agents.load("champion")
+            self._judge = Judge(champion)
+            if setup.record:
+                RecordFile(setup.record).check_writable()
+            seats = [spec or DEFAULT_AGENT for spec in self._given_seats]
+            self._start(Rules.of(setup.rules), seats)
+            Judge(champion, 1).weigh(self._table.views())  # compiles before a hint
+            on_failure.pop_all()
 
     def state(self) -> dict[str, Any]:
         menu = {
-            "agents": list(self._offered),
+            "agents": list(self._agents.names),
             "seats": self._seats,
             "rules": self._table.rules.to_dict(),
         }
@@ -99,7 +96,7 @@ class GameInProgress:
                 except EuchreError as error:
                     self._warning = f"A remembered rule is off for now: {error}."
         seats = [
-            spec if spec and spec in self._offered and not given else now
+            spec if spec and spec in self._agents.names and not given else now
             for spec, given, now in zip(choices.seats, self._given_seats, self._seats, strict=True)
         ]
         self._start(Rules.of(rules), seats)
@@ -124,10 +121,10 @@ class GameInProgress:
             raise EuchreError("no agent is to move")
         spec = self._seats[seat - 1]
         try:
-            take_turn(self._agent(spec), self._table.states, ONLY_TABLE)
+            take_turn(self._agents.in_seat(seat, spec), self._table.states, ONLY_TABLE)
         except EuchreError as error:
             log.error("%s\nseed: %s", error, self._seed)  # it shows hidden cards
-            self._agents.pop(spec, None)  # so that trying again starts it afresh
+            self._agents.unload(spec)  # so that trying again starts it afresh
             raise EuchreError(f"{SEAT_NAMES[seat]}'s agent failed; see the terminal") from None
         self._moved()
 
@@ -161,8 +158,7 @@ class GameInProgress:
         )
 
     def close(self) -> None:
-        for agent in self._agents.values():
-            agent.close()
+        self._agents.close()
 
     @property
     def _begun(self) -> bool:
@@ -171,12 +167,14 @@ class GameInProgress:
 
     def _start(self, rules: Rules, seats: list[str], game: int = 0) -> None:
         for spec in seats:
-            one_of("an agent", spec, tuple(self._offered))
+            one_of("an agent", spec, self._agents.names)
         table = Table(self._checked(rules), seed=self._seed, game=game)
         for spec in set(seats) & set(BUILT_IN_NAMES):
-            self._agent(spec).act(table.views())  # compiles before its first move
+            self._agents.load(spec).act(table.views())  # compiles before its first move
+        self._agents.vacate_changed(dict(enumerate(seats, 1)))
         self._table, self._seats, self._game = table, seats, game
-        self._hands, self._choices, self._verdict, self._record_path = [], [], None, None
+        self._hands, self._choices, self._verdict = [], [], None
+        self._record_file = RecordFile(self.setup.record) if self.setup.record else None
         self.version += 1
 
     def _checked(self, rules: Rules) -> Rules:
@@ -189,31 +187,16 @@ class GameInProgress:
             raise EuchreError("it is not your turn")
         return self._table.views(SOUTH)
 
-    def _agent(self, spec: str) -> Agent:
-        if spec not in self._agents:
-            self._agents[spec] = make(self._offered[spec])
-        return self._agents[spec]
-
     def _moved(self) -> None:
         self.version += 1
         if self._table.hand_is_over:
             self._hands.append(self._table.copy())
-            if self.setup.record:
-                self._save(self.setup.record)
+            if self._record_file:
+                self._save(self._record_file)
 
-    def _save(self, where: Path) -> None:
-        """The whole game so far, so a save that fails is made good by the next."""
-        self._record_path = self._record_path or _new_record_path(where)
-        with suppress(OSError):  # writing will name the cause
-            self._record_path.parent.mkdir(exist_ok=True)
+    def _save(self, file: RecordFile) -> None:
         try:
-            write_record(self._record_path, self._hands, [YOU, *self._seats], TITLE)
+            file.save(self._hands, [YOU, *self._seats], TITLE)
             self._warning = ""
         except EuchreError as error:
             self._warning = str(error)
-
-
-def _new_record_path(where: Path) -> Path:
-    first = where if where.suffix.lower() == ".egn" else where / "game.egn"
-    names = (first if n == 1 else first.with_stem(f"{first.stem}-{n}") for n in count(1))
-    return next(name for name in names if not any(map(Path.exists, record_files(name))))

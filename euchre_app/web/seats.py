@@ -1,0 +1,71 @@
+"""The agents that play West, North and East at the browser table."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from euchre_agents.agent import Agent
+from euchre_agents.rollout.seating import seat_agents
+from euchre_agents.specs import BUILT_IN_NAMES, make
+from euchre_env._support.text import encodable
+
+
+class _Occupant(NamedTuple):
+    name: str
+    agent: Agent
+    cleanup: ExitStack  # Closing it ends the seat's process, if there is one.
+
+
+class AgentSeats:
+    """Loads the menu's agents, seats them, and closes them.
+
+    Agents are seated as in a match, so a user's agent runs in a separate process for each seat.
+    """
+
+    def __init__(self, extra_specs: Iterable[str]) -> None:
+        # The page knows an agent by a name that JSON can carry, which a path may not be.
+        self._specs = {encodable(spec): spec for spec in (*BUILT_IN_NAMES, *extra_specs)}
+        self._loaded: dict[str, Agent] = {}
+        self._occupants: dict[int, _Occupant] = {}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The agents that the page may choose from."""
+        return tuple(self._specs)
+
+    def load(self, name: str) -> Agent:
+        """Return the agent that is shared by all seats. Only `in_seat` may show it their cards."""
+        if name not in self._loaded:
+            self._loaded[name] = make(self._specs[name])
+        return self._loaded[name]
+
+    def in_seat(self, seat: int, name: str) -> Agent:
+        """Return the agent `name` as it plays in `seat`, and seat it first if need be."""
+        self.vacate_changed({seat: name})
+        if seat not in self._occupants:
+            cleanup = ExitStack()
+            (agent,) = cleanup.enter_context(seat_agents([self.load(name)])).agents
+            assert agent is not None
+            self._occupants[seat] = _Occupant(name, agent, cleanup)
+        return self._occupants[seat].agent
+
+    def vacate_changed(self, names: Mapping[int, str]) -> None:
+        """Vacate the seats that hold another agent than the one that `names` gives them."""
+        for seat, name in names.items():
+            if seat in self._occupants and self._occupants[seat].name != name:
+                self._occupants.pop(seat).cleanup.close()
+
+    def unload(self, name: str) -> None:
+        """Close an agent in all its seats. Its next move loads it afresh."""
+        # The stack runs every step, even if one of them fails.
+        with ExitStack() as closing:
+            if name in self._loaded:
+                closing.callback(self._loaded.pop(name).close)
+            for seat, occupant in list(self._occupants.items()):
+                if occupant.name == name:
+                    closing.push(self._occupants.pop(seat).cleanup)
+
+    def close(self) -> None:
+        with ExitStack() as closing:
+            for name in self._loaded:
+                closing.callback(self.unload, name)
