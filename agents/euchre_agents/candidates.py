@@ -10,7 +10,13 @@ import numpy as np
 from euchre_env._support.bits import bit, has, lowest, without_lowest
 from euchre_env._support.jit import entry_point, inlined, jitable
 from euchre_env.core.actions import ACTIONS, ALONE, CALL, PASS
-from euchre_env.core.card_queries import may_hold, outranked_by, outranks, plays_last, strongest
+from euchre_env.core.card_queries import (
+    higher_in_suit,
+    lower_in_suit,
+    may_hold,
+    plays_last,
+    strongest,
+)
 from euchre_env.core.cards import BEATERS
 from euchre_env.core.engine import (
     ALL_SUITS,
@@ -73,7 +79,7 @@ def lowest_equivalent(views: Array, action: int) -> int:
     winning_card = bit(view.winning_card) if view.trick_size else 0
     separators = _cards_others_may_hold(view) | winning_card
     sequence_starts = _lowest_in_each_sequence(view.trump, view.legal, separators)
-    no_higher = outranks(view.trump, action, view.legal) | bit(action)
+    no_higher = lower_in_suit(view.trump, action, view.legal) | bit(action)
     return strongest(view.trump, sequence_starts & no_higher)
 
 
@@ -112,10 +118,10 @@ def _lowest_in_each_sequence(trump: int, cards: int, separators: int) -> int:
     while remaining:
         card = lowest(remaining)
         remaining = without_lowest(remaining)
-        lower_cards = outranks(trump, card, cards)
+        lower_cards = lower_in_suit(trump, card, cards)
         while lower_cards:
-            lower_separators = outranks(trump, card, separators)
-            between = outranked_by(trump, lowest(lower_cards), lower_separators)
+            lower_separators = lower_in_suit(trump, card, separators)
+            between = higher_in_suit(trump, lowest(lower_cards), lower_separators)
             if not between:
                 kept &= ~bit(card)
             lower_cards = without_lowest(lower_cards)

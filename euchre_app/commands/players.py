@@ -166,9 +166,9 @@ def serve(agent: Annotated[str, Argument(help="The agent that answers.")]) -> No
 def parse_score(text: str) -> tuple[int, int]:
     """From "4-9", "4:9", "4, 9" or "4 9". A dash after a space and before a digit is a sign."""
     from euchre_env import EuchreError
-    from euchre_env.core.cards import plain_text
+    from euchre_env.core.cards import normalize_text
 
-    plain = re.sub("[\u2010-\u2015\u2212]", "-", plain_text(text))
+    plain = re.sub("[\u2010-\u2015\u2212]", "-", normalize_text(text))
     found = re.fullmatch(r"(-?\d{1,4})(?:\s+|\s*[-:,]\s*)(-?\d{1,4})", plain)
     if not found:
         raise EuchreError(f"write the score as two numbers, such as 4-9, not {text[:20]!r}")

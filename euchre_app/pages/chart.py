@@ -11,7 +11,7 @@ from euchre_env._support.files import OutputKind
 from euchre_env.core.rules import DEFAULT_RULES
 from euchre_evaluation.coach.charts import MOST_ACES, MOST_TRUMPS, Cell, Chart
 from euchre_evaluation.coach.judge import Option
-from euchre_evaluation.coach.move_parser import PLACE_NAMES
+from euchre_evaluation.coach.move_parser import POSITION_NAMES
 
 _OF_CELL = ("position", "round", "situation", "trumps", "bowers", "aces", "share")
 _OF_OPTION = ("tied", "win_chance", "points", "march", "euchre")
@@ -40,7 +40,10 @@ def chart_page(chart: Chart) -> bytes:
     figures = "your chance of winning the game" if by_chance else "your net points in this hand"
     sections, links = [], []
     for (bid_round, position), cells in groupby(chart.cells, lambda c: (c.round, c.position)):
-        name, anchor = f"Round {bid_round}, {PLACE_NAMES[position - 1]}", f"r{bid_round}p{position}"
+        name, anchor = (
+            f"Round {bid_round}, {POSITION_NAMES[position - 1]}",
+            f"r{bid_round}p{position}",
+        )
         panels = (_panel(*group, by_chance) for group in groupby(cells, lambda c: c.situation))
         links.append(f'<a href="#{anchor}">{name}</a>')
         sections.append(f'<h2 id="{anchor}">{name}</h2><div class="pair">{"".join(panels)}</div>')

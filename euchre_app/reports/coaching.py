@@ -8,7 +8,7 @@ from euchre_env.core.state import SEAT_NAMES, SEATS
 from euchre_evaluation.coach.advice import Advice
 from euchre_evaluation.coach.decision import Decision
 from euchre_evaluation.coach.judge import Option
-from euchre_evaluation.coach.move_parser import PLACE_NAMES
+from euchre_evaluation.coach.move_parser import POSITION_NAMES
 from euchre_evaluation.coach.player_summary import Summary, summarize
 from euchre_evaluation.coach.position import PastMove
 from euchre_evaluation.coach.review import Review
@@ -62,12 +62,12 @@ def _position_lines(advice: Advice) -> list[str]:
     """The position as it was read, so that a history that was misunderstood is plain to see."""
 
     def mover(move: PastMove) -> str:
-        name = PLACE_NAMES[move.position - 1]
+        name = POSITION_NAMES[move.position - 1]
         return f"{name} (you)" if move.position == advice.position else name
 
     ours, theirs = advice.score
     lines = [
-        f"You are {PLACE_NAMES[advice.position - 1]} and hold {' '.join(advice.hand)}. "
+        f"You are {POSITION_NAMES[advice.position - 1]} and hold {' '.join(advice.hand)}. "
         f"The upcard is {advice.upcard}. Your team has {ours} and theirs {theirs}."
     ]
     bids = [move for move in advice.moves if move.phase != "play"]

@@ -12,9 +12,10 @@ import sys
 import threading
 import weakref
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, BinaryIO, Self
+from typing import IO, Self
 
 from euchre_env._support.threads import thread_count
 from euchre_env.errors import EuchreError
@@ -101,12 +102,13 @@ class Process:
             _stop(self._child, self._input, os.getpid(), seconds)
 
 
-def private_pipes() -> tuple[BinaryIO, BinaryIO]:
+def private_pipes() -> tuple[FileIO, FileIO]:
     """In a child: take stdin and stdout out of the reach of other code, and return them.
 
     From then on that code finds stdin empty, and what it prints goes to stderr.
     """
-    questions = os.fdopen(os.dup(0), "rb")
+    # These are unbuffered, as Python cannot exit cleanly while a thread holds a buffer's lock.
+    questions = os.fdopen(os.dup(0), "rb", buffering=0)
     answers = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)

@@ -15,9 +15,9 @@ from euchre_env.core.cards import (
     CARDS,
     SUIT_LETTERS,
     SUITS,
+    normalize_text,
     parse_card,
     parse_suit,
-    plain_text,
 )
 from euchre_env.errors import EuchreError
 
@@ -63,7 +63,7 @@ def cached_action_names(actions: int) -> tuple[str, ...]:
 
 def _parse_action(text: str) -> int:
     try:
-        match plain_text(text).split():
+        match normalize_text(text).split():
             case ["PASS"]:
                 return PASS
             case ["CALL", suit]:

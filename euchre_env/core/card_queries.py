@@ -16,7 +16,7 @@ def trumps_of(trump: int) -> int:
 
 
 @inlined
-def suit_mates(trump: int, card: int) -> int:
+def cards_of_same_suit(trump: int, card: int) -> int:
     """Return the set of all cards in `card`'s suit, including `card`."""
     return CARDS_IN[trump, SUIT_OF[trump, card]]  # type: ignore[no-any-return]
 
@@ -43,16 +43,16 @@ def may_hold(view: ViewRecord, seat: int) -> int:
 
 
 @inlined
-def outranked_by(trump: int, card: int, cards: int) -> int:
+def higher_in_suit(trump: int, card: int, cards: int) -> int:
     """Return those of `cards` that are in `card`'s suit and higher than it."""
-    return cards & BEATERS[trump, card] & suit_mates(trump, card)  # type: ignore[no-any-return]
+    return cards & BEATERS[trump, card] & cards_of_same_suit(trump, card)  # type: ignore[no-any-return]
 
 
 @inlined
-def outranks(trump: int, card: int, cards: int) -> int:
+def lower_in_suit(trump: int, card: int, cards: int) -> int:
     """Return those of `cards` that are in `card`'s suit and lower than it."""
     not_lower = BEATERS[trump, card] | bit(card)
-    return cards & ~not_lower & suit_mates(trump, card)  # type: ignore[no-any-return]
+    return cards & ~not_lower & cards_of_same_suit(trump, card)  # type: ignore[no-any-return]
 
 
 @jitable
@@ -61,7 +61,7 @@ def bosses(trump: int, cards: int, others: int) -> int:
     boss_cards = 0
     while cards:
         card = lowest(cards)
-        is_boss = outranked_by(trump, card, others) == 0
+        is_boss = higher_in_suit(trump, card, others) == 0
         boss_cards |= bit(card) * is_boss  # Multiplying by the condition avoids a branch.
         cards = without_lowest(cards)
     return boss_cards

@@ -110,7 +110,7 @@ _SYMBOLS_TO_LETTERS = str.maketrans(
 _CARD_OR_OTHER_WORD = re.compile(rf"[{RANK_LETTERS}] ?[{SUIT_LETTERS}]|[^\s,;]+")
 
 
-def plain_text(text: str) -> str:
+def normalize_text(text: str) -> str:
     """Normalize typed text to upper case, with each suit symbol replaced by its letter."""
     return unicodedata.normalize("NFKC", text).translate(_SYMBOLS_TO_LETTERS).upper().strip()
 
@@ -120,7 +120,7 @@ def parse_cards(cards: str | Iterable[str]) -> list[int]:
     names = [cards] if isinstance(cards, str) or not isinstance(cards, Iterable) else list(cards)
     if not all(isinstance(name, str) for name in names):
         raise EuchreError(f"cards are names such as 'JH', not {cards!r}")
-    text = plain_text(" ".join(names)).replace("10", "T")
+    text = normalize_text(" ".join(names)).replace("10", "T")
     parsed: list[int] = []
     for word in _CARD_OR_OTHER_WORD.findall(text):
         name = word.replace(" ", "")
@@ -150,7 +150,7 @@ def parse_suit(text: str) -> int:
     """Return a suit's id, given its letter, its symbol or its name."""
     if len(text) == 1 and text in SUIT_LETTERS:
         return SUIT_LETTERS.index(text)
-    typed = plain_text(text).lower()
+    typed = normalize_text(text).lower()
     for suit, plural in enumerate(SUIT_WORDS):
         singular = plural.removesuffix("s")
         initial = plural[0]

@@ -301,11 +301,11 @@ def result_for_tricks(view: ViewRecord, tricks: int) -> int:
 def result_is_certain(view: ViewRecord) -> bool:
     """Return whether the remaining tricks can no longer change the points for this hand."""
     makers = team_of(view.maker)
-    return tricks_decide(view.tricks_won[makers], view.tricks_won[1 - makers])
+    return tricks_decide_result(view.tricks_won[makers], view.tricks_won[1 - makers])
 
 
 @inlined
-def tricks_decide(made: int, lost: int) -> bool:
+def tricks_decide_result(made: int, lost: int) -> bool:
     """Return whether the points are fixed once the makers have won `made` tricks and lost `lost`.
 
     They are fixed after a euchre, once the makers have three tricks and cannot take all five,

@@ -22,8 +22,8 @@ from euchre_env.core.cards import (
     SUIT_LETTERS,
     SUITS,
     card_of,
+    normalize_text,
     parse_card,
-    plain_text,
     same_colour_suit,
 )
 from euchre_env.errors import EuchreError
@@ -93,4 +93,4 @@ class CardNames:
 
 
 def _normalize(name: str) -> str:
-    return plain_text(name).replace("10", "T").replace(" ", "")
+    return normalize_text(name).replace("10", "T").replace(" ", "")

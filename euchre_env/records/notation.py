@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
-from euchre_env.core.cards import plain_text
+from euchre_env.core.cards import normalize_text
 from euchre_env.core.rules import MAX_TARGET_SCORE, Rules
 from euchre_env.errors import EuchreError
 
@@ -114,7 +114,7 @@ class Metadata(_Part):
 def _parse_call(text: str) -> str:
     """Return the member of `CALLS` that `text` spells, in any case or with a suit symbol."""
     for call in CALLS:
-        if plain_text(text) == call.upper():
+        if normalize_text(text) == call.upper():
             return call
     raise EuchreError(f"we play only the calls {', '.join(CALLS)}")
 

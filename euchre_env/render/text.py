@@ -25,10 +25,10 @@ def pretty(action: str) -> str:
 def sorted_hand(cards: Iterable[str], view: ViewLike) -> list[str]:
     """Sort cards for display. Until trump is called, the upcard's suit is treated as trump."""
     upcard_suit = view.upcard[-1]
-    return sorted_for(view.trump or upcard_suit, cards)
+    return sorted_with_trump(view.trump or upcard_suit, cards)
 
 
-def sorted_for(suit: str, cards: Iterable[str]) -> list[str]:
+def sorted_with_trump(suit: str, cards: Iterable[str]) -> list[str]:
     """Sort cards with `suit` as trump: trumps first, and each suit from high to low."""
     trump = SUIT_LETTERS.index(suit)
 

@@ -51,7 +51,7 @@ def play_a_few_hands(inputs, co_player):
 tensors.cpu_loop = compare_cpu_and_gpu
 # The simulator starts a Python thread for each CUDA thread, so the launches are kept small.
 cuda.THREADS_PER_BLOCK = 4
-cuda.LEAST_BLOCKS = 1
+cuda.MIN_BLOCKS = 1
 play_a_few_hands("history", "heuristic")
 play_a_few_hands("observation", "novice")
 print(*sorted(checked_kernels))

@@ -77,7 +77,7 @@ def champion_self_play(hands, teacher=None, **settings):
     """Return the experience of champion-v1, or of a `teacher` that plays in its place."""
     champion = StoredNetwork(weights_path("champion-v1"))
     model = champion.model()
-    model.ranks = True  # Only then are ties subsampled.
+    model.has_scores = True  # Only then are ties subsampled.
     heuristic = make("heuristic")
     co_players = CoPlayers(teacher or heuristic, [heuristic], np.ones(1))
     config = fill_auto_settings(TrainConfig(init="champion-v1", **settings), champion, cores=1)

@@ -22,7 +22,7 @@ from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import EuchreError
 
 DEFAULT_MINUTES = 5.0
-LEAST_SNAPSHOT_HANDS = 100
+MIN_SNAPSHOT_HANDS = 100
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
@@ -130,7 +130,7 @@ class TrainConfig:
     """The time between two reports. Each plays a progress match and saves the run."""
     report_hands: Annotated[int, Field(ge=2, le=1 << 30, multiple_of=2)] = 10_000
     """The hands in a progress match."""
-    keep_every: Annotated[int, Field(ge=LEAST_SNAPSHOT_HANDS)] | None = None
+    keep_every: Annotated[int, Field(ge=MIN_SNAPSHOT_HANDS)] | None = None
     """Keep a snapshot of the network after every so many hands."""
 
     @classmethod

@@ -12,11 +12,11 @@ from euchre_env._support.bits import bit, has, size
 from euchre_env._support.jit import jitable
 from euchre_env.core.card_queries import (
     bosses,
+    cards_of_same_suit,
+    higher_in_suit,
     may_hold,
-    outranked_by,
     plays_last,
     strongest,
-    suit_mates,
     trumps_of,
     unseen_cards,
     weakest,
@@ -129,7 +129,7 @@ def _follow(view: ViewRecord, parameters: ParametersRecord) -> int:
 def _partner_has_a_winner(view: ViewRecord, threats: int) -> bool:
     """Whether the partner is winning the trick with a card that no threat outranks in its suit."""
     partner_is_winning = view.winning_seat == partner_of(view.seat)
-    return partner_is_winning and not outranked_by(view.trump, view.winning_card, threats)
+    return partner_is_winning and not higher_in_suit(view.trump, view.winning_card, threats)
 
 
 @jitable
@@ -137,18 +137,18 @@ def _should_not_ruff(view: ViewRecord, ruffing_card: int, spare_card: int) -> bo
     """Whether the second to play should keep a good trump, since the partner may beat the lead."""
     trump = view.trump
     unseen = unseen_cards(view)
-    lead_is_boss = not outranked_by(trump, view.winning_card, unseen)
+    lead_is_boss = not higher_in_suit(trump, view.winning_card, unseen)
     if lead_is_boss:
         return False
-    if not outranked_by(trump, ruffing_card, unseen):
+    if not higher_in_suit(trump, ruffing_card, unseen):
         return True  # The boss trump takes a trick whenever it is played.
 
     trumps = view.hand & trumps_of(trump)
-    higher_count = size(outranked_by(trump, strongest(trump, trumps), unseen))
+    higher_count = size(higher_in_suit(trump, strongest(trump, trumps), unseen))
     # The second-best trump is guarded if a lower one can be played when the best is led.
     is_guarded = higher_count == 1 and size(trumps) > 1 and not view.played & trumps_of(trump)
     has_trump_trick = higher_count == 0 or is_guarded
-    makes_a_void = view.hand & suit_mates(trump, spare_card) == bit(spare_card)
+    makes_a_void = view.hand & cards_of_same_suit(trump, spare_card) == bit(spare_card)
     return makes_a_void and has_trump_trick and not _one_trick_from_losing(view)
 
 

@@ -8,10 +8,10 @@ from euchre_agents.bots.style import SideCardWeights
 from euchre_env._support.bits import bit, lowest, size, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core.card_queries import (
+    cards_of_same_suit,
+    higher_in_suit,
     may_hold,
-    outranked_by,
     strongest,
-    suit_mates,
     trumps_of,
     unseen_cards,
     weakest,
@@ -38,7 +38,7 @@ def least_useful(
         if worst_card == NONE or score < worst_score:
             worst_card = card
             worst_score = score
-        side_cards &= ~suit_mates(trump, card)
+        side_cards &= ~cards_of_same_suit(trump, card)
     return weakest(trump, cards) if worst_card == NONE else worst_card
 
 
@@ -62,9 +62,9 @@ def _card_score(
     view: ViewRecord, hand: int, card: int, trump: int, weights: SideCardWeights
 ) -> int:
     """The weighted sum of a side card's features, which `SideCardWeights` describes."""
-    suit_cards = suit_mates(trump, card)
+    suit_cards = cards_of_same_suit(trump, card)
     unseen = unseen_cards(view)
-    unseen_above_card = size(outranked_by(trump, card, unseen))
+    unseen_above_card = size(higher_in_suit(trump, card, unseen))
     is_next_suit = SUIT_OF[trump, card] == same_colour_suit(trump)
 
     total = weights.rank * POWER[trump, card]
@@ -78,7 +78,7 @@ def _card_score(
     if held_in_suit == bit(card):
         total += weights.singleton_with_trumps if hand & trumps_of(trump) else weights.singleton
     elif card != top_card:
-        unseen_above_top = size(outranked_by(trump, top_card, unseen))
+        unseen_above_top = size(higher_in_suit(trump, top_card, unseen))
         total += weights.under_boss * (unseen_above_top == 0)
         total += weights.guard * (unseen_above_top == 1)
 

@@ -12,12 +12,12 @@ from euchre_agents.devices.kernel import Kernel, named_after
 from euchre_env._support.jit import compiled_by
 
 THREADS_PER_BLOCK = 128
-LEAST_BLOCKS = 128  # Numba warns about any smaller grid, and idle blocks cost almost nothing.
+MIN_BLOCKS = 128  # Numba warns about any smaller grid, and idle blocks cost almost nothing.
 
 
 def launch(kernel: Kernel, rows: int, arguments: tuple[Any, ...]) -> None:
     """Run `kernel(row, *arguments)` for each of `rows` rows, with one GPU thread for each."""
-    blocks = max(LEAST_BLOCKS, ceil(rows / THREADS_PER_BLOCK))
+    blocks = max(MIN_BLOCKS, ceil(rows / THREADS_PER_BLOCK))
     # Numba and torch both use the default stream, so their work stays in order.
     grid_of(kernel)[blocks, THREADS_PER_BLOCK](rows, arguments)
 

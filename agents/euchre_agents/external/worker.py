@@ -5,6 +5,7 @@ Then each question is a count followed by that many VIEW records. The worker rep
 of action ids in hexadecimal for each call of the user's code, or with `!` and an error message.
 """
 
+import io
 import json
 import math
 import sys
@@ -24,7 +25,7 @@ from euchre_env.errors import EuchreError
 from euchre_env.table import Table
 from euchre_env.view import Views
 
-LEAST_LOAD_SECONDS = 30
+MIN_LOAD_SECONDS = 30
 _COUNT_BYTES = 8
 _ERROR = b"!"
 _CALLS_PER_QUESTION = 8  # A trip to the worker costs more than a call, so one carries several.
@@ -38,7 +39,7 @@ class WorkerAgent(ProcessAgent):
     def __init__(self, spec: str, timeout: float) -> None:
         super().__init__(spec, timeout)
         self._request = json.dumps({"spec": spec, "path": list(map(str, sys.path))})
-        self._load_seconds = max(LEAST_LOAD_SECONDS, FIRST_ANSWER_TIMEOUTS * timeout)
+        self._load_seconds = max(MIN_LOAD_SECONDS, FIRST_ANSWER_TIMEOUTS * timeout)
         self.exit_seconds = self._load_seconds  # Its `close` may have work to save.
         # This first worker shows errors in loading at once. An idle agent then holds no process.
         process, self._attributes = self._load()
@@ -87,7 +88,8 @@ def prepare() -> None:
 
 def main() -> None:
     """Be the worker until stdin ends."""
-    questions, answers = private_pipes()
+    stdin, answers = private_pipes()
+    questions = io.BufferedReader(stdin)
     request = json.loads(questions.readline())
     sys.path[:] = request["path"]
     np.random.seed()  # Forked workers would otherwise all draw the same numbers.

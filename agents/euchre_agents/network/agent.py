@@ -21,7 +21,7 @@ from euchre_env.view import Views
 DEFAULT_TEMPERATURE = 0.05  # points
 # Every other action's advantage is at least this many points below that of the action taken, so
 # that the highest advantage always identifies it.
-LEAST_COST = 1e-4
+MIN_ACTION_GAP = 1e-4
 
 T = TypeVar("T")
 
@@ -138,7 +138,7 @@ def _advantages(
             if is_better and has(allowed, actions[row, slot]):
                 best_slot = slot
         for slot in range(size(view.legal)):
-            advantage = min(points[row, slot] - points[row, best_slot], -LEAST_COST)
+            advantage = min(points[row, slot] - points[row, best_slot], -MIN_ACTION_GAP)
             advantages[row, actions[row, slot]] = 0 if slot == best_slot else advantage
     return advantages
 

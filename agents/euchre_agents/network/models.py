@@ -75,13 +75,13 @@ class Model(nn.Module):
 
     Attributes:
         module: The network itself, which is the part that a checkpoint stores.
-        ranks: Whether it gives cards a score apart from their points, for the ranking loss.
+        has_scores: Whether it gives cards a score apart from their points, for the ranking loss.
     """
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.architecture = architecture
-        self.ranks = architecture.network == SCORER
+        self.has_scores = architecture.network == SCORER
         self.module: nn.Module
         self._input_size = architecture.encoder.size
         self._extra_parameters: set[str] = set()  # A user's `forward` may ask for more than inputs.
@@ -170,7 +170,7 @@ class Model(nn.Module):
         _check_shape(spec, "outputs", outputs, len(views), OUTPUTS)
         if scores is not None:
             _check_shape(spec, "scores", scores, len(views), ACTIONS)
-        self.ranks = scores is not None
+        self.has_scores = scores is not None
         self.module.train()
 
 

@@ -33,7 +33,7 @@ def score_if_decided(state: State) -> bool:
     defenders_tricks = view.tricks_won[team_of(defender)] + sure_trump_tricks(
         defenders_trumps, defenders_partners_trumps, makers_trumps | makers_partners_trumps
     )
-    if not engine.tricks_decide(makers_tricks, defenders_tricks):
+    if not engine.tricks_decide_result(makers_tricks, defenders_tricks):
         return False
     view.tricks_won[team_of(view.maker)] = makers_tricks
     view.tricks_won[team_of(defender)] = defenders_tricks

@@ -13,7 +13,7 @@ import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import candidates_of
-from euchre_agents.network.agent import LEAST_COST
+from euchre_agents.network.agent import MIN_ACTION_GAP
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env._support.threads import map_in_threads, thread_count
@@ -133,7 +133,7 @@ class Master(Agent):
         """
         advantages = self.lookahead.blueprint.advantages(views).astype(float)
         advantages -= np.where(is_candidate, advantages, -np.inf).max(1, keepdims=True)
-        advantages[~is_candidate] = np.minimum(advantages[~is_candidate], -LEAST_COST)
+        advantages[~is_candidate] = np.minimum(advantages[~is_candidate], -MIN_ACTION_GAP)
         return advantages
 
     def _race(

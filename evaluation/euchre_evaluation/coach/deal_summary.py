@@ -9,7 +9,7 @@ from euchre_env._support.bits import has
 from euchre_env.core.cards import BEATERS, CARD_NAMES, SUIT_LETTERS
 from euchre_env.core.engine import MADE_POINTS, team_of
 from euchre_env.core.state import SEAT_NAMES, SEATS, TRICKS
-from euchre_env.render.text import pretty, sorted_for
+from euchre_env.render.text import pretty, sorted_with_trump
 
 if TYPE_CHECKING:
     from euchre_env.records import RecordedDeal
@@ -60,7 +60,7 @@ def summarize_deal(deal: RecordedDeal) -> DealSummary:
     # Until there is a trump suit, the hands are sorted as if the upcard's suit were trump.
     sorting_suit = trump or (deal.upcard or CARD_NAMES[0])[-1]
     kept = [[card for card in set(cards) if card != discard] for cards in deal.cards]
-    hands = [sorted_for(sorting_suit, cards) for cards in kept]
+    hands = [sorted_with_trump(sorting_suit, cards) for cards in kept]
 
     if maker is None or trump is None:
         result = "Thrown in" if deal.finished else "The record stops before a call"

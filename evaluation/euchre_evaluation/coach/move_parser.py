@@ -6,10 +6,10 @@ This module knows only the words. `position.py` checks them against the rules.
 import re
 from dataclasses import dataclass, field
 
-from euchre_env.core.cards import plain_text
+from euchre_env.core.cards import normalize_text
 from euchre_env.errors import EuchreError
 
-PLACE_NAMES = ("first seat", "second seat", "third seat", "the dealer")
+POSITION_NAMES = ("first seat", "second seat", "third seat", "the dealer")
 MAX_LETTERS = 2000
 
 _PLACE_PATTERNS = (
@@ -58,7 +58,7 @@ class TypedMove:
 
 def parse_place(position: int | str) -> int:
     """A place at the table, from 1 for the seat left of the dealer to 4 for the dealer."""
-    words = " ".join(plain_text(str(position)).split())
+    words = " ".join(normalize_text(str(position)).split())
     name = re.sub(r"^SEAT | (SEAT|HAND)$", "", words)
     for place, pattern in enumerate(_PLACE_PATTERNS, 1):
         if re.fullmatch(pattern, name):
@@ -84,7 +84,7 @@ def parse_moves(history: str) -> list[TypedMove]:
 
 def _normalized(history: str) -> str:
     """Upper case, with one space between words unless a line break or punctuation parts them."""
-    text = plain_text(history)
+    text = normalize_text(history)
     text = re.sub(r"(?<=[A-Z])[-_](?=[A-Z])", " ", text)  # as in "pick-up"
     text = re.sub(r"(?:[^\S\n]|\()+", " ", text)  # as in "order (alone)"
     return re.sub(r"[][)'\"-]", " ", text)

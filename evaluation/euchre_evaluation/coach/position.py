@@ -36,7 +36,7 @@ from euchre_env.core.state import (
 from euchre_env.core.view_reconstruction import view_record
 from euchre_env.errors import EuchreError
 from euchre_env.view import View
-from euchre_evaluation.coach.move_parser import PLACE_NAMES, TypedMove, parse_moves
+from euchre_evaluation.coach.move_parser import POSITION_NAMES, TypedMove, parse_moves
 
 _YOU = 0  # the seat of the player who asks
 
@@ -126,7 +126,7 @@ class _Replay:
     @property
     def mover(self) -> str:
         """The name of the place whose turn it is."""
-        return PLACE_NAMES[place_of(self.view.turn, self._dealer) - 1]
+        return POSITION_NAMES[place_of(self.view.turn, self._dealer) - 1]
 
     def take(self, move: TypedMove, following: TypedMove) -> None:
         """Apply `move`. An "alone" in the `following` move may belong to it, despite a comma."""

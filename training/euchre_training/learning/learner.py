@@ -36,7 +36,7 @@ class Objective(nn.Module):
     def __init__(self, model: Model, ranking: bool) -> None:
         super().__init__()
         self.model = model
-        self._action_loss = ranking_loss if ranking and model.ranks else score_regression_loss
+        self._action_loss = ranking_loss if ranking and model.has_scores else score_regression_loss
 
     def forward(self, cards: Samples, bids: Samples) -> Tensor:
         """Return the losses in the order of LOSS_NAMES."""
@@ -75,7 +75,7 @@ class Learner:
             self._objective = DistributedDataParallel(self._objective, process_group=group)
 
         # Where a card's score is its points, the action loss has already fitted them.
-        points_weight = _POINTS_WEIGHT if model.ranks else 0.0
+        points_weight = _POINTS_WEIGHT if model.has_scores else 0.0
         loss_weights = [1.0, 1.0, points_weight, config.value_weight]
         self._loss_weights = torch.tensor(loss_weights, device=self.device)
 

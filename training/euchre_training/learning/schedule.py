@@ -1,7 +1,7 @@
 """The schedules of the learning rate and of the warm start."""
 
 from euchre_training.config import TrainConfig
-from euchre_training.runs.budget import share_done as share_done
+from euchre_training.runs.budget import fraction_spent
 
 _WARMUP_STEPS = 40
 _CONSTANT_STEPS = 20_000  # The inverse square root decay begins after this many steps.
@@ -21,4 +21,4 @@ def learning_rate(config: TrainConfig, done: float, steps: int, since_start: int
 
 def is_warm_start(config: TrainConfig, hands: int, seconds: float) -> bool:
     """Whether, after so many hands and seconds, the teacher still plays in the network's place."""
-    return hands < config.init_hands and share_done(config, hands, seconds) < config.init_share
+    return hands < config.init_hands and fraction_spent(config, hands, seconds) < config.init_share

@@ -5,7 +5,7 @@ import math
 from euchre_training.config import DEFAULT_MINUTES, TrainConfig
 
 
-def share_done(config: TrainConfig, hands: int, seconds: float) -> float:
+def fraction_spent(config: TrainConfig, hands: int, seconds: float) -> float:
     """Return the fraction of the budget that is spent, by whichever limit is nearer."""
     minutes = config.minutes
     if not minutes and not config.hands:

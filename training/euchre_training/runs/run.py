@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from euchre_training.config import TrainConfig
-from euchre_training.runs.budget import share_done
+from euchre_training.runs.budget import fraction_spent
 from euchre_training.runs.co_players import CoPlayers
 from euchre_training.runs.progress import Progress
 from euchre_training.runs.ranks import Ranks
@@ -25,7 +25,7 @@ class Run:
     @property
     def done(self) -> float:
         """The fraction of the budget that is spent."""
-        return share_done(self.config, self.progress.hands, self.progress.seconds)
+        return fraction_spent(self.config, self.progress.hands, self.progress.seconds)
 
     @property
     def threads(self) -> int:

@@ -11,7 +11,7 @@ from torch import Tensor
 from euchre_agents.devices.tensors import Records, field
 from euchre_agents.external.loading import load_object
 from euchre_agents.match_equity import THEM, US, win_reward, win_table
-from euchre_agents.network.encoders.ranked import FAR_FROM_WINNING
+from euchre_agents.network.encoders.ranked import POINTS_NEEDED_CAP
 from euchre_env.core.engine import LONE_EUCHRE_POINTS
 from euchre_env.core.rules import MAX_LONE_MARCH_POINTS, Rules
 from euchre_env.core.state import NONE, STATE, TEAMS
@@ -71,14 +71,14 @@ def win(outcome: Outcome) -> Tensor:
     chance, scale = _win_tables(outcome.points.device)
     variant = (outcome.makers_lose.long(), outcome.lone_march_points - 1)
     # The network cannot tell scores apart that are further from the target than this.
-    needed = outcome.needed.clamp(max=FAR_FROM_WINNING)
+    needed = outcome.needed.clamp(max=POINTS_NEEDED_CAP)
     return win_reward(chance, scale, outcome.dealt.long(), needed, outcome.points, variant)
 
 
 @cache
 def _win_tables(device: torch.device) -> tuple[Tensor, Tensor]:
     """The chances and scales of `win_table`, stacked by `[makers_lose, lone_march_points - 1]`."""
-    limit = FAR_FROM_WINNING + LONE_EUCHRE_POINTS
+    limit = POINTS_NEEDED_CAP + LONE_EUCHRE_POINTS
     chances = []
     scales = []
     for rules in (Rules(), Rules(euchre_penalty="makers_lose")):

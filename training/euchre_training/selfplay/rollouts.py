@@ -87,7 +87,7 @@ class SelfPlay:
         # Early termination gets a hand's points right, but a user's reward may count its tricks.
         self._stop_early = config.reward in BUILT_IN_REWARDS
         # Squared error does learn from ties, so without the ranking loss all are kept.
-        self._tie_fraction = config.tie_share if model.ranks and config.ranking else 1.0
+        self._tie_fraction = config.tie_share if model.has_scores and config.ranking else 1.0
 
     def play(self, seed: int, hands: slice) -> Experience:
         """Play the hands of `seed` with these numbers, and roll out the learner's alternatives."""

@@ -5,7 +5,7 @@ Randomizing the rules and the score lets one network serve every variant and eve
 
 import numpy as np
 
-from euchre_agents.network.encoders.ranked import FAR_FROM_WINNING, USUAL_LONE_MARCH
+from euchre_agents.network.encoders.ranked import DEFAULT_LONE_MARCH_POINTS, POINTS_NEEDED_CAP
 from euchre_agents.pool import sample_member
 from euchre_env._support.jit import jitable
 from euchre_env.core.rng import fold_in, random_below, random_bits, uniform
@@ -76,7 +76,7 @@ def start_hand(
         target = view.rules.target_score
         for team in range(TEAMS):
             bits = random_bits(fold_in(key, _SCORE), team)
-            points_needed = 1 + random_below(bits, min(target, FAR_FROM_WINNING))
+            points_needed = 1 + random_below(bits, min(target, POINTS_NEEDED_CAP))
             view.score[team] = target - points_needed
 
     # One number decides both seatings, from opposite ends, so that they overlap only if they must.
@@ -92,14 +92,14 @@ def start_hand(
 @jitable
 def _sample_rules(key: int, rules: RulesRecord) -> None:
     # The network sees only the points that are needed, so random scores cover the other targets.
-    rules.target_score = FAR_FROM_WINNING
+    rules.target_score = POINTS_NEEDED_CAP
     rules.stick_the_dealer = _random_bool(key, _STICK)
     rules.makers_lose = _random_bool(key, _MAKERS_LOSE)
     rules.dealer_may_take_over = _random_bool(key, _TAKE_OVER)
     rules.defend_alone = _random_bool(key, _DEFEND)
     rules.canadian_loner = _random_bool(key, _CANADIAN)
     rules.lead_left_of_loner = _random_bool(key, _LEAD)
-    rules.lone_march_points = USUAL_LONE_MARCH + int(_random_bool(key, _MARCH))
+    rules.lone_march_points = DEFAULT_LONE_MARCH_POINTS + int(_random_bool(key, _MARCH))
     if uniform(key, _ANY_MARCH) < _ANY_LONE_MARCH_PROBABILITY:
         rules.lone_march_points = 1 + random_below(random_bits(key, _MARCH), MAX_LONE_MARCH_POINTS)
 

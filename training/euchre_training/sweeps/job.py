@@ -6,7 +6,6 @@ run and stops. That works on every platform, and also when the sweep is killed. 
 """
 
 import json
-import os
 import signal
 import sys
 import threading
@@ -14,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from euchre_env._support.processes import private_pipes
 from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig
 from euchre_training.runs.files import STATE_FILE
@@ -23,7 +23,7 @@ from euchre_training.trainer import resume, train
 
 def main() -> None:
     folder = Path(sys.argv[1])
-    sweep_pipe, progress_file = _take_standard_streams()
+    sweep_pipe, progress_file = private_pipes()
     config = TrainConfig.of(json.loads(sweep_pipe.readline()))
     # An ignored signal is inherited, and the run could then not be stopped.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -40,16 +40,6 @@ def main() -> None:
             train(folder, config, report_progress)
     except EuchreError as error:
         sys.exit(str(error))
-
-
-def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
-    """Return stdin and stdout. A user's code then finds stdin empty, and prints to stderr."""
-    # These are unbuffered, as Python cannot exit cleanly while a thread holds a buffer's lock.
-    stdin = os.fdopen(os.dup(0), "rb", buffering=0)
-    stdout = os.fdopen(os.dup(1), "wb", buffering=0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    return stdin, stdout
 
 
 def _stop_when_closed(pipe: BinaryIO) -> None:

@@ -17,7 +17,7 @@ from typing import Any
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.match import ProgressCallback
 from euchre_training.config import TrainConfig
-from euchre_training.learning.schedule import share_done
+from euchre_training.runs.budget import fraction_spent
 from euchre_training.runs.files import METRICS_FILE
 from euchre_training.sweeps.input_files import InputFiles, hash_input_files
 
@@ -48,7 +48,7 @@ class Job:
     def saved_fraction(self) -> float:
         """Return the fraction of the run that was done at its last report."""
         report = self.last_report()
-        return share_done(self.config, report["hands"], report["seconds"])
+        return fraction_spent(self.config, report["hands"], report["seconds"])
 
     def check_input_files(self) -> None:
         current = hash_input_files(self.config)

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from euchre_env.errors import EuchreError, whole_number
-from euchre_training.config import LEAST_SNAPSHOT_HANDS, TrainConfig, overridden
+from euchre_training.config import MIN_SNAPSHOT_HANDS, TrainConfig, overridden
 from euchre_training.defaults import expected_hands
 from euchre_training.sweeps.input_files import InputFiles, hash_input_files
 from euchre_training.sweeps.jobs import Job
@@ -43,7 +43,7 @@ def shared_config(config: TrainConfig, points: int) -> TrainConfig:
     points = whole_number("points", points, 1, MAX_POINTS)
     keep_every = config.keep_every
     if keep_every is None and points > 1:
-        keep_every = max(expected_hands(config, cores=1) // points, LEAST_SNAPSHOT_HANDS)
+        keep_every = max(expected_hands(config, cores=1) // points, MIN_SNAPSHOT_HANDS)
     return TrainConfig.of(config.to_dict() | {"threads": 1, "keep_every": keep_every})
 
 

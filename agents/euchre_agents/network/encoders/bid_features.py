@@ -10,7 +10,7 @@ from euchre_agents.network.encoders.card_features import count_side_suits
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.actions import ALONE, CALL, PASS
-from euchre_env.core.card_queries import outranked_by, trumps_of, weakest
+from euchre_env.core.card_queries import higher_in_suit, trumps_of, weakest
 from euchre_env.core.cards import ACE, DECK, KING, SUITS, card_of, printed_suit, same_colour_suit
 from euchre_env.core.engine import partner_of, team_of
 from euchre_env.core.state import DEFEND, ViewRecord
@@ -64,7 +64,7 @@ def encode_bid(view: ViewRecord, bid: int, out: Any) -> None:
 def _encode_trumps(trump: int, trumps: int, out: Any) -> None:
     encode_thermometer(out.trumps, size(trumps))
     while trumps:
-        out.trump_ranks[size(outranked_by(trump, lowest(trumps), DECK))] = 1
+        out.trump_ranks[size(higher_in_suit(trump, lowest(trumps), DECK))] = 1
         trumps = without_lowest(trumps)
 
 

@@ -19,7 +19,7 @@ import numpy as np
 from euchre_env._support.bits import bit, lowest, size, without_lowest
 from euchre_env._support.jit import inlined
 from euchre_env.core.actions import ALONE, CALL, PASS
-from euchre_env.core.card_queries import outranked_by, unseen_cards
+from euchre_env.core.card_queries import higher_in_suit, unseen_cards
 from euchre_env.core.cards import CARDS, NINE, POWER, RANKS, SUIT_OF, SUITS, card_of, printed_suit
 from euchre_env.core.state import BID, SEATS, Array, ViewRecord
 from euchre_env.observation import anchor_suit
@@ -87,7 +87,7 @@ def absolute_index(order: CanonicalOrder, card: int) -> int:
 def relative_index(order: CanonicalOrder, card: int) -> int:
     """The index in a row of 24, by relative rank, of a card that is in play."""
     suit_start = _SUIT_STARTS[suit_index(order, SUIT_OF[order.anchor, card])]
-    higher_cards = outranked_by(order.anchor, card, order.in_play)
+    higher_cards = higher_in_suit(order.anchor, card, order.in_play)
     return suit_start + size(higher_cards)  # type: ignore[no-any-return]
 
 

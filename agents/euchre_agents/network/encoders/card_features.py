@@ -12,12 +12,12 @@ from euchre_env._support.bits import bit, has, size
 from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.card_queries import (
     bosses,
+    cards_of_same_suit,
+    higher_in_suit,
+    lower_in_suit,
     may_hold,
-    outranked_by,
-    outranks,
     plays_last,
     strongest,
-    suit_mates,
     trumps_of,
     unseen_cards,
 )
@@ -106,21 +106,21 @@ def encode_card(view: ViewRecord, card: int, out: Any) -> None:
     trump = view.trump
     suit = SUIT_OF[trump, card]
     unseen = unseen_cards(view)
-    held_in_suit = view.hand & suit_mates(trump, card)
+    held_in_suit = view.hand & cards_of_same_suit(trump, card)
 
     out.is_trump = suit == trump
     out.is_next = suit == same_colour_suit(trump)
     out.is_upcard = card == view.upcard
-    out.rank[size(outranked_by(trump, card, DECK))] = 1
+    out.rank[size(higher_in_suit(trump, card, DECK))] = 1
 
-    out.is_boss = outranked_by(trump, card, unseen) == 0
-    encode_thermometer(out.unseen_above, size(outranked_by(trump, card, unseen)))
-    encode_thermometer(out.unseen_below, size(outranks(trump, card, unseen)))
-    encode_thermometer(out.own_above, size(outranked_by(trump, card, held_in_suit)))
-    encode_thermometer(out.own_below, size(outranks(trump, card, held_in_suit)))
+    out.is_boss = higher_in_suit(trump, card, unseen) == 0
+    encode_thermometer(out.unseen_above, size(higher_in_suit(trump, card, unseen)))
+    encode_thermometer(out.unseen_below, size(lower_in_suit(trump, card, unseen)))
+    encode_thermometer(out.own_above, size(higher_in_suit(trump, card, held_in_suit)))
+    encode_thermometer(out.own_below, size(lower_in_suit(trump, card, held_in_suit)))
     out.is_singleton = size(held_in_suit) == 1
-    encode_thermometer(out.suit_gone, size(view.played & suit_mates(trump, card)))
-    unseen_above_best = size(outranked_by(trump, strongest(trump, held_in_suit), unseen))
+    encode_thermometer(out.suit_gone, size(view.played & cards_of_same_suit(trump, card)))
+    unseen_above_best = size(higher_in_suit(trump, strongest(trump, held_in_suit), unseen))
     out.best_is_boss = unseen_above_best == 0
     out.best_is_guarded = (unseen_above_best == 1) & (size(held_in_suit) > 1)
 
@@ -163,7 +163,7 @@ def _encode_effect_on_trick(view: ViewRecord, card: int, out: Any) -> None:
         partner_was_winning = view.winning_seat == partner_of(view.seat)
         out.follows = SUIT_OF[trump, card] == view.led_suit
         out.takes_lead = card_wins
-        out.is_cheapest = card_wins & (outranks(trump, card, winners) == 0)
+        out.is_cheapest = card_wins & (lower_in_suit(trump, card, winners) == 0)
         out.overtakes = card_wins & partner_was_winning
         led_suit = view.led_suit
         winning_card = card if card_wins else view.winning_card

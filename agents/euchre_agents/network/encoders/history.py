@@ -15,7 +15,7 @@ from euchre_agents.network.encoders.canonical import (
 )
 from euchre_env._support.bits import has, size
 from euchre_env._support.jit import jitable
-from euchre_env.core.card_queries import may_hold, outranks, suit_mates
+from euchre_env.core.card_queries import cards_of_same_suit, lower_in_suit, may_hold
 from euchre_env.core.cards import BEATERS, CARDS, SUIT_OF, SUITS
 from euchre_env.core.engine import team_of, tricks_played
 from euchre_env.core.state import NONE, PLAY, SEATS, TRICKS, ViewRecord
@@ -88,7 +88,7 @@ def encode(view: ViewRecord, order: CanonicalOrder, out: Any) -> None:
             other = seat - 1
             follows_suit = suit == SUIT_OF[trump, led_card]
             possible_cards = may_hold(view, player)
-            lower_cards = outranks(trump, card, possible_cards)
+            lower_cards = lower_in_suit(trump, card, possible_cards)
             if wins:
                 out.took_lead[other, absolute_index(order, card)] = 1
                 out.ruffed[other] |= not follows_suit
@@ -101,7 +101,7 @@ def encode(view: ViewRecord, order: CanonicalOrder, out: Any) -> None:
                 encode_by_relative_rank(out.lacks_lower[other], order, lower_cards)
                 playable = possible_cards
                 if follows_suit:
-                    playable &= suit_mates(trump, card)
+                    playable &= cards_of_same_suit(trump, card)
                 if team_of(winning_seat) != team_of(player):
                     encode_by_relative_rank(out.lacks_winner[other], order, playable & winners)
         if wins:

@@ -41,8 +41,8 @@ from euchre_env.observation import (
     relative_seat,
 )
 
-FAR_FROM_WINNING = 10  # The inputs are the same for a team that needs this many points or more.
-USUAL_LONE_MARCH = 4  # These are the points for taking all five tricks alone, by default.
+POINTS_NEEDED_CAP = 10  # The inputs are the same for a team that needs this many points or more.
+DEFAULT_LONE_MARCH_POINTS = 4  # These are the points for taking all five tricks alone, by default.
 
 SEGMENTS = (
     Segment("hand", (CARDS,), "The observer's cards, by relative rank."),
@@ -97,7 +97,7 @@ SEGMENTS = (
     Segment("tricks_won", (TEAMS, TRICKS - 1), "For each team, the count of its tricks."),
     Segment(
         "nearness",
-        (TEAMS, FAR_FROM_WINNING - 1),
+        (TEAMS, POINTS_NEEDED_CAP - 1),
         "For each team, 10 less the points that it needs to win, as a count. "
         "In a game to 10 this is its score.",
     ),
@@ -190,8 +190,8 @@ def _encode_current_trick(view: ViewRecord, order: CanonicalOrder, out: Any) -> 
 def _encode_score_and_rules(view: ViewRecord, out: Any) -> None:
     for relative_team in range(TEAMS):
         team = team_of(view.seat + relative_team)
-        nearness = FAR_FROM_WINNING - points_needed(view, team)
+        nearness = POINTS_NEEDED_CAP - points_needed(view, team)
         encode_thermometer(out.tricks_won[relative_team], view.tricks_won[team])
         encode_thermometer(out.nearness[relative_team], nearness)
-    out.lone_march_extra = view.rules.lone_march_points - USUAL_LONE_MARCH
+    out.lone_march_extra = view.rules.lone_march_points - DEFAULT_LONE_MARCH_POINTS
     encode_rules(view, out)
