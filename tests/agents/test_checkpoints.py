@@ -145,7 +145,7 @@ def test_a_cut_off_or_foreign_file_names_the_cause(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 3}, "format 3"),
+        ({"format": 4}, "format 4"),
         ({"observation_version": 9}, "observation version 9"),
         ({"width": 8000}, "do not fit"),
         ({"depth": "two"}, "depth"),

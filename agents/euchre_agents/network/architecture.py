@@ -58,6 +58,8 @@ class Architecture:
     width: int  # The number of units in each hidden layer of a built-in network's trunk.
     depth: int  # The number of those layers.
     candidates: bool  # Whether it chooses among the candidates, or among all legal actions.
+    # Whether a card's points are an output of their own. If not, they are its score, as for bids.
+    separate_scores: bool = True
 
     @property
     def encoder(self) -> Encoder:

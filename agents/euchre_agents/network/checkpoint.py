@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from euchre_agents.network.models import Model
 
 METADATA_KEY = "euchre-rl"
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 1 << 32
 _LENGTH_BYTES = 8  # A safetensors file starts with the length of its header.
 
@@ -49,12 +49,15 @@ class Description(BaseModel):
     width: Annotated[int, Field(ge=1, le=MAX_WIDTH)]
     depth: Annotated[int, Field(ge=1, le=MAX_DEPTH)]
     candidates: bool
+    separate_scores: bool
     rules: dict[str, Any]  # The rules of most of the hands that it trained on.
     hands: Annotated[int, Field(ge=0)]  # The number of hands that it trained on.
 
     @property
     def architecture(self) -> Architecture:
-        return Architecture(self.network, self.inputs, self.width, self.depth, self.candidates)
+        return Architecture(
+            self.network, self.inputs, self.width, self.depth, self.candidates, self.separate_scores
+        )
 
 
 def write_tensors(path: Path, tensors: Mapping[str, "Tensor"], description: dict[str, Any]) -> None:
@@ -124,6 +127,8 @@ class StoredNetwork:
         if self._file.format == 1:
             # The networks of format 1 choose among all legal actions.
             self._file.metadata["candidates"] = False
+        if self._file.format <= 2:
+            self._file.metadata["separate_scores"] = True
         try:
             description = Description.model_validate(self._file.metadata)
         except ValidationError as error:

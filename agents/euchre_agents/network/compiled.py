@@ -52,6 +52,7 @@ class NetworkRecord:
     encoder: int  # The `Encoder.number` of its inputs.
     input_count: int
     only_candidates: bool
+    separate_scores: bool
 
 
 class Workspace:
@@ -134,7 +135,7 @@ def estimate_action(
     head_start = _next_layer_start(hidden_start, width, width)
     row_length = 1 + width
     score = base_score + rectified_dot(weights, head_start + SCORE * row_length, width, units)
-    if is_bidding(view):
+    if is_bidding(view) or not network.separate_scores:
         return score, score
     return score, rectified_dot(weights, head_start + POINTS * row_length, width, units)
 

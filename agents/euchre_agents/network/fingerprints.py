@@ -16,12 +16,13 @@ _USUAL_CANDIDATES = {MLP: False, SCORER: True}
 def built_in_fingerprint(architecture: Architecture, weights: Mapping[str, Array]) -> str:
     """The SHA-256 of everything that decides a built-in network's play.
 
-    That is the weights and the setting `candidates`. The rest of the architecture follows from the
-    names and shapes of the weights.
+    That is the weights and the settings `candidates` and `separate_scores`. The rest of the
+    architecture follows from the names and shapes of the weights.
     """
-    if architecture.candidates == _USUAL_CANDIDATES[architecture.network]:
+    has_usual_candidates = architecture.candidates == _USUAL_CANDIDATES[architecture.network]
+    if has_usual_candidates and architecture.separate_scores:
         return _hash_weights(weights)
-    return _hash_weights(weights, header=json.dumps(asdict(architecture)))
+    return _hash_weights(weights, header=json.dumps(_hashed_fields(architecture)))
 
 
 def user_fingerprint(
@@ -35,8 +36,16 @@ def user_fingerprint(
     if not isinstance(declared, str):
         return None
     layout = {name: (array.dtype.name, array.shape) for name, array in weights.items()}
-    header = json.dumps([declared, asdict(architecture), layout], sort_keys=True)
+    header = json.dumps([declared, _hashed_fields(architecture), layout], sort_keys=True)
     return _hash_weights(weights, header)
+
+
+def _hashed_fields(architecture: Architecture) -> dict[str, object]:
+    """The architecture's fields. Published hashes omit `separate_scores` where it is true."""
+    fields = asdict(architecture)
+    if architecture.separate_scores:
+        del fields["separate_scores"]
+    return fields
 
 
 def _hash_weights(weights: Mapping[str, Array], header: str = "") -> str:

@@ -81,7 +81,7 @@ class Model(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.architecture = architecture
-        self.has_scores = architecture.network == SCORER
+        self.has_scores = architecture.network == SCORER and architecture.separate_scores
         self.module: nn.Module
         self._input_size = architecture.encoder.size
         self._extra_parameters: set[str] = set()  # A user's `forward` may ask for more than inputs.
@@ -98,23 +98,25 @@ class Model(nn.Module):
         """The float32 estimates for `actions`, which are int8 `[views, slots]`, legal or NONE.
 
         `views` are VIEW records as bytes. They are all bids if `bidding` is true, and otherwise all
-        choices of a card. A bid's score is its points.
+        choices of a card. A bid's score is its points, and so is a card's unless `has_scores`.
         """
         batch = encode_batch(self.architecture.encoder, views, actions)
         batch = batch._replace(inputs=batch.inputs.to(_compute_dtype(views.device)))
         if self.architecture.network == SCORER:
             tower = self.module.get_submodule("bids" if bidding else "cards")
             scores, points, values = tower(batch)
-            return Estimates(scores, scores if bidding else points, values)
-
-        outputs, all_scores = self._run_on_all_actions(views, batch.inputs)
-        points = outputs.gather(1, batch.output_indices)
-        if all_scores is None or bidding:
-            scores = points
         else:
-            # An empty slot's index is VALUE, which has no score. It wraps around to the first one.
-            scores = all_scores.gather(1, batch.output_indices % ACTIONS)
-        return Estimates(scores, points, outputs[:, VALUE])
+            outputs, all_scores = self._run_on_all_actions(views, batch.inputs)
+            points = outputs.gather(1, batch.output_indices)
+            values = outputs[:, VALUE]
+            if all_scores is None or bidding:
+                scores = points
+            else:
+                # An empty slot's index is VALUE, which has no score. It wraps around to the first.
+                scores = all_scores.gather(1, batch.output_indices % ACTIONS)
+        if bidding or not self.has_scores:
+            points = scores
+        return Estimates(scores, points, values)
 
     def arrays(self) -> dict[str, Array]:
         """The module's state dict as NumPy arrays."""
@@ -170,7 +172,7 @@ class Model(nn.Module):
         _check_shape(spec, "outputs", outputs, len(views), OUTPUTS)
         if scores is not None:
             _check_shape(spec, "scores", scores, len(views), ACTIONS)
-        self.has_scores = scores is not None
+        self.has_scores = scores is not None and self.architecture.separate_scores
         self.module.train()
 
 

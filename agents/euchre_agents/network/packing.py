@@ -23,6 +23,7 @@ def pack(architecture: Architecture, tensors: Mapping[str, Array]) -> tuple[Arra
     network.encoder = architecture.encoder.number
     network.input_count = architecture.encoder.size
     network.only_candidates = architecture.candidates
+    network.separate_scores = architecture.separate_scores
 
     card_weights = _pack_tower(architecture.tower(bidding=False), tensors, 0, network.cards)
     if architecture.network == MLP:
