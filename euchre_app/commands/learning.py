@@ -87,6 +87,9 @@ def train(
     minutes: Minutes = None,
     hands: TrainingHands = None,
     seed: Annotated[int | None, Option(help="The seed of the deals and first weights.")] = None,
+    algorithm: Annotated[
+        str | None, Option(help="rollouts, ppo, clone, or PATH.py:NAME.", show_default="rollouts")
+    ] = None,
     init: Annotated[str | None, Option(help="The agent to start from, or none.")] = None,
     config: ConfigFile = None,
     setting: Settings = None,
@@ -111,6 +114,7 @@ def train(
         minutes=minutes,
         hands=hands,
         seed=seed,
+        algorithm=algorithm,
         init=init,
         network=network,
         reward=reward,

@@ -7,12 +7,17 @@ from euchre_env._support.lazy import on_demand
 from euchre_training.tuning import Tuning, tune
 
 if TYPE_CHECKING:
+    from euchre_training.algorithm import Algorithm
     from euchre_training.best_response import Exploitability, exploit
     from euchre_training.config import TrainConfig
     from euchre_training.datasets.reading import Decisions, open_dataset
     from euchre_training.datasets.writing import DatasetInfo, write_dataset
+    from euchre_training.learning.learner import Learner
+    from euchre_training.learning.replay import ReplayBuffer
     from euchre_training.runs.progress import Progress
     from euchre_training.selfplay.rewards import Outcome
+    from euchre_training.selfplay.self_play import SelfPlay
+    from euchre_training.selfplay.trajectories import Trajectories
     from euchre_training.sweeps.results import CurvePoint, Sweep, Variant
     from euchre_training.sweeps.sweep import sweep
     from euchre_training.trainer import TrainResult, resume, train
@@ -20,15 +25,20 @@ if TYPE_CHECKING:
 __all__ = [
     "THEM",
     "US",
+    "Algorithm",
     "CurvePoint",
     "DatasetInfo",
     "Decisions",
     "Exploitability",
+    "Learner",
     "Outcome",
     "Progress",
+    "ReplayBuffer",
+    "SelfPlay",
     "Sweep",
     "TrainConfig",
     "TrainResult",
+    "Trajectories",
     "Tuning",
     "Variant",
     "exploit",
@@ -47,6 +57,8 @@ _MODULES = (
     "sweeps.sweep",
     "datasets.reading",
     "trainer",
+    "learning.replay",
+    "selfplay.self_play",
     "selfplay.rewards",
     "best_response",
 )

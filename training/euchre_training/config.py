@@ -5,12 +5,20 @@ The docstring of each field is one line, which becomes its row in the table of d
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, field, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, WrapValidator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
 from pydantic.dataclasses import dataclass
+from pydantic_core import ArgsKwargs
 
 from euchre_agents.network.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
 from euchre_agents.network.encoders.catalogue import Inputs
@@ -20,9 +28,16 @@ from euchre_env._support.validation import first_problem
 from euchre_env.core.rng import MAX_SEED
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import EuchreError
+from euchre_training.algorithm_settings import (
+    BUILT_IN_ALGORITHMS,
+    checked_settings,
+    load_algorithm,
+    plain_values,
+)
 
 DEFAULT_MINUTES = 5.0
 MIN_SNAPSHOT_HANDS = 100
+MAX_SNAPSHOTS = 1000
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
@@ -53,14 +68,28 @@ def _storable_pool(pool: Any) -> str | dict[str, float]:
     return {str(member): weights[member] for member in members}
 
 
+def _algorithm_name(name: Any) -> Any:
+    if not isinstance(name, str) or ":" in name:
+        return name
+    if name.strip().lower() not in BUILT_IN_ALGORITHMS:
+        raise ValueError(f"it must be {', '.join(BUILT_IN_ALGORITHMS)} or PATH.py:NAME")
+    return name.strip().lower()
+
+
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
 class TrainConfig:
-    """The settings of a training run. docs/training.md lists them, and explains the method."""
+    """The settings of a training run, which docs/training.md lists.
+
+    The algorithm's own settings are given and read like the others, as in
+    `TrainConfig(algorithm="ppo", clip=0.1).clip`.
+    """
 
     minutes: Positive | None = None
     """Train for this many minutes. With neither this nor `hands`, train for 5."""
     hands: Annotated[int, Field(ge=1)] | None = None
     """Train on this many hands. With both limits, the first one reached ends the run."""
+    clock: Literal["wall", "cpu"] = "wall"
+    """What `minutes` counts: `wall` time, or the `cpu` time of all threads and ranks together."""
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
     """The seed of the deals, the batches and the initial weights."""
     device: Literal["cpu", "cuda"] = "cpu"
@@ -68,6 +97,8 @@ class TrainConfig:
     threads: Annotated[int, Field(ge=1, le=1024)] | None = None
     """The cores that each process uses. By default, the machine's are all used."""
 
+    algorithm: Annotated[str, BeforeValidator(_algorithm_name)] = "rollouts"
+    """`rollouts`, `ppo`, `clone`, or `PATH.py:NAME` of your own."""
     network: Open[str] = AUTO
     """The architecture: `scorer`, a plain `mlp`, or `MODULE:NAME` of your own."""
     inputs: Open[Inputs] = AUTO
@@ -80,7 +111,7 @@ class TrainConfig:
     """Action pruning: whether the network chooses among the candidates or all legal actions."""
     init: str = "heuristic"
     """A network to fine-tune, any other agent as the teacher of the warm start, or `none`."""
-    init_share: Fraction = 0.4
+    init_share: Open[Fraction] = AUTO
     """The largest fraction of the budget that goes to the warm start."""
     init_hands: Open[Annotated[int, Field(ge=0)]] = AUTO
     """The largest number of hands that go to the warm start."""
@@ -102,13 +133,7 @@ class TrainConfig:
 
     hands_per_round: Open[Count] = AUTO
     """The hands that each process plays in one round, with the same weights."""
-    bid_share: Annotated[float, Field(gt=0, le=1)] = 0.5
-    """The fraction of bids whose alternatives are rolled out. Each costs a full hand of play."""
-    tie_share: Annotated[float, Field(gt=0, le=1)] = 0.1
-    """The fraction that is kept of the card decisions whose actions all have the same return."""
 
-    ranking: bool = True
-    """Whether the scores of cards are trained by the ranking loss or by squared error."""
     learning_rate: Open[Positive] = AUTO
     """The peak of the learning rate's schedule."""
     decay_share: Fraction = 0.7
@@ -116,15 +141,9 @@ class TrainConfig:
     weight_decay: NonNegative = 0.05
     """The decoupled weight decay of AdamW."""
     batch_size: Open[Count] = AUTO
-    """The card decisions in one gradient step. A quarter as many bids come with them."""
-    reuse: Positive = 1.5
-    """The replay ratio: the mean number of times that a card decision is trained on."""
-    memory: Open[Count] = AUTO
-    """The replay buffer size, in card decisions. The buffer of bids holds a quarter as many."""
-    value_weight: NonNegative = 0.05
-    """The coefficient of the value loss."""
+    """The decisions in one gradient step."""
     averaging: Annotated[float, Field(ge=0, lt=1)] = 0.99
-    """The EMA decay, per step, of the weights that play and are saved. 0 turns the EMA off."""
+    """The EMA decay, per step, of the weights that are rated and saved. 0 turns the EMA off."""
 
     report_seconds: Positive = 30.0
     """The time between two reports. Each plays a progress match and saves the run."""
@@ -132,6 +151,36 @@ class TrainConfig:
     """The hands in a progress match."""
     keep_every: Annotated[int, Field(ge=MIN_SNAPSHOT_HANDS)] | None = None
     """Keep a snapshot of the network after every so many hands."""
+    keep_count: Annotated[int, Field(ge=1, le=MAX_SNAPSHOTS)] | None = None
+    """Keep this many snapshots, at equal fractions of the budget. The last is at its end."""
+
+    # These are the algorithm's own settings, as far as they were given.
+    algorithm_settings: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_algorithm_settings(cls, arguments: ArgsKwargs) -> ArgsKwargs:
+        """Every keyword that is not a field of this class is meant for the algorithm."""
+        keywords = dict(arguments.kwargs or {})
+        own = dict(keywords.pop("algorithm_settings", {}))
+        for name in list(keywords):
+            if name not in _shared_names():
+                own[name] = keywords.pop(name)
+        return ArgsKwargs(arguments.args, keywords | {"algorithm_settings": own})
+
+    def __post_init__(self) -> None:
+        # A user's algorithm is checked only when a run starts, as a stored config must run no code.
+        if self.algorithm_settings and self.algorithm in BUILT_IN_ALGORITHMS:
+            converted = self._algorithm_values()
+            for name in self.algorithm_settings:
+                self.algorithm_settings[name] = converted[name]
+
+    def __getattr__(self, name: str) -> Any:
+        is_setting = not name.startswith("_") and "algorithm_settings" in vars(self)
+        values = self._algorithm_values() if is_setting else {}
+        if name not in values:
+            raise AttributeError(f"there is no training setting {name!r}")
+        return values[name]
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> Self:
@@ -139,11 +188,28 @@ class TrainConfig:
         try:
             return cls(**settings)
         except ValidationError as error:
-            raise EuchreError(f"bad training setting {first_problem(error)}") from None
+            problem = first_problem(error).removeprefix("bad training setting ")
+            raise EuchreError(f"bad training setting {problem}") from None
 
     def to_dict(self) -> dict[str, Any]:
         """Return every setting by name."""
-        return asdict(self)
+        return self.without_algorithm_defaults() | self._algorithm_values()
+
+    def without_algorithm_defaults(self) -> dict[str, Any]:
+        """Return the trainer's settings by name, and those of the algorithm that were given."""
+        settings = asdict(self)
+        algorithm_settings = settings.pop("algorithm_settings")
+        return settings | dict(algorithm_settings)
+
+    def settings_for(self, algorithm: Any) -> Any:
+        """Return the checked `Settings` of the class that `algorithm` names."""
+        given = self.algorithm_settings
+        return checked_settings(self.algorithm, algorithm.Settings, given, _shared_names())
+
+    def _algorithm_values(self) -> dict[str, Any]:
+        if self.algorithm not in BUILT_IN_ALGORITHMS:
+            return self.algorithm_settings
+        return plain_values(self.settings_for(load_algorithm(self.algorithm)))
 
     @property
     def architecture(self) -> Architecture:
@@ -164,10 +230,14 @@ class TrainConfig:
         code = self.guest_code()
         if runs_code(self.init):
             code.append(self.init)
-        for name in (self.network, self.reward):
+        for name in (self.algorithm, self.network, self.reward):
             if name and ":" in name:
                 code.append(name)
         return code
+
+
+def _shared_names() -> set[str]:
+    return {setting.name for setting in fields(TrainConfig)}
 
 
 def overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

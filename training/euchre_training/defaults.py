@@ -1,12 +1,16 @@
-"""The values of the settings that are `auto`, chosen by a run's length, device and `init`."""
+"""The values of the `auto` settings, chosen by a run's algorithm, length, device and `init`."""
 
-from dataclasses import replace
+import math
 from typing import Any
 
 from euchre_agents.network.architecture import SCORER
 from euchre_agents.network.checkpoint import StoredNetwork
 from euchre_env.errors import EuchreError
+from euchre_training.algorithm import Algorithm
+from euchre_training.algorithm_settings import plain_values
 from euchre_training.config import DEFAULT_MINUTES, TrainConfig
+
+DEFAULT_INIT_SHARE = 0.4
 
 # These rough speeds turn a budget in minutes into one in hands.
 _HANDS_PER_CORE_MINUTE = 250_000
@@ -15,44 +19,53 @@ _HANDS_PER_GPU_MINUTE = 25_000_000
 # From each number of hands on, a network of this width and depth repays what it costs.
 _SIZE_FROM_HANDS = {0: (128, 2), 8_000_000: (192, 3), 80_000_000: (320, 3)}
 
+_DEFAULTS: dict[str, Any] = {"init_share": DEFAULT_INIT_SHARE, "learning_rate": 0.003}
 _BY_DEVICE: dict[str, dict[str, Any]] = {
-    "cpu": {"batch_size": 2048, "memory": 200_000, "init_hands": 3_000_000},
-    "cuda": {"batch_size": 16_384, "memory": 6_000_000, "init_hands": 6_000_000},
+    "cpu": {"batch_size": 2048, "hands_per_round": 4096, "init_hands": 3_000_000},
+    "cuda": {"batch_size": 16_384, "hands_per_round": 524_288, "init_hands": 6_000_000},
 }
-_ROUND_TO_BATCH_RATIO = {"cpu": 2, "cuda": 32}
 _MIN_RUN_TO_BATCH_RATIO = 500  # A short run needs small batches to take enough steps.
 _MIN_BATCH_SIZE = 128
 
-_LEARNING_RATE = 0.003
-_FINE_TUNING_RATE = 0.0003
+_FINE_TUNING_DIVISOR = 10  # Fine-tuning divides the learning rate by this.
 _FINE_TUNING_HANDS = 2_000_000  # A network that has trained for longer gets a lower rate still.
 
 
 def fill_auto_settings(
-    config: TrainConfig, init_network: StoredNetwork | None, cores: int
+    config: TrainConfig, algorithm: type[Algorithm], init_network: StoredNetwork | None, cores: int
 ) -> TrainConfig:
-    """Return `config` with no setting left `auto`. `init_network` is what `init` names, if any."""
-    defaults = dict(_BY_DEVICE[config.device])
+    """Return `config` with a value for every setting. `init_network` is what `init` names, if any.
+
+    The algorithm's defaults replace the trainer's, but a run that is short or that fine-tunes a
+    network still gets a smaller batch or learning rate.
+    """
+    defaults = _DEFAULTS | _BY_DEVICE[config.device] | algorithm.defaults(config)
+    round_to_batch_ratio = defaults["hands_per_round"] / defaults["batch_size"]
     if init_network:
-        defaults |= _fine_tuning_defaults(config, init_network)
+        defaults |= _fine_tuning_defaults(config, init_network, defaults["learning_rate"])
     else:
         hands = expected_hands(config, cores)
-        defaults |= _new_network_defaults(hands)
+        defaults = _new_network_defaults(hands) | defaults
         defaults["batch_size"] = min(defaults["batch_size"], _largest_batch_size(hands))
     batch_size = config.batch_size or defaults["batch_size"]
-    defaults["hands_per_round"] = batch_size * _ROUND_TO_BATCH_RATIO[config.device]
+    defaults["hands_per_round"] = math.ceil(batch_size * round_to_batch_ratio)
 
+    settings = config.without_algorithm_defaults() | plain_values(config.settings_for(algorithm))
+    for name, value in defaults.items():
+        if settings.get(name) is None:
+            settings[name] = value
     has_teacher = not init_network and config.init.strip().lower() != "none"
     if not has_teacher:
-        config = replace(config, init_share=0)
-    unset = {name: value for name, value in defaults.items() if getattr(config, name) is None}
-    return replace(config, **unset)
+        settings["init_share"] = 0
+    return TrainConfig.of(settings)
 
 
 def expected_hands(config: TrainConfig, cores: int) -> int:
     """Return the run's limit in hands, or else an estimate from its minutes."""
     if config.hands:
         return config.hands
+    if config.clock == "cpu":
+        cores = 1
     rate = _HANDS_PER_GPU_MINUTE if config.device == "cuda" else _HANDS_PER_CORE_MINUTE * cores
     return round(rate * (config.minutes or DEFAULT_MINUTES))
 
@@ -72,13 +85,15 @@ def _new_network_defaults(hands: int) -> dict[str, Any]:
         "width": width,
         "depth": depth,
         "candidates": True,
-        "learning_rate": _LEARNING_RATE,
     }
 
 
-def _fine_tuning_defaults(config: TrainConfig, init_network: StoredNetwork) -> dict[str, Any]:
+def _fine_tuning_defaults(
+    config: TrainConfig, init_network: StoredNetwork, learning_rate: float
+) -> dict[str, Any]:
     """Keep the network's architecture, and choose steps that are too small to undo its training."""
-    architecture = vars(init_network.architecture)
+    names = ("network", "inputs", "width", "depth", "candidates")
+    architecture = {name: getattr(init_network.architecture, name) for name in names}
     for name, value in architecture.items():
         if name != "candidates" and getattr(config, name) not in (None, value):
             raise EuchreError(
@@ -86,4 +101,6 @@ def _fine_tuning_defaults(config: TrainConfig, init_network: StoredNetwork) -> d
                 f"{value!r}. Leave one of the two settings out"
             )
     inverse_sqrt_decay = min(1.0, (_FINE_TUNING_HANDS / max(init_network.hands, 1)) ** 0.5)
-    return architecture | {"learning_rate": _FINE_TUNING_RATE * inverse_sqrt_decay}
+    return architecture | {
+        "learning_rate": learning_rate / _FINE_TUNING_DIVISOR * inverse_sqrt_decay
+    }

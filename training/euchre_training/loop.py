@@ -1,64 +1,87 @@
 """The training loop: it runs an algorithm's rounds until the budget is spent, reports and saves.
 
-How a round is played and learned from is up to the algorithm, in `policy_iteration`.
+Collecting and learning overlap. While one round is learned from, the next is played with the
+weights from before, so the policy that collects lags by one round.
 """
 
 import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
+
+import torch
 
 from euchre_agents.network.torch_agent import snapshot_agent
+from euchre_env._support.threads import map_during, slices
 from euchre_env.core.rng import child_seed
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.match import evaluate
-from euchre_training.policy_iteration import RolloutPolicyIteration
-from euchre_training.runs.budget import snapshot_due
+from euchre_training.algorithm import Algorithm
+from euchre_training.learning.schedule import is_warm_start
+from euchre_training.runs.budget import hands_in_round, is_part_finished, snapshot_due
 from euchre_training.runs.folder import RunFolder
-from euchre_training.runs.progress import RoundCallback
-from euchre_training.runs.run import REPORT_STREAM, Run
+from euchre_training.runs.progress import RoundCallback, Snapshot
+from euchre_training.runs.run import PLAY_STREAM, REPORT_STREAM, Run
 from euchre_training.runs.signals import deferred_signals
+from euchre_training.selfplay.rewards import load_reward
+from euchre_training.selfplay.self_play import BIDDING_RATES, SelfPlay
 
 _HANDS_TO_COMPILE = 8
+# A round is played in chunks of this many hands. They are large enough to hide the overhead of a
+# call, and small enough to be spread over the threads or to fit on a GPU.
+_CHUNK_HANDS = {"cpu": 256, "cuda": 1 << 19}
 
 
-@dataclass
+class _Round(NamedTuple):
+    """What one rank collected in one round."""
+
+    hands: int
+    chunks: list[Any]  # These are the results of the algorithm's `collect`.
+    decisions: int
+    bidding_rates: dict[str, float]
+
+
 class TrainingLoop:
     """Every rank runs this loop. Only the leader reports and writes to the folder."""
 
-    run: Run
-    algorithm: RolloutPolicyIteration
-    folder: RunFolder
+    def __init__(self, run: Run, algorithm: Algorithm, folder: RunFolder) -> None:
+        self.run = run
+        self.algorithm = algorithm
+        self.learner = algorithm.learner
+        self.folder = folder
+        self._reward = load_reward(run.config.reward)
+        self._collected: _Round | None = None  # This round has not been learned from yet.
 
     def train(self, on_progress: RoundCallback | None, after_round: Callable[[], None]) -> None:
         """Train until the budget is spent or a signal comes. Either way, the run is saved."""
         run = self.run
         progress = run.progress
         ranks = run.ranks
-        # Compiling comes before the clock starts, so that the minutes all go to training.
-        self.algorithm.compile()
-        self._progress_match(_HANDS_TO_COMPILE)
+        self._compile()
 
         with deferred_signals() as signal_received:
             if ranks.is_leader:
                 self._save()
             metrics: dict[str, list[float]] = defaultdict(list)
             last_report_seconds = progress.seconds
-            last_tick = time.monotonic()
+            stopwatch = _Stopwatch()
             stopping = run.done >= 1
             while not stopping:
+                hands_before = progress.hands
+                done_before = run.done
                 for name, value in self._train_round().items():
                     metrics[name].append(value)
 
-                # All ranks go by the leader's clock, and stop together.
-                now = time.monotonic()
-                progress.seconds += ranks.gather(now - last_tick)[0]
-                last_tick = now
+                # All ranks go by the leader's wall clock, and stop together.
+                wall_laps, cpu_laps = zip(*ranks.gather(stopwatch.lap()), strict=True)
+                progress.seconds += wall_laps[0]
+                progress.cpu_seconds += sum(cpu_laps)
                 stopping = any(ranks.gather(signal_received())) or run.done >= 1
 
+                if ranks.is_leader:
+                    self._keep_snapshot(hands_before, done_before)
                 after_round()
                 report_due = progress.seconds - last_report_seconds >= run.config.report_seconds
                 if ranks.is_leader and (report_due or stopping):
@@ -68,24 +91,75 @@ class TrainingLoop:
                 if ranks.is_leader and on_progress:
                     on_progress(run.done, progress)
 
+    def _compile(self) -> None:
+        """Play a few hands before the clock starts, so that the minutes all go to training."""
+        for warm_start in {False, not self.run.progress.warmed_up}:
+            self_play = self._self_play(seed=0, warm_start=warm_start)
+            self.algorithm.collect(self_play.for_chunk(slice(0, _HANDS_TO_COMPILE)))
+        self._progress_match(_HANDS_TO_COMPILE)
+
     def _train_round(self) -> dict[str, float]:
-        """Run one round, count it, and keep a snapshot if one is due. Returns its metrics."""
+        """Learn from one round, and meanwhile collect the next. Returns the round's metrics."""
+        progress = self.run.progress
+        ranks = self.run.ranks
+        collected = self._collected or self._collect(progress.rounds, progress.hands, lambda: None)
+        hands_after = progress.hands + collected.hands * ranks.count
+
+        def learn() -> None:
+            self.learner.start_round()
+            self.algorithm.learn(collected.chunks)
+
+        self._collected = self._collect(progress.rounds + 1, hands_after, learn)
+        metrics = collected.bidding_rates | self.learner.finish_round()
+        self._require_finite(metrics)
+        progress.rounds += 1
+        progress.hands = hands_after
+        progress.decisions += sum(ranks.gather(collected.decisions))
+        return metrics
+
+    def _collect(self, number: int, hands_before: int, meanwhile: Callable[[], None]) -> _Round:
+        """Play a round with the weights as they are now. This thread calls `meanwhile` first."""
+        run = self.run
+        config = run.config
+        if not is_warm_start(config, run.progress, hands_before):
+            run.progress.warmed_up = True
+        seed = child_seed(config.seed, PLAY_STREAM, number, run.ranks.rank)
+        self_play = self._self_play(seed, warm_start=not run.progress.warmed_up)
+        hands = hands_in_round(config, hands_before, run.ranks.count)
+        chunks = [self_play.for_chunk(part) for part in slices(hands, _CHUNK_HANDS[config.device])]
+
+        def collect(chunk: SelfPlay) -> Any:
+            # CUDA's current device is set for each thread, and this may run on a new one.
+            with torch.cuda.device_of(chunk.bidding_counts):  # type: ignore[no-untyped-call]
+                return self.algorithm.collect(chunk)
+
+        agents = [*run.co_players.agents, *self.learner.opened_agents]
+        threads = run.threads if all(agent.thread_safe for agent in agents) else 1
+        results = map_during(meanwhile, collect, chunks, threads)
+        rates = {}
+        if chunks:
+            counts = torch.stack([chunk.bidding_counts for chunk in chunks]).sum(0)
+            rates = dict(zip(BIDDING_RATES, (counts / hands).tolist(), strict=True))
+        return _Round(hands, results, sum(chunk.decisions for chunk in chunks), rates)
+
+    def _self_play(self, seed: int, warm_start: bool) -> SelfPlay:
+        learner = self.learner
+        model = learner.ema_network if self.algorithm.collects_with_ema else learner.network
+        return SelfPlay(self.run.config, model, self.run.co_players, self._reward, seed, warm_start)
+
+    def _keep_snapshot(self, hands_before: int, done_before: float) -> None:
         config = self.run.config
         progress = self.run.progress
-        result = self.algorithm.train_round()
-        self._require_finite(result.metrics)
-
-        snapshot_hands = snapshot_due(config, progress.hands, progress.hands + result.hands)
-        if snapshot_hands and self.run.ranks.is_leader:
-            self.folder.save_snapshot(snapshot_hands, config, self.algorithm.network)
-        progress.rounds += 1
-        progress.hands += result.hands
-        progress.decisions += result.decisions
-        return result.metrics
+        hands = snapshot_due(config, hands_before, progress.hands)
+        if hands is None and is_part_finished(config, done_before, self.run.done):
+            hands = progress.hands
+        if hands is not None:
+            self.folder.save_snapshot(hands, config, self.learner.ema_network)
+            progress.snapshots.append(Snapshot(hands, progress.cpu_seconds, self.run.done))
 
     def _require_finite(self, metrics: dict[str, float]) -> None:
         """Stop every rank if any has diverged, before that can replace the last good save."""
-        weights = self.algorithm.network.parameters()
+        weights = self.learner.ema_network.parameters()
         finite_weights = all(tensor.isfinite().all() for tensor in weights)
         finite_metrics = all(map(math.isfinite, metrics.values()))
         if not all(self.run.ranks.gather(finite_weights and finite_metrics)):
@@ -104,7 +178,7 @@ class TrainingLoop:
         """Play the first co-player in duplicate, always on the same deals for a smooth curve."""
         run = self.run
         result = evaluate(
-            snapshot_agent(self.algorithm.network),
+            snapshot_agent(self.learner.ema_network),
             run.co_players.pool[0],
             hands=hands,
             seed=child_seed(run.config.seed, REPORT_STREAM),
@@ -117,5 +191,23 @@ class TrainingLoop:
         }
 
     def _save(self) -> None:
-        tensors = self.algorithm.state_tensors()
-        self.folder.save(self.run.config, self.run.progress, self.algorithm.network, tensors)
+        learner = self.learner
+        tensors = learner.state_tensors()
+        self.folder.save(self.run.config, self.run.progress, learner.ema_network, tensors)
+
+
+class _Stopwatch:
+    """Measures the wall time and this process's CPU time."""
+
+    def __init__(self) -> None:
+        self._wall = time.monotonic()
+        self._cpu = time.process_time()
+
+    def lap(self) -> tuple[float, float]:
+        """Return the seconds of each since the last lap."""
+        wall = time.monotonic()
+        cpu = time.process_time()
+        lap = (wall - self._wall, cpu - self._cpu)
+        self._wall = wall
+        self._cpu = cpu
+        return lap

@@ -1,11 +1,11 @@
 """Starting and resuming a training run: its folder, settings, network and co-players.
 
-`loop` then runs it, and `policy_iteration` is the algorithm.
+`loop` then runs the algorithm, which is one of `algorithms` or a user's.
 """
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +16,17 @@ from euchre_agents.devices.tensors import torch_threads
 from euchre_agents.external.trust import require_trust, trust
 from euchre_agents.network.checkpoint import StoredNetwork
 from euchre_agents.network.models import Model
-from euchre_agents.specs import make, weights_path
+from euchre_agents.specs import make, runs_code, weights_path
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.provenance import Result, identities
+from euchre_training.algorithm import Algorithm
+from euchre_training.algorithm_settings import load_algorithm, plain_values
 from euchre_training.config import TrainConfig, overridden
 from euchre_training.defaults import fill_auto_settings
+from euchre_training.learning.learner import Learner
 from euchre_training.learning.schedule import is_warm_start
 from euchre_training.loop import TrainingLoop
-from euchre_training.policy_iteration import RolloutPolicyIteration
-from euchre_training.runs.co_players import open_co_players
+from euchre_training.runs.co_players import open_co_players, open_on_every_rank
 from euchre_training.runs.files import snapshots_in
 from euchre_training.runs.folder import Origin, RunFolder, SavedRun
 from euchre_training.runs.progress import Progress, RoundCallback
@@ -43,6 +45,7 @@ _ADJUSTABLE = {
     "report_seconds",
     "report_hands",
     "keep_every",
+    "keep_count",
 }
 
 GuestCallback = Callable[[Progress], Any]
@@ -61,7 +64,7 @@ class TrainResult:
 
     @property
     def snapshots(self) -> dict[int, Path]:
-        """The files that `keep_every` has kept, by their hands of training, in rising order."""
+        """The files of the snapshots, by their hands of training, in rising order."""
         return snapshots_in(self.folder)
 
     def to_dict(self) -> dict[str, Any]:
@@ -94,8 +97,8 @@ def resume(
 ) -> TrainResult:
     """Go on with the run in `out`.
 
-    `changes` may set its limits, `threads`, `device`, `keep_every`, and the settings that begin
-    with `report` or `guest`.
+    `changes` may set its limits, `threads`, `device`, and the settings that begin with `keep`,
+    `report` or `guest`.
     """
     return _resume(Path(out), changes, on_progress, next_guest)
 
@@ -144,32 +147,44 @@ def train_in(
 
     A given `co_player` replaces the setting `guest`.
     """
+    if saved:
+        ranks.from_leader(lambda: _require_trusted_code(config))
+    algorithm_type = load_algorithm(config.algorithm)
+    if config.device == "cuda" and not algorithm_type.runs_on_cuda:
+        raise EuchreError(f"the algorithm {config.algorithm} cannot run on device cuda: use cpu")
     ranks.use_device(config.device)
+    if saved:
+        init_network = None
+        progress = _resumed_progress(saved)
+    else:
+        init_network = ranks.from_leader(lambda: _open_init_network(config))
+        cores = ranks.count * ranks.threads(config.threads)
+        config = ranks.from_leader(
+            lambda: fill_auto_settings(config, algorithm_type, init_network, cores)
+        )
+        progress = Progress()
+
     # Learning gets half of the cores. Self-play has the others, and all once learning is done.
     learning_threads = max(1, ranks.threads(config.threads) // 2)
-    with torch_threads(learning_threads), ExitStack() as open_agents:
-        if saved:
-            ranks.from_leader(lambda: _require_trusted_code(config))
-            init_network = None
-            progress = _resumed_progress(saved)
-        else:
-            init_network = ranks.from_leader(lambda: _open_init_network(config))
-            cores = ranks.count * ranks.threads(config.threads)
-            config = ranks.from_leader(lambda: fill_auto_settings(config, init_network, cores))
-            progress = Progress()
+    with torch_threads(learning_threads), ExitStack() as agents, ExitStack() as co_player_stack:
 
-        model = _make_model(config, init_network)
-        co_players = open_co_players(open_agents, ranks, config, progress, co_player)
-        run = Run(config, progress, co_players, ranks)
-        algorithm = RolloutPolicyIteration(run, model)
+        def open_agent(spec: str) -> Agent:
+            ranks.from_leader(lambda: _check_agent_code(spec, resuming=saved is not None))
+            return open_on_every_rank(agents, ranks, spec)
+
+        model = _make_model(config, algorithm_type, init_network)
+        co_players = open_co_players(co_player_stack, ranks, config, progress, co_player)
+        run = Run(config, progress, co_players, ranks, open_agent)
+        learner = Learner(run, model)
+        algorithm = algorithm_type(learner, config.settings_for(algorithm_type))
         if saved:
-            algorithm.restore(saved.tensors)
+            learner.restore(saved.tensors)
 
         def update_co_players() -> None:
             new_config = ranks.from_leader(lambda: _ask_for_co_players(run, next_guest))
             if new_config:
-                open_agents.close()
-                run.co_players = open_co_players(open_agents, ranks, new_config, progress)
+                co_player_stack.close()
+                run.co_players = open_co_players(co_player_stack, ranks, new_config, progress)
                 run.config = new_config
 
         TrainingLoop(run, algorithm, folder).train(on_progress, update_co_players)
@@ -189,7 +204,7 @@ def _claim_for_new_run(folder: RunFolder, ranks: Ranks) -> SavedRun | None:
 def _resumed_progress(saved: SavedRun) -> Progress:
     """A warm start that has ended by the saved limits stays ended under any new ones."""
     progress = saved.progress
-    if not is_warm_start(saved.config, progress.hands, progress.seconds):
+    if not is_warm_start(saved.config, progress, progress.hands):
         progress.warmed_up = True
     return progress
 
@@ -208,12 +223,21 @@ def _open_init_network(config: TrainConfig) -> StoredNetwork | None:
     return StoredNetwork(path) if path else None
 
 
-def _make_model(config: TrainConfig, init_network: StoredNetwork | None) -> Model:
+def _check_agent_code(spec: str, resuming: bool) -> None:
+    """An algorithm's settings may name code too, which is trusted as the trainer's own are."""
+    if runs_code(spec) and resuming:
+        require_trust(spec, "this run")
+    elif runs_code(spec):
+        trust(spec)
+
+
+def _make_model(
+    config: TrainConfig, algorithm: type[Algorithm], init_network: StoredNetwork | None
+) -> Model:
     torch.manual_seed(config.seed)
-    if init_network is None:
-        return Model(config.architecture)
-    model = init_network.model()
-    model.architecture = config.architecture  # The run may have changed `candidates`.
+    model = Model(replace(config.architecture, separate_scores=algorithm.trains_points))
+    if init_network:
+        model.module.load_state_dict(init_network.model().module.state_dict())
     return model
 
 
@@ -227,7 +251,15 @@ def _ask_for_co_players(run: Run, next_guest: GuestCallback | None) -> TrainConf
 
 def _adjusted(config: TrainConfig, changes: dict[str, Any]) -> TrainConfig:
     """Apply `changes` to the settings of a run that has begun."""
-    adjusted = TrainConfig.of(overridden(config.to_dict(), changes))
+    settings = config.to_dict()
+    if changes.get("algorithm", config.algorithm) != config.algorithm:
+        raise EuchreError(f"a resumed run keeps its algorithm, which is {config.algorithm!r}")
+    adjusted = TrainConfig.of(overridden(settings, changes))
+    if adjusted.algorithm_settings != config.algorithm_settings:
+        # The values for a user's algorithm are still text, and only its class can convert them.
+        _require_trusted_code(config)
+        converted = plain_values(adjusted.settings_for(load_algorithm(config.algorithm)))
+        adjusted = replace(adjusted, algorithm_settings=converted)
     for name in changes.keys() - _ADJUSTABLE:
         if getattr(adjusted, name) != getattr(config, name):
             raise EuchreError(f"a resumed run keeps its {name}, which is {getattr(config, name)!r}")

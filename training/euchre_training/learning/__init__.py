@@ -1,1 +1,1 @@
-"""The learning half of rollout policy iteration: replay buffers, losses and the optimizer."""
+"""What every algorithm learns with: the optimizer, its schedule, and a replay buffer."""

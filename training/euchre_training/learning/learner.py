@@ -1,126 +1,176 @@
-"""Gradient steps on the replay buffers with AdamW, and the EMA of the network's weights."""
+"""The network in training, with its optimizer, its schedule and the EMA of its weights."""
 
 import copy
 import math
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import TypeVar
 
 import torch
 from torch import Tensor, distributed, nn
-from torch.nn.parallel import DistributedDataParallel
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from euchre_agents.devices.tensors import mixed_precision
+from euchre_agents.agent import Agent
+from euchre_agents.devices.tensors import mixed_precision, take_rows
+from euchre_agents.network.agent import Estimates
 from euchre_agents.network.models import Model
+from euchre_agents.network.torch_agent import are_bids
+from euchre_env.core.rng import child_seed
+from euchre_env.core.state import NONE
 from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig
-from euchre_training.learning.losses import (
-    points_loss,
-    ranking_loss,
-    score_regression_loss,
-    value_loss,
-)
-from euchre_training.learning.replay import ReplayBuffer, Samples
 from euchre_training.learning.schedule import learning_rate
+from euchre_training.runs.run import LEARN_STREAM, Run
 
-LOSS_NAMES = ("action_loss", "bid_loss", "points_loss", "value_loss")
+T = TypeVar("T")
+M = TypeVar("M", bound=nn.Module)
 
 _ADAM_BETAS = (0.9, 0.99)
-_CARDS_PER_BID = 4  # This ratio holds for the sizes of the buffers and of the batches.
-_POINTS_WEIGHT = 0.1  # A network that plays cards by their scores only reports their points.
 _EMA_WARMUP_STEPS = 10
-
-
-class Objective(nn.Module):
-    """The losses of one step, as one module so that DistributedDataParallel can wrap them."""
-
-    def __init__(self, model: Model, ranking: bool) -> None:
-        super().__init__()
-        self.model = model
-        self._action_loss = ranking_loss if ranking and model.has_scores else score_regression_loss
-
-    def forward(self, cards: Samples, bids: Samples) -> Tensor:
-        """Return the losses in the order of LOSS_NAMES."""
-        with mixed_precision(cards.views.device):
-            card_estimates = self.model(cards.views, cards.actions, bidding=False)
-            bid_estimates = self.model(bids.views, bids.actions, bidding=True)
-        return torch.stack(
-            [
-                self._action_loss(card_estimates, cards),
-                points_loss(bid_estimates, bids),
-                points_loss(card_estimates, cards),
-                value_loss(card_estimates, cards) + value_loss(bid_estimates, bids),
-            ]
-        )
+_ROW_MULTIPLE = 64  # Torch prepares a matrix product for each new shape, so shapes should repeat.
 
 
 class Learner:
-    """Trains `model`. Its exponential moving average, `ema_model`, is what plays and is saved."""
+    """What an algorithm learns with. The trainer saves it with the run, and restores it.
 
-    def __init__(self, model: Model, config: TrainConfig) -> None:
-        self.config = config
-        self.device = torch.device(config.device)
-        self.model = model.to(self.device)
-        self.ema_model = copy.deepcopy(self.model).requires_grad_(False)
-        self.card_buffer = ReplayBuffer(config.memory)
-        self.bid_buffer = ReplayBuffer(math.ceil(config.memory / _CARDS_PER_BID))
-        self.steps = 0
-        self._steps_at_start = 0
+    `network` is the one in training. `ema_network`, the exponential moving average of its weights,
+    is the agent that is rated and saved. `generator` is seeded for each round and rank.
+    """
+
+    def __init__(self, run: Run, network: Model) -> None:
+        self._run = run
+        self.device = torch.device(run.config.device)
+        self.network = network.to(self.device)
+        self.ema_network = copy.deepcopy(self.network).requires_grad_(False)
+        self.generator = torch.Generator(self.device)
+        self.opened_agents: list[Agent] = []
+        self._modules = nn.ModuleDict()
+        self._weights = list(self.network.parameters())
+        self._ema_weights = list(self.ema_network.parameters())
         self._optimizer = torch.optim.AdamW(
-            self.model.parameters(), betas=_ADAM_BETAS, weight_decay=config.weight_decay, fused=True
+            self._weights, betas=_ADAM_BETAS, weight_decay=run.config.weight_decay, fused=True
         )
+        self._steps = 0
+        self._steps_at_start = 0
+        self._metrics: dict[str, list[Tensor]] = defaultdict(list)
+        self._gradient_group = None
+        if run.ranks.count > 1 and self.device.type == "cuda":
+            self._gradient_group = distributed.new_group(backend="nccl")
 
-        self._objective: nn.Module = Objective(model, config.ranking)
-        if distributed.is_initialized():
-            group = distributed.new_group(backend="nccl") if config.device == "cuda" else None
-            self._objective = DistributedDataParallel(self._objective, process_group=group)
+    @property
+    def config(self) -> TrainConfig:
+        """The run's settings, with every `auto` filled in."""
+        return self._run.config
 
-        # Where a card's score is its points, the action loss has already fitted them.
-        points_weight = _POINTS_WEIGHT if model.has_scores else 0.0
-        loss_weights = [1.0, 1.0, points_weight, config.value_weight]
-        self._loss_weights = torch.tensor(loss_weights, device=self.device)
+    @property
+    def fraction_done(self) -> float:
+        """The fraction of the budget that is spent, for schedules."""
+        return self._run.done
 
-    def learn(self, steps: int, done: float, seed: int) -> dict[str, float]:
-        """Take `steps` gradient steps, and return the mean of each loss.
+    def add_module(self, name: str, module: M) -> M:
+        """Train and save another module too, such as a critic. Call this in `__init__`."""
+        self._modules[name] = module.to(self.device)
+        if weights := list(module.parameters()):
+            self._optimizer.add_param_group({"params": weights})
+        return module
 
-        `done` is the fraction of the run's budget that is spent. `seed` decides the batches.
+    def open_agent(self, spec: str) -> Agent:
+        """Make an agent, such as a teacher, that lasts for the run. Call this in `__init__`."""
+        agent = self._run.open_agent(spec)
+        self.opened_agents.append(agent)
+        return agent
+
+    def estimate(self, views: Tensor, actions: Tensor) -> Estimates[Tensor]:
+        """Run the network, with gradients, on some of each view's actions.
+
+        `actions` is `[views, slots]` of legal action ids, followed by -1 in any empty slots. The
+        result has `scores`, `[views, slots]`, which are -inf in those, and `values`, `[views]`.
         """
-        config = self.config
-        generator = torch.Generator(self.device).manual_seed(seed)
-        bid_batch_size = math.ceil(config.batch_size / _CARDS_PER_BID)
-        loss_sums = torch.zeros(len(LOSS_NAMES), device=self.device)
-        weights = list(self.model.parameters())
-        ema_weights = list(self.ema_model.parameters())
-        (parameter_group,) = self._optimizer.param_groups
+        actions = actions.to(torch.int8)
+        is_empty = actions == NONE
+        scores = torch.zeros(actions.shape, device=self.device)
+        points = torch.zeros(actions.shape, device=self.device)
+        values = torch.zeros(len(views), device=self.device)
+        is_bid = are_bids(views)
+        for bidding in (False, True):
+            rows = (is_bid == bidding).nonzero().squeeze(1)
+            count = len(rows)
+            if not count:
+                continue
+            padded_count = math.ceil(count / _ROW_MULTIPLE) * _ROW_MULTIPLE
+            padded_rows = rows[torch.arange(padded_count, device=self.device) % count]
+            with mixed_precision(self.device):
+                estimates = self.network(
+                    take_rows(views, padded_rows), actions[padded_rows], bidding
+                )
+            scores = scores.index_copy(0, rows, estimates.scores[:count])
+            points = points.index_copy(0, rows, estimates.points[:count])
+            values = values.index_copy(0, rows, estimates.values[:count])
+        return Estimates(scores.masked_fill(is_empty, -torch.inf), points, values)
 
-        for _ in range(steps):
-            self.steps += 1
-            cards = self.card_buffer.sample(config.batch_size, generator)
-            bids = self.bid_buffer.sample(bid_batch_size, generator)
-            losses = self._objective(cards, bids)
-            loss_sums += losses.detach()
+    def minibatches(self, count: int, epochs: int = 1) -> Iterator[Tensor]:
+        """Yield the shuffled rows of `count` samples, `batch_size` at a time, for each epoch.
 
-            self.model.zero_grad()
-            torch.dot(losses, self._loss_weights).backward()  # type: ignore[no-untyped-call]
-            since_start = self.steps - self._steps_at_start
-            parameter_group["lr"] = learning_rate(config, done, self.steps, since_start)
-            self._optimizer.step()
+        Every rank gets the same number of batches, and all are equally large. For that, an epoch
+        may skip or repeat a few rows.
+        """
+        smallest_count = min(self.gather(count))
+        if not smallest_count:
+            return
+        size = min(self.config.batch_size, smallest_count)
+        positions = torch.arange(round(smallest_count / size) * size, device=self.device) % count
+        for _ in range(epochs):
+            order = torch.randperm(count, generator=self.generator, device=self.device)
+            yield from torch.split(order[positions], size)
 
-            # The decay starts low, so that the EMA soon forgets the initial weights.
-            decay = min(config.averaging, self.steps / (self.steps + _EMA_WARMUP_STEPS))
-            update_ema = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
-            update_ema(ema_weights, weights, self.steps)
+    def step(self, loss: Tensor, **metrics: Tensor | float) -> None:
+        """Take a step of AdamW on `loss`. Reports give the mean of each of `metrics`.
 
+        The gradients are averaged over the ranks, so every rank must take the same number of steps.
+        """
+        self._optimizer.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        if self._run.ranks.count > 1:
+            self._average_gradients()
+        self._steps += 1
+        since_start = self._steps - self._steps_at_start
+        for group in self._optimizer.param_groups:
+            group["lr"] = learning_rate(self.config, self.fraction_done, self._steps, since_start)
+        self._optimizer.step()
+
+        # The decay starts low, so that the EMA soon forgets the initial weights.
+        decay = min(self.config.averaging, self._steps / (self._steps + _EMA_WARMUP_STEPS))
+        update_ema = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
+        update_ema(self._ema_weights, self._weights, self._steps)
+        for name, value in ({"loss": loss} | metrics).items():
+            self._metrics[name].append(torch.as_tensor(value).detach().float())
+
+    def gather(self, value: T) -> list[T]:
+        """Return each rank's `value`. Every rank must call this at the same point."""
+        return self._run.ranks.gather(value)
+
+    def start_round(self) -> None:
+        """The trainer calls this before `learn`."""
+        run = self._run
+        seed = child_seed(run.config.seed, LEARN_STREAM, run.progress.rounds, run.ranks.rank)
+        self.generator.manual_seed(seed)
+
+    def finish_round(self) -> dict[str, float]:
+        """The trainer calls this after `learn`, for the means of the round's metrics."""
         # A user's network may have buffers, such as batch statistics. They are copied as they are.
-        for ema_buffer, buffer in zip(self.ema_model.buffers(), self.model.buffers(), strict=True):
-            ema_buffer.copy_(buffer)
-        return dict(zip(LOSS_NAMES, (loss_sums / steps).tolist(), strict=True))
+        for copied, buffer in zip(self.ema_network.buffers(), self.network.buffers(), strict=True):
+            copied.copy_(buffer)
+        means = {name: torch.stack(values).mean().item() for name, values in self._metrics.items()}
+        self._metrics.clear()
+        return means
 
     def state_tensors(self) -> dict[str, Tensor]:
-        """Return all that `restore` needs, under names of the form PART/NAME."""
+        """The trainer saves these, which have names of the form PART/NAME."""
         parts = {
-            "module": self.model.module.state_dict(),
-            "average": self.ema_model.module.state_dict(),
-            "learner": {"steps": torch.tensor(self.steps)},
+            "module": self.network.module.state_dict(),
+            "average": self.ema_network.module.state_dict(),
+            "added": self._modules.state_dict(),
+            "learner": {"steps": torch.tensor(self._steps)},
         }
         for parameter_number, moments in self._optimizer.state_dict()["state"].items():
             parts[str(parameter_number)] = moments
@@ -131,17 +181,30 @@ class Learner:
         }
 
     def restore(self, tensors: dict[str, Tensor]) -> None:
-        """Go on from what `state_tensors` gave. The replay buffers are not part of that."""
+        """The trainer calls this with the saved `state_tensors` when a run resumes."""
         parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
         for flat_name, tensor in tensors.items():
             part, _, name = flat_name.partition("/")
             parts[part][name] = tensor
         try:
-            self.steps = int(parts["learner"]["steps"])
-            self.model.module.load_state_dict(parts["module"])
-            self.ema_model.module.load_state_dict(parts["average"])
+            self._steps = int(parts["learner"]["steps"])
+            self.network.module.load_state_dict(parts["module"])
+            self.ema_network.module.load_state_dict(parts["average"])
+            self._modules.load_state_dict(parts["added"])
         except (KeyError, RuntimeError) as error:
             raise EuchreError(f"the saved run does not fit its network: {error}") from None
-        self._steps_at_start = self.steps
+        self._steps_at_start = self._steps
         moments = {int(part): state for part, state in parts.items() if part.isdecimal()}
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+
+    def _average_gradients(self) -> None:
+        """One rank's loss may have used a weight that another's did not, so none is left out."""
+        weights = [*self._weights, *self._modules.parameters()]
+        weights = [weight for weight in weights if weight.requires_grad]
+        gradients = [torch.zeros_like(w) if w.grad is None else w.grad for w in weights]
+        flat = nn.utils.parameters_to_vector(gradients)
+        distributed.all_reduce(flat, group=self._gradient_group)
+        flat /= self._run.ranks.count
+        sizes = [weight.numel() for weight in weights]
+        for weight, mean in zip(weights, torch.split(flat, sizes), strict=True):
+            weight.grad = mean.view_as(weight)

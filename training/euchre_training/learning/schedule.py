@@ -2,6 +2,7 @@
 
 from euchre_training.config import TrainConfig
 from euchre_training.runs.budget import fraction_spent
+from euchre_training.runs.progress import Progress
 
 _WARMUP_STEPS = 40
 _CONSTANT_STEPS = 20_000  # The inverse square root decay begins after this many steps.
@@ -19,6 +20,7 @@ def learning_rate(config: TrainConfig, done: float, steps: int, since_start: int
     return config.learning_rate * warmup * inverse_sqrt_decay * linear_decay
 
 
-def is_warm_start(config: TrainConfig, hands: int, seconds: float) -> bool:
-    """Whether, after so many hands and seconds, the teacher still plays in the network's place."""
-    return hands < config.init_hands and fraction_spent(config, hands, seconds) < config.init_share
+def is_warm_start(config: TrainConfig, progress: Progress, hands: int) -> bool:
+    """Whether the round that begins after so many `hands` belongs to the warm start."""
+    spent = fraction_spent(config, hands, progress.seconds, progress.cpu_seconds)
+    return hands < config.init_hands and spent < config.init_share

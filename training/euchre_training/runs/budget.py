@@ -5,8 +5,10 @@ import math
 from euchre_training.config import DEFAULT_MINUTES, TrainConfig
 
 
-def fraction_spent(config: TrainConfig, hands: int, seconds: float) -> float:
+def fraction_spent(config: TrainConfig, hands: int, seconds: float, cpu_seconds: float) -> float:
     """Return the fraction of the budget that is spent, by whichever limit is nearer."""
+    if config.clock == "cpu":
+        seconds = cpu_seconds
     minutes = config.minutes
     if not minutes and not config.hands:
         minutes = DEFAULT_MINUTES
@@ -33,3 +35,9 @@ def snapshot_due(config: TrainConfig, hands_before: int, hands_after: int) -> in
         return None
     last_multiple = hands_after - hands_after % config.keep_every
     return last_multiple if last_multiple > hands_before else None
+
+
+def is_part_finished(config: TrainConfig, fraction_before: float, fraction_after: float) -> bool:
+    """Whether a round has just finished one of the `keep_count` equal parts of the budget."""
+    parts = config.keep_count or 0
+    return math.floor(fraction_after * parts) > math.floor(fraction_before * parts)

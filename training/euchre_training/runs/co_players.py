@@ -44,11 +44,11 @@ def open_co_players(
         cumulative_probabilities = np.ones(1)
     else:
         specs, cumulative_probabilities = pool_members(config.guest)  # type: ignore[arg-type]
-        pool = [_open_on_every_rank(stack, ranks, str(spec)) for spec in specs]
+        pool = [open_on_every_rank(stack, ranks, str(spec)) for spec in specs]
 
     # Without a warm start the teacher never plays, so any open agent can fill its place.
     needs_teacher = config.init_share > 0 and not progress.warmed_up
-    teacher = _open_on_every_rank(stack, ranks, config.init) if needs_teacher else pool[0]
+    teacher = open_on_every_rank(stack, ranks, config.init) if needs_teacher else pool[0]
 
     co_players = CoPlayers(teacher, pool, cumulative_probabilities)
     if config.device == "cuda" and not all(isinstance(agent, Bot) for agent in co_players.agents):
@@ -56,7 +56,7 @@ def open_co_players(
     return co_players
 
 
-def _open_on_every_rank(stack: ExitStack, ranks: Ranks, spec: str) -> Agent:
+def open_on_every_rank(stack: ExitStack, ranks: Ranks, spec: str) -> Agent:
     """Only the leader reads an agent's file, but a user's code must be on every machine."""
     parsed = ranks.from_leader(lambda: parse(spec))
     path = parsed.path

@@ -7,7 +7,7 @@ weights and the logs are written from it afterwards, and again on every resume.
 import json
 import sys
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -111,7 +111,7 @@ class RunFolder:
         self, config: TrainConfig, progress: Progress, network: Model, tensors: dict[str, Tensor]
     ) -> None:
         """Save the run with its algorithm's `tensors`, and then `network` and the logs."""
-        description = {"kind": "run", "config": config.to_dict(), "progress": vars(progress)}
+        description = {"kind": "run", "config": config.to_dict(), "progress": asdict(progress)}
         if self._origin:
             description["origin"] = self._origin
         write_tensors(self.path / STATE_FILE, tensors, description)

@@ -6,16 +6,27 @@ from dataclasses import dataclass, field
 from typing import Any
 
 
+@dataclass(frozen=True)
+class Snapshot:
+    """When a snapshot of the network was kept. Its file is named after its `hands`."""
+
+    hands: int
+    cpu_seconds: float
+    fraction_spent: float  # of the budget, as that was at the time
+
+
 @dataclass
 class Progress:
     """How far a run has come, over all its ranks. `reports` are the lines of metrics.jsonl."""
 
     rounds: int = 0
     hands: int = 0
-    decisions: int = 0  # This counts the card decisions that went into the replay buffer.
+    decisions: int = 0  # This counts the decisions that were collected for learning.
     seconds: float = 0.0
+    cpu_seconds: float = 0.0  # This is the sum over all threads and ranks.
     warmed_up: bool = False  # The warm start has ended, and will not begin again.
     reports: list[dict[str, Any]] = field(default_factory=list)
+    snapshots: list[Snapshot] = field(default_factory=list)
 
     def add_report(self, figures: dict[str, Any]) -> None:
         """Add a report on the rounds from its `first_round` to its `rounds`, counted from 1."""
@@ -27,6 +38,7 @@ class Progress:
             "hands": self.hands,
             "decisions": self.decisions,
             "seconds": self.seconds,
+            "cpu_seconds": self.cpu_seconds,
         }
         self.reports.append(counters | figures)
 

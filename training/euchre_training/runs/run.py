@@ -1,8 +1,9 @@
-"""A run in progress, as the training loop and the algorithm both see it."""
+"""A run in progress, as the training loop and the learner both see it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
+from euchre_agents.agent import Agent
 from euchre_training.config import TrainConfig
 from euchre_training.runs.budget import fraction_spent
 from euchre_training.runs.co_players import CoPlayers
@@ -21,21 +22,15 @@ class Run:
     progress: Progress
     co_players: CoPlayers
     ranks: Ranks
+    open_agent: Callable[[str], Agent]  # It opens an agent on every rank, until the run ends.
 
     @property
     def done(self) -> float:
         """The fraction of the budget that is spent."""
-        return fraction_spent(self.config, self.progress.hands, self.progress.seconds)
+        progress = self.progress
+        return fraction_spent(self.config, progress.hands, progress.seconds, progress.cpu_seconds)
 
     @property
     def threads(self) -> int:
         """The threads that this rank may use."""
         return self.ranks.threads(self.config.threads)
-
-
-class RoundResult(NamedTuple):
-    """What an algorithm did in one round."""
-
-    hands: int  # This is the sum over all ranks, as `decisions` is.
-    decisions: int
-    metrics: dict[str, float]  # A report holds the mean of each over its rounds.

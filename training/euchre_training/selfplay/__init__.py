@@ -1,1 +1,1 @@
-"""The playing half of rollout policy iteration: dealing, self-play, rollouts and rewards."""
+"""What every algorithm plays with: dealing, self-play, trajectories and rewards."""

@@ -48,7 +48,9 @@ class Job:
     def saved_fraction(self) -> float:
         """Return the fraction of the run that was done at its last report."""
         report = self.last_report()
-        return fraction_spent(self.config, report["hands"], report["seconds"])
+        return fraction_spent(
+            self.config, report["hands"], report["seconds"], report.get("cpu_seconds", 0)
+        )
 
     def check_input_files(self) -> None:
         current = hash_input_files(self.config)

@@ -1,0 +1,46 @@
+"""The interface between the trainer and a learning algorithm. docs/algorithms.md is its guide."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from euchre_training.config import TrainConfig
+from euchre_training.learning.learner import Learner
+from euchre_training.selfplay.self_play import SelfPlay
+
+
+class Algorithm(ABC):
+    """How experience is collected, and how it is learned from. The trainer does the rest.
+
+    A run is a series of rounds. Each round's hands are cut into chunks, `collect` is called on
+    each, and `learn` gets all the results. The next round is collected meanwhile, on other threads,
+    so `collect` must read nothing that `learn` changes.
+
+    A subclass lists its own settings in a dataclass called `Settings`. Those given to the run are
+    checked against it, and are in `self.settings`.
+    """
+
+    @dataclass
+    class Settings:
+        """An algorithm has no settings of its own unless it replaces this class."""
+
+    runs_on_cuda: ClassVar[bool] = False  # If not, `--device cuda` is refused.
+    collects_with_ema: ClassVar[bool] = False  # `collect` gets the EMA, not the latest weights.
+    trains_points: ClassVar[bool] = False  # It trains the points of cards apart from their scores.
+
+    def __init__(self, learner: Learner, settings: Any) -> None:
+        self.learner = learner
+        self.settings = settings
+
+    @classmethod
+    def defaults(cls, config: TrainConfig) -> dict[str, Any]:
+        """Return this algorithm's values for settings that are `auto`, such as `learning_rate`."""
+        return {}
+
+    @abstractmethod
+    def collect(self, self_play: SelfPlay) -> Any:
+        """Play one chunk of hands, and return any experience from them."""
+
+    @abstractmethod
+    def learn(self, chunks: list[Any]) -> None:
+        """Take gradient steps with `self.learner`, given what `collect` returned in one round."""

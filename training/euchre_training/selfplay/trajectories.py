@@ -1,0 +1,272 @@
+"""Collecting trajectories: the decisions of the network's seats, under a stochastic policy.
+
+All tables advance together. The co-players and the forced moves are played in compiled code, and
+then the policy is asked once for all the tables that wait for a decision.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from euchre_agents.agent import Agent
+from euchre_agents.candidates import MAX_LEGAL, allowed_actions
+from euchre_agents.devices.tensors import Records, take_rows, to_array, to_tensor
+from euchre_agents.network.agent import NetworkAgent
+from euchre_agents.network.encoders.canonical import canonical_order, encode_by_relative_rank
+from euchre_agents.network.kernels import list_actions
+from euchre_agents.rollout.lineup import Lineup
+from euchre_env._support.bits import bit, has, lowest, size, without_lowest
+from euchre_env._support.jit import entry_point, inlined
+from euchre_env.core import engine
+from euchre_env.core.actions import ACTIONS, ALONE, CALL
+from euchre_env.core.card_queries import lower_in_suit, strongest
+from euchre_env.core.cards import CARDS
+from euchre_env.core.rng import uniform
+from euchre_env.core.state import (
+    MAX_MOVES,
+    NONE,
+    OVER,
+    SEATS,
+    STATE,
+    TEAMS,
+    VIEW,
+    Array,
+    ViewRecord,
+)
+from euchre_env.view import Views
+from euchre_training.learning.replay import join_rows, select_rows
+from euchre_training.selfplay.starts import LEARNER
+
+_SAMPLING_COUNTER = 5  # This gives a view's seed a random number that no agent draws from it.
+
+
+class Trajectories(NamedTuple):
+    """Decisions as rows of tensors. A trajectory is one team's decisions in one hand, in order.
+
+    A move is no decision if the network has only one choice, or if the hand's result is certain.
+    The reward comes at the end of the hand, so it is 0 until a trajectory's last row.
+    """
+
+    views: Tensor  # [decisions, bytes]: what the seat knew, for `Learner.estimate`
+    choices: Tensor  # int8 [decisions, 7]: the ids of the actions to choose from, and then -1
+    chosen: Tensor  # int64 [decisions]: the column of `choices` that was taken
+    log_probabilities: Tensor  # [decisions]: of that choice, under the policy that made it
+    rewards: Tensor  # [decisions]
+    dones: Tensor  # bool [decisions]: whether this row is the last of its trajectory
+    returns: Tensor  # [decisions]: the undiscounted sum of the rewards from this row on
+    hidden_cards: Tensor  # int8 [decisions, 3, 24]: the other seats' cards, for a critic
+
+    @property
+    def actions(self) -> Tensor:
+        """The ids of the actions that were taken, as `[decisions]`."""
+        return self.choices.gather(1, self.chosen[:, None]).squeeze(1).long()
+
+    @staticmethod
+    def join(chunks: Sequence["Trajectories"]) -> "Trajectories":
+        """Put the rows of several chunks end to end."""
+        return join_rows(chunks)
+
+    def select(self, rows: Tensor) -> "Trajectories":
+        """Return some of the rows, such as a minibatch."""
+        return select_rows(self, rows)
+
+    def as_views(self) -> Views:
+        """Return `views` as agents take them, with their `observations` and `history`."""
+        return Views(to_array(Records(self.views, VIEW)))
+
+    def probabilities_of(self, agent: Agent) -> Tensor:
+        """Return another agent's policy over the `choices`, as `[decisions, 7]`.
+
+        The probability of a pruned action goes to the choice that made it needless.
+        """
+        return torch.from_numpy(_policy_over_choices(agent, self.as_views(), self.choices.numpy()))
+
+
+class Behaviour(NamedTuple):
+    """The policy that collects. `SelfPlay.trajectories` describes the fields."""
+
+    network: NetworkAgent
+    temperature: float
+    epsilon: float
+    player: Agent | None
+
+    def probabilities(self, views: Array, choices: Array) -> Array:
+        """Return `[views, MAX_LEGAL]`, before `epsilon` is mixed in."""
+        if self.player:
+            return _policy_over_choices(self.player, Views(views), choices)
+        return _softmax(self.network.estimate(views, choices).scores, choices, self.temperature)
+
+
+def play_trajectories(
+    tables: Tensor,
+    seats: Tensor,
+    co_players: Lineup,
+    behaviour: Behaviour,
+    rewards_of: Callable[[Tensor, Tensor], Tensor],
+    stop_early: bool,
+) -> Trajectories:
+    """Finish the hands at `tables` in place. `co_players` leaves the network's seats to us."""
+    states = to_array(Records(tables, STATE))
+    players = seats.numpy()
+    only_candidates = behaviour.network.architecture.candidates
+    log = _Log.with_room(len(states) * MAX_MOVES)
+    count = 0
+    while (states["current"]["phase"] != OVER).any():
+        co_players.play(states, players, stop_early)
+        end = _find_decisions(states, players, only_candidates, count, *log)
+        if end > count:
+            new = _Log._make(column[count:end] for column in log)
+            probabilities = behaviour.probabilities(new.views, new.choices)
+            _sample_and_step(states, probabilities, float(behaviour.epsilon), *new)
+        count = end
+
+    # A stable sort keeps each trajectory's decisions in the order of play.
+    trajectory_ids = TEAMS * log.hands[:count] + log.views["seat"][:count] % TEAMS
+    order = torch.from_numpy(np.argsort(trajectory_ids, kind="stable"))
+    ids, lengths = map(torch.from_numpy, np.unique(trajectory_ids, return_counts=True))
+    final_rewards = rewards_of(take_rows(tables, ids // TEAMS), ids % TEAMS)
+    returns = final_rewards.repeat_interleave(lengths)
+    dones = torch.zeros(count, dtype=torch.bool)
+    dones[lengths.cumsum(0) - 1] = True
+    return Trajectories(
+        views=take_rows(to_tensor(log.views), order),
+        choices=torch.from_numpy(log.choices).index_select(0, order),
+        chosen=torch.from_numpy(log.chosen)[order],
+        log_probabilities=torch.from_numpy(log.log_probabilities)[order],
+        rewards=returns * dones,
+        dones=dones,
+        returns=returns,
+        hidden_cards=torch.from_numpy(log.hidden_cards).index_select(0, order),
+    )
+
+
+class _Log(NamedTuple):
+    """Room for decisions, in the order in which they are made."""
+
+    hands: Array
+    views: Array
+    choices: Array
+    hidden_cards: Array
+    chosen: Array
+    log_probabilities: Array
+
+    @classmethod
+    def with_room(cls, rows: int) -> "_Log":
+        return cls(
+            hands=np.empty(rows, np.int64),
+            views=np.empty(rows, VIEW),
+            choices=np.empty((rows, MAX_LEGAL), np.int8),
+            hidden_cards=np.zeros((rows, SEATS - 1, CARDS), np.int8),
+            chosen=np.empty(rows, np.int64),
+            log_probabilities=np.empty(rows, np.float32),
+        )
+
+
+@entry_point
+def _find_decisions(
+    states: Array, players: Array, only_candidates: bool, first_row: int, *columns: Array
+) -> int:
+    """Make the network's forced moves, and log the decisions that wait. Returns the next row."""
+    log = _Log(*columns)
+    row = first_row
+    for hand, state in enumerate(states):
+        view = state.current
+        while view.phase != OVER and players[hand, view.turn] == LEARNER:
+            allowed = allowed_actions(view, only_candidates)
+            if without_lowest(allowed):
+                log.hands[row] = hand
+                log.views[row] = view
+                list_actions(row, log.views, only_candidates, log.choices)
+                # A critic generalizes far better from the order of the `ranked` inputs.
+                order = canonical_order(view)
+                for other in range(SEATS - 1):
+                    cards = int(np.int64(state.hands[(view.seat + 1 + other) % SEATS]))
+                    encode_by_relative_rank(log.hidden_cards[row, other], order, cards)
+                row += 1
+                break
+            engine.step(state, lowest(allowed))
+    return row
+
+
+@entry_point
+def _softmax(scores: Array, choices: Array, temperature: float) -> Array:
+    """Return `[views, MAX_LEGAL]` with zeros in the empty slots. A temperature of 0 is greedy."""
+    probabilities = np.zeros(choices.shape, np.float32)
+    for row in range(len(choices)):
+        count = _choice_count(choices[row])
+        best = scores[row, :count].argmax()
+        if temperature == 0:
+            probabilities[row, best] = 1
+            continue
+        total = 0.0
+        for slot in range(count):
+            probabilities[row, slot] = np.exp((scores[row, slot] - scores[row, best]) / temperature)
+            total += probabilities[row, slot]
+        for slot in range(count):
+            probabilities[row, slot] /= total
+    return probabilities
+
+
+@entry_point
+def _sample_and_step(states: Array, probabilities: Array, epsilon: float, *columns: Array) -> None:
+    """Sample each logged decision's action from its view's seed, log it, and take it."""
+    log = _Log(*columns)
+    for row in range(len(log.hands)):
+        count = _choice_count(log.choices[row])
+        remaining = uniform(log.views[row].seed, _SAMPLING_COUNTER)
+        log.chosen[row] = 0
+        log.log_probabilities[row] = np.nan  # It stays so only if the policy has diverged.
+        for slot in range(count):
+            probability = (1 - epsilon) * probabilities[row, slot] + epsilon / count
+            if probability > 0 and remaining > 0:
+                log.chosen[row] = slot
+                log.log_probabilities[row] = np.log(probability)
+                remaining -= probability
+        action = int(np.int64(log.choices[row, log.chosen[row]]))
+        engine.step(states[log.hands[row]], action)
+
+
+def _policy_over_choices(agent: Agent, views: Views, choices: Array) -> Array:
+    if not len(views):
+        return np.zeros(choices.shape, np.float32)
+    probabilities = np.ascontiguousarray(agent.probabilities(views), np.float32)
+    return _move_to_choices(views.records, probabilities, choices)
+
+
+@entry_point
+def _move_to_choices(views: Array, by_action: Array, choices: Array) -> Array:
+    """Turn `[views, ACTIONS]` probabilities into `[views, MAX_LEGAL]`."""
+    by_choice = np.zeros(choices.shape, np.float32)
+    for row, view in enumerate(views):
+        allowed = 0
+        for slot in range(_choice_count(choices[row])):
+            allowed |= bit(choices[row, slot])
+        for action in range(ACTIONS):
+            if by_action[row, action] > 0:
+                choice = _nearest_choice(view, allowed, action)
+                slot = size(allowed & (bit(choice) - 1))  # The choices stand in rising order.
+                by_choice[row, slot] += by_action[row, action]
+    return by_choice
+
+
+@inlined
+def _nearest_choice(view: ViewRecord, allowed: int, action: int) -> int:
+    """Return `action` if it is allowed, and else the candidate for whose sake it was pruned."""
+    if has(allowed, action):
+        return action
+    if action >= ALONE:
+        return action - ALONE + CALL  # A needless loner becomes the call of its suit.
+    lower_cards = lower_in_suit(view.trump, action, allowed)
+    # Only a card that gives up a needed trick has no lower candidate. A winner replaces it.
+    return strongest(view.trump, lower_cards) if lower_cards else lowest(allowed)
+
+
+@inlined
+def _choice_count(choices: Array) -> int:
+    count = 0
+    while count < MAX_LEGAL and choices[count] != NONE:
+        count += 1
+    return count
