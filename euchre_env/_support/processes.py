@@ -1,7 +1,8 @@
-"""Child processes that answer in lines, with a time limit on each answer.
+"""Child processes whose stdout is read line by line, with a timeout on each line.
 
-On POSIX they are started by `supervisor.py`, and end with this process however it ends. Windows
-cannot fork, so there each starts afresh, and notices our end only by the end of its stdin.
+On POSIX they are started by `supervisor.py`, and end whenever this process does, even if it is
+killed. Windows cannot fork, so there each child is a plain subprocess. It learns that this process
+has been killed only when it reads end-of-file from its stdin.
 """
 
 import json
@@ -25,7 +26,7 @@ _EXIT_SECONDS = 0.5  # A process that has closed its stdout gets this long to ex
 
 
 class Process:
-    """A child process. A thread serves each of its pipes, so that it can never block the caller."""
+    """A child process. Each pipe has its own thread, so a stuck child never blocks the caller."""
 
     def __init__(
         self,
@@ -52,7 +53,7 @@ class Process:
         reading = (child.stdout, self._output, max_line_bytes)
         threading.Thread(target=_write_all, args=(child.stdin, self._input), daemon=True).start()
         threading.Thread(target=_read_all, args=reading, daemon=True).start()
-        # A process that nobody stopped ends with its object, or at exit.
+        # If nobody calls `stop`, the child ends when this object is garbage collected, or at exit.
         arguments = (child, self._input, os.getpid(), _EXIT_SECONDS)
         self._finalizer = weakref.finalize(self, _stop, *arguments)
 
@@ -63,10 +64,14 @@ class Process:
 
     @classmethod
     def of_module(cls, module: str, folder: Path, max_line_bytes: int) -> Self:
-        """Run a module's `main()`. Its `prepare()` may be called beforehand, once for many."""
+        """Run a module's `main()`.
+
+        On POSIX the fork server first calls the module's `prepare()`, once for all its children.
+        """
         script = f"import sys; sys.path[:] = sys.argv[1:]; import {module}; {module}.main()"
         command = [sys.executable, "-c", script, *map(str, sys.path)]
-        # Two of these compute at a time, and the idle ones must not spin on the cores.
+        # Two such children compute at a time, so each gets half of the cores. The OpenMP threads
+        # of the idle children must sleep rather than busy-wait.
         threads = max(1, thread_count(None) // 2)
         defaults = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "PASSIVE"}
         return cls(command, folder, max_line_bytes, defaults | dict(os.environ), module)
@@ -75,9 +80,10 @@ class Process:
         self._input.put(content)
 
     def read_line(self, timeout: float, advice: str = "") -> bytes:
-        """The next line of its stdout. A longer line than the limit comes in parts.
+        """Return the next line of the child's stdout, or raise `EuchreError` on a timeout or exit.
 
-        `advice` is added to the error for a line that does not come.
+        A line longer than `max_line_bytes` is returned in parts, one for each call. `advice` is
+        appended to the message for a timeout.
         """
         try:
             line = self._output.get(timeout=timeout)
@@ -89,7 +95,7 @@ class Process:
         return line
 
     def has_output(self) -> bool:
-        """Whether a line is waiting that nobody has read."""
+        """Return whether the child has written a line that has not been read yet."""
         if self._output.empty():
             return False
         line = self._output.get()
@@ -97,15 +103,15 @@ class Process:
         return bool(line)
 
     def stop(self, seconds: float) -> None:
-        """Close its stdin, and kill it if it has not exited after `seconds`."""
+        """Close the child's stdin, and kill the child if it has not exited after `seconds`."""
         if self._finalizer.detach():
             _stop(self._child, self._input, os.getpid(), seconds)
 
 
 def private_pipes() -> tuple[FileIO, FileIO]:
-    """In a child: take stdin and stdout out of the reach of other code, and return them.
+    """Return private copies of stdin and stdout, for a child to talk to its parent.
 
-    From then on that code finds stdin empty, and what it prints goes to stderr.
+    From then on, all other code in the child finds stdin empty, and its output goes to stderr.
     """
     # These are unbuffered, as Python cannot exit cleanly while a thread holds a buffer's lock.
     questions = os.fdopen(os.dup(0), "rb", buffering=0)
@@ -166,7 +172,10 @@ _starting = threading.Lock()
 
 
 def _fork_server(module: str | None, environment: dict[str, str]) -> socket.socket:
-    """The socket of the server that has imported `module`. A fork of this process gets its own."""
+    """Return the socket of the fork server for `module`, starting the server if necessary.
+
+    A fork of this process starts its own server.
+    """
     key = (os.getpid(), module)
     with _starting:
         if key not in _servers or _servers[key][0].poll() is not None:
@@ -175,7 +184,7 @@ def _fork_server(module: str | None, environment: dict[str, str]) -> socket.sock
             if module:
                 command += [module, *map(str, sys.path)]
             with theirs:
-                # In a session of its own, it does not get the terminal's Ctrl-C.
+                # `start_new_session` keeps the terminal's Ctrl-C from reaching the server.
                 server = subprocess.Popen(
                     command,
                     stdin=theirs.fileno(),
@@ -207,7 +216,7 @@ def _stop(
     owner: int,
     seconds: float,
 ) -> None:
-    if os.getpid() != owner:  # A fork of the owner has a copy of the object, but no say.
+    if os.getpid() != owner:  # A fork of the owner inherits this, but must not stop the child.
         return
     contents.put(None)
     try:

@@ -1,8 +1,12 @@
 """A fork server that starts child processes on POSIX, and ends them when their owner ends.
 
-`processes.py` runs this file as a script, so it imports only the standard library. It may import
-one module beforehand, whose `main` then starts in milliseconds. Each child is watched by a
-supervisor, which runs none of the child's code and so cannot hang with it.
+The owner is the process that started the server and requests the children. For each request, the
+server forks a supervisor, which starts the child and watches it. The supervisor runs none of the
+child's code, so it keeps working if the child hangs.
+
+This file is run as a script by `processes.py`, so it depends only on the standard library. If it is
+given a module's name, it imports the module and calls its `prepare()` once. Each child then runs
+that module's `main()`, and starts in milliseconds.
 
 `multiprocessing` has a fork server too, but that one runs the user's main script again, and leaves
 a busy child running after its parent is killed.
@@ -24,7 +28,7 @@ DESCRIPTORS = 4  # A request carries the child's stdin, stdout and stderr, and a
 
 
 def serve(module: ModuleType | None) -> None:
-    """Fork a supervisor for each request that arrives on stdin, until the owner closes that."""
+    """Fork a supervisor for each request that arrives on stdin, until the owner disconnects."""
     requests = socket.socket(fileno=os.dup(0))
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system then reaps the supervisors.
     while descriptors := socket.recv_fds(requests, 1, DESCRIPTORS)[1]:
@@ -33,13 +37,14 @@ def serve(module: ModuleType | None) -> None:
             return supervise(module, descriptors)
         for descriptor in descriptors:
             os.close(descriptor)
-    os._exit(0)  # Nothing needs saving, and the owner's stderr is held open until this ends.
+    os._exit(0)  # Skip Python's cleanup, because this process keeps the owner's stderr open.
 
 
 def supervise(module: ModuleType | None, descriptors: list[int]) -> None:
-    """Start the job that the control socket describes, and report on that socket.
+    """Read a job from the control socket, start it as a child, and report on that socket.
 
-    The first line sent back is empty, or says why the job did not start. The second is the
+    The job is a line of JSON with the command, the working directory and the environment.
+    The first line sent back is empty, or says why the child did not start. The second is the
     child's exit status. The child is killed as soon as the owner's end of the socket closes.
     """
     *streams, control_descriptor = descriptors
@@ -90,5 +95,5 @@ if __name__ == "__main__":
         sys.path[:] = sys.argv[2:]
         preloaded = importlib.import_module(sys.argv[1])
         preloaded.prepare()
-    gc.freeze()  # Garbage collection in a child would copy the memory that it shares.
+    gc.freeze()  # Otherwise garbage collection in a child would copy the pages shared by fork.
     serve(preloaded)

@@ -1,7 +1,7 @@
 """The rules of euchre, as small functions that everything else calls.
 
 A hand goes through the phases BID, TAKE_OVER, DISCARD, DEFEND, PLAY and OVER in that order, and
-skips those that do not apply. `apply_public_action` advances what the whole table knows, so it
+skips those that do not apply. `apply_public_action` updates only what every player knows, so it
 needs only a view. `step` wraps it and moves the hidden cards of a `State` too.
 
 Nothing here checks its input: `step` trusts that the action is legal.
@@ -41,7 +41,7 @@ TRICKS_TO_MAKE = 3  # The makers, who chose trump, need this many tricks to scor
 MADE_POINTS = 1  # The makers took three or four tricks.
 MARCH_POINTS = 2  # The makers took all five tricks.
 EUCHRE_POINTS = 2  # The makers took fewer than three tricks.
-LONE_EUCHRE_POINTS = 4  # A lone defender held a lone maker to fewer than three tricks.
+LONE_EUCHRE_POINTS = 4  # A lone maker took fewer than three tricks against a lone defender.
 ALL_SUITS = (1 << SUITS) - 1
 
 # Seats
@@ -75,7 +75,7 @@ def is_alone(view: ViewRecord, seat: int) -> bool:
 def next_active(view: ViewRecord, seat: int) -> int:
     """Return the first seat left of `seat` that is not sitting out."""
     seat = left_of(seat)
-    # At most one seat of each team sits out. Adding the condition skips a seat without a branch.
+    # At most one seat of each team sits out. Adding the boolean skips such a seat without a branch.
     for _ in range(TEAMS):
         seat = (seat + has(view.sitting_out, seat)) % SEATS
     return seat
@@ -102,7 +102,7 @@ def legal_actions(view: ViewRecord) -> int:
 
 @inlined
 def _legal_bids(view: ViewRecord) -> int:
-    """Round one offers the upcard's suit as trump, and round two the other three."""
+    """Only the upcard's suit can be called in round one, and only another suit in round two."""
     first_round = view.bid_round == 1
     upcard_suit = bit(printed_suit(view.upcard))
     suits = upcard_suit if first_round else ALL_SUITS ^ upcard_suit
@@ -119,7 +119,7 @@ def _legal_bids(view: ViewRecord) -> int:
     return bids
 
 
-# Public state: what the whole table sees
+# Public state: what every player sees
 
 
 @jitable
@@ -233,18 +233,20 @@ def _start_play(view: ViewRecord) -> None:
 
 @inlined
 def _play_card(view: ViewRecord, card: int) -> None:
-    """Add `card` to the current trick. The last card settles the trick, and perhaps the hand."""
+    """Add `card` to the current trick. Award a full trick, and score the hand after the fifth."""
     # Branches that depend on the card are mispredicted often, so the updates below avoid them.
     seat = view.turn
     suit = SUIT_OF[view.trump, card]
     leads = view.trick_size == 0
     view.led_suit = suit if leads else view.led_suit
 
-    # A seat that does not follow suit is void in the led suit. Otherwise the product is zero.
+    # A seat that does not follow suit has no card of the led suit. If it does follow suit,
+    # `shows_void` is zero and nothing is ruled out.
     shows_void = suit != view.led_suit
     view.ruled_out[seat] |= CARDS_IN[view.trump, view.led_suit] * shows_void
 
-    # On a lead, `winning_card` is stale or NONE, and the lookup does not affect the result.
+    # A trick's first card is always winning, so it does not matter that `winning_card` is then
+    # NONE or left over from the last trick.
     wins = leads | has(BEATERS[view.trump, view.winning_card], card)
     view.winning_card = card if wins else view.winning_card
     view.winning_seat = seat if wins else view.winning_seat
@@ -292,7 +294,7 @@ def makers_result(rules: RulesRecord, tricks: int, alone: bool, defended_alone: 
 @jitable
 def result_for_tricks(view: ViewRecord, tricks: int) -> int:
     """Return the makers' net points if they finish the current hand with `tricks` tricks."""
-    # Only a lone maker can be defended against alone, and then one seat of each team sits out.
+    # A defender can go alone only if the maker has, and then one seat of each team sits out.
     defended_alone = size(view.sitting_out) == TEAMS
     return makers_result(view.rules, tricks, is_alone(view, view.maker), defended_alone)
 
@@ -308,8 +310,8 @@ def result_is_certain(view: ViewRecord) -> bool:
 def tricks_decide_result(made: int, lost: int) -> bool:
     """Return whether the points are fixed once the makers have won `made` tricks and lost `lost`.
 
-    They are fixed after a euchre, once the makers have three tricks and cannot take all five,
-    and after a march.
+    They are fixed in three cases: the makers have lost three tricks, they have won three and lost
+    at least one, or they have won all five.
     """
     return lost >= TRICKS_TO_MAKE or (made >= TRICKS_TO_MAKE and lost > 0) or made == TRICKS
 
@@ -319,7 +321,8 @@ def score_hand(view: ViewRecord) -> None:
     """End the hand, and add the points for the tricks taken to the score."""
     makers = team_of(view.maker)
     result = result_for_tricks(view, view.tricks_won[makers])
-    # A euchre is added to the defenders' score, or under `makers_lose` taken from the makers'.
+    # If the makers fail, the defenders gain the points, or under `makers_lose` the makers lose
+    # them.
     team = makers if result > 0 or view.rules.makers_lose else 1 - makers
     view.points[team] = result if team == makers else -result
     view.score[team] += view.points[team]
@@ -356,7 +359,7 @@ def game_is_over(state: State) -> bool:
 
 # Full state: the hidden cards
 
-_DRAWS_PER_HASH = 6  # Six draws from one hash are each uniform to one part in a billion.
+_DRAWS_PER_HASH = 6  # With six random integers from one hash, the bias is below one in a billion.
 _FRACTION_BITS = KEY_BITS - 5  # Five spare bits leave room to multiply by up to 24.
 
 
@@ -364,9 +367,9 @@ _FRACTION_BITS = KEY_BITS - 5  # Five spare bits leave room to multiply by up to
 def shuffle(state: State) -> None:
     """Fill `state.deck` with a permutation that depends only on `deal_key` and `hand_number`.
 
-    This is the inside-out Fisher-Yates shuffle. To save hashes, each is read as a fixed-point
-    fraction in [0, 1). Multiplying it by n gives a draw below n as the integer part, and the
-    fractional part serves for the next draw.
+    This is the inside-out Fisher-Yates shuffle. One hash supplies several random integers. It is
+    read as a fixed-point fraction in [0, 1) and multiplied by n. The integer part of the product
+    is a random integer below n, and the fractional part is reused for the next one.
     """
     key = fold_in(state.deal_key, state.hand_number)
     for first_card in range(0, CARDS, _DRAWS_PER_HASH):
@@ -409,7 +412,7 @@ def step(state: State, action: int) -> None:
     if view.phase == DISCARD:
         state.discard = action
     apply_public_action(view, action)
-    if view.phase == DISCARD:  # The phase has only just begun, so the dealer picks the upcard up.
+    if view.phase == DISCARD:  # This action began the phase, so the dealer picks the upcard up.
         state.hands[view.dealer] |= bit(view.upcard)
     update_current_view(state)
 
@@ -435,9 +438,9 @@ def fill_private_fields(state: State, seat: int, view: ViewRecord) -> None:
     view.discard = state.discard if seat == view.dealer else NONE
     view.legal = legal_actions(view) if seat == view.turn else 0
 
-    # A seat decides at most once per phase and bidding round or trick, so these identify the
-    # decision. The history is left out of the counter on purpose: different lines of play from one
-    # deal then get the same random bits (common random numbers), and compare with less noise.
+    # The hand, the phase, the bidding round or trick, and the seat together identify a decision.
+    # `decision_index` leaves out the history on purpose. Different ways of playing one deal then
+    # get the same random bits (common random numbers), which reduces the variance of comparisons.
     round_or_trick = tricks_played(view) if view.phase == PLAY else view.bid_round
     phase_index = state.hand_number * (OVER + 1) + view.phase
     decision_index = (phase_index * TRICKS + round_or_trick) * SEATS + seat

@@ -1,6 +1,7 @@
 """Counter-based random numbers: each is a hash of a key and a counter, so there is no state.
 
-The hash is SplitMix64. A result can serve as the key of a further stream, as with JAX's `fold_in`.
+The hash is SplitMix64. A key selects a stream of numbers, and the counter is an index into it.
+A result can itself be used as a key, as with JAX's `fold_in`.
 """
 
 import numpy as np
@@ -20,7 +21,7 @@ _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
 @inlined
 def fold_in(key: int, counter: int) -> int:
-    """Return number `counter` of the stream `key`: 63 random bits, usable as a new key."""
+    """Hash `key` and `counter` to 63 random bits, which can be used as a new key."""
     mixed = np.uint64(key) + np.uint64(counter + 1) * _STRIDE
     mixed = (mixed ^ (mixed >> np.uint64(30))) * _FIRST_MULTIPLIER
     mixed = (mixed ^ (mixed >> np.uint64(27))) * _SECOND_MULTIPLIER
@@ -31,7 +32,7 @@ def fold_in(key: int, counter: int) -> int:
 
 @inlined
 def random_bits(key: int, counter: int) -> int:
-    """Return number `counter` of the stream `key` as 31 random bits, which fit an int32."""
+    """Hash `key` and `counter` to 31 random bits, which fit an int32."""
     return fold_in(key, counter) >> (KEY_BITS - RANDOM_BITS)
 
 
@@ -43,17 +44,17 @@ def random_below(bits: int, count: int) -> int:
 
 @inlined
 def uniform(key: int, counter: int) -> float:
-    """Return number `counter` of the stream `key` as a float strictly between 0 and 1."""
+    """Hash `key` and `counter` to a uniform random float strictly between 0 and 1."""
     return (random_bits(key, counter) + 0.5) / (1 << RANDOM_BITS)
 
 
 def checked_seed(seed: object) -> int:
-    """Return a user's seed as an int, or raise `EuchreError` if it cannot be a key."""
+    """Return `seed` as an int. Raise `EuchreError` unless it is an integer from 0 to `MAX_SEED`."""
     return whole_number("seed", seed, 0, MAX_SEED)
 
 
 def child_seed(seed: int, *path: int) -> int:
-    """Derive a seed from `seed`. Different paths give independent streams."""
+    """Derive a seed from `seed` and the integers in `path`. Each path gives an independent seed."""
     sequence = np.random.SeedSequence(checked_seed(seed), spawn_key=path)
     word = int(sequence.generate_state(1, np.uint64)[0])
     return word % 2**53  # JSON readers that use floats still read 53 bits exactly.

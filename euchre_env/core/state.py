@@ -1,7 +1,9 @@
-"""The game's state and a seat's view of it, as fixed-size records that compiled code works on.
+"""The game's state and a seat's view of it, as fixed-size records for Numba-compiled code.
 
-The classes are never instantiated. Each declares the fields of a NumPy record, for the type checker
-and for `record_dtype`, which turns it into the dtype `RULES`, `VIEW` or `STATE`.
+The classes are never instantiated. Each declares the fields of a NumPy record for the type checker.
+`record_dtype` builds the dtypes `RULES`, `VIEW` and `STATE` from the same declarations.
+
+A set of cards, seats or actions is an integer in which bit `i` is 1 if the id `i` is a member.
 """
 
 from typing import Annotated, Any, get_args, get_origin
@@ -26,7 +28,8 @@ SEAT_NAMES = ("South", "West", "North", "East")
 BID, TAKE_OVER, DISCARD, DEFEND, PLAY, OVER = range(6)
 PHASE_NAMES = ("bid", "take_over", "discard", "defend", "play", "over")
 
-# What became of the upcard. It is LEFT_DEAD when its suit is called but the dealer sits out.
+# What became of the upcard. LEFT_DEAD means that its suit was called but the dealer sits out, so
+# nobody picks it up.
 FACE_UP, PICKED_UP, TURNED_DOWN, LEFT_DEAD = range(4)
 
 # Field types that carry their NumPy dtype. A plain `int` is stored as int32.
@@ -37,7 +40,7 @@ ByMove = Annotated[Array, (np.int8, MAX_MOVES)]
 
 
 class RulesRecord:
-    """`Rules` for compiled code, with each two-way choice stored as a flag."""
+    """`Rules` for compiled code, with `euchre_penalty` and `loner_lead` stored as booleans."""
 
     target_score: int
     lone_march_points: int
@@ -50,18 +53,18 @@ class RulesRecord:
 
 
 class ViewRecord:
-    """Everything that one seat, the observer, may know. Sets are bit sets."""
+    """Everything that one seat, the observer, is allowed to know."""
 
     # These fields are private to the observer.
     legal: Int64  # The set of legal actions, which is empty when it is another seat's turn.
     seed: int  # 31 random bits for an agent that samples its action.
     seat: int  # The observer.
     hand: int  # The set of cards that the observer holds now.
-    discard: int  # The discarded card, or NONE unless the observer is the dealer.
+    discard: int  # The card that the observer discarded as the dealer, or NONE.
 
     # These fields are public.
     rules: RulesRecord
-    score: ByTeam  # The points in the game, including `points`.
+    score: ByTeam  # The points in the game so far, including this hand's.
     points: ByTeam  # The points for this hand, which are zero until it is over.
     phase: int
     turn: int  # The seat to act.
@@ -74,32 +77,33 @@ class ViewRecord:
     sitting_out: int  # The set of seats whose partners play alone.
     tricks_won: ByTeam
     played: int  # The set of cards played, including those in the current trick.
-    ruled_out: BySeat  # The set of all cards in the suits that the seat has failed to follow.
+    ruled_out: BySeat  # For each seat, the set of all cards in the suits that it did not follow.
 
-    # These describe the current trick. All but `trick_size` are stale while it is empty.
+    # These describe the current trick. Until its first card is played, only `trick_size` is valid.
     trick_size: int  # The number of cards in it.
     led_suit: int
     winning_card: int
     winning_seat: int
 
-    # This hand's history is the first `moves` entries of each array.
+    # A move is one action by one seat. This hand's history is the first `moves` entries of each
+    # array below.
     moves: int
     move_seat: ByMove
     move_phase: ByMove
     move_trick: ByMove  # The number of tricks completed before the move.
-    move_action: ByMove  # The action, or NONE for the discard, which is hidden.
+    move_action: ByMove  # The action, or NONE for the discard, even in the dealer's view.
 
 
 class State:
     """The full state of one table, including the hidden cards."""
 
     current: ViewRecord  # The view of the seat to act.
-    deal_key: Int64  # The random key for this game's shuffles.
-    policy_key: Int64  # The random key for the `seed` in this game's views.
+    deal_key: Int64  # The key (see `rng`) that determines this game's shuffles.
+    policy_key: Int64  # The key that determines the `seed` in this game's views.
     hand_number: int  # The number of earlier hands in this game.
     discard: int  # The dealer's discard, or NONE.
-    hands: BySeat  # The set of cards that the seat holds now.
-    deck: Annotated[Array, (np.int8, CARDS)]  # The deal: five cards a seat, the upcard, the kitty.
+    hands: BySeat  # For each seat, the set of cards that it holds now.
+    deck: Annotated[Array, (np.int8, CARDS)]  # Each seat's five cards, the upcard, then the rest.
 
 
 _SCALAR_DTYPES = {int: np.int32, float: np.float32, bool: np.int8}
