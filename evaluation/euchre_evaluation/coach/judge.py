@@ -23,10 +23,11 @@ from euchre_env.view import Views
 from euchre_evaluation.matches.intervals import Estimate, Interval, Z
 
 DEFAULT_DEALS = 400
-# An option is a mistake if it is behind the best by both of these. The best of several noisy
-# estimates looks better than it is, so the test is stricter than a 95% interval.
+# An option is a mistake if its chance of winning the game is below the best option's by at least
+# both thresholds. The first is in points, and is converted by `MatchEquity.scale`. The second
+# is stricter than a 95% interval, because the best of several noisy estimates is biased upwards.
 _MISTAKE_POINTS = 0.02
-_MISTAKE_ERRORS = 2.5
+_MISTAKE_STANDARD_ERRORS = 2.5
 # Figures are rounded, so that floating-point noise does not tell equal options apart.
 _DECIMALS = 10
 _SIGNIFICANT_DIGITS = 8  # of the winning chance that one point is worth, however small that is
@@ -46,21 +47,22 @@ class Option:
     win_cost_ci: Interval
     points: float  # the expected points in this hand, less the other team's
     points_ci: Interval
-    cost: float  # the best option's `points` less this one's; below 0 if that gives up points
+    cost: float  # the best option's `points` less this one's; below 0 if this one scores more
     cost_ci: Interval
     march: float  # the chance that the team makes trump and marches
     euchre: float  # the chance that the team makes trump and is euchred
     they_march: float  # the chance that the other team makes trump and marches
     they_euchre: float  # the chance that the other team makes trump and is euchred
-    tied: bool  # whether it is within the noise of the best option, as the best itself is
+    tied: bool  # whether it is too close to the best option to be a mistake; true of the best
     alike: list[str]  # the other cards that are equivalent to this one
     deals: int  # the number of deals that it was rolled out on
 
 
 class Judge:
-    """Evaluates a position's options on up to `deals` likely deals, which `network` plays out.
+    """Evaluates a position's options on up to `deals` sampled deals, which `network` plays out.
 
-    The deals depend only on `seed` and the position, so a position always gets the same verdict.
+    The deals are drawn from the player's belief about the hidden cards. They depend only on `seed`
+    and the position, so a position always gets the same verdict.
     """
 
     def __init__(self, network: Agent, deals: int = DEFAULT_DEALS, seed: int = 0) -> None:
@@ -71,7 +73,7 @@ class Judge:
     def weigh(self, views: Views, threads: int = 1, margin: float = 0) -> list[Option]:
         """The options in the first of `views`, from the likeliest to win the game to the least.
 
-        With a `margin`, an option's rollouts stop once its interval is within so many points.
+        With a `margin`, an option's rollouts stop once its `points` are known to within ±`margin`.
         """
         require_turn(views[:1])
         equivalents: dict[int, list[int]] = {}
@@ -90,12 +92,13 @@ def build_options(
     """One option for each action, the best first.
 
     `equivalents` maps each action that was rolled out, in the order of `results`, to all the
-    actions that share its figures. `is_candidate` is bool `[ACTIONS]`.
+    actions that share its figures. `is_candidate` is bool `[ACTIONS]`, and marks the actions that
+    action pruning keeps.
     """
     actions = list(equivalents)
     equity = results.equity
     points = results.points
-    offsets = results.win_offsets
+    offsets = results.win_offsets  # [actions, deals]: the chance of winning, less `equity.origin`
     # The more nearly the game is decided, the smaller the differences in chance that matter.
     win_decimals = max(_DECIMALS, _SIGNIFICANT_DIGITS + int(math.log10(equity.scale)))
 
@@ -105,19 +108,20 @@ def build_options(
     order = np.lexsort((-mean_points, ~is_candidate[actions], -mean_offsets.round(win_decimals)))
     best = order[0]
 
-    # A result that the sample missed is taken to be about a euchre away from the mean.
-    rare_chance = EUCHRE_POINTS / equity.scale
-    _, win_errors = results.estimate(offsets, None, rare_chance)
+    # Each standard error allows for a rare result that the sample missed, whose distance from the
+    # mean is the points for a euchre. For the chance of winning, those points are converted.
+    rare_win_deviation = EUCHRE_POINTS / equity.scale
+    _, win_errors = results.estimate(offsets, None, rare_win_deviation)
     wins = _rounded(equity.origin + mean_offsets, win_errors, win_decimals)
-    win_costs = _rounded(*results.estimate(-offsets, best, rare_chance), win_decimals)
-    gains = _rounded(*results.estimate(points, None, EUCHRE_POINTS), _DECIMALS)
+    win_costs = _rounded(*results.estimate(-offsets, best, rare_win_deviation), win_decimals)
+    expected_points = _rounded(*results.estimate(points, None, EUCHRE_POINTS), _DECIMALS)
     costs = _rounded(*results.estimate(-points, best, EUCHRE_POINTS), _DECIMALS)
     march, euchre = _march_and_euchre_chances(results, equity.team)
     they_march, they_euchre = _march_and_euchre_chances(results, 1 - equity.team)
 
     options = []
     for row in order:
-        noise = _MISTAKE_ERRORS / Z * win_costs[row].margin
+        noise = _MISTAKE_STANDARD_ERRORS / Z * win_costs[row].margin
         tied = win_costs[row].value < max(_MISTAKE_POINTS / equity.scale, noise)
         group = equivalents[actions[row]]
         others = [action for action in group if action != actions[row]]
@@ -128,8 +132,8 @@ def build_options(
                 win_chance_ci=wins[row].within(0, 1).ci,
                 win_cost=win_costs[row].value,
                 win_cost_ci=win_costs[row].ci,
-                points=gains[row].value,
-                points_ci=gains[row].ci,
+                points=expected_points[row].value,
+                points_ci=expected_points[row].ci,
                 cost=costs[row].value,
                 cost_ci=costs[row].ci,
                 march=march[row],

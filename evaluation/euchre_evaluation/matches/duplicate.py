@@ -27,7 +27,7 @@ from euchre_env.core.state_arrays import deal_next_hands, new_tables
 A, B, PARTNER_A, PARTNER_B = range(4)
 # This gives the player by table and seat. A is in team 0 at table 0, and in team 1 at table 1.
 SEATING = np.array([[A, B, PARTNER_A, PARTNER_B], [B, A, PARTNER_B, PARTNER_A]])
-LOST, UNFINISHED, WON = range(3)  # Counting half wins keeps the sums whole numbers.
+LOST, UNFINISHED, WON = range(3)  # These count half wins, so that their sums are integers.
 
 
 class FinishedHands(NamedTuple):
@@ -58,8 +58,8 @@ class _TableResults(NamedTuple):
     points: Array  # [boards], as in `Boards`
     hands: Array
     half_wins: Array
-    kept_rows: list[Array]  # for each hand of the games: the boards that were still going
-    kept_states: list[Array]  # for each hand of the games: those boards' STATE records
+    kept_rows: list[Array]  # with `keep_hands`, by hand number: the boards that played that hand
+    kept_states: list[Array]  # by hand number: those boards' final STATE records
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,11 @@ class Duplicate:
         batch_size: int | None = None,
         pauses: Sequence[int] = (),
     ) -> Generator[Boards, None, None]:
-        """Yield boards 0 to `boards - 1` in order, in batches. A batch ends at each of `pauses`."""
+        """Yield boards 0 to `boards - 1` in order, in batches.
+
+        `pauses` are increasing counts of boards. A batch ends at each of them, so that the caller
+        can stop there whatever the batch size.
+        """
         batch_threads, table_threads = self._threads(thread_count(threads))
         largest = batch_size or min(player.tables_at_once for player in self.players)
         boards_per_thread = math.ceil(boards / batch_threads)
@@ -103,12 +107,12 @@ class Duplicate:
         if all(player.thread_safe for player in self.players):
             return cores, 1
         if all(player.thread_safe or player.isolated for player in self.players):
-            # The tables share no process, so each process gets its questions in a fixed order.
+            # The tables share no process, so each process gets its requests in a fixed order.
             return 1, min(cores, self.tables)
         return 1, 1
 
     def _play_batch(self, seatings: list[Seating], threads: int, boards: slice) -> Boards:
-        """The tables are played apart: in one call, an agent would see its opponents' cards."""
+        """Play each table separately, so that no agent gets both teams' cards in one call."""
         games = np.arange(boards.start, boards.stop)
 
         def play_table(table: int) -> _TableResults:
@@ -121,7 +125,7 @@ class Duplicate:
             points=np.stack([result.points for result in results], 1),
             hands=np.stack([result.hands for result in results], 1),
             half_wins=np.stack([result.half_wins for result in results], 1),
-            every_hand=_in_order(results) if self.keep_hands else _NO_HANDS,
+            every_hand=_merge_kept_hands(results) if self.keep_hands else _NO_HANDS,
         )
 
     def _play_table(self, table: int, seating: Seating, games: Array) -> _TableResults:
@@ -130,21 +134,22 @@ class Duplicate:
         states = new_tables(self.seed, games, self.rules)
         points, hands, half_wins = np.zeros((3, len(games)), np.int64)
         results = _TableResults(points, hands, half_wins, [], [])
-        going_on = np.ones(len(games), bool)
-        while going_on.any():
+        active = np.ones(len(games), bool)
+        while active.any():
             lineup.play(states, seats)
-            _count_hand(states, going_on, table, points, hands, half_wins)
+            _count_hand(states, active, table, points, hands, half_wins)
             if self.keep_hands:
-                rows = np.flatnonzero(going_on)
+                rows = np.flatnonzero(active)
                 results.kept_rows.append(rows)
                 results.kept_states.append(states.take(rows))
             if not self.whole_games:
                 break
-            going_on = deal_next_hands(states)
+            active = deal_next_hands(states)
         return results
 
 
-def _in_order(results: list[_TableResults]) -> FinishedHands:
+def _merge_kept_hands(results: list[_TableResults]) -> FinishedHands:
+    """Merge the hands that the tables kept, in the order that `FinishedHands` describes."""
     rows = []
     tables = []
     packed_states = []
@@ -161,7 +166,7 @@ def _in_order(results: list[_TableResults]) -> FinishedHands:
 
 
 def _batches(limits: list[int], size: int) -> Iterator[slice]:
-    """Split the boards between each two `limits` into slices of at most `size`."""
+    """Split the boards between consecutive `limits` into slices of at most `size`."""
     for start, stop in pairwise(limits):
         for part in slices(stop - start, size):
             yield slice(start + part.start, start + part.stop)
@@ -169,12 +174,12 @@ def _batches(limits: list[int], size: int) -> Iterator[slice]:
 
 @entry_point
 def _count_hand(
-    states: Array, going_on: Array, team: int, points: Array, hands: Array, half_wins: Array
+    states: Array, active: Array, team: int, points: Array, hands: Array, half_wins: Array
 ) -> None:
     """Add the hand that has just ended at each board to the results of `team`."""
     for board in range(len(states)):
         view = states[board].current
-        if going_on[board] and view.phase == OVER:
+        if active[board] and view.phase == OVER:
             points[board] += engine.net_points(view, team)
             hands[board] += 1
             winner = engine.winner(view)

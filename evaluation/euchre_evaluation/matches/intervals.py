@@ -22,8 +22,8 @@ Z = NormalDist().inv_cdf(UPPER_QUANTILE)
 # the interval of Wilson (1927), ours add z² = 3.84 pseudo-observations of the rare outcome.
 PSEUDO_OBSERVATIONS = Z**2
 
-# This scales the mixture's prior. The sequence is nearest to the fixed-length interval after about
-# eight times as many hands.
+# This scales the mixture's prior. The confidence sequence is tightest, relative to the fixed-length
+# interval, after about `8 * _MIXTURE_HANDS` hands.
 _MIXTURE_HANDS = 500
 
 Interval = tuple[float, float]
@@ -32,7 +32,7 @@ Interval = tuple[float, float]
 def t_critical_value(degrees_of_freedom: float, comparisons: int = 1) -> float:
     """Return the half-width of Student's interval, in standard errors.
 
-    With Bonferroni's correction for so many `comparisons`, all of their intervals hold at once.
+    Bonferroni's correction makes a number of intervals, `comparisons`, all hold at once.
     """
     # SciPy is slow to import, and some commands need only Z.
     from scipy.special import stdtrit
@@ -79,8 +79,8 @@ class Estimate(NamedTuple):
 class RunningSums:
     """The sums and cross products of named integer columns.
 
-    Each row is one independent sample, such as a board. Integers add exactly, so no result depends
-    on how the rows were batched.
+    Each row is one independent sample, such as one game played at both tables of a match. Integers
+    add exactly, so no result depends on how the rows were batched.
     """
 
     def __init__(self) -> None:
@@ -149,7 +149,8 @@ class RunningSums:
         sum_of_squares = squared_deviations + samples * mean**2 + 1
         adjusted_deviations = sum_of_squares - adjusted_samples * centre**2
 
-        # Near one half the adjustment adds too little for a rare outcome, so the larger is taken.
+        # If the mean is near one half, the two added samples add less variance than the
+        # pseudo-observations of a rare outcome would. The larger of the two is used.
         pseudo_squares = PSEUDO_OBSERVATIONS * (rare_change / maximum) ** 2
         squares = max(adjusted_deviations, squared_deviations + pseudo_squares)
         margin = widening * Z * math.sqrt(squares) / adjusted_samples

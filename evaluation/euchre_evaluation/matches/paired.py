@@ -1,8 +1,9 @@
 """Comparing matches that were played on the same deals, by the method of common random numbers.
 
 The luck of a deal moves all such matches together, so their differences are less noisy than the
-matches are. To measure that, each match keeps its totals for each of 100 blocks of boards. The
-blocks are independent samples, as in the method of batch means.
+matches are. To measure that, each match keeps its totals for up to 100 blocks of boards. A board is
+one game or single hand, played at both tables. The blocks are independent samples, as in the method
+of batch means.
 """
 
 import math
@@ -34,7 +35,7 @@ def block_count(boards: int) -> int:
 
 
 class BlockTotals(Watcher):
-    """Adds up the points and the hands of each block, in a match of so many `boards`."""
+    """Adds up the points and the hands of each block, given the match's number of `boards`."""
 
     def __init__(self, boards: int) -> None:
         self.points = np.zeros(block_count(boards), np.int64)
@@ -48,15 +49,15 @@ class BlockTotals(Watcher):
 
 
 def paired_mean(matches: Sequence[BlockedMatch], minus: Sequence[BlockedMatch] = ()) -> Estimate:
-    """Estimate the mean points a hand of `matches`, minus the mean of some other matches."""
-    mean, errors = _mean_and_errors(matches)
+    """Estimate the mean points a hand of `matches`, less that of the matches in `minus`."""
+    mean, residuals = _mean_and_residuals(matches)
     if minus:
-        other_mean, other_errors = _mean_and_errors(minus)
+        other_mean, other_residuals = _mean_and_residuals(minus)
         mean -= other_mean
-        errors = errors - other_errors
-    everything = [*matches, *minus]
-    margin = float(_margins(errors @ errors, everything))
-    limit = _largest_difference(everything)
+        residuals = residuals - other_residuals
+    all_matches = [*matches, *minus]
+    margin = float(_margins(residuals @ residuals, all_matches))
+    limit = _largest_difference(all_matches)
     return Estimate.around(mean, margin).within(-limit, limit)
 
 
@@ -67,25 +68,25 @@ def gaps_to_best(matches_by_agent: Sequence[Sequence[BlockedMatch]]) -> list[Est
     that it is the best. They are the multiple comparisons with the best of Edwards and Hsu (1983).
     With 95% probability, the comparisons of the truly best agent with all the others hold at once.
     That agent is then among those whom nobody clearly beats, so each gap lies within the range of
-    the comparisons with these candidates. Bonferroni's critical value stands in for Dunnett's,
+    the comparisons with those unbeaten agents. Bonferroni's critical value stands in for Dunnett's,
     because the agents' errors have unequal correlations.
     """
     agents = len(matches_by_agent)
     if agents == 1:
         return [Estimate(0.0, (0.0, 0.0))]
-    summaries = [_mean_and_errors(matches) for matches in matches_by_agent]
+    summaries = [_mean_and_residuals(matches) for matches in matches_by_agent]
     means = np.array([mean for mean, _ in summaries])  # [agents]
-    errors = np.array([errors for _, errors in summaries])  # [agents, blocks]
-    everything = [match for matches in matches_by_agent for match in matches]
+    residuals = np.array([row for _, row in summaries])  # [agents, blocks]
+    all_matches = [match for matches in matches_by_agent for match in matches]
 
     # In these `[agents, agents]` arrays, an element compares its row's agent with its column's.
     leads = means[:, None] - means
-    squared_distances = np.array([((errors - own) ** 2).sum(1) for own in errors])
-    margins = _margins(squared_distances, everything, comparisons=agents - 1)
+    sums_of_squares = np.array([((residuals - row) ** 2).sum(1) for row in residuals])
+    margins = _margins(sums_of_squares, all_matches, comparisons=agents - 1)
     np.fill_diagonal(margins, 0)
 
     may_be_best = (leads + margins >= 0).all(1)
-    limit = _largest_difference(everything)
+    limit = _largest_difference(all_matches)
     lows = (leads - margins)[may_be_best].min(0).clip(0, limit)
     highs = (leads + margins)[may_be_best].max(0).clip(0, limit)
     gaps = means.max() - means
@@ -95,31 +96,32 @@ def gaps_to_best(matches_by_agent: Sequence[Sequence[BlockedMatch]]) -> list[Est
     ]
 
 
-def _mean_and_errors(matches: Sequence[BlockedMatch]) -> tuple[float, Array]:
-    """Return the matches' mean points a hand, and `[blocks]` terms that add up to its error.
+def _mean_and_residuals(matches: Sequence[BlockedMatch]) -> tuple[float, Array]:
+    """Return the matches' mean points a hand, and the delta method's `[blocks]` residuals.
 
-    Each term is the delta method's residual of one block, averaged over the matches.
+    Each residual is divided by its match's number of hands, and averaged over the matches. The sum
+    of their squares then estimates the variance of the mean.
     """
     weight = 1 / len(matches)
     mean = 0.0
-    errors = np.zeros(len(matches[0].points))
+    mean_residuals = np.zeros(len(matches[0].points))
     for blocked in matches:
         points_per_hand = blocked.match.points_per_hand
         residuals = np.array(blocked.points) - points_per_hand * np.array(blocked.hands)
         mean += weight * points_per_hand
-        errors += weight * residuals / blocked.match.hands
-    return mean, errors
+        mean_residuals += weight * residuals / blocked.match.hands
+    return mean, mean_residuals
 
 
-def _margins(squared_errors: Array, matches: list[BlockedMatch], comparisons: int = 1) -> Array:
-    """Turn sums of the blocks' squared error terms into half-widths of Student's intervals."""
+def _margins(sum_of_squares: Array, matches: list[BlockedMatch], comparisons: int = 1) -> Array:
+    """Turn sums of the blocks' squared residuals into half-widths of Student's intervals."""
     blocks = len(matches[0].points)
     degrees_of_freedom = blocks - 1
     if degrees_of_freedom == 0:
-        return np.full(np.shape(squared_errors), math.inf)
+        return np.full(np.shape(sum_of_squares), math.inf)
     fewest_hands = min(blocked.match.hands for blocked in matches)
     rare_change = largest_swing(matches[0].match.rules) / fewest_hands
-    variance = squared_errors * blocks / degrees_of_freedom + PSEUDO_OBSERVATIONS * rare_change**2
+    variance = sum_of_squares * blocks / degrees_of_freedom + PSEUDO_OBSERVATIONS * rare_change**2
     margins: Array = t_critical_value(degrees_of_freedom, comparisons) * np.sqrt(variance)
     return margins
 

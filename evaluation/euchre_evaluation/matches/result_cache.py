@@ -24,9 +24,9 @@ from euchre_evaluation.matches.provenance import AgentIdentity, identities
 
 MAX_BYTES = 1 << 28
 
-# Each save rewrites the whole file. Working this many times as long as the last save took, before
-# saving again, keeps the saves to a fixed fraction of the time however large the file grows.
-_WORK_PER_SAVE = 10
+# Each save rewrites the whole file. The next save waits this many times as long as the last one
+# took, so that saving takes a bounded fraction of the time however large the file grows.
+_SAVE_DELAY_FACTOR = 10
 
 _MatchKey = tuple[str | None, ...]  # This holds the `cache_key` of each of the four players.
 
@@ -50,7 +50,7 @@ class CachedMatch(NamedTuple):
 
 
 def cache_key(agent: Agent) -> str | None:
-    """Return the text by which results know an agent, or None if it has no fingerprint.
+    """Return the text that identifies an agent in the cache, or None if it has no fingerprint.
 
     A content hash identifies an agent under any name. A declared fingerprint is only a label, such
     as "v1", which another agent may have too, so it counts together with the name.
@@ -86,7 +86,7 @@ class ResultCache:
         threads: int | None = None,
         progress: ProgressCallback | None = None,
     ) -> CachedMatch:
-        """Return the result of `agent` and `partner` against two of `opponent`.
+        """Return the result of `agent` and `partner` against `opponent` in both other seats.
 
         A match is neither looked up nor kept if it is not `reusable`, or if a player has no
         fingerprint.
@@ -119,12 +119,13 @@ class ResultCache:
         if not self._path or not self._has_unsaved_changes:
             return
         start = time.monotonic()
+        # The header's last "[]" is its empty list of entries. The encoded entries replace it.
         before, _, after = json.dumps(asdict(self._header)).rpartition("[]")
         entries = ", ".join(self._encoded_entries)
         write_atomically(self._path, f"{before}[{entries}]{after}".encode())
         self._has_unsaved_changes = False
         end = time.monotonic()
-        self._next_save_time = end + _WORK_PER_SAVE * (end - start)
+        self._next_save_time = end + _SAVE_DELAY_FACTOR * (end - start)
 
     def _evaluate(
         self,
@@ -164,8 +165,9 @@ def open_result_cache(
 ) -> Iterator[ResultCache]:
     """Lock and read the file at `path`, if one is given, and save it however the block ends.
 
-    Without a `seed`, the cache takes the file's, or else a fresh one. A file of other deals is
-    refused. `hands_option` and `alternative` put that error in the terms of the user's command.
+    Without a `seed`, the cache takes the file's, or else a fresh one. A file with another seed,
+    match size or rules is refused. In that error, `hands_option` is the command's option for
+    the number of hands, and `alternative` is what the user can do instead of changing options.
     """
     wanted = _ResultsFile(
         kind="results",
