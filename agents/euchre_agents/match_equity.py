@@ -1,8 +1,9 @@
 """Match equity: a team's chance of winning the game from each score, as in backgammon.
 
-A point is worth more at some scores than at others, so the trainer and the search value a hand by
-how far it moves this chance. The table comes from dynamic programming over the two teams' scores,
-with every hand ending each way as often as it does between `heuristic` agents.
+A point is worth more at some scores than at others, so the trainer and the search measure the
+result of a hand by the change in this chance. A table of the chances comes from dynamic programming
+over the two teams' scores. It assumes that each result of a hand is as frequent as it is between
+`heuristic` agents.
 """
 
 from dataclasses import replace
@@ -25,21 +26,26 @@ THEM = 1
 
 # A game that is cut off after MAX_HANDS is a draw, and counts as half a win.
 LOSS, DRAW, WIN = 0.0, 0.5, 1.0
-# A float cannot hold a chance such as 1 - 1e-30. So the table holds each chance as its offset from
-# each of the three results, and the smallest offset keeps its full relative precision.
+# A float cannot hold a chance such as 1 - 1e-30. So the table stores each chance three times, as
+# its offset from each of these origins. The offset from the nearest origin keeps full precision.
 _ORIGINS = np.array([LOSS, DRAW, WIN])
 
 _SAMPLE_HANDS = 20_000
-# No team gains this many points before a game is cut off, so lower scores are all alike.
+# In practice no team gains this many points before a game is cut off. A team that needs more is
+# treated as needing this many.
 _OUT_OF_REACH = 256
 
 ArrayOrTensor = TypeVar("ArrayOrTensor", bound=Any)
 
 
 class WinTable(NamedTuple):
-    """The last three axes are whether we deal, the points that we need, and those they need."""
+    """Our chance of winning the game from each score, before a hand is dealt.
 
-    offsets: Array  # [3, 2, ours, theirs]: the chance of winning less LOSS, DRAW and WIN
+    The last three axes are whether our team deals, the points that we still need to win, and the
+    points that they still need.
+    """
+
+    offsets: Array  # [3, 2, ours, theirs]: the chance of winning minus LOSS, DRAW and WIN
     scale: Array  # [2, ours, theirs]: points per unit of chance; see `win_reward`
 
     @property
@@ -59,8 +65,10 @@ def win_reward(
     """The change that a hand makes to our chance of winning, in points, for NumPy or torch.
 
     The change is scaled at each score to have the variance that a hand's net points have.
-    `we_deal` is 0 or 1. `needed` before the hand and the `points` that it paid are `[..., 2]`, ours
-    first. If `chance` and `scale` are stacks of tables, `variant` indexes their leading axes.
+    `chance` and `scale` come from a `WinTable`. If they are stacks of tables for several sets of
+    rules, `variant` indexes their leading axes. `we_deal` is 0 or 1. `needed` has the points that
+    each team needed before the hand, and `points` has those it scored. Both are `[..., 2]`, with
+    our team first.
     """
     before = (*variant, we_deal, needed[..., US], needed[..., THEM])
     after = (*variant, *_next_cell(we_deal, needed, points))
@@ -68,7 +76,7 @@ def win_reward(
 
 
 def _next_cell(we_deal: Any, needed: Any, points: Any) -> tuple[Any, Any, Any]:
-    """The index into a win table after a hand has paid `points` and the deal has moved on."""
+    """The index into a win table after a hand has scored `points`. The other team deals next."""
     still_needed = (needed - points).clip(min=0)
     return 1 - we_deal, still_needed[..., US], still_needed[..., THEM]
 
@@ -88,24 +96,25 @@ class MatchEquity:
         cell = (self._we_deal, *self._needed)
         nearest = np.abs(self._table.offsets[:, *cell]).argmin()
         self._offsets = self._table.offsets[nearest]
-        self.origin = float(_ORIGINS[nearest])  # the result that is nearest to the present chance
+        self.origin = float(_ORIGINS[nearest])  # whichever origin is nearest the present chance
         self.scale = float(self._table.scale[cell])  # points per unit of winning chance
 
     def reward(self, points: Array) -> Array:
-        """`[...]`: the `win_reward` of hands that paid `points`, which is `[..., TEAMS]`."""
+        """`[...]`: the `win_reward` of hands that scored `points`, which is `[..., TEAMS]`."""
         ours_first = points[..., self._sides]
         return win_reward(self._offsets, self._table.scale, self._we_deal, self._needed, ours_first)
 
     def offset_after(self, points: Array) -> Array:
-        """`[...]`: the chance of winning less `origin`, after hands that paid such `points`."""
+        """`[...]`: the chance of winning minus `origin`, after hands that scored `points`."""
         ours_first = points[..., self._sides]
         return self._offsets[_next_cell(self._we_deal, self._needed, ours_first)]  # type: ignore[no-any-return]
 
 
 def _table_limit(target_score: int, needed: int) -> int:
-    """The most points needed that a table must cover for one team, with room to lose a hand.
+    """The largest number of needed points that the table must cover for one team.
 
-    Under `makers_lose` a score can keep falling. The limit doubles, so few tables are ever built.
+    Under `makers_lose` a score can keep falling, so the limit leaves room for the worst loss in
+    the next hand. It grows by doubling, so that few tables are ever built.
     """
     limit = target_score
     while limit < needed:
@@ -115,16 +124,17 @@ def _table_limit(target_score: int, needed: int) -> int:
 
 @lru_cache(64)
 def win_table(rules: Rules, our_limit: int, their_limit: int) -> WinTable:
-    """The table for teams that need up to so many points, by MAX_HANDS steps of value iteration.
+    """The table for teams that need at most `our_limit` and `their_limit` points.
 
-    A team that comes to need more than its limit is treated as needing just that many.
+    It is computed by MAX_HANDS steps of value iteration. A team that comes to need more than its
+    limit is treated as needing just that many.
     """
     results, frequencies = _hand_results(replace(rules, target_score=Rules().target_score))
     shape = (2, our_limit + 1, their_limit + 1)
     we_deal, we_need, they_need = np.indices(shape)
     needed = np.stack([we_need, they_need], -1)
-    dealers_first = results[:, None, None, None]
-    ours_first = np.where(we_deal[..., None], dealers_first, dealers_first[..., ::-1])
+    dealing_team_first = results[:, None, None, None]
+    ours_first = np.where(we_deal[..., None], dealing_team_first, dealing_team_first[..., ::-1])
     # `[results, *shape]`: the flat index of the cell to which each result of a hand leads.
     successors = np.ravel_multi_index(_next_cell(we_deal, needed, ours_first), shape, mode="clip")
 
@@ -146,13 +156,16 @@ def win_table(rules: Rules, our_limit: int, their_limit: int) -> WinTable:
 
 @lru_cache(64)
 def _hand_results(rules: Rules) -> tuple[Array, Array]:
-    """What a hand between heuristics can pay, as `[results, 2]` with the dealer's team first, and
-    the `[results]` of fractions of hands that end so."""
+    """The distribution of a hand's points, measured between `heuristic` agents.
+
+    Returns the distinct `[results, 2]` pairs of points, with the dealer's team first, and their
+    `[results]` relative frequencies.
+    """
     states = new_tables(0, np.arange(_SAMPLE_HANDS), rules)
     Lineup([Bot("heuristic")]).play(states, same_seats(0, len(states)))
     views = states["current"]
-    dealers_first = (views["dealer"][:, None] + np.arange(TEAMS)) % TEAMS
-    points = np.take_along_axis(views["points"], dealers_first, 1)
+    team_order = (views["dealer"][:, None] + np.arange(TEAMS)) % TEAMS
+    points = np.take_along_axis(views["points"], team_order, 1)
     # Reading each pair of int32 as one int64 is much faster than `np.unique` along an axis.
     results, counts = np.unique(points.view(np.int64), return_counts=True)
     return results.view(np.int32).reshape(-1, TEAMS), counts / len(states)

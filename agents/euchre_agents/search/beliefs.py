@@ -1,8 +1,9 @@
 """Beliefs: the posterior over worlds, given one seat's view and a model of each player.
 
-A world is a deal of the hidden cards. Its likelihood is the product of the four seats' own
-(`holdings.py`), provided that their hands share no card. If the combinations are few, they are
-enumerated with exact weights. Otherwise worlds are drawn by rejection sampling.
+A world is a deal of the hidden cards. It combines one hand from each seat, such that no two share
+a card, and its likelihood is the product of those hands' likelihoods (see `holdings.py`). If the
+combinations are few, they are enumerated with exact weights. Otherwise worlds are drawn by
+rejection sampling.
 """
 
 from collections.abc import Sequence
@@ -23,8 +24,8 @@ from euchre_env.core.state import SEATS, STATE, Array
 
 _MOST_ENUMERATED = 300_000  # combinations of the seats' hands
 _ATTEMPTS_PER_WORLD = 20_000
-# Each seat's hands are resampled into equally likely slots, so few that one random number has
-# enough bits to choose a slot for every seat.
+# Rejection sampling first resamples each seat's hands into an array of equally likely slots. The
+# arrays are small enough that one random number has the bits to index all four.
 _SLOT_BITS = KEY_BITS // SEATS
 _SLOTS = 1 << _SLOT_BITS
 
@@ -33,7 +34,7 @@ class Belief(NamedTuple):
     """Weighted worlds in a random order, so that any prefix of them is a fair sample.
 
     The sampling variance of a weighted mean over them is `variance_weights @ deviations**2`,
-    where `deviations` are the worlds' values less that mean.
+    where `deviations` are the worlds' values minus that mean.
     """
 
     states: Array  # STATE [worlds]
@@ -51,7 +52,8 @@ def infer_belief(
 ) -> Belief:
     """The belief of the seat whose view is the first of `views`.
 
-    `models` has one model for each seat, which is asked about at most `most_hands` hands a move.
+    `models` has one model for each seat. For each move, it is evaluated on at most `most_hands` of
+    that seat's possible hands.
     """
     random = np.random.default_rng(seed)
     *seat_seeds, key = random.integers(1 << (KEY_BITS - 1), size=SEATS + 1).tolist()
@@ -63,21 +65,21 @@ def infer_belief(
     dealt = tuple(seat.dealt for seat in holdings)
     hand_weights = tuple(seat.weights for seat in holdings)
 
-    # `worlds` is `[worlds, SEATS]`, and holds a row of each seat's holdings. `sampled` is the
-    # finite population correction, from 0 for a world that was sure to be kept to 1.
+    # `worlds[world, seat]` is an index into that seat's holdings. The finite population correction
+    # is 1 minus a world's chance of being kept, and scales its share of the sampling variance.
     if prod(map(len, dealt)) <= _MOST_ENUMERATED:
         worlds, weights = _enumerate_worlds(dealt, hand_weights)
         rows, importance = priority_sample(weights, most_worlds, random)
         order = random.permutation(len(rows))
         worlds = worlds[rows[order]]
         weights = weights[rows[order]] * importance[order]
-        sampled = 1 - 1 / importance[order]
+        population_correction = 1 - 1 / importance[order]
     else:
         worlds = _sample_worlds(dealt, hand_weights, most_worlds, key)
         weights = np.ones(len(worlds))
-        sampled = np.ones(len(worlds))
+        population_correction = np.ones(len(worlds))
     if not len(worlds):
-        # The hands that survived subsampling all clash, so fall back on the uniform prior.
+        # Every combination that was tried holds some card twice, so fall back on the uniform prior.
         weights = np.full(most_worlds, 1 / most_worlds)
         return Belief(sample_states(views, most_worlds, key), weights, weights**2)
 
@@ -85,7 +87,7 @@ def infer_belief(
     # Subsampling the hands adds variance too. Each of the three other seats is taken to cause a
     # third of the variance between worlds.
     hands_factor = sum(seat.variance_factor for seat in holdings)
-    variance_weights = weights**2 * sampled + weights * hands_factor / (SEATS - 1)
+    variance_weights = weights**2 * population_correction + weights * hands_factor / (SEATS - 1)
 
     states = np.empty(len(worlds), STATE)
     dealers_discards = holdings[views["dealer"][0]].discards
@@ -139,7 +141,7 @@ def _sample_worlds(
     for seat in range(SEATS):
         spacing = hand_weights[seat].sum() / _SLOTS
         row = 0
-        # The cumulative weight up to and including `row`, less the position of the next slot.
+        # The cumulative weight up to and including `row`, minus the position of the next slot.
         remaining = hand_weights[seat][0] - spacing * uniform(key, -1 - seat)
         for slot in range(_SLOTS):
             while remaining < 0 and row + 1 < len(dealt[seat]):
@@ -176,7 +178,7 @@ def _build_states(
 ) -> None:
     """Fill `states` with the view's position in each of `worlds`."""
     view = views[0]
-    states_key = fold_in(key, -1 - SEATS)  # `_sample_worlds` has used the counters above this.
+    states_key = fold_in(key, -1 - SEATS)  # `_sample_worlds` uses the counters from -SEATS up.
     for world, state in enumerate(states):
         blank_world(view, fold_in(states_key, world), state)
         state.discard = discards[worlds[world, view.dealer]]

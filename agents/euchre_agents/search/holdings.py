@@ -3,6 +3,8 @@
 A seat's moves depend only on its own cards and on what is public, so each seat can be weighted
 on its own. The method is a particle filter over the seat's moves. It starts from every possible
 hand, multiplies in the likelihood of each move, and subsamples whenever there are too many.
+
+The viewer is the seat that does the inferring. Its view is passed as the first record of `views`.
 """
 
 from math import comb
@@ -31,9 +33,10 @@ from euchre_env.core.state import (
 from euchre_env.view import Views
 
 _MOST_HANDS = comb(CARDS - HAND_SIZE - 1, HAND_SIZE)  # without the viewer's cards and the upcard
-# A hand below this fraction of the typical weight counts only in part towards a subsample's size.
+# A subsample has one place for each hand whose weight is at least this fraction of the typical
+# weight. Each lighter hand adds part of a place, in proportion to its weight.
 _LIGHT_FRACTION = 0.15
-# A subsample also has room for this many more hands, or this fraction of its limit if that is more.
+# It also has spare places: this many, or this fraction of its limit, whichever is more.
 _SPARE_HANDS = 48
 _SPARE_FRACTION = 1 / 32
 
@@ -48,6 +51,7 @@ class Holdings(NamedTuple):
 
     def subsample(self, limit: int, random: np.random.Generator) -> "Holdings":
         """At most `limit` hands, and fewer if a few of them carry most of the weight."""
+        # This is the expected weight of a hand that is drawn in proportion to its weight.
         typical_weight = self.weights @ self.weights / self.weights.sum()
         heavy_hands = np.minimum(self.weights / (_LIGHT_FRACTION * typical_weight), 1).sum()
         spare_hands = max(_SPARE_HANDS, int(limit * _SPARE_FRACTION))
@@ -73,7 +77,7 @@ def infer_holdings(
 ) -> Holdings:
     """What `seat` may hold, as seen in the first of `views`, if it moves as `model` says.
 
-    The model is asked about at most `limit` hands for each move. A seat that has not moved yet
+    For each move, the model is evaluated on at most `limit` hands. A seat that has not moved yet
     keeps all its possible hands.
     """
     random = np.random.default_rng(seed)
@@ -96,7 +100,7 @@ def _observe_move(
     movers_views = Views(buffer[: len(rows)])
     action = views["move_action"][0, move]
     if action == NONE:
-        # The discard is hidden, so each hand branches into one for each card that it could be.
+        # The discard is hidden, so each hand branches into one row per possible discard.
         rows, cards = _possible_discards(views, holdings.dealt).nonzero()
         weights = holdings.weights[rows] * model(movers_views)[rows, cards]
         return Holdings(holdings.dealt[rows], cards, weights, holdings.importance[rows])
@@ -135,7 +139,10 @@ def hand_at(view: ViewRecord, seat: int, dealt: int, discard: int) -> int:
 
 @entry_point
 def _hands_and_moves(views: Array, seat: int) -> tuple[Array, Array]:
-    """Every hand that `seat` may have been dealt, and the indices of its informative moves."""
+    """Every hand that `seat` may have been dealt, and the history indices of its moves.
+
+    No moves are returned if the viewer already knows the seat's cards.
+    """
     view = views[0]
     upcard = bit(view.upcard)
     known = _played_by(view, seat)
@@ -144,8 +151,9 @@ def _hands_and_moves(views: Array, seat: int) -> tuple[Array, Array]:
     discarded = seat == view.dealer and view.upcard_fate == PICKED_UP and view.phase != DISCARD
     hidden_discard = discarded and view.discard == NONE
 
-    # A seat that failed to follow a suit can have been dealt another card of it only if that card
-    # was its discard. If the upcard is such a card, then the upcard was the discard.
+    # A seat that failed to follow a suit holds no card of it. So it can have been dealt at most one
+    # of these `void_cards`, which it then discarded. If it picked up an upcard that is one of them,
+    # the upcard was the discard, and it was dealt none.
     void_cards = view.ruled_out[seat] & ~known
     most_void_cards = int(hidden_discard and upcard & void_cards == 0)
     hands = _completions(known & ~upcard, unseen_cards(view) & ~upcard, void_cards, most_void_cards)
@@ -156,8 +164,9 @@ def _hands_and_moves(views: Array, seat: int) -> tuple[Array, Array]:
 
 
 @jitable
-def _completions(known: int, cards: int, limited: int, limit: int) -> Array:
-    """Each way to fill `known` up to a hand from `cards`, with at most `limit` of `limited`."""
+def _completions(known: int, cards: int, void_cards: int, most_void_cards: int) -> Array:
+    """Every full hand made of `known` and some `cards`, with at most `most_void_cards` of the
+    `void_cards`. All sets of cards are bit sets."""
     hands = np.empty(4 * _MOST_HANDS, np.int64)  # This has room for the partial hands too.
     hands[0] = known
     count = 1
@@ -166,7 +175,7 @@ def _completions(known: int, cards: int, limited: int, limit: int) -> Array:
         cards = without_lowest(cards)
         for row in range(count):
             hand = hands[row] | bit(card)
-            if size(hand) <= HAND_SIZE and size(hand & limited) <= limit:
+            if size(hand) <= HAND_SIZE and size(hand & void_cards) <= most_void_cards:
                 hands[count] = hand
                 count += 1
     # Move the full hands to the front without a branch: the next hand overwrites a partial one.
@@ -198,8 +207,8 @@ def _views_before(
 ) -> Array:
     """Write the mover's view before `move` to `out`, for each hand that left the mover a choice.
 
-    Returns the rows of those hands. There are none once the result of the hand is certain, since
-    a move that cannot matter says little about the cards.
+    Returns the rows of those hands. There are none once the remaining tricks cannot change the
+    points, since a move that cannot matter says little about the cards.
     """
     rows = np.empty(len(dealt), np.int64)
     present = views[0]

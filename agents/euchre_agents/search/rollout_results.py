@@ -30,13 +30,13 @@ class RolloutResults:
     """
 
     endings: Array  # ENDING [actions, worlds]
-    counts: Array  # [actions]: the number of worlds, from the first, that each was rolled out in
+    counts: Array  # [actions]: each action has been rolled out in the worlds `[:count]`
     belief: Belief
     equity: MatchEquity  # for the team that is to act
 
     @classmethod
     def empty(cls, belief: Belief, actions: int) -> "RolloutResults":
-        """Room for this many `actions`. The same seat must be to act in all the belief's worlds."""
+        """Results with no rollouts yet. It must be the same seat's turn in all the worlds."""
         return cls(
             endings=np.zeros((actions, len(belief.states)), ENDING),
             counts=np.zeros(actions, int),
@@ -45,24 +45,24 @@ class RolloutResults:
         )
 
     def record(self, finished: Array, rows: Array, worlds: Array) -> None:
-        """Store the `finished` STATE records as the endings at `[rows, worlds]`."""
+        """Store the `finished` STATE records at `endings[rows, worlds]`. A row is an action."""
         _copy_endings(finished, rows, worlds, self.endings)
 
     @property
     def points(self) -> Array:
-        """`[actions, worlds]`: the team's points less the other team's."""
+        """`[actions, worlds]`: the team's points minus the other team's."""
         points = self.endings["points"]
         team = self.equity.team
         return np.asarray(points[..., team] - points[..., 1 - team], float)
 
     @property
     def rewards(self) -> Array:
-        """`[actions, worlds]`: the change in the team's chance of winning the game, in points."""
+        """`[actions, worlds]`: the change in the team's match equity, scaled to points."""
         return self.equity.reward(self.endings["points"])
 
     @property
     def win_offsets(self) -> Array:
-        """`[actions, worlds]`: the team's chance of winning afterwards, less `equity.origin`."""
+        """`[actions, worlds]`: the team's match equity after the hand, minus `equity.origin`."""
         return self.equity.offset_after(self.endings["points"])
 
     def estimate(
@@ -70,9 +70,9 @@ class RolloutResults:
     ) -> tuple[Array, Array]:
         """The weighted means of `[actions, worlds]` values and their standard errors, `[actions]`.
 
-        Given the row of a `baseline` action, both are of the paired differences from that action.
-        A few worlds may all agree by chance, so each error allows for one more world whose value
-        is `rare_deviation` away from the mean.
+        Given the row of a `baseline` action, both describe the paired differences from that action.
+        A small sample may miss a rare outcome, which would make its error too small. So each error
+        includes one pseudo-observation that is `rare_deviation` away from the mean.
         """
         _, weights, variance_weights = self.belief
         rolled_out = np.arange(len(weights)) < self.counts[:, None]
@@ -81,7 +81,7 @@ class RolloutResults:
         means = (normalizer * values) @ weights
         deviations = normalizer * (values - means[:, None])
         if not rolled_out.all():
-            # Even of an exact belief, a prefix is only a sample.
+            # Using only some of the worlds adds sampling variance, even if the belief is exact.
             variance_weights = np.maximum(variance_weights, weights**2)
         rare_variance = (normalizer[:, 0] * rare_deviation) ** 2 * variance_weights.max()
         if baseline is not None:

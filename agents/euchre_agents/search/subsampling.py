@@ -6,7 +6,8 @@ from euchre_env.core.state import Array
 
 
 def priority_sample(weights: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
-    """Keep at most `count` rows: all the heavy ones, and light ones at random.
+    """Keep at most `count` rows: all those whose weight is above a threshold, and a random
+    choice of the others, with chances in proportion to their weights.
 
     Returns the `[kept]` rows and their `[kept]` importance weights, which are at least 1. A sum
     over the kept rows of `weights * importance * value` is an unbiased estimate of the sum over

@@ -1,9 +1,9 @@
 """The double-dummy value of any position in points, including positions in the bidding.
 
 The bidding and the discard are searched by null-window alpha-beta on the engine's own states. Each
-leaf is a contract: a trump suit, a maker and who plays alone. Its value comes from the search of
-the card play. Many lines of bidding reach the same card play, so a transposition table keeps the
-bounds that have been proved for each.
+leaf is a contract: a trump suit, the player who called it (the maker), and who plays alone. Its
+value comes from the search of the card play in `tricks.py`. Many sequences of bids lead to the same
+card play, so a transposition table keeps the bounds on tricks that have been proved for each.
 """
 
 from typing import NamedTuple
@@ -49,14 +49,14 @@ def clear_bounds(workspace: Workspace) -> None:
 
 @jitable
 def double_dummy_points(state: State, team: int, workspace: Workspace) -> int:
-    """`team`'s points in this hand minus the other team's, if all see every card and play best."""
+    """`team`'s points in this hand minus the other team's, under perfect play with open cards."""
     view = state.current
     if view.phase == OVER:
         return engine.net_points(view, team)
     if view.phase == PLAY:
         points = _makers_points(state, workspace.play_stack)
         return points if team == engine.team_of(view.maker) else -points
-    # At most one team can force a gain. If neither can, the value is that of a passed-out hand.
+    # At most one team can force a gain. If neither can, the value is 0, as when everyone passes.
     for gaining_team in (team, 1 - team):
         points = 0
         while _can_gain(state, gaining_team, points + 1, workspace):
@@ -68,7 +68,10 @@ def double_dummy_points(state: State, team: int, workspace: Workspace) -> int:
 
 @jitable
 def _makers_points(state: State, stack: Array) -> int:
-    """The makers' net points in the card play, which change only at three tricks and at five."""
+    """The makers' net points, from a position in the card play.
+
+    The points depend only on whether they take at least three tricks, and whether they take five.
+    """
     makers = engine.team_of(state.current.maker)
     if not can_take(state, makers, engine.TRICKS_TO_MAKE, stack):
         tricks = 0
@@ -81,7 +84,7 @@ def _makers_points(state: State, stack: Array) -> int:
 
 @jitable
 def _can_gain(state: State, team: int, points: int, workspace: Workspace) -> bool:
-    """Whether `team` can force a net gain of at least `points`, from before the first lead."""
+    """Whether `team` can force a net gain of at least `points`, from the bidding or discard."""
     stack = workspace.bidding_stack
     untried = workspace.untried
     depth = 0
@@ -111,10 +114,10 @@ def _can_gain(state: State, team: int, points: int, workspace: Workspace) -> boo
 
 @jitable
 def _contract_gains(state: State, team: int, points: int, workspace: Workspace) -> bool:
-    """Whether `team` can force a net gain of at least `points`, from the first lead."""
+    """Whether `team` can force a net gain of at least `points`, from the start of the play."""
     view = state.current
     is_makers = team == engine.team_of(view.maker)
-    # Points never fall as a team takes more tricks, so only the fewest that pay enough matter.
+    # More tricks never score less, so test only the smallest number that scores enough.
     for tricks in range(TRICKS + 1):
         if is_makers:
             gain = engine.result_for_tricks(view, tricks)
@@ -127,7 +130,7 @@ def _contract_gains(state: State, team: int, points: int, workspace: Workspace) 
 
 @jitable
 def _can_take_cached(state: State, team: int, tricks: int, workspace: Workspace) -> bool:
-    """`can_take` from the first lead, searching only if the transposition table has no answer."""
+    """`can_take` at the start of the play. It searches only if the cached bounds give no answer."""
     view = state.current
     discard_index = state.discard - NONE  # Having no discard gives index 0.
     lower_bounds = workspace.lower_bounds[view.trump, discard_index, view.sitting_out, view.turn]

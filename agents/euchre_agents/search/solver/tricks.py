@@ -1,13 +1,17 @@
 """Double-dummy search of the card play: can a team take at least so many tricks?
 
-A yes-or-no question makes this a null-window alpha-beta search, in which a seat stops at its first
-move that gets the answer its team wants. It has the usual refinements of bridge solvers:
+Double dummy means that every player sees every card. The question has a yes-or-no answer, so this
+is a null-window alpha-beta search: a seat stops at its first move that gets the answer its team
+wants. It has the usual refinements of bridge solvers:
 
-- Equivalent cards are tried only once.
+- Two cards of a suit in one hand are equivalent if no card in play ranks between them. Only one of
+  them is tried.
 - Move ordering puts the cards that win the trick first.
-- A count of sure trump tricks ("quick tricks") ends a line early.
+- A branch is cut off if the tricks that either team's trumps are sure to win ("quick tricks")
+  settle the question.
 
-The search is depth first, on an explicit stack. Cards are in the encoding of `suit_bytes`.
+The search is depth first, on an explicit stack. Cards are in the encoding of `suit_bytes`: a card
+is one bit, and among the trumps and the suit led, the larger number wins the trick.
 """
 
 import numpy as np
@@ -46,7 +50,7 @@ class Node:
     winning_card: int  # the card that is winning the trick, or 0 before the lead
     winning_seat: int
     tricks_needed: int  # how many more the team has to take
-    tricks_left: int  # including the open trick
+    tricks_left: int  # including the trick in progress
     untried: int  # the moves that have not been searched yet
     preferred: int  # a mask of the moves to search first
 
@@ -127,7 +131,7 @@ def _fill_root(state: State, team: int, tricks: int, root: Node) -> None:
 
 @inlined
 def _is_final(node: Node, team: int, answer: int) -> bool:
-    """Whether a child's answer is also the node's: its seat wants it, or has no other move."""
+    """Whether a child's answer settles `node`: the seat to act wants it, or has no move left."""
     wanted = team_of(node.seat) == team
     return answer == wanted or not node.untried
 
@@ -148,7 +152,7 @@ def _generate_moves(node: Node, hands: Array) -> None:
     if not node.led_suit:
         node.preferred = _winning_leads(node, hands)
         return
-    # Prefer a card that the next opponent cannot beat, unless the partner has played one.
+    # Prefer a card that the next opponent cannot beat, unless the partner is winning with one.
     next_hand = hands[left_of(node.seat)] & node.unplayed
     threats = _contenders(next_hand, node.led_suit) if node.seats_to_play > 1 else 0
     if node.winning_seat != partner_of(node.seat) or threats > node.winning_card:
@@ -228,7 +232,7 @@ def _answer_without_search(node: Node, hands: Array, team: int) -> int:
     if not 0 < node.tricks_needed <= node.tricks_left:
         return _YES if node.tricks_needed <= 0 else _NO
 
-    # A team's number is also that of its first seat.
+    # Team 0 has seats 0 and 2, and team 1 has seats 1 and 3.
     our_first = hands[team] & node.unplayed
     our_second = hands[partner_of(team)] & node.unplayed
     their_first = hands[1 - team] & node.unplayed
