@@ -1,1 +1,4 @@
-"""The `euchre` command and the browser table. They parse and present; the logic lives below."""
+"""The `euchre` command and the browser table.
+
+This package only reads input and presents results. The other packages do the work.
+"""

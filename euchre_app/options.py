@@ -1,4 +1,4 @@
-"""The options that several commands share."""
+"""The command-line options, exit statuses and argument parsing that several commands share."""
 
 import os
 import re
@@ -7,45 +7,63 @@ from typing import Annotated
 
 from typer import Option
 
-Seed = Annotated[int, Option(help="Decides the deals and the agents' coin flips.")]
-FreshSeed = Annotated[
-    int | None,
-    Option(help="Decides the deals and the agents' coin flips.", show_default="a fresh one"),
-]
+_SEED_HELP = "Decides the deals and the agents' random choices."
+
+Seed = Annotated[int, Option(help=_SEED_HELP)]
+FreshSeed = Annotated[int | None, Option(help=_SEED_HELP, show_default="random")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 RuleSettings = Annotated[
     list[str] | None, Option("--rule", metavar="NAME=VALUE", help="A house rule; repeatable.")
 ]
-Threads = Annotated[int | None, Option(help="Cores to use.", show_default="all")]
-Timeout = Annotated[float, Option(help="Seconds that your own agent may take over one answer.")]
-Games = Annotated[int | None, Option(help="Whole games, counting both tables.")]
-Hands = Annotated[int | None, Option(help="Single hands at 0-0 instead, counting both tables.")]
+Threads = Annotated[int | None, Option(help="The number of cores to use.", show_default="all")]
+Timeout = Annotated[float, Option(help="The seconds that your own agent has for one answer.")]
+Games = Annotated[int | None, Option(help="Play this many games, counting both duplicate tables.")]
+Hands = Annotated[
+    int | None, Option(help="Play this many single hands at 0-0 instead, counting both tables.")
+]
 Minutes = Annotated[float | None, Option(help="Train for this long.")]
-TrainingHands = Annotated[int | None, Option(help="Train on this many deals.")]
-ConfigFile = Annotated[Path | None, Option(help="A TOML file of settings.")]
+TrainingHands = Annotated[int | None, Option(help="Train on this many hands.")]
+ConfigFile = Annotated[Path | None, Option(help="A TOML file of training settings.")]
 Settings = Annotated[
-    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting; repeatable.")
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A training setting; repeatable.")
 ]
 KeepEvery = Annotated[int | None, Option(metavar="HANDS", help="Keep a snapshot this often.")]
 
-TIMEOUT = 15.0
-BAD_INPUT, INTERRUPTED = 2, 130  # exit statuses
-_WORD = re.compile(r"""'([^']+)'|"([^"]+)"|[^\s"'=]+""")
+TIMEOUT = 15.0  # The default of `--timeout`, in seconds.
 
+# These are exit statuses. Shells report 130 for a program that Ctrl-C has stopped.
+BAD_INPUT = 2
+INTERRUPTED = 130
 
-def possible_paths(*specs: str | None) -> list[str]:
-    """Whatever in agents' specs may name a file: each, its part after a colon, and their words."""
-    texts = [text for spec in specs if spec for text in (spec, spec.partition(":")[2])]
-    words = [found[found.lastindex or 0] for text in texts for found in _WORD.finditer(text)]
-    return texts + words
-
-
-def split_specs(text: str) -> list[str]:
-    """Specs between commas. A path or a command may have commas of its own, and is then one."""
-    if text.strip().lower().startswith("exec:") or os.path.exists(text):  # noqa: PTH110 - never raises
-        return [text]
-    return [spec.strip() for spec in text.split(",") if spec.strip()] or [text]
+# A word is text in quotes, or a run of characters up to a space, a quote or an equals sign.
+_WORD = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s"'=]+)""")
 
 
 class Interrupted(BaseException):
     """Raised for Ctrl-C and SIGTERM, so that files and processes are cleaned up on the way out."""
+
+
+def possible_paths(*specs: str | None) -> list[str]:
+    """List every part of the agents' specs that may name a file, so that no output replaces it.
+
+    The parts are the whole spec, what follows its first colon, and each word of those two.
+    """
+    texts = []
+    for spec in specs:
+        if spec:
+            _, _, after_colon = spec.partition(":")
+            texts += [spec, after_colon]
+    words = []
+    for text in texts:
+        for single_quoted, double_quoted, unquoted in _WORD.findall(text):
+            words.append(single_quoted or double_quoted or unquoted)
+    return texts + words
+
+
+def split_specs(text: str) -> list[str]:
+    """Split a list of specs at its commas. A command or an existing path is never split."""
+    is_command = text.strip().lower().startswith("exec:")
+    if is_command or os.path.exists(text):  # noqa: PTH110 - Path's method raises for some texts.
+        return [text]
+    specs = [spec.strip() for spec in text.split(",") if spec.strip()]
+    return specs or [text]

@@ -1,4 +1,4 @@
-"""The commands for people who play."""
+"""The commands for people who play euchre, and `serve` for programs that need a player."""
 
 import re
 import sys
@@ -10,22 +10,27 @@ from typer import Argument, Option
 
 from euchre_app.options import AsJson, RuleSettings, Seed, Threads, possible_paths
 
-Judge = Annotated[str, Option(help="The trained network that plays the hands out.")]
-Score = Annotated[str, Option(metavar="US-THEM", help="The score, yours first.")]
+JudgeSpec = Annotated[str, Option(help="The trained network that plays the rollouts.")]
+Score = Annotated[str, Option(metavar="US-THEM", help="The score, with your team's first.")]
+
+_TYPOGRAPHIC_DASH = re.compile("[\u2010-\u2015\u2212]")
+_SCORE = re.compile(r"(-?\d{1,4})(?:\s+|\s*[-:,]\s*)(-?\d{1,4})")
 
 
 def advise(
     hand: Annotated[str, Option(help='Your five cards as dealt, such as "JC QD 9D AC 10C".')],
-    upcard: Annotated[str, Option(help="The turned card.")],
-    position: Annotated[str, Option(help="first, second, third or dealer, or 1 to 4.")],
+    upcard: Annotated[str, Option(help="The card that the dealer turned up.")],
+    position: Annotated[str, Option(help="Your turn to bid: first, second, third, dealer or 1-4.")],
     history: Annotated[
         str | None,
         Option(help='The moves so far, such as "pass, order, 9c".', show_default="passes"),
     ] = None,
-    bid_round: Annotated[int, Option("--round", help="Without a history: round 1 or 2.")] = 1,
+    bid_round: Annotated[
+        int, Option("--round", help="The round of bidding, 1 or 2, if there is no history.")
+    ] = 1,
     score: Score = "0-0",
-    deals: Annotated[int | None, Option(help="Deals of the hidden cards to try.")] = None,
-    judge: Judge = "champion",
+    deals: Annotated[int | None, Option(help="Sample this many deals of the hidden cards.")] = None,
+    judge: JudgeSpec = "champion",
     rule: RuleSettings = None,
     seed: Seed = 0,
     threads: Threads = None,
@@ -39,59 +44,83 @@ def advise(
 
     output.reserve_stdout()
     result = euchre_evaluation.advise(
-        hand, upcard, position, history=history, bid_round=bid_round, score=parse_score(score),
-        deals=deals, judge=judge, rules=Rules.parse(rule or ()), seed=seed, threads=threads,
-    )  # fmt: skip
+        hand,
+        upcard,
+        position,
+        history=history,
+        bid_round=bid_round,
+        score=parse_score(score),
+        deals=deals,
+        judge=judge,
+        rules=Rules.parse(rule or ()),
+        seed=seed,
+        threads=threads,
+    )
     output.report(result, coaching.show_advice, as_json)
 
 
 def chart(
     html: Annotated[Path, Option(help="The page to write.")] = Path("chart.html"),
-    csv: Annotated[Path | None, Option(help="The CSV to write.", show_default="beside it")] = None,
+    csv: Annotated[
+        Path | None, Option(help="The CSV file to write.", show_default="beside the page")
+    ] = None,
     score: Score = "0-0",
-    deals: Annotated[int, Option(help="Deals for each kind of hand.")] = 500,
-    judge: Judge = "champion",
+    deals: Annotated[int, Option(help="Sample this many deals for each kind of hand.")] = 500,
+    judge: JudgeSpec = "champion",
     rule: RuleSettings = None,
     seed: Seed = 0,
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Draw what to bid in each seat and round, by trumps and side aces."""
+    """Chart what to bid in each seat and round, by trumps and side aces."""
     import euchre_evaluation
     from euchre_app import output
-    from euchre_app.pages.chart import TABLE, chart_csv, chart_page
-    from euchre_app.pages.page import PAGE
+    from euchre_app.pages.chart import CHART_CSV, chart_csv, chart_page
+    from euchre_app.pages.markup import HTML_PAGE
     from euchre_env import Rules
     from euchre_env._support.files import check_apart, check_output, write_atomically
 
-    check_output(html, PAGE)
-    table = csv or html.with_suffix(".csv")
-    # A file that was not named is replaced only if it is a chart's.
-    check_output(table, TABLE if csv else replace(TABLE, ending=None))
-    check_apart([html, table], possible_paths(judge))
+    check_output(html, HTML_PAGE)
+    if csv:
+        csv_path = csv
+        check_output(csv_path, CHART_CSV)
+    else:
+        csv_path = html.with_suffix(".csv")
+        # The user did not name this file, so it is replaced only if its content is a chart.
+        check_output(csv_path, replace(CHART_CSV, ending=None))
+    check_apart([html, csv_path], possible_paths(judge))
     with output.progress_bar("charting") as progress:
         result = euchre_evaluation.chart(
-            score=parse_score(score), rules=Rules.parse(rule or ()), deals=deals, judge=judge,
-            seed=seed, threads=threads, progress=progress,
-        )  # fmt: skip
-    saves = (
+            score=parse_score(score),
+            rules=Rules.parse(rule or ()),
+            deals=deals,
+            judge=judge,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+        )
+    saves = [
         lambda: write_atomically(html, chart_page(result)),
-        lambda: write_atomically(table, chart_csv(result)),
-    )
-    output.report(result, lambda _: None, as_json, saves)
-    output.tell(f"Wrote {html} and {table}.")
+        lambda: write_atomically(csv_path, chart_csv(result)),
+    ]
+    output.report(result, show=lambda _: None, as_json=as_json, saves=saves)
+    output.tell(f"Wrote {html} and {csv_path}.")
 
 
 def review(
     files: Annotated[list[Path], Argument(help="Games or matches in Euchre Game Notation.")],
     seat: Annotated[
         str | None,
-        Option(help="Whose mistakes: a seat or a player's name.", show_default="yours, or all"),
+        Option(help="List the mistakes of this seat or player.", show_default="yours, or all"),
     ] = None,
     html: Annotated[Path | None, Option(help="Also write a self-contained page.")] = None,
-    worst: Annotated[int | None, Option(min=1, help="List only so many mistakes a game.")] = None,
-    deals: Annotated[int, Option(help="Deals of the hidden cards a decision.")] = 400,
-    judge: Judge = "champion",
+    worst: Annotated[
+        int | None, Option(min=1, help="List at most this many mistakes for each game.")
+    ] = None,
+    deals: Annotated[
+        int, Option(help="Sample this many deals of the hidden cards for each decision.")
+    ] = 400,
+    judge: JudgeSpec = "champion",
     seed: Seed = 0,
     threads: Threads = None,
     as_json: AsJson = False,
@@ -99,59 +128,77 @@ def review(
     """Explain the mistakes in recorded games, and add them up for each player."""
     import euchre_evaluation
     from euchre_app import output
-    from euchre_app.pages.page import PAGE
+    from euchre_app.pages.markup import HTML_PAGE
     from euchre_app.pages.review import review_page
     from euchre_app.reports import coaching
     from euchre_env._support.files import check_apart, check_output, write_atomically
     from euchre_env.records import read_games
     from euchre_evaluation.matches.match import sub_progress
 
-    def show() -> None:
-        if not as_json:
-            return coaching.show_reviews(results, seats, worst)
-        each = [result.to_dict(own) for result, own in zip(results, seats, strict=True)]
-        alone = len(games) == 1 and games[0].index_in_match is None
-        summary = list(map(asdict, euchre_evaluation.summarize(results)))
-        output.print_json((each[0] if alone else {"games": each}) | {"summary": summary})
-
     games = [game for file in files for game in read_games(file)]
     seats = [game.own_seat if seat is None else game.seat_of(seat) for game in games]
     if html:
         check_apart([html], [*files, *possible_paths(judge)])
-        check_output(html, PAGE)
+        check_output(html, HTML_PAGE)
+
+    reviews = []
     with output.progress_bar("reviewing") as progress:
-        results = [
-            euchre_evaluation.review(
-                game, deals=deals, judge=judge, seed=seed, threads=threads,
+        for number, game in enumerate(games):
+            result = euchre_evaluation.review(
+                game,
+                deals=deals,
+                judge=judge,
+                seed=seed,
+                threads=threads,
                 progress=sub_progress(progress, number, len(games)),
             )
-            for number, game in enumerate(games)
-        ]  # fmt: skip
-    output.deliver(
-        show, [lambda: write_atomically(html, review_page(results, seats))] if html else []
-    )
+            reviews.append(result)
+
+    def print_reviews_as_json() -> None:
+        documents = [
+            result.to_dict(listed_seat) for result, listed_seat in zip(reviews, seats, strict=True)
+        ]
+        # A match file always gives a list, even if it holds only one game.
+        is_single_game = len(games) == 1 and games[0].index_in_match is None
+        document = documents[0] if is_single_game else {"games": documents}
+        summary = [asdict(player) for player in euchre_evaluation.summarize(reviews)]
+        output.print_json(document | {"summary": summary})
+
+    def print_reviews_as_text() -> None:
+        coaching.show_reviews(reviews, seats, worst)
+
+    saves = []
+    if html:
+        saves.append(lambda: write_atomically(html, review_page(reviews, seats)))
+    output.deliver(print_reviews_as_json if as_json else print_reviews_as_text, saves)
 
 
 def play(
     west: Annotated[str | None, Option(help="The agent on your left.")] = None,
-    north: Annotated[str | None, Option(help="Your partner.")] = None,
+    north: Annotated[str | None, Option(help="The agent that is your partner.")] = None,
     east: Annotated[str | None, Option(help="The agent on your right.")] = None,
     agent: Annotated[list[str] | None, Option(help="Offer this agent in the menu too.")] = None,
     record: Annotated[
-        Path | None, Option(help="Keep your games in this folder, or beside this .egn file.")
+        Path | None, Option(help="Save your games in this folder, or under this .egn name.")
     ] = None,
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8424,
     browser: Annotated[bool, Option(help="Open the table in your browser.")] = True,
     rule: RuleSettings = None,
     seed: Annotated[int | None, Option(help="Decides the deals.", show_default="random")] = None,
 ) -> None:
-    """Sit South and play in your browser."""
+    """Play against agents in your browser, from the South seat."""
     from euchre_app.web.game import Setup
-    from euchre_app.web.server import serve
+    from euchre_app.web.server import run_server
     from euchre_env import Rules
 
-    rules = Rules.parse_changes(rule or ())
-    serve(Setup((west, north, east), tuple(agent or ()), rules, seed, record), port, browser)
+    setup = Setup(
+        seats=(west, north, east),
+        extra_agents=tuple(agent or ()),
+        rules=Rules.parse_changes(rule or ()),
+        seed=seed,
+        record=record,
+    )
+    run_server(setup, port, open_browser=browser)
 
 
 def serve(agent: Annotated[str, Argument(help="The agent that answers.")]) -> None:
@@ -164,12 +211,15 @@ def serve(agent: Annotated[str, Argument(help="The agent that answers.")]) -> No
 
 
 def parse_score(text: str) -> tuple[int, int]:
-    """From "4-9", "4:9", "4, 9" or "4 9". A dash after a space and before a digit is a sign."""
+    """Read a score that is written as "4-9", "4:9", "4, 9" or "4 9".
+
+    A dash between a space and a digit is a minus sign, so "4 -2" is 4 to minus 2.
+    """
     from euchre_env import EuchreError
     from euchre_env.core.cards import plain_text
 
-    plain = re.sub("[\u2010-\u2015\u2212]", "-", plain_text(text))
-    found = re.fullmatch(r"(-?\d{1,4})(?:\s+|\s*[-:,]\s*)(-?\d{1,4})", plain)
-    if not found:
+    normalized = _TYPOGRAPHIC_DASH.sub("-", plain_text(text))
+    match = _SCORE.fullmatch(normalized)
+    if not match:
         raise EuchreError(f"write the score as two numbers, such as 4-9, not {text[:20]!r}")
-    return int(found[1]), int(found[2])
+    return int(match[1]), int(match[2])

@@ -1,1 +1,1 @@
-"""HTML pages that need no other file. All text from a user is escaped."""
+"""Self-contained HTML pages for game reviews and bidding charts. Users' text is always escaped."""

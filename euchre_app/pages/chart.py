@@ -1,4 +1,4 @@
-"""A bidding chart as a page, and as CSV."""
+"""A bidding chart as an HTML page and as a CSV file."""
 
 import csv
 import io
@@ -6,74 +6,115 @@ from collections.abc import Iterable
 from html import escape
 from itertools import groupby
 
-from euchre_app.pages.page import page, table
+from euchre_app.pages.markup import html_document, table_html
 from euchre_env._support.files import OutputKind
-from euchre_env.core.rules import DEFAULT_RULES
+from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_evaluation.coach.charts import MOST_ACES, MOST_TRUMPS, Cell, Chart
 from euchre_evaluation.coach.judge import Option
 from euchre_evaluation.coach.move_parser import PLACE_NAMES
 
-_OF_CELL = ("position", "round", "situation", "trumps", "bowers", "aces", "share")
-_OF_OPTION = ("tied", "win_chance", "points", "march", "euchre")
-TABLE = OutputKind("a chart's CSV", ".csv", ",".join(_OF_CELL).encode())
-_BOWERS = {"none": "", "left": ", left", "right": ", right", "both": ", both bowers"}
-_RARE = 0.002
+_CELL_COLUMNS = ("position", "round", "situation", "trumps", "bowers", "aces", "share")
+_OPTION_COLUMNS = ("tied", "win_chance", "points", "march", "euchre")
+_CSV_HEADER = (*_CELL_COLUMNS, "choice", "best", *_OPTION_COLUMNS, "points_low", "points_high")
+_CSV_DIGITS = 5
+CHART_CSV = OutputKind("a chart's CSV", ".csv", ",".join(_CELL_COLUMNS).encode())
+
+# The bowers are the two jacks that are the highest trumps.
+_BOWER_LABELS = {"none": "", "left": ", left", "right": ", right", "both": ", both bowers"}
+_RARE_FRACTION = 0.002  # A kind of hand that is less frequent than this is drawn pale.
 
 
 def chart_csv(chart: Chart) -> bytes:
-    rows = csv.writer(text := io.StringIO())
-    rows.writerow((*_OF_CELL, "choice", "best", *_OF_OPTION, "points_low", "points_high"))
+    """Write one row for each bid in each cell of the chart."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_CSV_HEADER)
     for cell in chart.cells:
         for option in cell.options:
-            kind = (getattr(cell, name) for name in _OF_CELL)
-            figures = (getattr(option, name) for name in _OF_OPTION)
-            row = *kind, _choice(option), option is cell.options[0], *figures, *option.points_ci
-            rows.writerow(round(item, 5) if isinstance(item, float) else item for item in row)
+            writer.writerow(_csv_row(cell, option))
     return text.getvalue().encode()
 
 
+def _csv_row(cell: Cell, option: Option) -> list[object]:
+    cell_values = [getattr(cell, column) for column in _CELL_COLUMNS]
+    option_values = [getattr(option, column) for column in _OPTION_COLUMNS]
+    is_best = option is cell.options[0]
+    row = [*cell_values, _bid_name(option), is_best, *option_values, *option.points_ci]
+    return [round(value, _CSV_DIGITS) if isinstance(value, float) else value for value in row]
+
+
 def chart_page(chart: Chart) -> bytes:
-    usual, by_chance = DEFAULT_RULES.to_dict(), any(chart.score)
-    rules = [
-        f"{name}={value}" for name, value in chart.rules.to_dict().items() if value != usual[name]
-    ]
-    figures = "your chance of winning the game" if by_chance else "your net points in this hand"
-    sections, links = [], []
-    for (bid_round, position), cells in groupby(chart.cells, lambda c: (c.round, c.position)):
-        name, anchor = f"Round {bid_round}, {PLACE_NAMES[position - 1]}", f"r{bid_round}p{position}"
-        panels = (_panel(*group, by_chance) for group in groupby(cells, lambda c: c.situation))
-        links.append(f'<a href="#{anchor}">{name}</a>')
-        sections.append(f'<h2 id="{anchor}">{name}</h2><div class="pair">{"".join(panels)}</div>')
-    judge, score = escape(chart.agents["judge"].name), "-".join(map(str, chart.score))
-    body = f"""<p>At {score}, under {", ".join(rules) or "the default rules"}.
+    """Draw a section for each round and seat, with a grid of hands for each situation.
+
+    The cells show expected points at 0-0. At any other score they show the chance of winning the
+    game, because the score can change what a point is worth.
+    """
+    show_win_chance = any(chart.score)
+    links = []
+    sections = []
+    by_turn = groupby(chart.cells, lambda cell: (cell.round, cell.position))
+    for (bid_round, position), cells in by_turn:
+        heading = f"Round {bid_round}, {PLACE_NAMES[position - 1]}"
+        anchor = f"r{bid_round}p{position}"
+        grids = "".join(
+            _grid(situation, situation_cells, show_win_chance)
+            for situation, situation_cells in groupby(cells, lambda cell: cell.situation)
+        )
+        links.append(f'<a href="#{anchor}">{heading}</a>')
+        sections.append(f'<h2 id="{anchor}">{heading}</h2><div class="pair">{grids}</div>')
+    introduction = _introduction(chart, show_win_chance)
+    body = f"{introduction}\n<nav>{' '.join(links)}</nav>{''.join(sections)}"
+    return html_document("What to bid", body)
+
+
+def _introduction(chart: Chart, show_win_chance: bool) -> str:
+    ours, theirs = chart.score
+    judge = escape(chart.agents["judge"].name)
+    if show_win_chance:
+        figures = "your chance of winning the game"
+    else:
+        figures = "your net points in this hand"
+    return f"""<p>At {ours}-{theirs}, under {_rules_text(chart.rules)}.
 Everyone before you has passed. Each box has the choice likeliest to win the game, and for each
 choice {figures}. Choices that tie within the noise are joined by "or".
 <p class="aside">Trumps include the left bower, and for the dealer in round one the turned card.
 Your best suit is the longest. Pale boxes are rare hands. A box is the mean of {chart.deals:,}
-deals, played out by {judge} in all four seats; hands within it differ.
-<nav>{" ".join(links)}</nav>{"".join(sections)}"""
-    return page("What to bid", body)
+deals, played out by {judge} in all four seats; hands within it differ."""
 
 
-def _panel(situation: str, cells: Iterable[Cell], by_chance: bool) -> str:
+def _rules_text(rules: Rules) -> str:
+    """Name the rules that differ from the defaults."""
+    defaults = DEFAULT_RULES.to_dict()
+    changed = [
+        f"{name}={value}" for name, value in rules.to_dict().items() if value != defaults[name]
+    ]
+    return ", ".join(changed) or "the default rules"
+
+
+def _grid(situation: str, cells: Iterable[Cell], show_win_chance: bool) -> str:
+    """Draw a row for each holding of trumps, and a column for each number of other aces."""
     rows = []
-    for (trumps, bowers), row in groupby(cells, lambda cell: (cell.trumps, cell.bowers)):
-        boxes = {cell.aces: _box(cell, by_chance) for cell in row}
-        label = f"{trumps}{'+' * (trumps == MOST_TRUMPS)}{_BOWERS[bowers]}"
-        rows.append((label, *(boxes.get(aces, "") for aces in range(MOST_ACES + 1))))
-    header = "trumps", "no side ace", "one ace", "two or more"
-    return f"<div><h3>{situation.capitalize()}</h3>{table(header, rows, 'chart')}</div>"
+    for (trumps, bowers), row_cells in groupby(cells, lambda cell: (cell.trumps, cell.bowers)):
+        trump_count = f"{trumps}+" if trumps == MOST_TRUMPS else str(trumps)
+        by_aces = {cell.aces: _cell_html(cell, show_win_chance) for cell in row_cells}
+        columns = [by_aces.get(aces, "") for aces in range(MOST_ACES + 1)]
+        rows.append([trump_count + _BOWER_LABELS[bowers], *columns])
+    header = ("trumps", "no side ace", "one ace", "two or more")
+    return f"<div><h3>{situation.capitalize()}</h3>{table_html(header, rows, 'chart')}</div>"
 
 
-def _box(cell: Cell, by_chance: bool) -> str:
-    best = " or ".join(_choice(option) for option in cell.options if option.tied)
-    values = "".join(
-        f"<small>{_choice(o)} {f'{o.win_chance:.1%}' if by_chance else f'{o.points:+.2f}'}</small>"
-        for o in cell.options
-    )
-    look = _choice(cell.options[0]) + " rare" * (cell.share < _RARE)
-    return f'<div class="{look}"><b>{best}</b>{values}</div>'
+def _cell_html(cell: Cell, show_win_chance: bool) -> str:
+    best_bids = " or ".join(_bid_name(option) for option in cell.options if option.tied)
+    lines = []
+    for option in cell.options:
+        value = f"{option.win_chance:.1%}" if show_win_chance else f"{option.points:+.2f}"
+        lines.append(f"<small>{_bid_name(option)} {value}</small>")
+    classes = [_bid_name(cell.options[0])]  # The style sheet colours a cell by its best bid.
+    if cell.share < _RARE_FRACTION:
+        classes.append("rare")
+    return f'<div class="{" ".join(classes)}"><b>{best_bids}</b>{"".join(lines)}</div>'
 
 
-def _choice(option: Option) -> str:
+def _bid_name(option: Option) -> str:
+    """Return "pass", "call" or "alone", without the suit."""
     return option.action.split()[0]

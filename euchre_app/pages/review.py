@@ -1,217 +1,168 @@
-"""Reviews as the page that a player sends to a partner: mistakes, totals, and each deal."""
+"""Game reviews as an HTML page: the worst mistakes, each player's totals, and then every deal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
-from euchre_app.pages.page import action, cards, page, table
+from euchre_app.pages.deal import LabelledDeal, deal_section, mistake_text, score_text
+from euchre_app.pages.markup import action_html, cards_html, html_document, table_html
 from euchre_app.reports.coaching import summary_row
-from euchre_env.core.state import HAND_SIZE, SEAT_NAMES, SEATS
-from euchre_env.render.text import TEAM_NAMES
+from euchre_env.core.engine import partner_of
+from euchre_env.core.state import SEAT_NAMES, SEATS
 from euchre_evaluation.coach.decision import Decision
 from euchre_evaluation.coach.player_summary import summarize
 from euchre_evaluation.coach.review import DealReview, Review
 
-MISTAKES_SHOWN = 20  # at the top; the others stand with their deals
+MISTAKES_AT_TOP = 20  # The others appear only in the sections of their deals.
 
 
-class _Place(NamedTuple):
-    anchor: str
-    name: str
-    deal: DealReview
+class _Mistake(NamedTuple):
+    labelled: LabelledDeal
+    decision: Decision
 
 
 def review_page(reviews: Sequence[Review], seats: Sequence[int | None]) -> bytes:
-    """It opens with the mistakes of each game's seat in `seats`, or for None with everyone's."""
-    places = [
-        list(_places(review, number, len(reviews))) for number, review in enumerate(reviews, 1)
-    ]
-    mistakes = [
-        (place, decision)
-        for game, seat in zip(places, seats, strict=True)
-        for place in game
-        for decision in place.deal.decisions
-        if decision.mistake and seat in (None, decision.seat)
-    ]
-    mistakes.sort(key=lambda pair: -pair[1].win_cost)
-    seat, *others = set(seats)
-    whose = "The mistakes" if others or seat is None else f"{SEAT_NAMES[seat]}'s mistakes"
-    first, more = reviews[0], len(mistakes) - MISTAKES_SHOWN
-    worst = "".join(_mistake(*pair) for pair in mistakes[:MISTAKES_SHOWN])
-    body = f"""{_line_up(first) if len(reviews) == 1 else ""}
-<h2>{whose}</h2>
-<div class="mistakes">{worst or "<p>None."}</div>
-{f'<p class="aside">{more} smaller ones stand with their deals.' * (more > 0)}
-<h2>The players</h2>{_summary(reviews)}
-{"".join(_game(*pair, heading=len(reviews) > 1) for pair in zip(reviews, places, strict=True))}
+    """Build the page for one or more games.
+
+    `seats` has an entry for each game: the seat whose mistakes open the page, or None for all.
+    """
+    several_games = len(reviews) > 1
+    mistakes = []
+    game_sections = []
+    for number, (review, seat) in enumerate(zip(reviews, seats, strict=True), 1):
+        deals = _label_deals(review, number if several_games else None)
+        mistakes += _find_mistakes(deals, seat)
+        if several_games:
+            game_sections.append(f"<h2>{escape(review.title or 'Game')}</h2>{_teams(review)}")
+        game_sections += [deal_section(deal) for deal in deals]
+
+    first = reviews[0]
+    if several_games:
+        title = f"{len(reviews)} games"
+        teams = ""
+    else:
+        title = first.title or "Game review"
+        teams = _teams(first)
+    body = f"""{teams}
+<h2>{_mistakes_heading(seats)}</h2>
+{_worst_mistakes(mistakes)}
+<h2>The players</h2>{_player_totals(reviews)}
+{"".join(game_sections)}
 <p class="aside">Each choice is judged from what its player could see, by the chance of winning the
 game. A difference within the noise is a tie. Judge: {escape(first.agents["judge"].name)}.
 Seed: {first.seed}."""
-    return page(f"{len(reviews)} games" if len(reviews) > 1 else first.title or "Game review", body)
+    return html_document(title, body)
 
 
-def _places(review: Review, game: int, games: int) -> Iterator[_Place]:
+def _label_deals(review: Review, game_number: int | None) -> list[LabelledDeal]:
+    """Number a game's deals from 1. `game_number` is None on a page with only one game."""
+    labelled = []
     for number, deal in enumerate(review.deals, 1):
-        name = f"Game {game}, deal {number}" if games > 1 else f"Deal {number}"
-        yield _Place(f"game-{game}-" * (games > 1) + f"deal-{number}", name, deal)
+        if game_number is None:
+            anchor = f"deal-{number}"
+            heading = f"Deal {number}"
+        else:
+            anchor = f"game-{game_number}-deal-{number}"
+            heading = f"Game {game_number}, deal {number}"
+        labelled.append(LabelledDeal(anchor, heading, deal))
+    return labelled
 
 
-def _line_up(review: Review) -> str:
-    def player(seat: int) -> str:
-        name = review.players[seat]
-        return escape(name if SEAT_NAMES[seat] in name else f"{SEAT_NAMES[seat]} ({name})")
+def _find_mistakes(deals: Sequence[LabelledDeal], seat: int | None) -> list[_Mistake]:
+    return [
+        _Mistake(labelled, decision)
+        for labelled in deals
+        for decision in labelled.deal.decisions
+        if decision.mistake and (seat is None or decision.seat == seat)
+    ]
 
-    teams = enumerate(review.final_score)
-    return "<p>" + "<br>".join(f"{player(t)} and {player(t + 2)}: <b>{n}</b>" for t, n in teams)
+
+def _teams(review: Review) -> str:
+    """Name each team's two players, with the team's final score."""
+    lines = []
+    for team, score in enumerate(review.final_score):
+        first_player = _player_name(review, team)
+        second_player = _player_name(review, partner_of(team))
+        lines.append(f"{first_player} and {second_player}: <b>{score}</b>")
+    return "<p>" + "<br>".join(lines)
 
 
-def _mistake(place: _Place, decision: Decision) -> str:
-    deal, story, seat = place.deal, place.deal.story, SEAT_NAMES[decision.seat]
-    setting = f"{SEAT_NAMES[deal.dealer]} turned {action(deal.upcard)}"
+def _player_name(review: Review, seat: int) -> str:
+    name = review.players[seat]
+    if SEAT_NAMES[seat] not in name:
+        name = f"{SEAT_NAMES[seat]} ({name})"
+    return escape(name)
+
+
+def _mistakes_heading(seats: Sequence[int | None]) -> str:
+    seat = seats[0]
+    if seat is None or len(set(seats)) > 1:
+        return "The mistakes"
+    return f"{SEAT_NAMES[seat]}'s mistakes"
+
+
+def _worst_mistakes(mistakes: Sequence[_Mistake]) -> str:
+    worst_first = sorted(mistakes, key=lambda mistake: -mistake.decision.win_cost)
+    sections = "".join(_mistake_section(mistake) for mistake in worst_first[:MISTAKES_AT_TOP])
+    html = f'<div class="mistakes">{sections or "<p>None."}</div>\n'
+    left_out = len(mistakes) - MISTAKES_AT_TOP
+    if left_out > 0:
+        html += f'<p class="aside">{left_out} smaller ones stand with their deals.'
+    return html
+
+
+def _mistake_section(mistake: _Mistake) -> str:
+    """Show a mistake with all that its player knew: the bids, the cards played and the hand."""
+    labelled, decision = mistake
+    deal = labelled.deal
+    link = f'<a href="#{labelled.anchor}">{labelled.heading}</a>'
+    situation = f"{score_text(deal)}. {_bidding_so_far(deal, decision)}."
+    return f"""<section class="mistake">
+<h3>{link}, {decision.moment}: {SEAT_NAMES[decision.seat]}</h3>
+<p class="aside">{situation}{_earlier_tricks(deal, decision)}
+{_current_trick(decision)}
+<p>Holding {cards_html(decision.hand)}
+<p>Chose {mistake_text(decision)}</section>"""
+
+
+def _bidding_so_far(deal: DealReview, decision: Decision) -> str:
+    text = f"{SEAT_NAMES[deal.dealer]} turned {action_html(deal.upcard)}"
     if decision.moment.startswith("round"):
         passes = decision.move % SEATS
-        setting += f", and {passes} passed before in this round" * (passes > 0)
-    elif story.maker is not None:
-        setting += f"; {_contract(deal, decision.move)}"
-    played = (f"{SEAT_NAMES[mover]} {action(card)}" for mover, card in decision.trick)
-    before = [trick for trick in story.tricks if trick.winner is not None]
-    before = before[: int(decision.moment[-1]) - 1] if decision.moment.startswith("trick") else []
-    gone = " / ".join(cards(card for _, card in trick.plays) for trick in before)
-    return f"""<section class="mistake">
-<h3><a href="#{place.anchor}">{place.name}</a>, {decision.moment}: {seat}</h3>
-<p class="aside">{_score(deal)}. {setting}.{f"<br>Gone: {gone}" * bool(gone)}
-{f"<p>On the table: {', '.join(played)}" * bool(decision.trick)}
-<p>Holding {cards(decision.hand)}
-<p>Chose {_verdict(decision)}</section>"""
+        if passes:
+            text += f", and {passes} passed before in this round"
+    elif deal.story.maker is not None:
+        # Only a bid that names a suit, such as "call H" or "alone H", has a space in it.
+        calls = [
+            f"{SEAT_NAMES[seat]} {action_html(action)}"
+            for seat, _, action in deal.moves[: decision.move]
+            if action and " " in action
+        ]
+        text += f"; {', '.join(calls)}"
+    return text
 
 
-def _contract(deal: DealReview, move: int) -> str:
-    """As far as it was known at `move`."""
-    bids = [(seat, bid) for seat, _, bid in deal.moves[:move] if bid and " " in bid]
-    return ", ".join(f"{SEAT_NAMES[seat]} {action(bid)}" for seat, bid in bids)
+def _earlier_tricks(deal: DealReview, decision: Decision) -> str:
+    if not decision.moment.startswith("trick"):
+        return ""
+    trick_number = int(decision.moment.removeprefix("trick "))
+    finished = [trick for trick in deal.story.tricks if trick.winner is not None]
+    earlier = [
+        cards_html(card for _, card in trick.plays) for trick in finished[: trick_number - 1]
+    ]
+    return f"<br>Gone: {' / '.join(earlier)}" if earlier else ""
 
 
-def _verdict(decision: Decision) -> str:
-    return (
-        f"{action(decision.played, 'wrong')}: {escape(decision.reason or '')}. "
-        f'<span class="aside">It cost {decision.win_cost:.1%} of the game, '
-        f"and {decision.cost:.2f} points.</span>"
-    )
+def _current_trick(decision: Decision) -> str:
+    plays = [f"{SEAT_NAMES[seat]} {action_html(card)}" for seat, card in decision.trick]
+    return f"<p>On the table: {', '.join(plays)}" if plays else ""
 
 
-def _score(deal: DealReview) -> str:
-    return ", ".join(f"{team} {n}" for team, n in zip(TEAM_NAMES, deal.score, strict=True))
-
-
-def _summary(reviews: Sequence[Review]) -> str:
-    rows = (map(escape, summary_row(total)) for total in summarize(reviews))
-    return (
-        table(("", "mistakes", "bids", "leads", "other cards", "margin", "luck"), rows)
-        + '<p class="aside">Points lost by mistakes. Luck is what is left of the team\'s margin '
+def _player_totals(reviews: Sequence[Review]) -> str:
+    header = ("", "mistakes", "bids", "leads", "other cards", "margin", "luck")
+    rows = [map(escape, summary_row(player)) for player in summarize(reviews)]
+    explanation = (
+        '<p class="aside">Points lost by mistakes. Luck is what is left of the team\'s margin '
         "once both sides' mistakes are taken out."
     )
-
-
-def _game(review: Review, places: list[_Place], heading: bool) -> str:
-    top = f"<h2>{escape(review.title or 'Game')}</h2>{_line_up(review)}" * heading
-    return top + "".join(map(_deal, places))
-
-
-def _deal(place: _Place) -> str:
-    deal, story = place.deal, place.deal.story
-    paid = "".join(
-        f": {points:+} for {team}"
-        for team, points in zip(TEAM_NAMES, deal.points, strict=True)
-        if points
-    )
-    in_order = sorted(deal.decisions, key=lambda decision: decision.move)
-    mistakes = (f"<li>{_by(d)}, {_verdict(d)}" for d in in_order if d.mistake)
-    movers = {
-        move: f"{SEAT_NAMES[s]} {action(made)}" for move, (s, _, made) in enumerate(deal.moves)
-    }
-    comments = (
-        f"<li>{movers.get(move, '')} <q>{escape(text)}</q>"
-        for move, texts in deal.comments.items()
-        for text in texts
-    )
-    notes = (f'<li class="aside">{escape(note)}' for note in deal.notes)
-    choices = "".join(f"<li>{_by(decision)}: {_options(decision)}" for decision in in_order)
-    return f"""<section class="deal" id="{place.anchor}"><h2>{place.name}</h2>
-<p><b>{story.result}</b>{paid * deal.finished}. <span class="aside">At {_score(deal)}.</span>
-<div class="pair">{_diagram(deal)}{_moves(deal)}</div>
-<ul>{"".join((*mistakes, *comments, *notes))}</ul>
-{f"<details><summary>Every choice</summary><ul>{choices}</ul></details>" * bool(choices)}
-</section>"""
-
-
-def _by(decision: Decision) -> str:
-    return f"{SEAT_NAMES[decision.seat]}, {decision.moment}"
-
-
-def _diagram(deal: DealReview) -> str:
-    def seat(number: int) -> str:
-        marks = {"dealer": deal.dealer, "maker": story.maker}
-        tags = [tag for tag, holder in marks.items() if holder == number]
-        tags += ["alone"] * (number in story.alone)
-        unknown = [None] * (HAND_SIZE - len(story.hands[number]))
-        return (
-            f'<div class="{SEAT_NAMES[number].lower()}"><b>{SEAT_NAMES[number]}</b> '
-            f'<span class="aside">{", ".join(tags)}</span>'
-            f'<div class="hand">{cards([*story.hands[number], *unknown])}</div></div>'
-        )
-
-    story = deal.story
-    discarded = any(phase == "discard" for _, phase, _ in deal.moves)
-    middle = f"turned {action(deal.upcard)}" + f"<br>discard {action(story.discard)}" * discarded
-    seats = "".join(map(seat, range(SEATS)))
-    return f'<div class="diagram">{seats}<div class="middle aside">{middle}</div></div>'
-
-
-def _moves(deal: DealReview) -> str:
-    """A column for each seat, from the dealer's left, and a row for each round and trick."""
-    wrong = {(d.seat, d.played, d.moment) for d in deal.decisions if d.mistake}
-    rows: dict[str, dict[int, str]] = {}
-    for move, (seat, phase, bid) in enumerate(deal.moves):
-        if phase not in ("play", "discard"):
-            moment = f"round {move // SEATS + 1}" if phase == "bid" else phase.replace("_", " ")
-            rows.setdefault(moment, {})[seat] = action(
-                bid, *["wrong"] * ((seat, bid, moment) in wrong)
-            )
-    for number, trick in enumerate(deal.story.tricks, 1):
-        moment = f"trick {number}"
-        for order, (seat, card) in enumerate(trick.plays):
-            marks = {
-                "led": not order,
-                "won": seat == trick.winner,
-                "wrong": (seat, card, moment) in wrong,
-            }
-            rows.setdefault(moment, {})[seat] = action(card, *filter(marks.get, marks))
-    seats = [(deal.dealer + step) % SEATS for step in range(1, SEATS + 1)]
-    return table(
-        ("", *(SEAT_NAMES[seat] for seat in seats), "won by"),
-        (
-            (moment, *(row.get(seat, "") for seat in seats), _winner(deal, moment))
-            for moment, row in rows.items()
-        ),
-        "moves",
-    )
-
-
-def _winner(deal: DealReview, moment: str) -> str:
-    winner = deal.story.tricks[int(moment[-1]) - 1].winner if moment.startswith("trick") else None
-    return "" if winner is None else SEAT_NAMES[winner]
-
-
-def _options(decision: Decision) -> str:
-    shown, parts = set[str](), list[str]()
-    for option in decision.options:
-        if option.action not in shown:
-            names = [option.action, *option.alike]
-            shown.update(names)
-            faces = "=".join(
-                action(name, *["chosen"] * (name == decision.played)) for name in names
-            )
-            tie = " tie" * (option.tied and bool(parts))
-            figures = f"{option.win_chance:.1%} ({option.points:+.2f})"
-            parts.append(f'<span class="option">{faces} {figures}{tie}</span>')
-    return " ".join(parts)
+    return table_html(header, rows) + explanation

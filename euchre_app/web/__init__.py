@@ -1,1 +1,1 @@
-"""The browser table."""
+"""The browser table of `euchre play`: a local web server, and the page in `static/`."""

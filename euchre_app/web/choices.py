@@ -1,34 +1,45 @@
-"""The menu's choices. A cookie remembers them, since that is shared by all tabs and ports."""
+"""The rules and agents that the player chooses in the page's menu.
+
+A cookie remembers them, because unlike local storage it is shared by all ports of a host.
+"""
 
 import json
-from contextlib import suppress
 from typing import Annotated, Self
 from urllib.parse import quote, unquote
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-COOKIE, COOKIE_SECONDS = "euchre-choices", 400 * 24 * 3600
+COOKIE_NAME = "euchre-choices"
+COOKIE_SECONDS = 400 * 24 * 3600
 
 RuleValues = dict[str, bool | int | str]
 
 
-class Choices(BaseModel):
-    """Some rules and seats. The others stay as they are."""
+class MenuChoices(BaseModel):
+    """Changes to the rules, and to the agents of West, North and East.
+
+    A rule that is left out stays as it is, and so does a seat that is None.
+    """
 
     model_config = ConfigDict(strict=True, extra="forbid")
 
     rules: RuleValues = {}
-    seats: Annotated[list[str | None], Field(min_length=3, max_length=3)] = [None] * 3
+    seats: Annotated[list[str | None], Field(min_length=3, max_length=3)] = [None, None, None]
 
     @classmethod
     def from_cookie(cls, text: str | None) -> Self:
-        with suppress(ValidationError):
+        """Read a cookie. One that is missing or damaged holds no choices."""
+        try:
             return cls.model_validate_json(unquote(text or ""))
-        return cls()
+        except ValidationError:
+            return cls()
 
     def to_cookie(self) -> str:
-        return quote(json.dumps({"rules": self.rules, "seats": self.seats}), safe="")
+        text = json.dumps({"rules": self.rules, "seats": self.seats})
+        return quote(text, safe="")
 
-    def then(self, later: "Choices") -> "Choices":
+    def updated_with(self, later: "MenuChoices") -> "MenuChoices":
+        """Combine two sets of choices. The later one wins where both have a value."""
+        rules = self.rules | later.rules
         seats = [new or old for old, new in zip(self.seats, later.seats, strict=True)]
-        return Choices.model_construct(rules=self.rules | later.rules, seats=seats)
+        return MenuChoices.model_construct(rules=rules, seats=seats)

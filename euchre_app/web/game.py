@@ -1,4 +1,4 @@
-"""One person's games in the South seat. All that leaves here is what South may see."""
+"""The game that a person plays from the South seat of the browser table, against three agents."""
 
 import logging
 from collections.abc import Sequence
@@ -9,14 +9,14 @@ from typing import Any
 
 from euchre_agents.rollout.lineup import take_turn
 from euchre_agents.specs import BUILT_IN_NAMES
-from euchre_app.web.choices import Choices, RuleValues
+from euchre_app.web.choices import MenuChoices, RuleValues
 from euchre_app.web.recording import RecordFile
-from euchre_app.web.scene import SOUTH, scene
 from euchre_app.web.seats import AgentSeats
+from euchre_app.web.visible_state import SOUTH, visible_state
 from euchre_env._support.text import encodable
 from euchre_env._support.threads import thread_count
 from euchre_env.core.rng import checked_seed
-from euchre_env.core.rules import Rules
+from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import SEAT_NAMES
 from euchre_env.envs.episodes import random_seed
 from euchre_env.errors import EuchreError, one_of
@@ -27,176 +27,234 @@ from euchre_env.view import Views
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
 from euchre_evaluation.coach.judge import Judge
 
-DEFAULT_AGENT, TITLE = "champion", "At the table"
-_VERSIONS = 1 << 40
+DEFAULT_AGENT = "champion"
+JUDGE_AGENT = "champion"
+RECORD_TITLE = "At the table"
+AGENT_SEATS = (1, 2, 3)  # These are West, North and East.
+_MAX_FIRST_VERSION = 1 << 40  # JavaScript's numbers are exact well beyond this.
 
 log = logging.getLogger("euchre")
 
 
 @dataclass(frozen=True)
 class Setup:
-    """What the command line gave. The menu has the other choices."""
+    """The options of `euchre play`. The page's menu chooses what they leave open."""
 
-    seats: Sequence[str | None] = (None, None, None)  # West, North, East
-    extra_agents: Sequence[str] = ()
+    seats: Sequence[str | None] = (None, None, None)  # The specs of West, North and East.
+    extra_agents: Sequence[str] = ()  # The menu offers these specs too.
     rules: RuleValues = field(default_factory=dict)
     seed: int | None = None
     record: Path | None = None
 
 
 class GameInProgress:
-    """Not safe across threads. A call that raises leaves the game as it was."""
+    """The current game at the browser table. Its methods return only what South may see.
 
-    _hands: list[Table]  # this game's, as they ended
-    _choices: list[tuple[Views, str]]  # South's in this hand
-    _verdict: list[Decision] | None  # on those
+    A method that raises leaves the game as it was. The class is not thread-safe.
+
+    `version` goes up with every change. The page sends the version that it shows with each request,
+    so that the server can refuse a move that was meant for an earlier position.
+    """
+
+    _table: Table
+    _game_number: int  # Together with the seed, this decides the deals.
+    _agent_names: dict[int, str]  # The keys are the `AGENT_SEATS`.
+    _ended_hands: list[Table]  # This holds a copy of the table from the end of each hand.
+    _own_moves: list[tuple[Views, str]]  # South's views and actions in the current hand.
+    _judged_moves: list[Decision] | None  # This caches the judge's opinion of `_own_moves`.
     _record_file: RecordFile | None
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        # It counts changes, so that a request made on an old picture is refused. A page that
-        # outlives a restart finds it elsewhere.
-        self.version = random_seed() % _VERSIONS
+        # The start is random, so that a page which outlives its server notices the new one.
+        self.version = random_seed() % _MAX_FIRST_VERSION
         self._seed = random_seed() if setup.seed is None else checked_seed(setup.seed)
-        given = [spec for spec in (*setup.seats, *setup.extra_agents) if spec]
-        self._agents = AgentSeats(given)
-        self._given_seats = [spec and encodable(spec) for spec in setup.seats]
-        self._game, self._warning, self._recalling = 0, "", True
+        self._warning = ""
+        self._accepts_remembered_choices = True
+        specs = [spec for spec in (*setup.seats, *setup.extra_agents) if spec]
+        self._agents = AgentSeats(specs)
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
-            for spec in given:
+            # Loading the agents now shows a bad spec before the browser opens.
+            for spec in specs:
                 self._agents.load(encodable(spec))
-            champion = self._agents.load("champion")
-            self._judge = Judge(champion)
             if setup.record:
                 RecordFile(setup.record).check_writable()
-            seats = [spec or DEFAULT_AGENT for spec in self._given_seats]
-            self._start(Rules.of(setup.rules), seats)
-            Judge(champion, 1).weigh(self._table.views())  # compiles before a hint
+            names = [encodable(spec or DEFAULT_AGENT) for spec in setup.seats]
+            rules = self._changed_rules(DEFAULT_RULES, setup.rules)
+            self._start_game(rules, names, game_number=0)
+            network = self._agents.load(JUDGE_AGENT)
+            self._judge = Judge(network)
+            # Judging a single deal compiles the code, so that the first hint is quick.
+            Judge(network, 1).weigh(self._table.views())
             on_failure.pop_all()
 
     def state(self) -> dict[str, Any]:
+        """Return all that the page shows, as JSON."""
         menu = {
             "agents": list(self._agents.names),
-            "seats": self._seats,
+            "seats": list(self._agent_names.values()),
             "rules": self._table.rules.to_dict(),
         }
-        about = {"version": self.version, "begun": self._begun, "warning": self._warning}
-        return scene(self._table) | about | {"menu": menu}
+        return visible_state(self._table) | {
+            "version": self.version,
+            "begun": self._has_begun,
+            "warning": self._warning,
+            "menu": menu,
+        }
 
-    def recall(self, choices: Choices) -> None:
-        """Start the first game with remembered choices, where the command line left them open."""
-        if not self._recalling or self._begun or choices == Choices():
+    def apply_remembered(self, choices: MenuChoices) -> None:
+        """Restart the first game with the choices from the browser's cookie.
+
+        This happens at most once, and only before play begins. The command line takes precedence.
+        """
+        if not self._accepts_remembered_choices or self._has_begun or choices == MenuChoices():
             return
-        self._recalling, rules = False, self._table.rules.to_dict()
+        self._accepts_remembered_choices = False
+        rules = self._table.rules
         for name, value in choices.rules.items():
-            if name not in self.setup.rules:
-                try:
-                    rules = self._checked(Rules.of(rules | {name: value})).to_dict()
-                except EuchreError as error:
-                    self._warning = f"A remembered rule is off for now: {error}."
-        seats = [
-            spec if spec and spec in self._agents.names and not given else now
-            for spec, given, now in zip(choices.seats, self._given_seats, self._seats, strict=True)
-        ]
-        self._start(Rules.of(rules), seats)
+            if name in self.setup.rules:
+                continue
+            try:
+                rules = self._changed_rules(rules, {name: value})
+            except EuchreError as error:
+                self._warning = f"A remembered rule is off for now: {error}."
+        names = []
+        seats = zip(self.setup.seats, choices.seats, self._agent_names.values(), strict=True)
+        for from_command_line, remembered, current in seats:
+            if not from_command_line and remembered and remembered in self._agents.names:
+                names.append(remembered)
+            else:
+                names.append(current)
+        self._start_game(rules, names, game_number=0)
 
-    def new_game(self, changes: Choices) -> None:
-        """With new cards, and the rules and players of this game but for `changes`."""
-        rules = Rules.of(self._table.rules.to_dict() | changes.rules)
-        seats = [new or old for old, new in zip(self._seats, changes.seats, strict=True)]
-        self._start(rules, seats, self._game + 1)
-        self._warning, self._recalling = "", False
+    def new_game(self, changes: MenuChoices) -> None:
+        """Start a game with new cards. The rules and agents stay the same, except for `changes`."""
+        rules = self._changed_rules(self._table.rules, changes.rules)
+        seats = zip(self._agent_names.values(), changes.seats, strict=True)
+        names = [chosen or current for current, chosen in seats]
+        self._start_game(rules, names, self._game_number + 1)
+        self._warning = ""
+        self._accepts_remembered_choices = False
 
     def act(self, action: str) -> None:
-        views = self._own_turn()
+        """Make South's move."""
+        views = self._own_views()
         self._table.step(action)
-        self._choices.append((views, self._table.history[-1]))
-        self._moved()
+        canonical_action = self._table.history[-1]
+        self._own_moves.append((views, canonical_action))
+        self._after_move()
 
     def advance(self) -> None:
         """Let the agent whose turn it is make one move."""
         seat = self._table.turn
         if seat == SOUTH or self._table.hand_is_over:
             raise EuchreError("no agent is to move")
-        spec = self._seats[seat - 1]
+        name = self._agent_names[seat]
         try:
-            take_turn(self._agents.in_seat(seat, spec), self._table.states, ONLY_TABLE)
+            take_turn(self._agents.in_seat(seat, name), self._table.states, ONLY_TABLE)
         except EuchreError as error:
-            log.error("%s\nseed: %s", error, self._seed)  # it shows hidden cards
-            self._agents.unload(spec)  # so that trying again starts it afresh
+            # The error quotes the agent's view with its cards, so the page must not get it.
+            log.error("%s\nseed: %s", error, self._seed)
+            self._agents.unload(name)
             raise EuchreError(f"{SEAT_NAMES[seat]}'s agent failed; see the terminal") from None
-        self._moved()
+        self._after_move()
 
     def next_hand(self) -> None:
+        """Deal the next hand of this game."""
         self._table.next_hand()
-        self._choices, self._verdict = [], None
-        self.version += 1
+        self._begin_hand()
 
     def hint(self) -> dict[str, Any]:
-        options = self._judge.weigh(self._own_turn(), thread_count(None))
-        return {"choice": options[0].action, "options": list(map(asdict, options))}
+        """Return South's best action, and the value of each legal one."""
+        options = self._judge.weigh(self._own_views(), thread_count(None))
+        return {"choice": options[0].action, "options": [asdict(option) for option in options]}
 
     def costliest_move(self) -> dict[str, Any] | None:
-        """South's worst mistake of the hand just ended, if there was one."""
+        """Return South's worst mistake in the hand that has just ended, if there was one."""
         if not self._table.hand_is_over:
             raise EuchreError("the hand is not over")
-        if self._verdict is None:
-            self._verdict = worst_first(
-                judge_decision(self._judge, views, played, threads=thread_count(None))
-                for views, played in self._choices
+        if self._judged_moves is None:
+            self._judged_moves = worst_first(
+                judge_decision(self._judge, views, action, threads=thread_count(None))
+                for views, action in self._own_moves
                 if len(views[0].legal) > 1
             )
-        return next((asdict(decision) for decision in self._verdict if decision.mistake), None)
+        mistakes = [decision for decision in self._judged_moves if decision.mistake]
+        return asdict(mistakes[0]) if mistakes else None
 
     def finished_hands(self) -> GameRecord:
-        if not self._hands:
+        """Return the record of this game's hands that are over."""
+        if not self._ended_hands:
             raise EuchreError("no hand of this game is over yet")
-        deals = [RecordedDeal.of(hand, number) for number, hand in enumerate(self._hands)]
-        return GameRecord(
-            TITLE, [YOU, *self._seats], self._table.rules, deals, self._hands[-1].score
-        )
+        deals = [RecordedDeal.of(hand, number) for number, hand in enumerate(self._ended_hands)]
+        score = self._ended_hands[-1].score
+        return GameRecord(RECORD_TITLE, self._player_names, self._table.rules, deals, score)
 
     def close(self) -> None:
+        """Close all agents, and end their processes."""
         self._agents.close()
 
     @property
-    def _begun(self) -> bool:
-        """Whether a new game would throw something away."""
-        return bool(self._hands or self._choices or self._table.view().sitting_out)
+    def _has_begun(self) -> bool:
+        """Whether starting a new game would throw away any play."""
+        # When North goes alone, a hand can be played without a move by South.
+        someone_is_alone = bool(self._table.view().sitting_out)
+        return bool(self._ended_hands or self._own_moves or someone_is_alone)
 
-    def _start(self, rules: Rules, seats: list[str], game: int = 0) -> None:
-        for spec in seats:
-            one_of("an agent", spec, self._agents.names)
-        table = Table(self._checked(rules), seed=self._seed, game=game)
-        for spec in set(seats) & set(BUILT_IN_NAMES):
-            self._agents.load(spec).act(table.views())  # compiles before its first move
-        self._agents.vacate_changed(dict(enumerate(seats, 1)))
-        self._table, self._seats, self._game = table, seats, game
-        self._hands, self._choices, self._verdict = [], [], None
+    @property
+    def _player_names(self) -> list[str]:
+        return [YOU, *self._agent_names.values()]
+
+    def _start_game(self, rules: Rules, names: Sequence[str], game_number: int) -> None:
+        """Replace the game with a new one. `names` are the agents of West, North and East."""
+        for name in names:
+            one_of("an agent", name, self._agents.names)
+        table = Table(rules, seed=self._seed, game=game_number)
+        # A first call compiles an agent's code, which would otherwise delay its first move.
+        for name in set(names) & set(BUILT_IN_NAMES):
+            self._agents.load(name).act(table.views())
+        agent_names = dict(zip(AGENT_SEATS, names, strict=True))
+        self._agents.vacate_changed(agent_names)
+
+        self._table = table
+        self._game_number = game_number
+        self._agent_names = agent_names
+        self._ended_hands = []
         self._record_file = RecordFile(self.setup.record) if self.setup.record else None
+        self._begin_hand()
+
+    def _begin_hand(self) -> None:
+        self._own_moves = []
+        self._judged_moves = None
         self.version += 1
 
-    def _checked(self, rules: Rules) -> Rules:
+    def _changed_rules(self, rules: Rules, changes: RuleValues) -> Rules:
+        """Apply `changes`, and raise if the result is invalid or the game cannot be recorded."""
+        changed = Rules.of(rules.to_dict() | changes)
         if self.setup.record:
-            check_recordable(rules)
-        return rules
+            check_recordable(changed)
+        return changed
 
-    def _own_turn(self) -> Views:
+    def _own_views(self) -> Views:
+        """Return South's view as a batch of one, or raise if South is not to move."""
         if self._table.turn != SOUTH or self._table.hand_is_over:
             raise EuchreError("it is not your turn")
         return self._table.views(SOUTH)
 
-    def _moved(self) -> None:
+    def _after_move(self) -> None:
         self.version += 1
         if self._table.hand_is_over:
-            self._hands.append(self._table.copy())
-            if self._record_file:
-                self._save(self._record_file)
+            self._ended_hands.append(self._table.copy())
+            self._save_record()
 
-    def _save(self, file: RecordFile) -> None:
+    def _save_record(self) -> None:
+        """Save the game if it is recorded. A failure is shown on the page, and play goes on."""
+        if self._record_file is None:
+            return
         try:
-            file.save(self._hands, [YOU, *self._seats], TITLE)
-            self._warning = ""
+            self._record_file.save(self._ended_hands, self._player_names, RECORD_TITLE)
         except EuchreError as error:
             self._warning = str(error)
+        else:
+            self._warning = ""

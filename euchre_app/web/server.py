@@ -1,129 +1,90 @@
-"""The table's web server. It listens on loopback, and obeys only its own page."""
+"""The browser table's web server. It listens on loopback, and serves the page and a JSON API."""
 
 import mimetypes
 import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 import uvicorn
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from euchre_app.pages.page import POLICY
+from euchre_app.pages.markup import CONTENT_SECURITY_POLICY
 from euchre_app.pages.review import review_page
-from euchre_app.web.choices import COOKIE, COOKIE_SECONDS, Choices
+from euchre_app.web.choices import COOKIE_NAME, COOKIE_SECONDS, MenuChoices
 from euchre_app.web.game import GameInProgress, Setup
-from euchre_env._support.text import encodable
+from euchre_app.web.security import NO_FRAMES_POLICY, POLICY_HEADER, error_response, guard_request
 from euchre_env.errors import EuchreError
 from euchre_evaluation.coach.review import review
 
 HOST = "127.0.0.1"
-MAX_BODY_BYTES = 16_384
-# The system's own table can be wrong, and a browser then refuses the file.
+# The operating system's table of media types can be wrong, and a browser then refuses the file.
 _MEDIA_TYPES = {
     ".html": "text/html",
     ".js": "text/javascript",
     ".css": "text/css",
     ".svg": "image/svg+xml",
 }
-_POLICY, _NO_FRAMES = "Content-Security-Policy", "frame-ancestors 'none'"
-_HEADERS = {
-    _POLICY: f"default-src 'self'; {_NO_FRAMES}",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
 
 
-class Change(BaseModel):
+class ChangeRequest(BaseModel):
+    """The body of a request that changes the game."""
+
     model_config = ConfigDict(strict=True, extra="forbid")
 
-    version: int  # of the state that the page was showing
+    version: int  # The page was showing this version of the game.
 
 
-class Action(Change):
+class ActionRequest(ChangeRequest):
+    """A request to make South's move."""
+
     action: str
 
 
-class NewGame(Change, Choices):
-    pass
+class NewGameRequest(ChangeRequest, MenuChoices):
+    """A request for a new game, with any changes from the menu."""
 
 
 class _OutOfDateError(EuchreError):
-    """Two tabs, or a double click."""
+    """The game has changed since the page drew it, as after a double click or in a second tab."""
 
 
-def create_app(sitting: GameInProgress) -> FastAPI:
+def run_server(setup: Setup, port: int, open_browser: bool = True) -> None:
+    """Run the table until Ctrl-C. Port 0 takes any free port."""
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        raise EuchreError(f"cannot listen on port {port}: {error.strerror}; try --port") from None
+    # Without this, each small reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with listener, closing(GameInProgress(setup)) as game:
+        _, bound_port = listener.getsockname()
+        address = f"http://{HOST}:{bound_port}/"
+        print(f"The table is at {address} (Ctrl-C to leave)", file=sys.stderr, flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        config = uvicorn.Config(create_app(game), log_level="warning")
+        uvicorn.Server(config).run([listener])
+
+
+def create_app(game: GameInProgress) -> FastAPI:
+    """Build the web application for `game`, which the caller must close."""
     app = FastAPI(openapi_url=None)
-    lock = threading.Lock()
-
-    @contextmanager
-    def at(version: int | None) -> Iterator[None]:
-        with lock:
-            if version not in (None, sitting.version):
-                raise _OutOfDateError("the game has moved on")
-            yield
-
-    def apply(change: Change, work: Callable[[], None]) -> dict[str, Any]:
-        with at(change.version):
-            work()
-            return sitting.state()
-
-    @app.get("/api/state")
-    def state(request: Request) -> dict[str, Any]:
-        with lock:
-            sitting.recall(Choices.from_cookie(request.cookies.get(COOKIE)))
-            return sitting.state()
-
-    @app.get("/api/hint")
-    def hint(version: int | None = None) -> dict[str, Any]:
-        with at(version):
-            return sitting.hint()
-
-    @app.get("/api/costliest")
-    def costliest(version: int | None = None) -> dict[str, Any]:
-        with at(version):
-            return {"decision": sitting.costliest_move()}
-
-    @app.get("/api/review")
-    def review_of_game() -> Response:
-        with lock:
-            record = sitting.finished_hands()
-        page = review_page([review(record)], [record.own_seat])
-        return HTMLResponse(page, headers={_POLICY: f"{POLICY}; {_NO_FRAMES}"})
-
-    @app.post("/api/game")
-    def new_game(body: NewGame, request: Request, response: Response) -> dict[str, Any]:
-        started = apply(body, lambda: sitting.new_game(body))
-        remembered = Choices.from_cookie(request.cookies.get(COOKIE)).then(body)
-        response.set_cookie(
-            COOKIE, remembered.to_cookie(), COOKIE_SECONDS, httponly=True, samesite="strict"
-        )
-        return started
-
-    @app.post("/api/act")
-    def act(body: Action) -> dict[str, Any]:
-        return apply(body, lambda: sitting.act(body.action))
-
-    @app.post("/api/advance")
-    def advance(body: Change) -> dict[str, Any]:
-        return apply(body, sitting.advance)
-
-    @app.post("/api/next")
-    def next_hand(body: Change) -> dict[str, Any]:
-        return apply(body, sitting.next_hand)
-
-    app.add_exception_handler(EuchreError, _explain)
-    app.add_exception_handler(RequestValidationError, _explain)
-    app.middleware("http")(_guard)
+    app.include_router(_api_routes(game))
+    app.add_exception_handler(EuchreError, _explain_error)
+    app.add_exception_handler(RequestValidationError, _explain_error)
+    app.middleware("http")(guard_request)
+    # Checking the host's name defeats DNS rebinding.
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])
     for ending, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, ending)
@@ -131,47 +92,82 @@ def create_app(sitting: GameInProgress) -> FastAPI:
     return app
 
 
-def _refusal(status: int, message: str) -> Response:
-    return JSONResponse({"error": encodable(message)}, status)
+def _api_routes(game: GameInProgress) -> APIRouter:
+    """Build the routes under `/api`. Each POST changes the game, and returns its new state."""
+    api = APIRouter(prefix="/api")
+    lock = threading.Lock()  # FastAPI runs the routes in a pool of threads.
+
+    @contextmanager
+    def locked_at(version: int | None) -> Iterator[None]:
+        """Lock the game, and raise if it is no longer at `version`. None accepts any version."""
+        with lock:
+            if version is not None and version != game.version:
+                raise _OutOfDateError("the game has moved on")
+            yield
+
+    @api.get("/state")
+    def state(request: Request) -> dict[str, Any]:
+        with lock:
+            game.apply_remembered(_remembered_choices(request))
+            return game.state()
+
+    @api.get("/hint")
+    def hint(version: int | None = None) -> dict[str, Any]:
+        with locked_at(version):
+            return game.hint()
+
+    @api.get("/costliest")
+    def costliest_move(version: int | None = None) -> dict[str, Any]:
+        with locked_at(version):
+            return {"decision": game.costliest_move()}
+
+    @api.get("/review")
+    def review_of_game() -> Response:
+        with lock:
+            record = game.finished_hands()
+        page = review_page([review(record)], [record.own_seat])
+        policy = f"{CONTENT_SECURITY_POLICY}; {NO_FRAMES_POLICY}"
+        return HTMLResponse(page, headers={POLICY_HEADER: policy})
+
+    @api.post("/game")
+    def new_game(body: NewGameRequest, request: Request, response: Response) -> dict[str, Any]:
+        with locked_at(body.version):
+            game.new_game(body)
+            new_state = game.state()
+        cookie = _remembered_choices(request).updated_with(body).to_cookie()
+        response.set_cookie(COOKIE_NAME, cookie, COOKIE_SECONDS, httponly=True, samesite="strict")
+        return new_state
+
+    @api.post("/act")
+    def act(body: ActionRequest) -> dict[str, Any]:
+        with locked_at(body.version):
+            game.act(body.action)
+            return game.state()
+
+    @api.post("/advance")
+    def advance(body: ChangeRequest) -> dict[str, Any]:
+        with locked_at(body.version):
+            game.advance()
+            return game.state()
+
+    @api.post("/next")
+    def next_hand(body: ChangeRequest) -> dict[str, Any]:
+        with locked_at(body.version):
+            game.next_hand()
+            return game.state()
+
+    return api
 
 
-def _explain(_: Request, error: Exception) -> Response:
+def _remembered_choices(request: Request) -> MenuChoices:
+    return MenuChoices.from_cookie(request.cookies.get(COOKIE_NAME))
+
+
+def _explain_error(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         problem = error.errors()[0]
-        return _refusal(422, f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}")
-    return _refusal(409 if isinstance(error, _OutOfDateError) else 400, str(error))
-
-
-async def _guard(request: Request, handle: Callable[[Request], Awaitable[Response]]) -> Response:
-    headers = request.headers
-    own_origin = f"http://{headers.get('host')}"
-    foreign = headers.get("origin", own_origin) != own_origin
-    foreign |= headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
-    if foreign and request.url.path.startswith("/api/"):
-        return _refusal(403, "only the table's own page may ask this")
-    if request.method == "POST":
-        if headers.get("content-type", "").partition(";")[0] != "application/json":
-            return _refusal(415, "send JSON")
-        length = headers.get("content-length", "")
-        if not length.isdecimal() or int(length) > MAX_BODY_BYTES or "transfer-encoding" in headers:
-            return _refusal(413, f"send a body of a stated length, at most {MAX_BODY_BYTES} bytes")
-    response = await handle(request)
-    for name, value in _HEADERS.items():
-        response.headers.setdefault(name, value)
-    return response
-
-
-def serve(setup: Setup, port: int, open_browser: bool = True) -> None:
-    """Run the table until Ctrl-C."""
-    try:
-        listener = socket.create_server((HOST, port))
-    except OSError as error:
-        raise EuchreError(f"cannot listen on port {port}: {error.strerror}; try --port") from None
-    # Without this, each small reply waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with listener, closing(GameInProgress(setup)) as sitting:
-        address = f"http://{HOST}:{listener.getsockname()[1]}/"
-        print(f"The table is at {address} (Ctrl-C to leave)", file=sys.stderr, flush=True)
-        if open_browser:
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        uvicorn.Server(uvicorn.Config(create_app(sitting), log_level="warning")).run([listener])
+        field = ".".join(map(str, problem["loc"]))
+        return error_response(HTTPStatus.UNPROCESSABLE_ENTITY, f"{field}: {problem['msg']}")
+    if isinstance(error, _OutOfDateError):
+        return error_response(HTTPStatus.CONFLICT, str(error))
+    return error_response(HTTPStatus.BAD_REQUEST, str(error))

@@ -1,12 +1,11 @@
-"""The real server and a real browser."""
+"""Helpers that start the table's server and drive its page in a real browser."""
 
-import os
 import re
 import shutil
 import socket
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import uvicorn
 from playwright.sync_api import sync_playwright
@@ -15,31 +14,47 @@ from euchre_app.web.game import GameInProgress, Setup
 from euchre_app.web.server import create_app
 from tests.helpers import EUCHRE
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+NO_NETWORK_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+# This selects the buttons that appear when the table is waiting for the player.
 SOUTHS_MOVE = "[data-action]:enabled, #next, #again"
 
 
 @contextmanager
 def running_table(*arguments):
+    """Run `euchre play` in a process of its own, and yield its address."""
     command = [*EUCHRE, "play", "--port=0", "--no-browser", *map(str, arguments)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ) as server:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            yield next(found[0] for line in server.stderr if (found := re.search(r"http\S+", line)))
+            yield _read_address(server.stderr)
         finally:
             server.terminate()
 
 
+def _read_address(lines):
+    for line in lines:
+        match = re.search(r"http\S+", line)
+        if match:
+            return match[0]
+    raise AssertionError("the server ended without printing its address")
+
+
 @contextmanager
 def serving(port=0, **setup):
-    """The same server in this process, which saves the seconds that a start takes."""
-    with socket.create_server(("127.0.0.1", port)) as listener:
-        sitting = GameInProgress(Setup(**setup))
-        server = uvicorn.Server(uvicorn.Config(create_app(sitting), log_level="warning"))
+    """Run the server in a thread, which starts sooner. Yield its address and its game."""
+    with (
+        socket.create_server(("127.0.0.1", port)) as listener,
+        closing(GameInProgress(Setup(**setup))) as game,
+    ):
+        server = uvicorn.Server(uvicorn.Config(create_app(game), log_level="warning"))
         thread = threading.Thread(target=server.run, args=([listener],))
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         thread.start()
         try:
-            yield address, sitting
+            yield address, game
         finally:
             server.should_exit = True
             thread.join()
@@ -49,7 +64,7 @@ def serving(port=0, **setup):
 def open_browser():
     with sync_playwright() as playwright:
         program = shutil.which("chromium") or shutil.which("google-chrome")
-        browser = playwright.chromium.launch(executable_path=program, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=program, args=NO_NETWORK_FLAGS)
         yield browser
         browser.close()
 
@@ -76,7 +91,7 @@ def set_instant_pace(page):
 
 
 def make_move(page, press):
-    """Waits for South's turn, calls `press`, and waits until the table has changed."""
+    """Wait for South's turn, call `press`, and wait for South's next turn."""
     page.wait_for_selector(SOUTHS_MOVE)
     version = page.get_attribute("#felt", "data-version")
     press()

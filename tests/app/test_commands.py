@@ -1,5 +1,9 @@
+"""The commands as a user runs them: their reports, errors, imports and interruption."""
+
+import io
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -14,7 +18,7 @@ from euchre_env import EuchreError
 from tests.app.commands import run
 from tests.helpers import EUCHRE, FIXTURES, euchre
 
-ORIGIN = {"version", "rules", "seed", "agents"}
+PROVENANCE_KEYS = {"version", "rules", "seed", "agents"}
 HAND = ("--hand", "JC QD 9D AC 10C", "--upcard", "9C", "--position", "1", "--deals", "100")
 
 
@@ -47,7 +51,7 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 def test_each_report_as_text_and_as_json(arguments, keys, text):
     assert text in run(*arguments).stdout
     result = json.loads(run(*arguments, "--json", "--seed=5").stdout)
-    assert keys | ORIGIN <= set(result)
+    assert keys | PROVENANCE_KEYS <= set(result)
     assert result["seed"] == 5
     assert all(len(agent["hash"]) == 64 for agent in result["agents"].values())
 
@@ -64,7 +68,7 @@ def test_tune_writes_an_agent_and_never_over_one():
         run("tune")
 
 
-def test_the_tournament_picture():
+def test_a_tournament_draws_its_picture():
     run("tournament", "random", "novice", "heuristic", "--hands=50", "--picture=table.png")
     assert len(Image.open("table.png").getcolors(1 << 16)) > 20
 
@@ -77,13 +81,13 @@ def test_the_costliest_deals_are_ready_for_review(tmp_path):
 
 
 def test_names_and_comments_from_a_file_stay_text(tmp_path):
-    nasty = "<script>alert(1)</script>[bold]\x1b[2J"
+    markup = "<script>alert(1)</script>[bold]\x1b[2J"
     game = json.loads((FIXTURES / "game.egn").read_text())
     game["deals"][1:] = []
-    game["metadata"] |= {"title": nasty, "players": [nasty] * 4, "finalScore": None}
-    game["deals"][0]["phases"][0]["callAnnotations"] = {"0": [nasty + "!"]}
-    (tmp_path / "nasty.egn").write_text(json.dumps(game))
-    terminal = run("review", "nasty.egn", "--deals=4", "--html=page.html").stdout
+    game["metadata"] |= {"title": markup, "players": [markup] * 4, "finalScore": None}
+    game["deals"][0]["phases"][0]["callAnnotations"] = {"0": [markup + "!"]}
+    (tmp_path / "markup.egn").write_text(json.dumps(game))
+    terminal = run("review", "markup.egn", "--deals=4", "--html=page.html").stdout
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "[bold]" in terminal
     assert "\x1b" not in terminal
@@ -98,18 +102,18 @@ def test_bad_input_is_one_line_and_no_traceback():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "unwanted"),
+    ("arguments", "unused_modules"),
     [
         (["--help"], {"numpy", "numba", "torch"}),
         (["evaluate", "heuristic", "random", "--games=2"], {"torch", "matplotlib", "fastapi"}),
         (["tune", "--hands=2", "--sweeps=0"], {"torch"}),
     ],
 )
-def test_commands_import_only_what_they_use(arguments, unwanted):
+def test_commands_import_only_what_they_use(arguments, unused_modules):
     log = euchre(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in imported
-    assert not unwanted & imported
+    assert not unused_modules & imported
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends a POSIX signal")
@@ -119,24 +123,29 @@ def test_ctrl_c_leaves_no_process_and_no_half_file(tmp_path):
     agent = "exec:" + shlex.join([sys.executable, "-c", code])
     command = [*EUCHRE, "evaluate", agent, "random", "--per-deal=deals.csv", "--timeout=99"]
     match = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-    while not ((tmp_path / "pid").exists() and (pid := (tmp_path / "pid").read_text())):
+    pid_file = tmp_path / "pid"
+    while not (pid_file.exists() and pid_file.read_text()):
         assert match.poll() is None
         time.sleep(0.05)
     match.send_signal(signal.SIGINT)
     assert "Interrupted" in match.communicate(timeout=30)[1]
     with pytest.raises(ProcessLookupError):
-        os.kill(int(pid), 0)
+        os.kill(int(pid_file.read_text()), 0)
     assert (tmp_path / "deals.csv").read_text() == "earlier"
     assert {path.name for path in tmp_path.iterdir()} == {"deals.csv", "pid"}
 
 
-def test_the_demo():
-    output = run("demo", "--minutes=0.02").stdout
+def test_the_demo_prints_its_three_steps_with_their_results(monkeypatch):
+    stdout = io.StringIO()
+    monkeypatch.setattr("euchre_app.output._reserved_stdout", stdout)
+    run("demo", "--minutes=0.02")
+    output = stdout.getvalue()
+    assert re.findall(r"^(\d)\. ", output, re.MULTILINE) == ["1", "2", "3"]
     assert "holds" in output
     assert "runs/demo-1 against heuristic" in output
 
 
-def test_no_error_or_log_line_drives_the_terminal(tmp_path):
+def test_no_error_or_log_line_holds_an_escape_sequence(tmp_path):
     code = "import logging\nlogging.getLogger('euchre').error('\\x1b[2Jlog')\n"
     (tmp_path / "loud.py").write_text(code + "raise ValueError('\\x1b[2Jerror')")
     assert euchre("evaluate", "loud.py:bot", "random").stderr.count(" [2J") == 2

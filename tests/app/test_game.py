@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from euchre_app.web import recording
-from euchre_app.web.choices import Choices
+from euchre_app.web.choices import MenuChoices
 from euchre_app.web.game import GameInProgress, Setup
 from euchre_env import EuchreError
 from euchre_env.records import read_record, write_record
@@ -94,7 +94,7 @@ def test_each_seat_has_its_own_process_which_ends_when_it_leaves_the_table():
         seats = seats_by_process()
         assert sorted(map(sorted, seats.values())) == [[1], [2], [3]]
 
-        game.new_game(Choices(seats=["novice", None, None]))
+        game.new_game(MenuChoices(seats=["novice", None, None]))
         still_seated = [seats[process] for process in seats if is_running(process)]
         assert sorted(map(sorted, still_seated)) == [[2], [3]]
     assert not any(map(is_running, seats))

@@ -1,4 +1,4 @@
-"""No output replaces an input or a file of another kind, and none takes another down with it."""
+"""No output replaces an input or a file of another kind, and one that fails stops no other."""
 
 import errno
 import importlib
@@ -35,6 +35,7 @@ def _among_precious_files(tmp_path, monkeypatch):
 
 
 def contents():
+    """Read every file below the current folder."""
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
@@ -68,7 +69,7 @@ def test_an_output_is_refused_before_the_work(arguments, cause, monkeypatch):
 def test_a_link_with_a_page_ending_does_not_make_a_record_replaceable():
     Path("k.html").symlink_to("other.egn")
     before = contents()
-    with pytest.raises(EuchreError, match=r"k\.html"):
+    with pytest.raises(EuchreError, match="is not an HTML page"):
         run(*REVIEW, "--html=k.html")
     assert contents() == before
 
@@ -80,8 +81,9 @@ def test_a_report_replaces_an_earlier_one(name):
     assert len(Path(name).read_text().splitlines()) == 3
 
 
-def test_the_functions_that_write_keep_the_rule():
-    before, long_game = contents(), played_game(Rules(), 0, lambda _: "pass")
+def test_the_python_functions_refuse_to_replace_other_files_too():
+    before = contents()
+    long_game = played_game(Rules(), 0, lambda _: "pass")
     for write in (
         lambda: write_record("mine.safetensors", long_game[:1]),
         lambda: write_record("g.egn", long_game),
@@ -91,12 +93,15 @@ def test_the_functions_that_write_keep_the_rule():
         with pytest.raises(EuchreError, match="exists"):
             write()
     assert contents() == before
-    for hands in (101, 102):  # as the table saves a game that grows
+    # The browser table saves a growing game again and again, and that must stay possible.
+    for hands in (101, 102):
         write_record("long.egn", long_game[:hands])
     assert len(read_record("long.part2.egn").deals) == 2
 
 
 def fill_the_disk_for(ending, monkeypatch):
+    """Make every save of a file with this ending fail."""
+
     def replace(scratch, target):
         if target.suffix == ending:
             raise OSError(errno.ENOSPC, "No space left on device")
@@ -106,7 +111,7 @@ def fill_the_disk_for(ending, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "full", "kept", "shown"),
+    ("arguments", "failing_ending", "kept", "shown"),
     [
         ([*MATCH, "--record=games", "--per-deal=d.csv"], ".egn", "d.csv", "points a hand"),
         ([*MATCH, "--record=k.egn", "--per-deal=d.csv"], ".csv", "k.egn", "points a hand"),
@@ -114,8 +119,8 @@ def fill_the_disk_for(ending, monkeypatch):
         ([*MATCH, "--record=k.egn", "--per-deal=d.csv", "--breakdown"], ".egn", "d.csv", "A makes"),
     ],
 )
-def test_a_full_disk_costs_only_that_output(arguments, full, kept, shown, monkeypatch):
-    fill_the_disk_for(full, monkeypatch)
+def test_a_full_disk_costs_only_that_output(arguments, failing_ending, kept, shown, monkeypatch):
+    fill_the_disk_for(failing_ending, monkeypatch)
     result = run(*arguments, catch_exceptions=True)
     assert "No space left" in str(result.exception)
     assert shown in result.stdout

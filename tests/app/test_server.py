@@ -1,3 +1,5 @@
+"""The browser table's API: what it reveals, what it refuses, and what it records."""
+
 import json
 import mimetypes
 import os
@@ -20,8 +22,9 @@ BOTS = ("heuristic", "novice", "random")
 
 
 def connect(**setup):
-    sitting = GameInProgress(Setup(**{"seats": BOTS, "seed": 1} | setup))
-    return sitting, TestClient(create_app(sitting), base_url="http://127.0.0.1")
+    """Return a new game, and a client of its server."""
+    game = GameInProgress(Setup(**{"seats": BOTS, "seed": 1} | setup))
+    return game, TestClient(create_app(game), base_url="http://127.0.0.1")
 
 
 @pytest.fixture(scope="module")
@@ -30,25 +33,29 @@ def client():
 
 
 def move(client, state):
-    path = "next" if state["result"] else "act" if state["legal"] else "advance"
-    action = {"action": state["legal"][0]} if state["legal"] else {}
-    return client.post(f"/api/{path}", json={"version": state["version"]} | action)
+    """Take the game one step further. South takes its first legal action."""
+    body = {"version": state["version"]}
+    if state["result"]:
+        return client.post("/api/next", json=body)
+    if state["legal"]:
+        return client.post("/api/act", json=body | {"action": state["legal"][0]})
+    return client.post("/api/advance", json=body)
 
 
 @pytest.mark.parametrize("rules", [{}, {"defend_alone": True, "dealer_may_take_over": True}])
 def test_no_response_holds_a_card_that_south_may_not_see(rules):
-    sitting, client = connect(rules=rules)
+    game, client = connect(rules=rules)
     state = client.get("/api/state").json()
     while not (state["result"] and state["result"]["game_over"]):
         state = move(client, state).json()
-        if not state["result"]:
-            view = sitting._table.view(0)
-            known = {*view.hand, view.upcard, view.discard, *(move[2] for move in view.history)}
-            others = [
-                client.get(f"/api/{path}").text
-                for path in ("costliest", "hint")[: 1 + (view.phase != "play")]
-            ]
-            assert set(re.findall(r"\b[9TJQKA][CSDH]\b", json.dumps(state) + str(others))) <= known
+        if state["result"]:
+            continue
+        view = game._table.view(0)
+        known = {*view.hand, view.upcard, view.discard, *(action for _, _, action in view.history)}
+        responses = [json.dumps(state), client.get("/api/costliest").text]
+        if view.phase != "play":  # Hints for every card would make the test slow.
+            responses.append(client.get("/api/hint").text)
+        assert set(re.findall(r"\b[9TJQKA][CSDH]\b", " ".join(responses))) <= known
     assert len({card for hand in state["result"]["hands"] for card in hand}) == 20
 
 
@@ -95,8 +102,10 @@ def test_a_failing_agent_shows_no_cards_and_loses_no_game(tmp_path):
     (tmp_path / "broken.py").write_text("def bot(view): raise KeyError(view.hand)")
     _, client = connect(seats=[f"{tmp_path}/broken.py:bot"] * 3)
     state = client.get("/api/state").json()
-    while (response := move(client, state)).status_code == 200:
+    response = move(client, state)
+    while response.status_code == 200:
         state = response.json()
+        response = move(client, state)
     assert response.json()["error"].endswith("agent failed; see the terminal")
     assert client.get("/api/state").json() == state
 

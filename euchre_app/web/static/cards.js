@@ -1,33 +1,40 @@
-// Elements and names. Text only ever goes in as text.
+// Cards, suits and actions as text and as DOM elements.
+// A card is its rank and its suit, such as "TH" for the ten of hearts. A bid is like "call H".
 
-const SYMBOLS = { C: "♣", S: "♠", D: "♦", H: "♥" };
-const SUITS = { C: "clubs", S: "spades", D: "diamonds", H: "hearts" };
-const RANKS = { 9: "nine", T: "ten", J: "jack", Q: "queen", K: "king", A: "ace" };
+import { element } from "./dom.js";
 
-export function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children.filter((child) => child || child === 0));
-  return made;
+const SUIT_SYMBOLS = { C: "♣", S: "♠", D: "♦", H: "♥" };
+const SUIT_NAMES = { C: "clubs", S: "spades", D: "diamonds", H: "hearts" };
+const RANK_NAMES = { 9: "nine", T: "ten", J: "jack", Q: "queen", K: "king", A: "ace" };
+const TEXT_PRESENTATION = "\uFE0E"; // This character keeps phones from drawing a suit as an emoji.
+
+export const suitOf = (action) => action.at(-1);
+export const suitName = (suit) => SUIT_NAMES[suit];
+const suitSymbol = (suit) => SUIT_SYMBOLS[suit] + TEXT_PRESENTATION;
+
+export function suitElement(suit) {
+  return element("span", `suit suit-${suit}`, suitSymbol(suit));
 }
 
-export const suitName = (suit) => SUITS[suit];
-export const suitMark = (suit) => element("span", `suit suit-${suit}`, `${SYMBOLS[suit]}\uFE0E`);
-export const signed = (points) => (points < -0.005 ? "−" : "+") + Math.abs(points).toFixed(2);
-
+// Writes an action as people do: "TH" is "10♥", and "call S" is "call ♠".
 export function actionText(action) {
   if (action === "pass") return action;
-  return action.slice(0, -1).replace("T", "10") + SYMBOLS[action.at(-1)] + "\uFE0E";
+  const beforeSuit = action.slice(0, -1).replace("T", "10");
+  return beforeSuit + suitSymbol(suitOf(action));
 }
 
 export function cardFace(card, tag = "div") {
   const [rank, suit] = card;
-  const corner = element("span", "corner", element("b", "", rank.replace("T", "10")), suitMark(suit));
-  const face = element(tag, `card suit-${suit}`, corner, element("span", "pip", suitMark(suit)));
+  const rankElement = element("b", "", rank.replace("T", "10"));
+  const corner = element("span", "corner", rankElement, suitElement(suit));
+  const pip = element("span", "pip", suitElement(suit));
+  const face = element(tag, `card suit-${suit}`, corner, pip);
   face.dataset.card = card;
-  face.setAttribute("aria-label", `${RANKS[rank]} of ${SUITS[suit]}`);
+  face.setAttribute("aria-label", `${RANK_NAMES[rank]} of ${suitName(suit)}`);
   if (tag === "div") face.setAttribute("role", "img");
   return face;
 }
 
-export const cardBack = () => element("div", "card back");
+export function cardBack() {
+  return element("div", "card back");
+}

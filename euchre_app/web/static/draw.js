@@ -1,172 +1,197 @@
-// Draws the state that the server sends. It knows no rule of the game.
+// Draws the state that the server sends (see visible_state.py). The server applies all the rules.
 
-import { actionText, cardBack, cardFace, element, signed, suitMark, suitName } from "./cards.js";
+import { actionText, cardBack, cardFace, suitElement, suitName, suitOf } from "./cards.js";
+import { byId, element } from "./dom.js";
+import * as messages from "./messages.js";
+import { SEAT_NAMES, SOUTH, TEAM_NAMES } from "./messages.js";
 
-const SEATS = ["You", "West", "North", "East"];
-const byId = (id) => document.getElementById(id);
+const TRICKS_PER_HAND = 5;
 
+// Redraws the whole table. A `hint` adds each action's value to its button.
 export function draw(state, hint) {
-  // The focus stays where it was while the position does.
-  const samePosition = byId("felt").dataset.version === String(state.version);
-  const focused = samePosition && nameOf(document.activeElement);
+  const felt = byId("felt");
+  const samePosition = felt.dataset.version === String(state.version);
+  const focusedName = buttonName(document.activeElement);
+
   drawScore(state);
   drawContract(state);
-  SEATS.forEach((_, seat) => drawSeat(state, seat, hint));
+  for (const seat of SEAT_NAMES.keys()) drawSeat(state, seat, hint);
   drawMiddle(state);
   drawLastTrick(state);
   drawPrompt(state, hint);
-  byId("felt").classList.toggle("over", Boolean(state.result));
-  byId("felt").dataset.version = state.version;
-  document.querySelectorAll("[data-action]:enabled").forEach((button, index) => (button.dataset.key = index + 1));
-  [...byId("felt").querySelectorAll("button:enabled")].find((button) => nameOf(button) === focused)?.focus();
+  felt.classList.toggle("over", Boolean(state.result));
+  felt.dataset.version = state.version;
+  assignNumberKeys();
+
+  // Drawing replaces every button, so the keyboard's focus has to be put back.
+  if (samePosition) {
+    const buttons = [...felt.querySelectorAll("button:enabled")];
+    buttons.find((button) => buttonName(button) === focusedName)?.focus();
+  }
 }
 
-const nameOf = (button) => button?.dataset.action ?? button?.id;
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
+export function drawCostliestMove(decision) {
+  byId("verdict").textContent = messages.costliestMoveText(decision);
+}
 
-export function drawVerdict(decision) {
-  byId("verdict").textContent = decision
-    ? `Your costliest move: ${actionText(decision.played)} (${decision.moment}): ${decision.reason}.`
-    : "No move of yours cost more than the noise.";
+function buttonName(button) {
+  return button?.dataset.action ?? button?.id;
+}
+
+function assignNumberKeys() {
+  document.querySelectorAll("[data-action]:enabled").forEach((button, index) => {
+    button.dataset.key = index + 1;
+  });
 }
 
 function drawScore(state) {
-  const rows = ["We", "They"].map((team, side) => {
-    const tricks = element("span", "tricks", "●".repeat(state.tricks_won[side]).padEnd(5, "○"));
-    tricks.setAttribute("aria-label", `${state.tricks_won[side]} tricks`);
-    return element("div", "row", element("span", "", team), element("b", "", state.score[side]), tricks);
+  const rows = TEAM_NAMES.map((name, team) => {
+    const tricksWon = state.tricks_won[team];
+    const dots = element("span", "tricks", "●".repeat(tricksWon).padEnd(TRICKS_PER_HAND, "○"));
+    dots.setAttribute("aria-label", `${tricksWon} tricks`);
+    const score = element("b", "", state.score[team]);
+    return element("div", "row", element("span", "", name), score, dots);
   });
-  byId("score").replaceChildren(...rows, element("small", "", `game to ${state.rules.target_score}`));
+  const target = element("small", "", `game to ${state.rules.target_score}`);
+  byId("score").replaceChildren(...rows, target);
 }
 
 function drawContract(state) {
-  const trump = state.trump && element("div", "trump", suitMark(state.trump));
-  const lines = [state.contract, `${actionText(state.upcard)} turned`];
-  const text = element("div", "", ...lines.map((line) => element("div", "", line)));
-  byId("contract").replaceChildren(text, trump ?? "");
+  const contract = element("div", "", state.contract);
+  const upcard = element("div", "", `${actionText(state.upcard)} turned`);
+  const panel = byId("contract");
+  panel.replaceChildren(element("div", "", contract, upcard));
+  if (state.trump) panel.append(element("div", "trump", suitElement(state.trump)));
 }
 
 function drawSeat(state, seat, hint) {
-  let cards = Array.from({ length: state.cards_held[seat] }, cardBack);
-  if (state.result) cards = state.result.hands[seat].map((card) => cardFace(card));
-  else if (seat === 0) cards = state.hand.map((card) => ownCard(state, card, hint));
-  const sitsOut = state.sitting_out.includes(seat);
-  const said = !state.last_trick.length && state.said[seat];
-  const plate = element(
-    "div",
-    `plate${state.turn === seat ? " to-act" : ""}`,
-    element("b", "", SEATS[seat]),
-    seat > 0 && Object.assign(element("small", "", state.menu.seats[seat - 1]), { title: state.menu.seats[seat - 1] }),
-    state.dealer === seat && element("span", "tag", "dealer"),
-    state.maker === seat && element("span", "tag maker", "maker"),
-    sitsOut && element("span", "tag", "sits out"),
-    said && element("span", "said", actionText(said)),
-  );
-  byId(`seat-${seat}`).replaceChildren(element("div", `hand${sitsOut ? " out" : ""}`, ...cards), plate);
+  const hand = element("div", "hand", ...handCards(state, seat, hint));
+  hand.classList.toggle("out", state.sitting_out.includes(seat));
+  byId(`seat-${seat}`).replaceChildren(hand, namePlate(state, seat));
 }
 
-function ownCard(state, card, hint) {
-  const button = choice(cardFace(card, "button"), card, hint);
+function handCards(state, seat, hint) {
+  if (state.result) return state.result.hands[seat].map((card) => cardFace(card));
+  if (seat === SOUTH) return state.hand.map((card) => cardButton(state, card, hint));
+  return Array.from({ length: state.cards_held[seat] }, cardBack);
+}
+
+function namePlate(state, seat) {
+  const plate = element("div", "plate", element("b", "", SEAT_NAMES[seat]));
+  plate.classList.toggle("to-act", state.turn === seat);
+  if (seat !== SOUTH) {
+    const agentName = state.menu.seats[seat - 1];
+    const label = element("small", "", agentName);
+    label.title = agentName; // A long name is cut off, and this shows it whole.
+    plate.append(label);
+  }
+  if (state.dealer === seat) plate.append(element("span", "tag", "dealer"));
+  if (state.maker === seat) plate.append(element("span", "tag maker", "maker"));
+  if (state.sitting_out.includes(seat)) plate.append(element("span", "tag", "sits out"));
+  const bid = state.bids[seat];
+  const firstTrickIsOver = state.last_trick.length > 0;
+  if (bid && !firstTrickIsOver) plate.append(element("span", "latest-bid", actionText(bid)));
+  return plate;
+}
+
+function cardButton(state, card, hint) {
+  const button = cardFace(card, "button");
+  bindAction(button, card, hint);
   button.disabled = !state.legal.includes(card);
-  const choosingCard = state.hand.some((held) => state.legal.includes(held));
-  button.classList.toggle("barred", choosingCard && button.disabled);
+  const isChoosingCard = state.hand.some((held) => state.legal.includes(held));
+  button.classList.toggle("illegal", isChoosingCard && button.disabled);
   return button;
 }
 
-function choice(button, action, hint) {
+function bidButton(state, bid, hint) {
+  const button = element("button", "bid");
+  if (bid === "pass") {
+    button.append("Pass");
+  } else {
+    const suit = suitElement(suitOf(bid));
+    suit.setAttribute("aria-label", suitName(suitOf(bid)));
+    button.append(messages.bidVerb(state, bid), suit);
+  }
+  bindAction(button, bid, hint);
+  return button;
+}
+
+// Makes a button take `action`, and shows the action's value on it if there is a hint.
+function bindAction(button, action, hint) {
   button.dataset.action = action;
   const option = hint?.options.find((candidate) => candidate.action === action);
-  if (!option) return button;
-  button.append(element("span", "worth", percent(option.win_chance), element("small", "", signed(option.points))));
+  if (!option) return;
+  const points = element("small", "", messages.pointsText(option.points));
+  button.append(element("span", "value", messages.percentText(option.win_chance), points));
   if (option.tied) button.classList.add(hint.choice === action ? "advised" : "tied");
-  return button;
 }
 
+// The middle shows the undealt cards (the kitty) during the bidding, and then the latest trick.
 function drawMiddle(state) {
   const middle = byId("middle");
   if (state.phase === "bid" || state.phase === "take_over") {
-    const top = state.round === 1 ? cardFace(state.upcard) : cardBack();
-    middle.replaceChildren(element("div", "kitty", cardBack(), cardBack(), top));
+    const topCard = state.round === 1 ? cardFace(state.upcard) : cardBack();
+    middle.replaceChildren(element("div", "kitty", cardBack(), cardBack(), topCard));
     return;
   }
-  const before = new Set([...middle.children].map((card) => card.dataset.card));
-  const cards = state.trick.length ? placed(state.trick) : placed(state.last_trick, state.last_winner);
-  cards.forEach((card) => card.classList.toggle("fresh", !before.has(card.dataset.card)));
-  middle.replaceChildren(...cards);
+  const alreadyShown = new Set([...middle.children].map((face) => face.dataset.card));
+  const faces = state.trick.length ? trickCards(state.trick) : lastTrickCards(state);
+  for (const face of faces) {
+    face.classList.toggle("just-played", !alreadyShown.has(face.dataset.card));
+  }
+  middle.replaceChildren(...faces);
 }
 
-function placed(trick, winner) {
-  return trick.map(([seat, card]) => {
+function trickCards(plays) {
+  return plays.map(([seat, card]) => {
     const face = cardFace(card);
     face.classList.add(`from-${seat}`);
-    if (winner !== undefined) face.classList.add(seat === winner ? "won" : "lost");
     return face;
   });
 }
 
+function lastTrickCards(state) {
+  const faces = trickCards(state.last_trick);
+  state.last_trick.forEach(([seat], index) => {
+    faces[index].classList.add(seat === state.last_winner ? "won" : "lost");
+  });
+  return faces;
+}
+
 function drawLastTrick(state) {
-  const cards = element("div", "hand", ...placed(state.last_trick, state.last_winner));
-  const title = element("small", "", `Last trick: ${SEATS[state.last_winner]}`);
-  byId("last-trick").replaceChildren(...(state.last_trick.length ? [title, cards] : []));
+  const panel = byId("last-trick");
+  panel.replaceChildren();
+  if (!state.last_trick.length) return;
+  const title = element("small", "", `Last trick: ${SEAT_NAMES[state.last_winner]}`);
+  panel.append(title, element("div", "hand", ...lastTrickCards(state)));
 }
 
 function drawPrompt(state, hint) {
   const bids = state.legal.filter((action) => !state.hand.includes(action));
-  const buttons = bids.map((bid) => choice(element("button", "bid", ...bidLabel(state, bid)), bid, hint));
-  if (state.legal.length) buttons.push(command("hint", "Hint", "quiet"));
-  if (state.result?.game_over) buttons.push(command("again", "Play again"), reviewLink());
-  else if (state.result) buttons.push(command("next", "Next hand"));
+  const buttons = bids.map((bid) => bidButton(state, bid, hint));
+  if (state.legal.length) buttons.push(commandButton("hint", "Hint", "quiet"));
+  if (state.result?.game_over) {
+    buttons.push(commandButton("again", "Play again", "main"), reviewLink());
+  } else if (state.result) {
+    buttons.push(commandButton("next", "Next hand", "main"));
+  }
   byId("choices").replaceChildren(...buttons);
-  byId("status").textContent = state.result ? resultText(state) : promptText(state);
-  byId("verdict").textContent = hint ? hintText(hint) : "";
+  const status = state.result ? messages.resultText(state) : messages.promptText(state);
+  byId("status").textContent = status;
+  byId("verdict").textContent = hint ? messages.hintText(hint) : "";
 }
 
-function hintText({ options: [best, ...others] }) {
-  const ties = others.filter((option) => option.tied && !best.alike.includes(option.action));
-  const names = (actions) => actions.map(actionText).join(", ");
-  const alike = best.alike.length ? ` Plays alike: ${names(best.alike)}.` : "";
-  const tied = ties.length ? ` Ties: ${names(ties.map((option) => option.action))}.` : "";
-  return `Best: ${actionText(best.action)}.${alike}${tied} Figures: chance to win the game, and points.`;
+// The `id` selects the button's handler among the commands in table.js.
+function commandButton(id, label, className) {
+  const button = element("button", className, label);
+  button.id = id;
+  return button;
 }
 
 function reviewLink() {
-  return Object.assign(element("a", "button", "Review this game"), { id: "review", href: "api/review", target: "_blank" });
-}
-
-function command(id, label, className = "main") {
-  return Object.assign(element("button", className, label), { id });
-}
-
-function bidLabel(state, bid) {
-  if (bid === "pass") return ["Pass"];
-  const order = state.dealer === 0 ? "Pick up " : "Order up ";
-  const call = state.round === 1 ? order : "Call ";
-  const mark = suitMark(bid.at(-1));
-  mark.setAttribute("aria-label", suitName(bid.at(-1)));
-  return [bid.startsWith("alone") ? "Alone " : call, mark];
-}
-
-function promptText(state) {
-  if (state.turn !== 0) return `${SEATS[state.turn]} to move…`;
-  if (state.phase === "bid" && !state.legal.includes("pass")) return "Stick the dealer: you must name a suit.";
-  if (state.phase === "bid" && !state.legal.some((bid) => bid.startsWith("call"))) {
-    return "Canadian loner: order up alone, or pass.";
-  }
-  return {
-    bid: state.round === 1 ? `Make ${suitName(state.upcard[1])} trump?` : "Name another suit?",
-    take_over: "Take over and go alone?",
-    discard: "Choose a card to discard.",
-    defend: "Defend alone?",
-    play: state.trick.length ? "Your turn." : "Your lead.",
-  }[state.phase];
-}
-
-function resultText({ result, dealer }) {
-  const side = result.points.findIndex((points) => points !== 0);
-  const points = result.points[side];
-  const paid = side < 0 ? "" : ` ${side ? "They" : "We"} ${points > 0 ? "score" : "lose"} ${Math.abs(points)}.`;
-  const hand = `${result.words.replace(/^South/, "You").replace(/^(You .*)was/, "$1were")}.${paid}`;
-  const discard = result.discard ? ` ${SEATS[dealer]} discarded ${actionText(result.discard)}.` : "";
-  const ending = ["You win the game! ", "They win the game. "][result.winner] ?? "The game is cut off. ";
-  return (result.game_over ? ending : "") + hand + discard;
+  const link = element("a", "button", "Review this game");
+  link.id = "review";
+  link.href = "api/review";
+  link.target = "_blank";
+  return link;
 }

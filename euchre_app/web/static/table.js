@@ -1,134 +1,167 @@
-// Talks to the server, paces the other players, and takes the mouse and keyboard.
+// The page's entry point. It talks to the server, paces the agents' moves, and handles clicks.
 
-import { draw, drawVerdict } from "./draw.js";
+import { byId } from "./dom.js";
+import { draw, drawCostliestMove } from "./draw.js";
+import * as keyboard from "./keyboard.js";
 import * as menu from "./menu.js";
+import { SOUTH } from "./messages.js";
 
-const felt = document.getElementById("felt");
-const notice = document.getElementById("notice");
-const OUT_OF_DATE = 409;
-const TRICK_PAUSES = 2.2; // a finished trick stays on the table for longer
-const FOLLOW_MS = 500; // how often to look for what another tab has done
+const HTTP_CONFLICT = 409;
+const FINISHED_TRICK_DELAY_FACTOR = 2.2; // A finished trick stays in view longer than one card.
+const POLL_MS = 500;
 const DOUBLE_CLICK_MS = 500;
-const NO_ANSWER = "The server does not answer. The table goes on as soon as it is back.";
+const NO_ANSWER_TEXT = "The server does not answer. The table goes on as soon as it is back.";
 
-let state;
-let timer;
-let requests = Promise.resolve(); // one at a time, in order
+const felt = byId("felt");
+const notice = byId("notice");
 
-// Gives nothing if the game has moved on.
-async function ask(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(`api/${path}`, body && post);
-  if (response.status === OUT_OF_DATE) return undefined;
+let state; // This is the latest state from the server.
+let agentMoveTimer;
+let requestQueue = Promise.resolve();
+
+// Calls the server's API, with a POST if there is a body. The result is undefined if the request
+// was for a version of the game that is out of date.
+async function request(path, body) {
+  const options = {};
+  if (body) {
+    options.method = "POST";
+    options.headers = { "Content-Type": "application/json" };
+    options.body = JSON.stringify(body);
+  }
+  const response = await fetch(`api/${path}`, options);
+  if (response.status === HTTP_CONFLICT) return undefined;
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.error);
   return answer;
 }
 
-function tell(message) {
+// Runs `task` after all earlier ones, so that states are drawn in the order of their requests.
+function enqueue(task) {
+  requestQueue = requestQueue.then(task).catch(showError);
+  return requestQueue;
+}
+
+function showNotice(message) {
   notice.textContent = message;
   notice.hidden = !message;
 }
 
-function refuse(message) {
-  if (state) menu.show(state.menu, true);
-  tell(message);
+// Shows why something was refused, and undoes the player's change in the menu if there was one.
+function showRefusal(message) {
+  if (state) menu.reset(state.menu);
+  showNotice(message);
 }
 
-function fail(error) {
-  refuse(error instanceof TypeError ? NO_ANSWER : `${error.message[0].toUpperCase()}${error.message.slice(1)}.`);
+function showError(error) {
+  // fetch raises a TypeError when it cannot reach the server.
+  if (error instanceof TypeError) {
+    showRefusal(NO_ANSWER_TEXT);
+  } else {
+    const capitalized = error.message[0].toUpperCase() + error.message.slice(1);
+    showRefusal(`${capitalized}.`);
+  }
 }
 
-const inTurn = (work) => (requests = requests.then(work).catch(fail));
+function showState(newState) {
+  state = newState;
+  draw(state);
+  menu.update(state.menu);
+  showNotice(state.warning);
+  if (state.result) askJudge("costliest", ({ decision }) => drawCostliestMove(decision));
+  scheduleAgentMove();
+}
 
-// A move belongs to the position that it was made in; a new game to whichever is current.
-function change(path, body = {}) {
-  const seen = state.version;
-  inTurn(async () => {
-    const next = await ask(path, { ...body, version: path === "game" ? state.version : seen });
-    if (next) return show(next);
-    show(await ask("state"));
-    if (path === "game") newGame(body);
+// Sends a change and shows the new state. If the game has moved on from `version`, this shows the
+// current state instead, and returns false.
+async function sendChange(path, body, version) {
+  const newState = await request(path, { ...body, version });
+  showState(newState ?? (await request("state")));
+  return Boolean(newState);
+}
+
+// A move is meant for the position that is on the screen now, and is dropped if that changes.
+function sendMove(path, body = {}) {
+  const version = state.version;
+  enqueue(() => sendChange(path, body, version));
+}
+
+// `changes` holds a rule or a seat from the menu, if the player changed one.
+function startNewGame(changes) {
+  const wouldLosePlay = state.begun && !state.result?.game_over;
+  let question = "Leave this game and start a new one?";
+  if (changes) question = `That takes a new game. ${question}`;
+  if (wouldLosePlay && !confirm(question)) {
+    menu.reset(state.menu);
+    return;
+  }
+  // Unlike a move, a new game suits any position. So it takes the latest version, and tries again.
+  enqueue(async () => {
+    const started = await sendChange("game", changes, state.version);
+    if (!started) startNewGame(changes);
   });
 }
 
-function follow() {
-  inTurn(async () => {
-    const now = await ask("state");
-    if (now.version !== state?.version || notice.textContent === NO_ANSWER) show(now);
-  }).then(() => setTimeout(follow, FOLLOW_MS));
+// Polling lets this tab follow the moves made in another, and notice when the server is back.
+async function poll() {
+  await enqueue(async () => {
+    const latest = await request("state");
+    const serverIsBack = notice.textContent === NO_ANSWER_TEXT;
+    if (latest.version !== state?.version || serverIsBack) showState(latest);
+  });
+  setTimeout(poll, POLL_MS);
 }
 
-function show(next) {
-  state = next;
-  draw(state);
-  menu.show(state.menu);
-  tell(state.warning);
-  if (state.result) whileCurrent("costliest", ({ decision }) => drawVerdict(decision));
-  letOthersMove();
+// The agents wait while the menu is open, and closing it calls this again.
+function scheduleAgentMove() {
+  clearTimeout(agentMoveTimer);
+  if (!state || state.result || state.turn === SOUTH) return;
+  const trickJustEnded = state.last_trick.length && !state.trick.length;
+  let delay = menu.moveDelay();
+  if (trickJustEnded) delay *= FINISHED_TRICK_DELAY_FACTOR;
+  agentMoveTimer = setTimeout(() => {
+    if (!menu.isOpen()) sendMove("advance");
+  }, delay);
 }
 
-// They wait while the menu is open.
-function letOthersMove() {
-  clearTimeout(timer);
-  if (!state || state.result || state.turn === 0) return;
-  const trickEnded = state.last_trick.length && !state.trick.length;
-  timer = setTimeout(() => menu.isOpen() || change("advance"), menu.pause() * (trickEnded ? TRICK_PAUSES : 1));
-}
-
-async function whileCurrent(path, use) {
-  const asked = state;
+// The judge can be slow, so its requests skip the queue. Its answer is dropped if the position has
+// changed meanwhile.
+async function askJudge(path, onAnswer) {
+  const askedAbout = state;
   try {
-    const answer = await ask(`${path}?version=${asked.version}`);
-    if (answer && asked === state) use(answer);
+    const answer = await request(`${path}?version=${askedAbout.version}`);
+    if (answer && askedAbout === state) onAnswer(answer);
   } catch (error) {
-    if (asked === state) fail(error);
+    if (askedAbout === state) showError(error);
   }
-}
-
-function newGame(changes) {
-  const changing = Boolean(changes?.rules ?? changes?.seats);
-  const question = `${changing ? "That takes a new game. " : ""}Leave this game and start a new one?`;
-  if (!state.begun || state.result?.game_over || confirm(question)) change("game", changes);
-  else menu.show(state.menu, true);
 }
 
 const COMMANDS = {
-  hint: () => whileCurrent("hint", (hint) => draw(state, hint)),
-  next: () => change("next"),
-  again: () => newGame(),
+  hint: () => askJudge("hint", (hint) => draw(state, hint)),
+  next: () => sendMove("next"),
+  again: () => startNewGame(),
 };
 
-felt.addEventListener("click", (event) => {
+// A click's `detail` counts the clicks in a row. It is 0 for one that came from the keyboard.
+const isRepeatedClick = (event) => event.detail > 1;
+const isPointerClick = (event) => event.detail > 0;
+
+function onTableClick(event) {
   const button = event.target.closest("button:enabled");
-  if (!button || event.detail > 1) return;
-  if (button.dataset.action) change("act", { action: button.dataset.action });
+  if (!button || isRepeatedClick(event)) return;
+  if (button.dataset.action) sendMove("act", { action: button.dataset.action });
   else COMMANDS[button.id]();
-  // A second tap is not always counted as one, and would land on whatever has taken this place.
-  if (event.detail) {
-    felt.classList.add("settling");
-    setTimeout(() => felt.classList.remove("settling"), DOUBLE_CLICK_MS);
+  // The second tap of a double tap is not always counted as a repeat. It would then land on
+  // whichever button has taken this one's place.
+  if (isPointerClick(event)) {
+    felt.classList.add("ignoring-clicks");
+    setTimeout(() => felt.classList.remove("ignoring-clicks"), DOUBLE_CLICK_MS);
   }
+}
+
+felt.addEventListener("click", onTableClick);
+byId("new-game").addEventListener("click", (event) => {
+  if (!isRepeatedClick(event)) startNewGame();
 });
-
-document.getElementById("new-game").addEventListener("click", (event) => event.detail > 1 || newGame());
-menu.listen({ onChange: newGame, onInvalid: refuse, onClose: letOthersMove });
-
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest(".sheet")) return;
-  const key = event.key.toLowerCase();
-  const step = { arrowleft: -1, arrowright: 1 }[key];
-  if (step) {
-    const choices = document.querySelectorAll("[data-action]:enabled");
-    const buttons = [...choices, ...document.querySelectorAll("#choices [id]")];
-    const at = buttons.indexOf(document.activeElement);
-    buttons.at(at < 0 ? Math.min(step, 0) : (at + step) % buttons.length)?.focus();
-    return;
-  }
-  if (event.repeat) return key === "enter" ? event.preventDefault() : undefined; // a held key moves once
-  const named = { p: '[data-action="pass"]', h: "#hint", n: "#next, #again", r: "#review" }[key];
-  const selector = /^\d$/.test(key) ? `[data-key="${key}"]` : named;
-  if (selector) document.querySelector(selector)?.click();
-});
-
-follow();
+menu.listen({ onChange: startNewGame, onInvalid: showRefusal, onClose: scheduleAgentMove });
+document.addEventListener("keydown", keyboard.onKeyDown);
+poll();

@@ -1,0 +1,95 @@
+// The sentences that tell the player what to do, what a hint found, and how a hand ended.
+
+import { actionText, suitName, suitOf } from "./cards.js";
+
+export const SOUTH = 0; // The player has this seat.
+export const SEAT_NAMES = ["You", "West", "North", "East"];
+export const TEAM_NAMES = ["We", "They"];
+
+export const percentText = (fraction) => `${(100 * fraction).toFixed(1)}%`;
+
+export function pointsText(points) {
+  const sign = points < -0.005 ? "−" : "+"; // What rounds to zero gets no minus sign.
+  return sign + Math.abs(points).toFixed(2);
+}
+
+export function promptText(state) {
+  if (state.turn !== SOUTH) return `${SEAT_NAMES[state.turn]} to move…`;
+  switch (state.phase) {
+    case "bid":
+      return bidPromptText(state);
+    case "take_over":
+      return "Take over and go alone?";
+    case "discard":
+      return "Choose a card to discard.";
+    case "defend":
+      return "Defend alone?";
+    default:
+      return state.trick.length ? "Your turn." : "Your lead.";
+  }
+}
+
+// Two house rules take a bid away, and the prompt then names the rule.
+function bidPromptText(state) {
+  const mayPass = state.legal.includes("pass");
+  const mayCallWithPartner = state.legal.some((bid) => bid.startsWith("call"));
+  if (!mayPass) return "Stick the dealer: you must name a suit.";
+  if (!mayCallWithPartner) return "Canadian loner: order up alone, or pass.";
+  if (state.round === 1) return `Make ${suitName(suitOf(state.upcard))} trump?`;
+  return "Name another suit?";
+}
+
+// Gives the words before the suit on a bid's button.
+export function bidVerb(state, bid) {
+  if (bid.startsWith("alone")) return "Alone ";
+  if (state.round !== 1) return "Call ";
+  return state.dealer === SOUTH ? "Pick up " : "Order up ";
+}
+
+export function hintText(hint) {
+  const [best, ...others] = hint.options;
+  const ties = others
+    .filter((option) => option.tied && !best.alike.includes(option.action))
+    .map((option) => option.action);
+  const listText = (actions) => actions.map(actionText).join(", ");
+  const sentences = [`Best: ${actionText(best.action)}.`];
+  if (best.alike.length) sentences.push(`Plays alike: ${listText(best.alike)}.`);
+  if (ties.length) sentences.push(`Ties: ${listText(ties)}.`);
+  sentences.push("Figures: chance to win the game, and points.");
+  return sentences.join(" ");
+}
+
+// `decision` is the player's worst mistake of the hand, or null if there was none.
+export function costliestMoveText(decision) {
+  if (!decision) return "No move of yours cost more than the noise.";
+  const move = actionText(decision.played);
+  return `Your costliest move: ${move} (${decision.moment}): ${decision.reason}.`;
+}
+
+export function resultText({ result, dealer }) {
+  const sentences = [];
+  if (result.game_over) sentences.push(gameResultText(result.winner));
+  sentences.push(`${inSecondPerson(result.description)}.`);
+  const scoringTeam = result.points.findIndex((points) => points !== 0);
+  if (scoringTeam >= 0) {
+    const points = result.points[scoringTeam];
+    const verb = points > 0 ? "score" : "lose";
+    sentences.push(`${TEAM_NAMES[scoringTeam]} ${verb} ${Math.abs(points)}.`);
+  }
+  if (result.discard) {
+    sentences.push(`${SEAT_NAMES[dealer]} discarded ${actionText(result.discard)}.`);
+  }
+  return sentences.join(" ");
+}
+
+function gameResultText(winningTeam) {
+  if (winningTeam === 0) return "You win the game!";
+  if (winningTeam === 1) return "They win the game.";
+  return "The game is cut off.";
+}
+
+// Turns "South called ♥ and was euchred" into "You called ♥ and were euchred".
+function inSecondPerson(description) {
+  if (!description.startsWith("South")) return description;
+  return description.replace("South", "You").replace(" was ", " were ");
+}
