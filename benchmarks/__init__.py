@@ -1,1 +1,1 @@
-"""Times every feature through every interface: `python -m benchmarks [SECTION ...]`."""
+"""Scripts that measure the speeds and strengths in the manual, and print them as Markdown."""

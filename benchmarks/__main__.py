@@ -1,5 +1,7 @@
+"""Times every feature through every interface: `python -m benchmarks [SECTION ...]`."""
+
 from benchmarks import engine, interfaces, processes
-from benchmarks.sections import print_tables
+from benchmarks.sections import print_sections
 
 SECTIONS = {
     "peers": engine.against_peers,
@@ -13,4 +15,5 @@ SECTIONS = {
     "table": processes.browser_table,
 }
 
-print_tables(SECTIONS)
+if __name__ == "__main__":
+    print_sections(SECTIONS)

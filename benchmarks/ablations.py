@@ -1,10 +1,16 @@
-"""A sweep that changes one ingredient at a time: `python -m benchmarks.ablations DIR [MINUTES]`."""
+"""An ablation study of the trainer: `python -m benchmarks.ablations DIR [MINUTES]`.
+
+It is a sweep that changes one setting at a time. Each cell has the final points a hand of the two
+training seeds.
+"""
 
 import sys
 
+from benchmarks.sections import Rows, print_table
 from euchre_training import TrainConfig, sweep
 
-CHANGES = [
+DEFAULT_MINUTES = 5
+VARIANTS = [
     {},
     {"ranking": False},
     {"network": "mlp"},
@@ -22,13 +28,27 @@ MATCHES = {
 }
 
 
-def cell(point):
-    return ", ".join(f"{points:+.3f}" for points in point.by_seed)
+def ablations(folder: str, minutes: float) -> Rows:
+    config = TrainConfig(minutes=minutes, seed=1, report_hands=2)
+    # The first sweep trains the runs. The others find them in the folder, and only rate them.
+    sweeps = [
+        sweep(folder, VARIANTS, config, seeds=2, points=1, rating_hands=200_000, seed=41, **match)
+        for match in MATCHES.values()
+    ]
+    yield "change", *MATCHES
+    for index, variant in enumerate(sweeps[0].variants):
+        cells = []
+        for result in sweeps:
+            by_seed = result.variants[index].final.by_seed
+            cells.append(", ".join(f"{points:+.3f}" for points in by_seed))
+        yield f"`{variant.name}`", *cells
 
 
-config = TrainConfig(minutes=float(sys.argv[2]) if sys.argv[2:] else 5, seed=1, report_hands=2)
-size = {"seeds": 2, "points": 1, "rating_hands": 200_000, "seed": 41}
-sweeps = [sweep(sys.argv[1], CHANGES, config, **size, **match) for match in MATCHES.values()]
-print("| change |", " | ".join(MATCHES), "|\n" + "| --- " * (1 + len(MATCHES)) + "|")
-for row in zip(*(result.variants for result in sweeps), strict=True):
-    print(f"| `{row[0].name}` |", " | ".join(cell(variant.final) for variant in row), "|")
+def main() -> None:
+    folder = sys.argv[1]
+    minutes = float(sys.argv[2]) if len(sys.argv) > 2 else DEFAULT_MINUTES
+    print_table(ablations(folder, minutes))
+
+
+if __name__ == "__main__":
+    main()

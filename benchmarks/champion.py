@@ -1,145 +1,191 @@
-"""The tables of the champion's card: `python -m benchmarks.champion [SECTION ...]`."""
+"""Measures the tables in the champion's model card: `python -m benchmarks.champion [SECTION ...]`.
 
+All matches are in duplicate, and each ± is half the width of a 95% interval.
+"""
+
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from benchmarks.sections import print_tables
+from benchmarks.sections import Rows, print_sections
 from euchre_agents import Agent, make
 from euchre_agents.candidates import candidates_of
 from euchre_env import BatchEnv, Rules, Views
 from euchre_env.core.actions import ALONE, PASS
-from euchre_env.core.state import BID, DISCARD, PLAY, SEATS
-from euchre_evaluation import evaluate, tournament
+from euchre_env.core.state import BID, DISCARD, PLAY, SEATS, TRICKS, Array
+from euchre_evaluation import MatchResult, evaluate, tournament
 
-SEED = 2027  # which no training, tuning or choice of weights has seen
+SEED = 2027  # No training, tuning or choice of weights has seen the deals of this seed.
 RULES = {"default rules": Rules(), "stick the dealer": Rules(stick_the_dealer=True)}
-OPPONENTS = {
-    "random": {"games": 4000},
-    "random-cards": {"games": 4000},
-    "novice": {"games": 4000},
-    "club": {"games": 10_000},
-    "heuristic": {"games": 20_000},
-    "pimc": {"hands": 30_000},
-    "champion-v1": {"games": 20_000},
+MATCH_SIZES = {
+    "random": (4000, "games"),
+    "random-cards": (4000, "games"),
+    "novice": (4000, "games"),
+    "club": (10_000, "games"),
+    "heuristic": (20_000, "games"),
+    "pimc": (30_000, "hands"),
+    "champion-v1": (20_000, "games"),
 }
-SEARCH_HANDS, PART_HANDS = 6000, 200_000
-PLACES = "first", "second", "third", "dealer"
+SEARCH_HANDS = 6000
+HYBRID_HANDS = 200_000
+POSITION_NAMES = ("first", "second", "third", "dealer")  # This is the order of bidding.
+
+Selector = Callable[[Array], Array]
+"""Maps view records `[views]` to a boolean mask `[views]` of the selected decisions."""
 
 
-class Relief(Agent):
-    """The heuristic, but for the decisions that `takes` marks, which are the champion's."""
+class HybridAgent(Agent):
+    """Plays as the champion in the selected decisions, and as the heuristic in all others."""
 
-    batch_size, thread_safe = 8192, True
+    batch_size = 8192
+    thread_safe = True
 
-    def __init__(self, takes):
-        self.takes, self.regular, self.champion = takes, make("heuristic"), make("champion")
+    def __init__(self, selector: Selector) -> None:
+        self.selector = selector
+        self.heuristic = make("heuristic")
+        self.champion = make("champion")
 
-    def act(self, views):
-        actions, taken = self.regular.act(views), self.takes(views.records)
-        if taken.any():
-            actions[taken] = self.champion.act(views[taken])
+    def act(self, views: Views) -> Array:
+        actions = self.heuristic.act(views)
+        selected = self.selector(views.records)
+        if selected.any():
+            actions[selected] = self.champion.act(views[selected])
         return actions
 
 
-def is_bid(views, bid_round, place):
-    at_place = (views["seat"] - views["dealer"] - 1) % SEATS == place
-    return (views["phase"] == BID) & (views["bid_round"] == bid_round) & at_place
+def match_results() -> Rows:
+    """Rate the champion against each opponent, under both sets of rules."""
+    yield "against", "played", "points a hand", "games won", "stick the dealer", "games won"
+    for opponent in MATCH_SIZES:
+        yield f"`{opponent}`", *match_cells(opponent)
+    yield "`heuristic`, with one as partner", *match_cells("heuristic", partner="heuristic")
 
 
-def is_card(views, trick):
-    return (views["phase"] == PLAY) & (views["tricks_won"].sum(1) + 1 == trick)
+def match_cells(opponent: str, partner: str | None = None) -> list[str]:
+    count, unit = MATCH_SIZES[opponent]
+    size = {unit: count}
+    cells = [f"{count:,} {unit}"]
+    for rules in RULES.values():
+        match = evaluate("champion", opponent, partner_a=partner, rules=rules, seed=SEED, **size)
+        cells += [format_points_per_hand(match), format_win_rate(match)]
+    return cells
 
 
-def points(value, interval):
-    return f"{value:+.3f} ± {(interval[1] - interval[0]) / 2:.3f}"
+def search_gains() -> Rows:
+    """Measure what `master`, which is the champion with search, gains over the champion."""
+    yield f"over {SEARCH_HANDS:,} hands", *RULES
+    matches = [
+        evaluate("master", "champion", hands=SEARCH_HANDS, rules=rules, seed=SEED)
+        for rules in RULES.values()
+    ]
+    yield "`master` against `champion`", *map(format_points_per_hand, matches)
+    label = "`master` against `heuristic`, less `champion`'s result on those deals"
+    yield label, *map(search_gain_against_heuristic, RULES.values())
 
 
-def points_of(match):
-    return points(match.points_per_hand, match.points_per_hand_ci)
+def search_gain_against_heuristic(rules: Rules) -> str:
+    result = tournament(
+        ["master", "champion"], against=["heuristic"], hands=SEARCH_HANDS, rules=rules, seed=SEED
+    )
+    _, runner_up = result.standings
+    gain = runner_up.behind if runner_up.agent == "champion" else -runner_up.behind
+    # The interval of `behind` may be cut off at zero, so its upper half gives the margin.
+    _, high = runner_up.behind_ci
+    return format_points(gain, high - runner_up.behind)
 
 
-def games_won(match):
+def bidding_rates() -> Rows:
+    """Compare how often the champion and the heuristic call and go alone in the same positions."""
+    yield "round", "seat", "calls", "`heuristic`", "alone", "`heuristic`", "gain a hand"
+    views = self_play_views("heuristic")
+    agents = [make("champion"), make("heuristic")]
+    for bid_round in (1, 2):
+        for position, position_name in enumerate(POSITION_NAMES):
+            selector = partial(is_bid_at, bid_round=bid_round, position=position)
+            selected_views = views[selector(views.records)]
+            bids_by_agent = [agent.act(selected_views) for agent in agents]
+            call_rates = [f"{np.mean(bids != PASS):.0%}" for bids in bids_by_agent]
+            alone_rates = [f"{np.mean(bids >= ALONE):.1%}" for bids in bids_by_agent]
+            yield str(bid_round), position_name, *call_rates, *alone_rates, hybrid_gain(selector)
+
+
+def gain_by_decision() -> Rows:
+    """Show which decisions the champion's advantage over the heuristic comes from."""
+    yield "the champion decides", "gain a hand"
+    yield "the bids", hybrid_gain(lambda records: records["phase"] == BID)
+    yield "the discard", hybrid_gain(lambda records: records["phase"] == DISCARD)
+    for trick in range(1, TRICKS):  # The card of the last trick is forced.
+        yield f"trick {trick}", hybrid_gain(partial(is_card_in, trick=trick))
+    yield "all of these", hybrid_gain(lambda records: np.ones(len(records), bool))
+
+
+def pruned_choices() -> Rows:
+    """Count how often each champion takes an action that the candidate filter would prune."""
+    yield "in its own games", "choices that are no candidates", "in decisions"
+    for spec in ("champion", "champion-v1"):
+        views = self_play_views(spec, tables=500)
+        actions = make(spec).act(views)
+        is_candidate = candidates_of(views.records)[np.arange(len(views)), actions]
+        yield f"`{spec}`", f"{np.sum(~is_candidate):,}", f"{len(views):,}"
+
+
+def is_bid_at(records: Array, bid_round: int, position: int) -> Array:
+    """Select the bids of one round and position, where position 0 is left of the dealer."""
+    positions = (records["seat"] - records["dealer"] - 1) % SEATS
+    in_round = (records["phase"] == BID) & (records["bid_round"] == bid_round)
+    return in_round & (positions == position)
+
+
+def is_card_in(records: Array, trick: int) -> Array:
+    """Select the cards of one trick. Tricks are counted from 1."""
+    current_trick = records["tricks_won"].sum(1) + 1
+    return (records["phase"] == PLAY) & (current_trick == trick)
+
+
+def hybrid_gain(selector: Selector) -> str:
+    """Measure the points a hand that the heuristic gains when the champion takes some decisions."""
+    match = evaluate(HybridAgent(selector), "heuristic", hands=HYBRID_HANDS, seed=SEED)
+    return format_points_per_hand(match)
+
+
+def self_play_views(spec: str, tables: int = 2000, steps: int = 500) -> Views:
+    """Collect `tables * steps` views from an agent's games against itself."""
+    env = BatchEnv(tables)
+    env.reset(SEED)
+    agent = make(spec)
+    records = []
+    for _ in range(steps):
+        views = env.views()
+        records.append(views.records.copy())
+        env.step(agent.act(views))
+    return Views(np.concatenate(records))
+
+
+def format_points(value: float, margin: float) -> str:
+    return f"{value:+.3f} ± {margin:.3f}"
+
+
+def format_points_per_hand(match: MatchResult) -> str:
+    low, high = match.points_per_hand_ci
+    return format_points(match.points_per_hand, (high - low) / 2)
+
+
+def format_win_rate(match: MatchResult) -> str:
+    """A match of single hands has no win rate, and gets an empty cell."""
     if match.win_rate is None:
         return ""
     low, high = match.win_rate_ci
     return f"{match.win_rate:.1%} ± {(high - low) / 2:.1%}"
 
 
-def gain(takes):
-    return points_of(evaluate(Relief(takes), "heuristic", hands=PART_HANDS, seed=SEED))
+SECTIONS = {
+    "results": match_results,
+    "search": search_gains,
+    "bidding": bidding_rates,
+    "edge": gain_by_decision,
+    "pointless": pruned_choices,
+}
 
-
-def positions(player, tables=2000, steps=500):
-    """The views of its games against itself."""
-    env, agent, seen = BatchEnv(tables), make(player), []
-    env.reset(SEED)
-    for _ in range(steps):
-        views = env.views()
-        seen.append(views.records.copy())
-        env.step(agent.act(views))
-    return Views(np.concatenate(seen))
-
-
-def results():
-    yield "against", "played", "points a hand", "games won", "stick the dealer", "games won"
-    matches = [(f"`{name}`", name, size, None) for name, size in OPPONENTS.items()]
-    matches += [("`heuristic`, with one as partner", "heuristic", {"games": 20_000}, "heuristic")]
-    for label, opponent, size, partner in matches:
-        ((unit, count),), cells = size.items(), []
-        for rules in RULES.values():
-            match = evaluate(
-                "champion", opponent, partner_a=partner, rules=rules, seed=SEED, **size
-            )
-            cells += points_of(match), games_won(match)
-        yield label, f"{count:,} {unit}", *cells
-
-
-def search():
-    yield f"over {SEARCH_HANDS:,} hands", *RULES
-    sizes = [{"hands": SEARCH_HANDS, "rules": rules, "seed": SEED} for rules in RULES.values()]
-    yield (
-        "`master` against `champion`",
-        *(points_of(evaluate("master", "champion", **size)) for size in sizes),
-    )
-    yield (
-        "`master` against `heuristic`, less `champion`'s result on those deals",
-        *(points(*search_gain(**size)) for size in sizes),
-    )
-
-
-def search_gain(**size):
-    _, second = tournament(["master", "champion"], against=["heuristic"], **size).standings
-    return abs(second.behind) * (1 if second.agent == "champion" else -1), second.behind_ci
-
-
-def bidding():
-    yield "round", "seat", "calls", "`heuristic`", "alone", "`heuristic`", "gain a hand"
-    views, agents = positions("heuristic"), (make("champion"), make("heuristic"))
-    for bid_round in (1, 2):
-        for place, name in enumerate(PLACES):
-            takes = partial(is_bid, bid_round=bid_round, place=place)
-            bids = [agent.act(views[takes(views.records)]) for agent in agents]
-            calls = [f"{np.mean(actions != PASS):.0%}" for actions in bids]
-            loners = [f"{np.mean(actions >= ALONE):.1%}" for actions in bids]
-            yield str(bid_round), name, *calls, *loners, gain(takes)
-
-
-def edge():
-    yield "the champion decides", "gain a hand"
-    yield "the bids", gain(lambda views: views["phase"] == BID)
-    yield "the discard", gain(lambda views: views["phase"] == DISCARD)
-    for trick in range(1, 5):
-        yield f"trick {trick}", gain(partial(is_card, trick=trick))
-    yield "all of these", gain(lambda views: np.ones(len(views), bool))
-
-
-def pointless():
-    yield "in its own games", "choices that are no candidates", "in decisions"
-    for player in ("champion", "champion-v1"):
-        views = positions(player, tables=500)
-        sensible = candidates_of(views.records)[np.arange(len(views)), make(player).act(views)]
-        yield f"`{player}`", f"{np.sum(~sensible):,}", f"{len(views):,}"
-
-
-print_tables({table.__name__: table for table in (results, search, bidding, edge, pointless)})
+if __name__ == "__main__":
+    print_sections(SECTIONS)

@@ -1,54 +1,69 @@
-"""The engine and the environments, beside OpenSpiel."""
+"""The speed of the engine and the environments: beside OpenSpiel, and under house rules."""
 
-from benchmarks import workloads as work
-from benchmarks.timing import brief, rate
+from functools import partial
+
+from benchmarks import openspiel, workloads
+from benchmarks.sections import Rows
+from benchmarks.timing import abbreviate, rate
 from euchre_env import Rules
 
-CPP, PYSPIEL, SHIMMY = (
-    "OpenSpiel's C++ random bots",
-    "`pyspiel` with its tensor",
-    "OpenSpiel through Shimmy",
+CPP_BOTS = "OpenSpiel's C++ random bots"
+PYSPIEL = "`pyspiel`"
+PYSPIEL_WITH_TENSOR = "`pyspiel` with its tensor"
+SHIMMY = "OpenSpiel through Shimmy"
+
+EVERY_RULE_CHANGED = Rules(
+    stick_the_dealer=True,
+    target_score=5,
+    lone_march_points=5,
+    euchre_penalty="makers_lose",
+    dealer_may_take_over=True,
+    defend_alone=True,
+    canadian_loner=True,
+    loner_lead="left_of_loner",
 )
 
 
-def against_peers():
+def against_peers() -> Rows:
+    """Time each of our interfaces, and right after it the nearest one that OpenSpiel has."""
     yield "a second, on one core", "ours", "peer", "theirs", "ratio"
     peers = {
-        CPP: work.openspiel_hands(),
-        PYSPIEL: work.pyspiel_steps(),
-        "`pyspiel`": work.pyspiel_playouts(),
-        SHIMMY: work.shimmy_steps(),
+        CPP_BOTS: openspiel.bot_hands(),
+        PYSPIEL_WITH_TENSOR: openspiel.pyspiel_steps(),
+        PYSPIEL: openspiel.pyspiel_playouts(),
+        SHIMMY: openspiel.shimmy_steps(),
     }
-    for name, job, peer in (
-        ("random hands, compiled loop", work.bot_hands("random"), CPP),
-        ("heuristic hands, compiled loop", work.bot_hands("heuristic"), CPP),
-        ("`Table` steps in a playout from Python", work.table_playouts(), "`pyspiel`"),
-        ("`BatchEnv` steps, 4,096 tables", work.batched_steps(), PYSPIEL),
-        ("`euchre_v0.env()` steps", work.pettingzoo_steps(), SHIMMY),
-        ("`gymnasium.make`, learner's steps", work.gymnasium_steps(), SHIMMY),
-        ("`make_vec`, 1,024 tables, learner's steps", work.vector_steps(), PYSPIEL),
-    ):
-        ours, theirs = rate(job), rate(peers[peer])
-        yield name, brief(ours), peer, brief(theirs), f"{ours / theirs:.1f}"
+    comparisons = [
+        ("random hands, compiled loop", workloads.bot_hands("random"), CPP_BOTS),
+        ("heuristic hands, compiled loop", workloads.bot_hands("heuristic"), CPP_BOTS),
+        ("`Table` steps in a playout from Python", workloads.table_playouts(), PYSPIEL),
+        ("`BatchEnv` steps, 4,096 tables", workloads.batched_steps(), PYSPIEL_WITH_TENSOR),
+        ("`euchre_v0.env()` steps", workloads.pettingzoo_steps(), SHIMMY),
+        ("`gymnasium.make`, learner's steps", workloads.gymnasium_steps(), SHIMMY),
+        (
+            "`make_vec`, 1,024 tables, learner's steps",
+            workloads.vector_steps(),
+            PYSPIEL_WITH_TENSOR,
+        ),
+    ]
+    for label, workload, peer in comparisons:
+        ours = rate(workload)
+        theirs = rate(peers[peer])
+        yield label, abbreviate(ours), peer, abbreviate(theirs), f"{ours / theirs:.1f}"
 
 
-def under_other_rules():
+def under_other_rules() -> Rows:
+    """Show that house rules do not leave the fast path."""
     yield "a second, on one core", "default rules", "every rule changed"
-    for name, job in (
-        ("heuristic hands", lambda rules: work.bot_hands("heuristic", rules)),
-        ("open-hand solves", work.solves),
-        ("`BatchEnv` steps", lambda rules: work.batched_steps(rules=rules)),
-        (
-            "PettingZoo steps, single hands",
-            lambda rules: work.pettingzoo_steps(rules=rules, episode="hand"),
-        ),
-        (
-            "Gymnasium steps, single hands",
-            lambda rules: work.gymnasium_steps(rules=rules, episode="hand"),
-        ),
-        (
-            "`make_vec` steps, single hands",
-            lambda rules: work.vector_steps(rules=rules, episode="hand"),
-        ),
-    ):
-        yield name, brief(rate(job(Rules()))), brief(rate(job(work.HOUSE_RULES)))
+    builders = {
+        "heuristic hands": partial(workloads.bot_hands, "heuristic"),
+        "open-hand solves": workloads.solves,
+        "`BatchEnv` steps": workloads.batched_steps,
+        "PettingZoo steps, single hands": partial(workloads.pettingzoo_steps, episode="hand"),
+        "Gymnasium steps, single hands": partial(workloads.gymnasium_steps, episode="hand"),
+        "`make_vec` steps, single hands": partial(workloads.vector_steps, episode="hand"),
+    }
+    for label, build_workload in builders.items():
+        default_rate = rate(build_workload(rules=Rules()))
+        changed_rate = rate(build_workload(rules=EVERY_RULE_CHANGED))
+        yield label, abbreviate(default_rate), abbreviate(changed_rate)

@@ -1,96 +1,122 @@
-"""Agents and environments as Python calls them, on small and large inputs."""
+"""The speed of agents and environments when Python calls them, on small and large batches."""
 
 import sys
 from contextlib import closing
+from functools import partial
 from itertools import cycle
 from statistics import fmean
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from benchmarks import workloads as work
-from benchmarks.timing import brief, rate
-from euchre_agents import PolicyAgent, make
+from benchmarks import workloads
+from benchmarks.sections import Rows
+from benchmarks.timing import abbreviate, rate
+from euchre_agents import Agent, PolicyAgent, make
 from euchre_env import Table
 from euchre_training import TrainConfig, train
 
-ECHO = "import sys, json\nfor line in sys.stdin: print(json.loads(line)['legal'][0], flush=True)"
+FIRST_LEGAL_PROGRAM = (
+    "import sys, json\nfor line in sys.stdin: print(json.loads(line)['legal'][0], flush=True)"
+)
+SINGLE_VIEWS = 100
+SEARCH_HANDS = 100
+TABLE_COUNTS = (1, 64, 1024, 16_384)
 
 
-def agents():
+def agents() -> Rows:
+    """Time each kind of agent. The users' agents do no work, so they show only our overhead."""
     yield "decisions a second, on one core", "one at a time", "in batches"
-    for name, spec, batch in (
+    python_program = f'exec:{sys.executable} -c "{FIRST_LEGAL_PROGRAM}"'
+    served_champion = f"exec:{sys.executable} -m euchre_app serve champion"
+    cases = [
         ("`heuristic`", "heuristic", 2048),
         ("`champion`", "champion", 2048),
         ("`pimc`", "pimc", 100),
         ("a Python function", lambda view: view.legal[0], 512),
         ("`PolicyAgent`", PolicyAgent(lambda _, masks: masks.argmax(1)), 2048),
-        ("`exec:` with a Python program", f'exec:{sys.executable} -c "{ECHO}"', 512),
-        (
-            "`exec:euchre serve champion`",
-            f"exec:{sys.executable} -m euchre_app serve champion",
-            512,
-        ),
-    ):
+        ("`exec:` with a Python program", python_program, 512),
+        ("`exec:euchre serve champion`", served_champion, 512),
+    ]
+    for label, spec, batch_size in cases:
         with closing(make(spec)) as agent:
-            yield name, *map(brief, decision_rates(agent, batch))
+            single_rate, batched_rate = decision_rates(agent, batch_size)
+        yield label, abbreviate(single_rate), abbreviate(batched_rate)
 
 
-def search():
-    yield "over 100 hands on one core, in milliseconds", "mean", "slowest"
-    master, times = make("master"), []
-    for game in range(-1, 100):  # the first one warms up
-        table = Table(seed=0, game=game + 1)
-        while not table.hand_is_over:
-            views, start = table.views(), perf_counter()
-            action = master.act(views)[0]
-            times += [1000 * (perf_counter() - start)] * (game >= 0 and len(table.legal) > 1)
-            table.step(action)
+def decision_rates(agent: Agent, batch_size: int) -> tuple[float, float]:
+    """Return an agent's decisions a second, one view at a time and in batches."""
+    views = workloads.unforced_views(batch_size)
+    single_views = cycle([views[row : row + 1] for row in range(SINGLE_VIEWS)])
+
+    def decide_singly() -> int:
+        return sum(len(agent.act(next(single_views))) for _ in range(SINGLE_VIEWS))
+
+    def decide_batch() -> int:
+        return len(agent.act(views))
+
+    return rate(decide_singly), rate(decide_batch)
+
+
+def search() -> Rows:
+    """Time the decisions of `master` in self-play."""
+    yield f"over {SEARCH_HANDS} hands on one core, in milliseconds", "mean", "slowest"
+    master = make("master")
+    decision_milliseconds(master, game=0)  # This hand is the warm-up.
+    times = []
+    for game in range(1, SEARCH_HANDS + 1):
+        times += decision_milliseconds(master, game)
     yield "a decision of `master`", f"{fmean(times):.0f}", f"{max(times):.0f}"
 
 
-def decision_rates(agent, batch):
-    views = work.real_choices(batch)
-    some = cycle([views[row : row + 1] for row in range(100)])
-    singly = rate(lambda: sum(len(agent.act(next(some))) for _ in range(100)))
-    return singly, rate(lambda: len(agent.act(views)))
+def decision_milliseconds(agent: Agent, game: int) -> list[float]:
+    """Play the first hand of a game, and time each decision with more than one legal action."""
+    table = Table(seed=0, game=game)
+    times = []
+    while not table.hand_is_over:
+        views = table.views()
+        start = perf_counter()
+        action = agent.act(views)[0]
+        seconds = perf_counter() - start
+        if len(table.legal) > 1:
+            times.append(1000 * seconds)
+        table.step(action)
+    return times
 
 
-def learner():
+def learner() -> Rows:
+    """Train for a minute on one core and on two, and time the network that results."""
     yield "a minute of `euchre train`", "measured"
     with TemporaryDirectory() as folder:
-        one, two = (
-            train(f"{folder}/{threads}", TrainConfig(minutes=1, threads=threads))
-            for threads in (1, 2)
-        )
-        agent = make(two.folder)
-    hands = one.progress.hands, two.progress.hands
-    yield (
-        "hands on one core and on two",
-        f"{' and '.join(map(brief, hands))}: {hands[1] / hands[0]:.2f}",
-    )
-    rates = decision_rates(agent, 2048)
-    yield "its decisions a second, singly and in batches", " and ".join(map(brief, rates))
-    ours, bots = rate(work.gymnasium_steps(opponents=agent)), rate(work.gymnasium_steps())
-    yield (
-        "`gymnasium.make` steps against it",
-        f"{brief(ours)}: {ours / bots:.0%} of those against heuristics",
-    )
+        one_core_run = train(f"{folder}/1", TrainConfig(minutes=1, threads=1))
+        two_core_run = train(f"{folder}/2", TrainConfig(minutes=1, threads=2))
+        agent = make(two_core_run.folder)
+
+    one_core_hands = one_core_run.progress.hands
+    two_core_hands = two_core_run.progress.hands
+    hands = f"{abbreviate(one_core_hands)} and {abbreviate(two_core_hands)}"
+    yield "hands on one core and on two", f"{hands}: {two_core_hands / one_core_hands:.2f}"
+
+    single_rate, batched_rate = decision_rates(agent, 2048)
+    rates = f"{abbreviate(single_rate)} and {abbreviate(batched_rate)}"
+    yield "its decisions a second, singly and in batches", rates
+
+    against_network = rate(workloads.gymnasium_steps(opponents=agent))
+    against_heuristics = rate(workloads.gymnasium_steps())
+    comparison = f"{against_network / against_heuristics:.0%} of those against heuristics"
+    yield "`gymnasium.make` steps against it", f"{abbreviate(against_network)}: {comparison}"
 
 
-def sizes():
-    counts = 1, 64, 1024, 16_384
-    yield "steps a second, by tables", *(f"{count:,}" for count in counts)
-    for name, job in (
-        ("`BatchEnv`", work.batched_steps),
-        ("`BatchEnv` with `state()`", lambda tables: work.batched_steps(tables, with_state=True)),
-        ("`make_vec`, heuristics", work.vector_steps),
-        (
-            "`make_vec`, a pool of rule bots",
-            lambda tables: work.vector_steps(tables, opponents=["heuristic", "club", "novice"]),
-        ),
-        (
-            "`make_vec`, champion opponents",
-            lambda tables: work.vector_steps(tables, opponents="champion"),
-        ),
-    ):
-        yield name, *(brief(rate(job(count))) for count in counts)
+def sizes() -> Rows:
+    """Time the batched environments at several numbers of tables."""
+    yield "steps a second, by tables", *(f"{tables:,}" for tables in TABLE_COUNTS)
+    rule_bots = ["heuristic", "club", "novice"]
+    builders = {
+        "`BatchEnv`": workloads.batched_steps,
+        "`BatchEnv` with `state()`": partial(workloads.batched_steps, with_state=True),
+        "`make_vec`, heuristics": workloads.vector_steps,
+        "`make_vec`, a pool of rule bots": partial(workloads.vector_steps, opponents=rule_bots),
+        "`make_vec`, champion opponents": partial(workloads.vector_steps, opponents="champion"),
+    }
+    for label, build_workload in builders.items():
+        rates = [rate(build_workload(tables)) for tables in TABLE_COUNTS]
+        yield label, *map(abbreviate, rates)

@@ -1,29 +1,43 @@
+"""Measuring a workload's throughput, and formatting it."""
+
 import statistics
-import time
+from collections.abc import Callable
+from time import perf_counter
 
-SECONDS, REPEATS = 0.25, 3
+TRIALS = 3
+TRIAL_SECONDS = 0.25
 
+Workload = Callable[[], int | tuple[int, float]]
+"""Does some work and returns its amount, such as a number of steps.
 
-def rate(work):
-    """Units a second: the median of a few spells, after one call to warm up.
-
-    `work` returns the units it did, or those and the seconds that count.
-    """
-
-    def spell():
-        units = counted = 0
-        end = time.perf_counter() + SECONDS
-        while (start := time.perf_counter()) < end or not units:
-            done = work()
-            done, seconds = done if isinstance(done, tuple) else (done, time.perf_counter() - start)
-            units, counted = units + done, counted + seconds
-        return units / counted
-
-    work()
-    return statistics.median(spell() for _ in range(REPEATS))
+A workload that times only a part of itself returns the amount and the seconds of that part.
+"""
 
 
-def brief(number):
-    for size, letter in ((1e6, " M"), (1e3, " k"), (0, "")):
-        if number >= size:
-            return f"{number / (size or 1):.3g}{letter}"
+def rate(workload: Workload) -> float:
+    """Return the amount of work a second: the median of a few trials, after one warm-up call."""
+    workload()
+    return statistics.median(_trial_rate(workload) for _ in range(TRIALS))
+
+
+def _trial_rate(workload: Workload) -> float:
+    total_amount = 0
+    total_seconds = 0.0
+    deadline = perf_counter() + TRIAL_SECONDS
+    while perf_counter() < deadline or not total_amount:
+        start = perf_counter()
+        result = workload()
+        elapsed = perf_counter() - start
+        amount, seconds = result if isinstance(result, tuple) else (result, elapsed)
+        total_amount += amount
+        total_seconds += seconds
+    return total_amount / total_seconds
+
+
+def abbreviate(number: float) -> str:
+    """Format a number with three digits, as in "1.75 M" or "97.5 k"."""
+    if number >= 1e6:
+        return f"{number / 1e6:.3g} M"
+    if number >= 1e3:
+        return f"{number / 1e3:.3g} k"
+    return f"{number:.3g}"
