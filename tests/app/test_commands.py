@@ -146,6 +146,13 @@ def test_the_demo_prints_its_three_steps_with_their_results(monkeypatch):
 
 
 def test_no_error_or_log_line_holds_an_escape_sequence(tmp_path):
-    code = "import logging\nlogging.getLogger('euchre').error('\\x1b[2Jlog')\n"
-    (tmp_path / "loud.py").write_text(code + "raise ValueError('\\x1b[2Jerror')")
-    assert euchre("evaluate", "loud.py:bot", "random").stderr.count(" [2J") == 2
+    (tmp_path / "loud.py").write_text("raise ValueError('\\x1b[2Jerror')")
+    program = (
+        "import atexit, logging, euchre_app.cli\n"
+        "atexit.register(logging.getLogger('euchre').error, '\\x1b[2Jlog')\n"
+        "euchre_app.cli.main()"
+    )
+    command = [sys.executable, "-c", program, "evaluate", "loud.py:bot", "random"]
+    stderr = subprocess.run(command, capture_output=True, text=True, timeout=300).stderr
+    assert " [2Jerror" in stderr
+    assert " [2Jlog" in stderr
