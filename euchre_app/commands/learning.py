@@ -52,7 +52,7 @@ def demo(
     from euchre_env.envs.episodes import seed_or_random
 
     def print_heading(step: str) -> None:
-        stream = sys.stderr if as_json else sys.stdout
+        stream = sys.stderr if as_json else output.result_stream()
         print(f"\n{step}\n", file=stream, flush=True)
 
     seed = seed_or_random(seed)
