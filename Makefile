@@ -26,10 +26,8 @@ test-cuda:
 	.venv-cuda/bin/pip install -q -c constraints.txt -e ".[cuda]" pytest hypothesis
 	.venv-cuda/bin/pytest -q -m heavy tests/agents/test_ptx.py
 
-# A compile cache of its own keeps the two versions of Numba from overwriting each other's code.
 test-lowest: .venv-lowest/tools browser
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba-cache OMP_NUM_THREADS=1 \
-		.venv-lowest/bin/pytest $(QUICK_TESTS)
+	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest $(QUICK_TESTS)
 
 lint: .venv/tools
 	$(BIN)/ruff check .
