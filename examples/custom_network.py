@@ -1,7 +1,9 @@
-"""Your own networks, trained by the built-in trainer.
+"""Two networks of your own, for the built-in trainer. docs/networks.md describes the interface.
 
-euchre train --out runs/residual --network examples/custom_network.py:Residual
-euchre train --out runs/features --network examples/custom_network.py:ByFeatures
+    euchre train --out runs/residual --network examples/custom_network.py:Residual
+    euchre train --out runs/features --network examples/custom_network.py:ByFeatures
+
+A network's outputs are in points: a value for each action, and then the value of the position.
 """
 
 import torch
@@ -9,7 +11,7 @@ from torch import Tensor, nn
 
 
 class Residual(nn.Module):
-    """Maps `[batch, inputs]` to `[batch, outputs]`: a worth for each action, then the value."""
+    """A residual network, with the simplest interface: `[batch, inputs]` to `[batch, outputs]`."""
 
     def __init__(self, inputs: int, outputs: int, width: int = 128, blocks: int = 2) -> None:
         super().__init__()
@@ -28,20 +30,30 @@ class Residual(nn.Module):
 
 
 class ByFeatures(nn.Module):
-    """Asks for the named `segments` and each action's `features`, and gives scores to rank by."""
+    """Rates each action from its own features, with one head that all the actions share.
+
+    The trainer passes `segments` and `features` because `forward` has parameters of those names.
+    """
 
     def __init__(self, inputs: int, outputs: int, width: int = 32) -> None:
         super().__init__()
-        self.position, self.own_cards = nn.Linear(inputs, width), nn.LazyLinear(width)
-        self.action, self.judge, self.value = (
-            nn.LazyLinear(width),
-            nn.Linear(width, 2),
-            nn.Linear(width, 1),
-        )
+        # A checkpoint stores each layer under its attribute's name.
+        self.position = nn.Linear(inputs, width)
+        self.own_cards = nn.LazyLinear(width)
+        self.action = nn.LazyLinear(width)
+        self.judge = nn.Linear(width, 2)  # the shared head: an action's value and its score
+        self.value = nn.Linear(width, 1)
 
     def forward(
         self, inputs: Tensor, segments: dict[str, Tensor], features: Tensor
     ) -> tuple[Tensor, Tensor]:
-        position = self.position(inputs).relu() + self.own_cards(segments["hand"])
-        points, scores = self.judge((position[:, None] + self.action(features)).relu()).unbind(2)
-        return torch.cat([points, self.value(position)], 1), scores
+        """Returns `[batch, outputs]`, and `[batch, actions]` scores by which cards are chosen.
+
+        `segments` holds the parts of `inputs` by name. `features` is `[batch, actions, features]`.
+        """
+        position = self.position(inputs).relu() + self.own_cards(segments["hand"])  # [batch, width]
+        actions = self.action(features)  # [batch, actions, width]
+        hidden = (position.unsqueeze(1) + actions).relu()
+        action_values, scores = self.judge(hidden).unbind(dim=2)
+        outputs = torch.cat([action_values, self.value(position)], dim=1)
+        return outputs, scores

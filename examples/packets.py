@@ -1,68 +1,101 @@
-"""Does dealing in packets of two and three matter?
+"""Does it matter that people deal euchre in packets of two and three cards?
 
-The deck is gathered from the last hand's tricks, so suits lie together. It is shuffled fairly, or
-riffled a few times and cut. We count how often a hand gets three or more cards of one suit.
+    python examples/packets.py [DEALS]
 
-python examples/packets.py [DEALS]
+A real deck is gathered from the last hand's tricks, so cards of one suit lie together. This
+experiment shuffles such decks fairly, or riffles them a few times, and cuts them. It then counts
+the hands that get three or more cards of one suit, dealing one card at a time and in packets.
 """
 
 import sys
 
 import numpy as np
 
-import euchre_agents
+from euchre_agents import make
 from euchre_env import CARD_NAMES, BatchEnv
 
-ONE_BY_ONE = np.arange(20) % 4  # the seat that each card goes to
-IN_PACKETS = np.repeat([0, 1, 2, 3] * 2, [2, 3, 2, 3, 3, 2, 3, 2])
+SEATS = 4
+SUITS = 4
+RANKS = 6
+CARDS = len(CARD_NAMES)
+CARDS_DEALT = 20
+
+# Each way of dealing lists the seat that gets each card, from the top of the deck.
+ONE_BY_ONE = np.arange(CARDS_DEALT) % SEATS
+IN_PACKETS = np.repeat([0, 1, 2, 3, 0, 1, 2, 3], repeats=[2, 3, 2, 3, 3, 2, 3, 2])
 
 
 def gathered_decks(count: int) -> np.ndarray:
-    """Each deck has the cards that were never played, then the tricks in order."""
-    env, players = BatchEnv(count, episode="hand"), euchre_agents.make("heuristic")
+    """`[count, CARDS]` card ids: the cards that were never played, and then the tricks in order."""
+    env = BatchEnv(count, episode="hand")
     env.reset(seed=0)
-    when, going = np.zeros((count, len(CARD_NAMES))), np.ones(count, bool)
+    player = make("heuristic")
+    move_played = np.zeros((count, CARDS))
+    in_first_hand = np.ones(count, bool)
     move = 0
-    while going.any():
-        move, actions = move + 1, players.act(env.views())
-        tables = np.flatnonzero(going & (actions < len(CARD_NAMES)))
-        when[tables, actions[tables]] = move
-        going &= ~env.step(actions).terminated
-    return np.argsort(when + np.random.default_rng(0).random(when.shape), axis=1)
+    while in_first_hand.any():
+        move += 1
+        actions = player.act(env.views())
+        is_card = actions < CARDS  # The id of playing a card is the card's id.
+        tables = np.flatnonzero(in_first_hand & is_card)
+        move_played[tables, actions[tables]] = move
+        step = env.step(actions)
+        in_first_hand &= ~step.terminated
+    tie_breaks = np.random.default_rng(0).random(move_played.shape)
+    return np.argsort(move_played + tie_breaks, axis=1)
 
 
-def riffle(decks: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """The Gilbert-Shannon-Reeds model of a riffle."""
-    places = np.argsort(random.integers(2, size=decks.shape), axis=1, kind="stable")
-    return np.take_along_axis(decks, np.argsort(places, axis=1), axis=1)
+def riffle(decks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """One riffle shuffle, by the Gilbert-Shannon-Reeds model.
+
+    Sorting the cards by one random bit each is a riffle in reverse, so this applies the inverse.
+    """
+    bits = rng.integers(2, size=decks.shape)
+    reverse_riffle = np.argsort(bits, axis=1, kind="stable")
+    order = np.argsort(reverse_riffle, axis=1)
+    return np.take_along_axis(decks, order, axis=1)
 
 
-def cut(decks: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    size = decks.shape[1]
-    depth = random.binomial(size, 0.5, (len(decks), 1))
-    return np.take_along_axis(decks, (np.arange(size) + depth) % size, axis=1)
+def cut(decks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Move about half of each deck from the top to the bottom."""
+    depths = rng.binomial(CARDS, 0.5, size=(len(decks), 1))
+    order = (np.arange(CARDS) + depths) % CARDS
+    return np.take_along_axis(decks, order, axis=1)
 
 
-def long_suits(decks: np.ndarray, seats: np.ndarray) -> np.ndarray:
-    """For each deck, the share of its four hands with three or more of one printed suit."""
-    suits = np.eye(4)[decks[:, :20] // 6]
-    return (np.einsum("dcs,ch->dhs", suits, np.eye(4)[seats]).max(2) >= 3).mean(1)
+def long_suit_fraction(decks: np.ndarray, seat_of_card: np.ndarray) -> np.ndarray:
+    """`[decks]`: the fraction of the four hands that have three or more cards of one suit."""
+    suits = decks[:, :CARDS_DEALT] // RANKS
+    has_long_suit = np.zeros((len(decks), SEATS), bool)
+    for seat in range(SEATS):
+        suits_in_hand = suits[:, seat_of_card == seat]
+        for suit in range(SUITS):
+            length = (suits_in_hand == suit).sum(axis=1)
+            has_long_suit[:, seat] |= length >= 3
+    return has_long_suit.mean(axis=1)
+
+
+def print_row(label: str, decks: np.ndarray) -> None:
+    one_by_one = long_suit_fraction(decks, ONE_BY_ONE)
+    in_packets = long_suit_fraction(decks, IN_PACKETS)
+    differences = in_packets - one_by_one
+    margin = 1.96 * differences.std() / np.sqrt(len(decks))
+    difference = f"{differences.mean():+.1%} ± {margin:.1%}"
+    print(f"{label:12}{one_by_one.mean():12.1%}{in_packets.mean():12.1%}   {difference}")
 
 
 def main(deals: int) -> None:
-    random, gathered = np.random.default_rng(1), gathered_decks(deals)
+    rng = np.random.default_rng(1)
+    gathered = gathered_decks(deals)
     print(f"{'shuffle':12}{'one by one':>12}{'in packets':>12}   difference, with 95% margin")
-    for riffles in (1, 2, 3, 4, 7, None):
-        decks = gathered if riffles else random.permuted(gathered, axis=1)
-        for _ in range(riffles or 0):
-            decks = riffle(decks, random)
-        decks = cut(decks, random)
-        singly, packets = long_suits(decks, ONE_BY_ONE), long_suits(decks, IN_PACKETS)
-        margin = 1.96 * (packets - singly).std() / np.sqrt(deals)
-        label = f"riffles: {riffles}" if riffles else "fair"
-        difference = f"{(packets - singly).mean():+.1%} ± {margin:.1%}"
-        print(f"{label:12}{singly.mean():12.1%}{packets.mean():12.1%}   {difference}")
+    for riffles in (1, 2, 3, 4, 7):
+        decks = gathered
+        for _ in range(riffles):
+            decks = riffle(decks, rng)
+        print_row(f"riffles: {riffles}", cut(decks, rng))
+    fairly_shuffled = rng.permuted(gathered, axis=1)
+    print_row("fair", cut(fairly_shuffled, rng))
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100_000)
+    main(deals=int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)

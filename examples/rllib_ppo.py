@@ -1,6 +1,8 @@
-"""RLlib's PPO with its own action-masking module. Needs `ray[rllib]`.
+"""Train RLlib's PPO in one seat, with RLlib's action-masking module. It needs the `examples` extra.
 
-python examples/rllib_ppo.py [ITERATIONS]
+    python examples/rllib_ppo.py [ITERATIONS]
+
+An episode is one hand, and its reward is the team's net points.
 """
 
 import sys
@@ -19,30 +21,31 @@ from euchre_agents import PolicyAgent
 from euchre_evaluation import evaluate
 
 
-def make_env(_config) -> gymnasium.Env:
+def as_floats(observation: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {key: array.astype(np.float32) for key, array in observation.items()}
+
+
+def make_env(_config: dict) -> gymnasium.Env:
     env = gymnasium.make(
         "euchre_agents:Euchre-v0",
         opponents="novice",
         episode="hand",
-        suits="relative",
+        suits="relative",  # Suits are ordered from trump, so that all four share what is learned.
+        # The masking module expects a dict with the keys "observations" and "action_mask".
         mask_in_observation=True,
         observation_key="observations",
     )
-    # RLlib's networks take floats.
-    boxes = {
-        key: gymnasium.spaces.Box(0, 1, box.shape) for key, box in env.observation_space.items()
+    # The environment gives int8, and RLlib's networks take floats.
+    float_spaces = {
+        key: gymnasium.spaces.Box(0, 1, space.shape) for key, space in env.observation_space.items()
     }
-    return TransformObservation(
-        env,
-        lambda seen: {key: part.astype(np.float32) for key, part in seen.items()},
-        gymnasium.spaces.Dict(boxes),
-    )
+    return TransformObservation(env, as_floats, gymnasium.spaces.Dict(float_spaces))
 
 
 def main(iterations: int) -> None:
     ray.init(address="local", include_dashboard=False, _node_ip_address="127.0.0.1")
     register_env("euchre", make_env)
-    module = RLModuleSpec(
+    module_spec = RLModuleSpec(
         ActionMaskingTorchRLModule,
         model_config={"fcnet_hiddens": [128, 128], "fcnet_activation": "relu"},
     )
@@ -53,23 +56,29 @@ def main(iterations: int) -> None:
         .training(lr=1e-3, gamma=1.0, lambda_=0.8, entropy_coeff=0.03)
         .training(num_epochs=2, minibatch_size=512)
         .reporting(metrics_num_episodes_for_smoothing=1000)
-        .rl_module(rl_module_spec=module)
+        .rl_module(rl_module_spec=module_spec)
         .debugging(seed=0)
         .build_algo()
     )
     for iteration in range(iterations):
-        returns = algorithm.train()["env_runners"]["episode_return_mean"]
-        print(f"iteration {iteration}: {returns:+.2f} points a hand")
+        metrics = algorithm.train()
+        mean_return = metrics["env_runners"]["episode_return_mean"]
+        print(f"iteration {iteration}: {mean_return:+.2f} points a hand")
 
-    def policy(observations, masks):
-        seen = {"observations": observations, "action_mask": masks}
-        batch = {"obs": {key: torch.tensor(part).float() for key, part in seen.items()}}
-        return algorithm.get_module().forward_inference(batch)["action_dist_inputs"].argmax(1)
+    def greedy_policy(observations: np.ndarray, masks: np.ndarray) -> torch.Tensor:
+        inputs = {
+            "observations": torch.tensor(observations).float(),
+            "action_mask": torch.tensor(masks).float(),
+        }
+        outputs = algorithm.get_module().forward_inference({"obs": inputs})
+        logits = outputs["action_dist_inputs"]
+        return logits.argmax(dim=1)
 
-    print(evaluate(PolicyAgent(policy, suits="relative", name="rllib"), "random", games=1000))
+    agent = PolicyAgent(greedy_policy, suits="relative", name="rllib")
+    print(evaluate(agent, "random", games=1000))
     algorithm.stop()
     ray.shutdown()
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 60)
+    main(iterations=int(sys.argv[1]) if len(sys.argv) > 1 else 60)

@@ -1,72 +1,198 @@
-"""Runs every example briefly."""
+"""Every example runs briefly, and gives a result that a broken version of it would not.
 
+Each threshold on a learner's strength lies between its result before training and after it.
+"""
+
+import importlib.util
+import itertools
 import re
 import runpy
 import shutil
 import subprocess
 import sys
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
 
+import euchre_evaluation
+import euchre_training
+from euchre_agents import make
+from euchre_env import Deal, Table
 from euchre_evaluation import evaluate
-from tests.helpers import ROOT
+from tests.helpers import ROOT, SOUTH_MARCHES
 
 EXAMPLES = ROOT / "examples"
-RESULT = r"against \S+: [+-]\d\.\d+ points a hand"
-SCRIPTS = {
-    "rule_bot": [],
-    "cleanrl_ppo": ["2"],
-    "maskable_ppo": ["0.02"],
-    "selfplay_ppo": ["0.05"],
-    "ismcts": ["4"],
-    "clone": ["200"],
-    "compare_settings": ["300"],
-    "client": [],
-}
-HEAVY = ["torchrl_ppo", "rllib_ppo"]
-TRAINED_WITH = ["custom_network", "custom_reward"]  # in tests/training
 
 
-def output_of(name, arguments, monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", [name, *arguments])
-    runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
-    return capsys.readouterr().out
-
-
-def test_no_example_is_left_out():
-    names = {path.stem for path in EXAMPLES.glob("*.*")}
-    assert names == {*SCRIPTS, *HEAVY, *TRAINED_WITH, "bot", "packets"}
-
-
-@pytest.mark.parametrize("name", SCRIPTS)
-def test_examples_end_with_a_duplicate_result(name, monkeypatch, capsys, tmp_path):
+@pytest.fixture(autouse=True)
+def _repeatable(monkeypatch, tmp_path):
+    """Fix the seeds that the examples leave open, and keep their side effects in the test."""
+    monkeypatch.setattr(euchre_evaluation, "evaluate", partial(evaluate, seed=0))
+    write_dataset = partial(euchre_training.write_dataset, seed=0)
+    monkeypatch.setattr(euchre_training, "write_dataset", write_dataset)
+    torch.manual_seed(0)
+    monkeypatch.setattr(torch, "set_float32_matmul_precision", lambda _: None)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(torch, "set_float32_matmul_precision", lambda _: None)  # it would last
-    assert re.search(RESULT, output_of(name, SCRIPTS[name], monkeypatch, capsys).splitlines()[-1])
 
 
-@pytest.mark.heavy
-@pytest.mark.parametrize("name", HEAVY)
-def test_heavy_examples(name):
-    run = subprocess.run(
-        [sys.executable, EXAMPLES / f"{name}.py", "2"], capture_output=True, text=True
-    )
-    assert run.returncode == 0, run.stderr
-    assert re.search(RESULT, run.stdout)
+@pytest.fixture
+def run_script(monkeypatch, capsys):
+    """A function that runs an example as from the command line, and returns the lines printed."""
+
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+        return capsys.readouterr().out.splitlines()
+
+    return run
+
+
+def load(name):
+    spec = importlib.util.spec_from_file_location(name, EXAMPLES / f"{name}.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def load_with_fake_clock(name):
+    """A second passes whenever the example reads the time, so that its work is always the same."""
+    module = load(name)
+    module.time = SimpleNamespace(monotonic=itertools.count().__next__)
+    return module
+
+
+def points_per_hand(output):
+    """The figure in the last match result of some output."""
+    return float(re.findall(r"against \S+: (\S+) points a hand", output)[-1])
+
+
+def test_every_example_has_a_test():
+    tested = {name.removeprefix("test_") for name in globals() if name.startswith("test_")}
+    tested_in_training = {"custom_network", "custom_reward"}
+    for path in EXAMPLES.glob("*.*"):
+        assert any(name.startswith(path.stem) for name in tested | tested_in_training), path.name
+
+
+def test_rule_bot_calls_on_three_trumps_and_beats_random(run_script):
+    bot = load("rule_bot").bot
+    deal = Deal(["JD TH QH 9C 9S", "AH KH AC AS AD", "TC JC QC KC TS", "JS QS KS 9D TD"], "9H")
+    assert bot(Table(deal=deal, dealer=3).view()) == "call H"  # The jack of diamonds is a trump.
+    assert bot(Table(deal=deal, dealer=0).view()) == "pass"
+    assert points_per_hand(run_script("rule_bot")[-1]) > 0.9
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
-def test_the_javascript_bot_beats_random():
-    assert (
-        evaluate(f"exec:node '{EXAMPLES}/bot.js'", "random", games=60, seed=0).win_rate_ci[0] > 0.7
-    )
+def test_bot_in_javascript_ties_with_the_python_one_on_every_deal():
+    result = evaluate(f"exec:node '{EXAMPLES}/bot.js'", load("rule_bot").bot, games=40, seed=0)
+    assert result.points_per_hand == 0
+    assert result.variance_saved == 1
 
 
-def test_packets_matter_only_after_a_poor_shuffle(monkeypatch, capsys):
-    lines = output_of("packets", ["4000"], monkeypatch, capsys).splitlines()
-    (once, once_margin), *_, (fair, margin) = (
-        map(float, re.findall(r"[+-]?[\d.]+(?=%)", line)[2:]) for line in lines[1:]
+def test_client_scores_exactly_as_the_champion_does(run_script):
+    direct = evaluate("champion", "club", hands=200, seed=0)
+    assert run_script("client") == [str(direct).replace(direct.agents["a"].name, "ask_server")]
+
+
+def test_ismcts_goes_alone_on_a_sure_march_in_either_team(run_script):
+    ismcts = load("ismcts").ismcts
+    *others, last = SOUTH_MARCHES.hands
+    west_marches = Deal([last, *others], SOUTH_MARCHES.upcard)
+    assert ismcts(Table(deal=SOUTH_MARCHES, dealer=3).view()) == "alone H"
+    assert ismcts(Table(deal=west_marches, dealer=0).view()) == "alone H"
+    assert ismcts(Table(deal=SOUTH_MARCHES, dealer=0).view()) == "pass"  # West has no trump.
+    assert run_script("ismcts", 2)[-1].startswith("ismcts against pimc")
+
+
+def test_cleanrl_ppo_learns(run_script):
+    assert points_per_hand(run_script("cleanrl_ppo", 5)[-1]) > -0.38
+
+
+def test_cleanrl_ppo_advantages_stop_at_the_end_of_a_hand():
+    rollout = SimpleNamespace(
+        values=torch.tensor([[0.5], [1.0], [-1.0]]),
+        rewards=torch.tensor([[0.0], [2.0], [0.0]]),
+        terminated=torch.tensor([[False], [True], [False]]),
     )
-    assert once > once_margin
-    assert abs(fair) < 2 * margin
+    advantages = load("cleanrl_ppo").estimate_advantages(rollout, torch.tensor([3.0]), 0.25)
+    assert advantages.tolist() == [[0.75], [1.0], [4.0]]
+
+
+def test_maskable_ppo_learns(capsys):
+    load_with_fake_clock("maskable_ppo").main(minutes=2)
+    assert points_per_hand(capsys.readouterr().out) > -0.5
+
+
+@pytest.mark.parametrize(
+    ("warm_start_fraction", "threshold"), [(1, -0.45), (0, -1.25)], ids=["imitation", "ppo"]
+)
+def test_selfplay_ppo_learns(warm_start_fraction, threshold, capsys):
+    example = load_with_fake_clock("selfplay_ppo")
+    settings = {"minutes": 0.125, "tables": 256, "minibatch_size": 256}
+    example.main(example.Args(**settings, warm_start_fraction=warm_start_fraction))
+    assert points_per_hand(capsys.readouterr().out) > threshold
+
+
+def test_selfplay_ppo_returns_change_sign_between_the_teams():
+    example = load("selfplay_ppo")
+
+    def decision(sign, value):
+        fields = dict.fromkeys(example.Decisions._fields, torch.tensor([0]))
+        fields["signs"] = torch.tensor([sign])
+        fields["values"] = torch.tensor([value])
+        return example.Decisions(**fields)
+
+    trajectory = [decision(sign=1.0, value=0.0), decision(sign=-1.0, value=2.0)]
+    batch, returns = example.make_batch(trajectory, points=torch.tensor([2.0]), gae_lambda=0.25)
+    # Team 1 expected to gain 2 and lost 2, so team 0's return lies a quarter of the way from -2.
+    assert dict(zip(batch.signs.tolist(), returns.tolist(), strict=True)) == {-1: -2, 1: -1}
+
+
+def test_clone_learns_to_play_nearly_as_well_as_the_heuristic(run_script):
+    *_, against_heuristic = run_script("clone", 3000)
+    assert against_heuristic.startswith("clone against heuristic")
+    assert points_per_hand(against_heuristic) > -0.35
+
+
+def test_compare_settings_compares_the_wide_runs_with_the_narrow_ones(run_script):
+    *curve, best, duel = run_script("compare_settings", 300, "widths")
+    assert curve
+    assert all("width gains" in line for line in curve)
+    assert Path(best.partition(": ")[2]).parts[0] == "widths"
+    first, second = re.match(r"(\S+) against (\S+):", duel).groups()
+    assert make(first).architecture.width == 128
+    assert make(second).architecture.width == 32
+
+
+def test_packets_matter_only_after_a_poor_shuffle(run_script):
+    def difference_and_margin(line):
+        return map(float, re.search(r"(\S+)% ± (\S+)%", line).groups())
+
+    _header, one_riffle, *_, fair = run_script("packets", 4000)
+    difference, margin = difference_and_margin(one_riffle)
+    assert difference > margin
+    difference, margin = difference_and_margin(fair)
+    assert abs(difference) < 2 * margin
+
+
+def output_of_process(name, *arguments):
+    command = [sys.executable, EXAMPLES / f"{name}.py", *map(str, arguments)]
+    process = subprocess.run(command, capture_output=True, text=True)
+    assert process.returncode == 0, process.stderr
+    return process.stdout
+
+
+@pytest.mark.heavy
+def test_torchrl_ppo_learns():
+    # Before training it samples almost uniformly, and so ties with its opponent, `random`.
+    assert points_per_hand(output_of_process("torchrl_ppo", 20)) > 0.1
+
+
+@pytest.mark.heavy
+def test_rllib_ppo_learns():
+    output = output_of_process("rllib_ppo", 5)
+    first, *_, last = map(float, re.findall(r"iteration \d+: (\S+)", output))
+    assert last > first + 0.15
+    assert points_per_hand(output) > 0.3
