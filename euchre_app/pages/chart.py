@@ -9,7 +9,8 @@ from itertools import groupby
 from euchre_app.pages.markup import html_document, table_html
 from euchre_env._support.files import OutputKind
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_evaluation.coach.charts import MOST_ACES, MOST_TRUMPS, Cell, Chart
+from euchre_evaluation.coach.charts import Cell, Chart
+from euchre_evaluation.coach.hand_classes import MOST_ACES, MOST_TRUMPS
 from euchre_evaluation.coach.judge import Option
 from euchre_evaluation.coach.move_parser import POSITION_NAMES
 

@@ -26,12 +26,10 @@ from euchre_env.core.state import HAND_SIZE, SEATS, UPCARD_POSITION, Array
 from euchre_env.core.state_arrays import checked_score, new_tables, try_step, views_at
 from euchre_env.errors import whole_number
 from euchre_env.view import Views
-from euchre_evaluation.coach.hand_classes import MOST_ACES, MOST_TRUMPS, HandClass, hand_classes
+from euchre_evaluation.coach.hand_classes import HandClass, hand_classes
 from euchre_evaluation.coach.judge import Option, build_options
 from euchre_evaluation.matches.match import ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
-
-__all__ = ["MOST_ACES", "MOST_TRUMPS", "Cell", "Chart", "chart"]
 
 DEFAULT_DEALS = 500
 MAX_DEALS = 50_000
