@@ -116,8 +116,8 @@ def test_cleanrl_ppo_advantages_stop_at_the_end_of_a_hand():
         rewards=torch.tensor([[0.0], [2.0], [0.0]]),
         terminated=torch.tensor([[False], [True], [False]]),
     )
-    advantages = load("cleanrl_ppo").estimate_advantages(rollout, torch.tensor([3.0]), 0.25)
-    assert advantages.tolist() == [[0.75], [1.0], [4.0]]
+    advantages = load("cleanrl_ppo").estimate_advantages(rollout, torch.tensor([7.0]), 0.25)
+    assert advantages.tolist() == [[0.75], [1.0], [8.0]]
 
 
 def test_maskable_ppo_learns(capsys):
