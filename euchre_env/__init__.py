@@ -9,8 +9,9 @@ from euchre_env._support.lazy import on_demand
 from euchre_env.core.actions import ACTION_NAMES, action_id
 from euchre_env.core.cards import CARD_NAMES, parse_cards
 from euchre_env.core.rules import Rules
-from euchre_env.envs.batch import BatchEnv, BatchStep, History
+from euchre_env.envs.batch import BatchEnv, BatchStep
 from euchre_env.errors import EuchreError, IllegalActionError
+from euchre_env.history import History
 from euchre_env.observation import OBSERVATION_SIZE, decode
 from euchre_env.table import Deal, Table
 from euchre_env.view import View, Views

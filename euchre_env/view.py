@@ -41,6 +41,7 @@ from euchre_env.core.state import (
 from euchre_env.core.state_arrays import rules_from_record
 from euchre_env.core.view_reconstruction import view_record
 from euchre_env.errors import EuchreError, one_of
+from euchre_env.history import History, blank_history, write_histories
 from euchre_env.observation import Suits, encode_views, is_relative
 from euchre_env.render.text import position_text, sorted_hand
 
@@ -191,6 +192,12 @@ class Views(Sequence[View]):
     def observations(self, suits: Suits = "absolute") -> tuple[Array, Array]:
         """Return the environments' int8 observations `[views, 446]` and masks `[views, 33]`."""
         return encode_views(self.records, is_relative(suits))
+
+    def history(self, suits: Suits = "absolute") -> History:
+        """Return each view's moves as padded arrays, the same that `BatchEnv.history` gives."""
+        history = blank_history(len(self))
+        write_histories(is_relative(suits), self.records, *history)
+        return history
 
     def __len__(self) -> int:
         return len(self.records)

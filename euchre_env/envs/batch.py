@@ -13,7 +13,7 @@ from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS
 from euchre_env.core.rng import checked_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_env.core.state import DISCARD, MAX_MOVES, NONE, OVER, SEATS, STATE, VIEW, Array, State
+from euchre_env.core.state import NONE, OVER, SEATS, STATE, VIEW, Array, State
 from euchre_env.core.state_arrays import action_array, is_legal, new_tables, start_game
 from euchre_env.envs.episodes import (
     RUNNING,
@@ -31,15 +31,13 @@ from euchre_env.envs.episodes import (
     table_at,
 )
 from euchre_env.errors import EuchreError, whole_number
+from euchre_env.history import History, blank_history, write_histories
 from euchre_env.observation import (
     OBSERVATION,
-    RELATIVE_ACTIONS,
     Suits,
-    anchor_suit,
     as_vectors,
     encode,
     encode_views,
-    relative_seat,
 )
 from euchre_env.view import Views
 
@@ -59,15 +57,6 @@ class BatchStep(NamedTuple):
     rewards: Array  # float32 [tables, SEATS], paid by the step just taken
     terminated: Array  # bool [tables]
     truncated: Array  # bool [tables]
-
-
-class History(NamedTuple):
-    """The moves of a hand as one seat saw them. Each row is padded with -1."""
-
-    seat: Array  # int8 [tables, 30], clockwise from the observer, as in the observation
-    phase: Array  # int8 [tables, 30], from 0 to 4: bid, take over, discard, defend, play
-    action: Array  # int8 [tables, 30], the environment's id, or -1 for another seat's discard
-    length: Array  # int8 [tables], the number of moves
 
 
 class BatchEnv:
@@ -177,9 +166,10 @@ class BatchEnv:
     def history(self, seats: Seats = None, final: bool = False) -> History:
         """List this hand's moves as `seats` saw them, as input for a sequence model."""
         views = self.views(seats, final).records
-        movers, phases, actions = np.full((3, self.tables, MAX_MOVES), NONE, np.int8)
-        self._run_in_threads(partial(_write_history, self._options), views, movers, phases, actions)
-        return History(movers, phases, actions, views["moves"].astype(np.int8))
+        relative = bool(self._options["relative_suits"][0])
+        history = blank_history(self.tables)
+        self._run_in_threads(partial(write_histories, relative), views, *history)
+        return history
 
     def views(self, seats: Seats = None, final: bool = False) -> Views:
         """Return the views of `seats`, which agents take. Views are always in absolute suits."""
@@ -322,19 +312,3 @@ def _write_observations(options: Array, states: Array, seats: Array, observation
             _write_view(state, seats[table, column], view, 0)
             observations[table, column] = blank[0]
             encode(view[0], options[0].relative_suits, observations[table, column], unused_mask)
-
-
-@entry_point
-def _write_history(
-    options: Array, views: Array, seats: Array, phases: Array, actions: Array
-) -> None:
-    """Write each view's moves to three `[tables, MAX_MOVES]` arrays that are filled with NONE."""
-    for table, view in enumerate(views):
-        action_ids = RELATIVE_ACTIONS[anchor_suit(view, options[0].relative_suits)]
-        for move in range(view.moves):
-            seats[table, move] = relative_seat(view, view.move_seat[move])
-            phases[table, move] = view.move_phase[move]
-            # The public history hides the discard, which only the dealer's view holds.
-            action = view.discard if view.move_phase[move] == DISCARD else view.move_action[move]
-            if action != NONE:
-                actions[table, move] = action_ids[action]

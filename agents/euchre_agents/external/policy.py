@@ -16,8 +16,9 @@ from euchre_env.view import Views
 class PolicyAgent(Agent):
     """Wraps `policy(observations, masks)`, which returns the environments' action ids for a batch.
 
-    A policy that samples may also take `seeds`, which holds each row's `View.seed`. `suits` must be
-    the option that it was trained with. A `timeout` given here overrides the match's.
+    A policy that samples may also take `seeds`, which holds each row's `View.seed`. A sequence
+    model may take `history`, which is `Views.history(suits)`. `suits` must be the option that it
+    was trained with. A `timeout` given here overrides the match's.
     """
 
     batch_size = 2048
@@ -34,27 +35,41 @@ class PolicyAgent(Agent):
         self.timeout = None if timeout is None else checked_timeout(timeout)
         self.suits = suits
         self._relative = is_relative(suits)
-        self._seeds_parameter = _seeds_parameter(policy)
+        parameters = _extra_parameters(policy)
+        self._seeds_parameter = _seeds_parameter(parameters)
+        self._takes_history = any(parameter.name == "history" for parameter in parameters)
 
     def act(self, views: Views) -> Array:
         require_turn(views)
         observations, masks = views.observations(self.suits)
-        extras = {}
+        extras: dict[str, object] = {}
         if self._seeds_parameter:
             extras[self._seeds_parameter] = views.records["seed"].astype(np.int64)
+        if self._takes_history:
+            extras["history"] = views.history(self.suits)
         actions = action_array(self.policy(observations, masks, **extras), len(views))
         return rename_actions(views.records, self._relative, actions)
 
 
-def _seeds_parameter(policy: Callable[..., Any]) -> str | None:
-    """Find the parameter for the seeds: the one called `seeds`, or a third that has no default."""
+def _extra_parameters(policy: Callable[..., Any]) -> list[inspect.Parameter]:
+    """The policy's parameters after the observations and the masks."""
     try:
         parameters = inspect.signature(policy).parameters.values()
     except ValueError:  # A compiled function has no signature.
-        return None
-    for position, parameter in enumerate(parameters):
+        return []
+    return [
+        parameter
+        for position, parameter in enumerate(parameters)
+        if position >= 2 or parameter.kind is parameter.KEYWORD_ONLY
+    ]
+
+
+def _seeds_parameter(extra_parameters: list[inspect.Parameter]) -> str | None:
+    """The parameter called `seeds`, or the first besides `history` if that has no default."""
+    others = [parameter for parameter in extra_parameters if parameter.name != "history"]
+    for position, parameter in enumerate(others):
         plain = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
         required = plain and parameter.default is parameter.empty
-        if parameter.name == "seeds" or (position == 2 and required):
+        if parameter.name == "seeds" or (position == 0 and required):
             return parameter.name
     return None

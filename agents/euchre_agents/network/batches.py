@@ -13,7 +13,8 @@ from euchre_agents.candidates import MAX_LEGAL
 from euchre_agents.devices.tensors import Records, launch
 from euchre_agents.network.encoders.catalogue import FEATURES, INPUTS, Encoder
 from euchre_agents.network.kernels import encode_row, list_actions
-from euchre_env.core.state import NONE, VIEW
+from euchre_env.core.state import MAX_MOVES, NONE, VIEW
+from euchre_env.history import History, write_history
 
 
 class EncodedBatch(NamedTuple):
@@ -40,6 +41,14 @@ def encode_batch(encoder: Encoder, views: Tensor, actions: Tensor) -> EncodedBat
         output_indices,
     )
     return EncodedBatch(inputs[:, : encoder.size], features, output_indices)
+
+
+def encode_history(views: Tensor) -> History:
+    """`Views.history("relative")` as int64 tensors, which an embedding layer can take."""
+    seats, phases, actions = views.new_full((3, len(views), MAX_MOVES), NONE, dtype=torch.int64)
+    lengths = views.new_empty(len(views), dtype=torch.int64)
+    launch(write_history, len(views), Records(views, VIEW), True, seats, phases, actions, lengths)
+    return History(seats, phases, actions, lengths)  # type: ignore[arg-type]
 
 
 def allowed_action_slots(views: Tensor, only_candidates: bool) -> Tensor:

@@ -19,7 +19,12 @@ from euchre_agents.network.architecture import (
     Architecture,
     TowerShape,
 )
-from euchre_agents.network.batches import EncodedBatch, allowed_action_slots, encode_batch
+from euchre_agents.network.batches import (
+    EncodedBatch,
+    allowed_action_slots,
+    encode_batch,
+    encode_history,
+)
 from euchre_agents.network.encoders.catalogue import FEATURES, OUTPUTS, VALUE
 from euchre_env.core.actions import ACTIONS
 from euchre_env.core.state import Array
@@ -132,6 +137,8 @@ class Model(nn.Module):
             extras["segments"] = self._split_into_segments(inputs)
         if "features" in self._extra_parameters:
             extras["features"] = self._features_by_output(views, inputs.dtype)
+        if "history" in self._extra_parameters:
+            extras["history"] = encode_history(views)
         result = self.module(inputs, **extras)
         outputs, scores = result if isinstance(result, tuple) else (result, None)
         if scores is None:
