@@ -1,11 +1,14 @@
 """The interface that every agent has, and the checks that all agents share."""
 
+import math
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
-from euchre_env.core.actions import ACTION_NAMES, action_id
+from euchre_env.core.actions import ACTION_NAMES, ACTIONS, action_id
 from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError
 from euchre_env.view import View, Views
@@ -13,6 +16,7 @@ from euchre_env.view import View, Views
 DEFAULT_TIMEOUT = 15.0  # A user's agent has this many seconds for one answer.
 MAX_TIMEOUT = 86_400
 MAX_BATCH_SIZE = 1 << 20
+_SUM_TOLERANCE = 0.01  # Probabilities that were rounded to bfloat16 add up to 1 within this.
 
 
 class AgentError(EuchreError):
@@ -32,6 +36,14 @@ class Agent(ABC):
     @abstractmethod
     def act(self, views: Views) -> Array:
         """Return one legal action id for each view, as integers `[views]`."""
+
+    def probabilities(self, views: Views) -> Array:
+        """Return the policy that `act` follows, as float64 `[views, 33]`.
+
+        By default each row is one-hot at the action that `act` takes under that view's seed.
+        """
+        require_turn(views)
+        return checked_probabilities(self.name, one_hot(self.act(views)), views)
 
     def __call__(self, view: View) -> str:
         """Return the name of the action for one view."""
@@ -69,6 +81,58 @@ def require_turn(views: Views) -> None:
 def agent_failure(name: str, problem: str, view: View) -> AgentError:
     """Build the error for a failed agent, with the view as JSON so that it can be repeated."""
     return AgentError(f"agent {name} {problem}\nview: {view.to_json()}")
+
+
+def legal_masks(views: Views) -> Array:
+    """Return which actions are legal, as bool `[views, ACTIONS]`."""
+    bits: Array = (views.records["legal"][:, None] >> np.arange(ACTIONS)) & 1
+    return bits.astype(bool)
+
+
+def action_ids(actions: Any) -> Any:
+    """Convert a batch of actions' names or ids to ids. An array of integers is left unchecked."""
+    if isinstance(actions, np.ndarray) and actions.dtype.kind in "iu":
+        return actions
+    return [action_id(action) for action in actions]
+
+
+def one_hot(actions: Any) -> Array:
+    """Return float64 `[views, ACTIONS]` probabilities that are 1 for each view's action."""
+    is_taken: Array = np.asarray(action_ids(actions))[:, None] == np.arange(ACTIONS)
+    return is_taken.astype(float)
+
+
+def checked_probabilities(name: str, answer: Any, views: Views) -> Array:
+    """Return an agent's answer as float64 rows that add up to 1, if it is a policy for `views`."""
+    probabilities = np.asarray(answer, float)
+    shape = (len(views), ACTIONS)
+    if probabilities.shape != shape:
+        raise EuchreError(f"its probabilities must have shape {shape}, not {probabilities.shape}")
+
+    is_allowed = np.where(legal_masks(views), probabilities >= 0, probabilities == 0)
+    if not is_allowed.all():
+        row, action = np.argwhere(~is_allowed)[0]
+        kind = "legal" if legal_masks(views)[row, action] else "illegal"
+        probability = probabilities[row, action]
+        problem = f"gave the {kind} action {ACTION_NAMES[action]} a probability of {probability:g}"
+        raise agent_failure(name, problem, views[int(row)])
+
+    totals: Array = probabilities.sum(1)
+    is_normalised = abs(totals - 1) <= _SUM_TOLERANCE
+    if not is_normalised.all():
+        row = is_normalised.argmin()
+        problem = f"gave probabilities that add up to {totals[row]:g}, not 1"
+        raise agent_failure(name, problem, views[int(row)])
+    normalised: Array = probabilities / totals[:, None]
+    return normalised
+
+
+def checked_temperature(temperature: object) -> float:
+    if not isinstance(temperature, Real) or not 0 <= float(temperature) < math.inf:
+        raise EuchreError(
+            f"the temperature must be a finite number of points from 0 up, not {temperature!r}"
+        )
+    return float(temperature)
 
 
 def checked_timeout(timeout: float) -> float:

@@ -2,18 +2,20 @@
 
 import difflib
 import os
+import re
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeGuard
 
-from euchre_agents.agent import DEFAULT_TIMEOUT, Agent, checked_timeout
+from euchre_agents.agent import DEFAULT_TIMEOUT, Agent, checked_temperature, checked_timeout
 from euchre_agents.bots.bot import BOT_KINDS, Bot
 from euchre_agents.bots.style import load_parameters
 from euchre_agents.external.policy import PolicyAgent
 from euchre_agents.external.program import ProgramAgent
 from euchre_agents.external.python import PythonAgent
 from euchre_agents.external.worker import WorkerAgent
+from euchre_agents.stochastic_bots import STOCHASTIC_BOTS, StochasticBot
 from euchre_env.errors import EuchreError, whole_number
 
 AgentLike = str | Path | Agent | Callable[..., Any]
@@ -24,33 +26,39 @@ BUILT_IN_NAMES = (*BOT_KINDS, "pimc", "champion", "master")
 CHAMPIONS = ("champion-v1", "champion-v2")  # These lie in checkpoints/. `champion` is the last.
 RUN_WEIGHTS = "agent.safetensors"  # This file in a run's folder holds its network.
 MAX_SEARCHED_WORLDS = 100_000
+# This matches `SPEC@T`. An @ that comes before a separator or a colon is part of a path.
+_WITH_TEMPERATURE = re.compile(r"(.+)@([^@/\\:]*)")
 
 
 class Spec(NamedTuple):
     """What a spec means."""
 
     kind: Literal["bot", "pimc", "master", "network", "python", "exec", "unknown"]
-    text: str  # The agent's name, or the command of an `exec` agent.
+    text: str  # The agent's name without any `@T`, or the command of an `exec` agent.
     path: Path | None = None  # The file of a network's weights or of the heuristic's parameters.
     worlds: int | None = None  # The number after `pimc:` or `master:`.
+    temperature: float = 0.0  # The number after a network's `@`, in points.
 
 
 def parse(spec: str | Path) -> Spec:
     """Read a spec without loading or running anything. A Path always names a file or a folder."""
     text = str(spec).strip()
-    prefix, colon, parameter = text.partition(":")
-    if isinstance(spec, str) and prefix.lower() in (*BUILT_IN_NAMES, *CHAMPIONS):
-        return _parse_built_in(prefix.lower(), parameter if colon else None)
-    if isinstance(spec, str) and prefix.lower() == "exec" and colon:
-        return Spec("exec", parameter)
-    path = _path(text)
-    if text and os.path.isdir(path):  # noqa: PTH112 - Path's method raises for some texts.
-        return Spec("network", text, path / RUN_WEIGHTS)
-    if text.lower().endswith(".json"):
-        return _parse_built_in("heuristic", text)
-    if text.lower().endswith(".safetensors"):
-        return Spec("network", text, path)
-    return Spec("python" if colon else "unknown", text)
+    found = _WITH_TEMPERATURE.fullmatch(text)
+    if isinstance(spec, Path) or not found or _is_command_or_file(text):
+        return _parse_without_temperature(spec)
+
+    name, temperature = found.groups()
+    parsed = _parse_without_temperature(name)
+    if parsed.kind == "unknown":
+        return Spec("unknown", text)
+    if parsed.kind != "network":
+        raise EuchreError(
+            f"only a trained network samples at a temperature, and {name} is not one: "
+            f"leave out '@{temperature}'"
+        )
+    with suppress(ValueError):
+        temperature = float(temperature)
+    return parsed._replace(temperature=checked_temperature(temperature))
 
 
 def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
@@ -62,7 +70,9 @@ def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
     timeout = checked_timeout(timeout)
     if not isinstance(spec, str | Path):
         return spec if _is_ours(spec) else PythonAgent(spec, timeout)
-    kind, text, path, worlds = parse(spec)
+    kind, text, path, worlds, temperature = parse(spec)
+    if kind == "bot" and text in STOCHASTIC_BOTS:
+        return StochasticBot(text)
     if kind == "bot":
         bot = Bot(text) if path is None else Bot("heuristic", load_parameters(path))
         bot.name = text
@@ -77,9 +87,9 @@ def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
         champion = make("champion")
         return Master(champion, worlds) if worlds else Master(champion)
     if kind == "network" and path:
-        from euchre_agents.network.checkpoint import load_agent
+        from euchre_agents.network.checkpoint import StoredNetwork
 
-        return load_agent(path, text)
+        return StoredNetwork(path).agent(text, temperature)
     if kind == "exec":
         return ProgramAgent(text, timeout)
     if kind == "python":
@@ -126,6 +136,41 @@ def _is_ours(agent: object) -> TypeGuard[Agent]:
     """Whether an object needs no wrapping, because no user's code answers for it unchecked."""
     from_this_package = type(agent).__module__.startswith("euchre_agents.")
     return from_this_package and isinstance(agent, Agent) and not isinstance(agent, PolicyAgent)
+
+
+def _parse_without_temperature(spec: str | Path) -> Spec:
+    text = str(spec).strip()
+    prefix, colon, parameter = text.partition(":")
+    if isinstance(spec, str) and prefix.lower() in (*BUILT_IN_NAMES, *CHAMPIONS):
+        return _parse_built_in(prefix.lower(), parameter if colon else None)
+    if isinstance(spec, str) and prefix.lower() == "exec" and colon:
+        return Spec("exec", parameter)
+    path = _path(text)
+    if text and os.path.isdir(path):  # noqa: PTH112 - Path's method raises for some texts.
+        return Spec("network", text, path / RUN_WEIGHTS)
+    if text.lower().endswith(".json"):
+        return _parse_built_in("heuristic", text)
+    if _is_checkpoint(text):
+        return Spec("network", text, path)
+    return Spec("python" if colon else "unknown", text)
+
+
+def _is_command_or_file(text: str) -> bool:
+    """Whether the whole text is a command or names a file or folder, so that its @ is its own."""
+    prefix, _, parameter = text.partition(":")
+    if prefix.lower() == "exec" or text.lower().endswith(".json") or _is_checkpoint(text):
+        return True
+    if prefix.lower() == "heuristic":
+        return os.path.isfile(_path(parameter))  # noqa: PTH113 - Path's method raises for some texts.
+    return os.path.isdir(_path(text))  # noqa: PTH112
+
+
+def _is_checkpoint(text: str) -> bool:
+    """Whether it is `PATH.safetensors`, or a file that is really called `PATH.safetensors@T`."""
+    if text.lower().endswith(".safetensors"):
+        return True
+    name = text.rpartition("@")[0]
+    return name.lower().endswith(".safetensors") and os.path.isfile(_path(text))  # noqa: PTH113
 
 
 def _parse_built_in(name: str, parameter: str | None) -> Spec:

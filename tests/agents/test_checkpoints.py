@@ -91,13 +91,26 @@ def test_equal_weights_that_play_differently_have_different_fingerprints(network
         ("champion-v2", "5122172e6693"),
         (FIXTURES / "run", "6292853f9097"),
         (FIXTURES / "run-2", "4dd3f757ff5a"),
+        (FIXTURES / "network-3.safetensors", "e1ed0d6d233a"),
     ],
-    ids=["champion-v1", "champion-v2", "mlp of format 1", "default scorer"],
+    ids=["champion-v1", "champion-v2", "mlp of format 1", "default scorer", "scorer of format 3"],
 )
 def test_released_fingerprints_are_unchanged(spec, fingerprint):
     agent = make(spec)
     assert agent.fingerprint.startswith(fingerprint)
     assert not agent.declares_fingerprint
+
+
+def test_separate_scores_are_stored_and_hashed_and_older_formats_have_them(saved):
+    architecture = Architecture("scorer", "ranked", 16, 1, candidates=True)
+    separate = saved(architecture)
+    shared = saved(replace(architecture, separate_scores=False))
+    assert separate.architecture.separate_scores
+    assert not shared.architecture.separate_scores
+    assert separate.fingerprint != shared.fingerprint
+    assert make(FIXTURES / "run").architecture.separate_scores
+    assert make(FIXTURES / "run-2").architecture.separate_scores
+    assert not make(FIXTURES / "network-3.safetensors").architecture.separate_scores
 
 
 @pytest.mark.parametrize("name", ["Undeclared", "NotAString"])
@@ -117,6 +130,7 @@ def test_a_declared_fingerprint_covers_the_code_name_architecture_and_weights(
         original,
         saved(architecture, seed=1),
         saved(replace(architecture, candidates=False)),
+        saved(replace(architecture, separate_scores=False)),
         saved(user_network("Renamed")),
     ]
     monkeypatch.setenv("NETWORK_VERSION", "2")

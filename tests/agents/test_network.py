@@ -28,9 +28,10 @@ def views():
     return Views.of([table.view() for table in positions(400)])
 
 
-def untrained(network, inputs, width, depth):
+def untrained(network, inputs, width, depth, separate_scores=True):
     torch.manual_seed(0)
-    return Model(Architecture(network, inputs, width, depth, candidates=network == "scorer"))
+    candidates = network == "scorer"
+    return Model(Architecture(network, inputs, width, depth, candidates, separate_scores))
 
 
 @pytest.mark.parametrize("name", ["champion-v1", str(FIXTURES / "run-2")], ids=["mlp", "scorer"])
@@ -39,7 +40,7 @@ def test_probabilities_and_advantages_agree_with_the_action_taken(name, views):
     probabilities = agent.probabilities(views)
     advantages = agent.advantages(views)
     _, legal_masks = views.observations()
-    np.testing.assert_allclose(probabilities.sum(1), 1, rtol=1e-5)
+    np.testing.assert_array_equal(probabilities, advantages == 0)
     np.testing.assert_array_equal(np.isfinite(advantages), legal_masks)
     assert probabilities.argmax(1).tolist() == agent.act(views).tolist()
     assert not advantages.max(1).any()
@@ -51,7 +52,12 @@ def test_the_champion_expects_its_sure_march():
 
 @pytest.mark.parametrize(
     "shape",
-    [("scorer", "history", 100, 3), ("scorer", "ranked", 5, 1), ("mlp", "observation", 33, 2)],
+    [
+        ("scorer", "history", 100, 3),
+        ("scorer", "ranked", 5, 1),
+        ("scorer", "ranked", 16, 1, False),
+        ("mlp", "observation", 33, 2),
+    ],
 )
 def test_the_compiled_pass_gives_what_the_torch_module_gives(shape, views):
     model = untrained(*shape)
@@ -71,6 +77,25 @@ def test_the_compiled_pass_gives_what_the_torch_module_gives(shape, views):
     assert expected.points[filled_slots].std() > 0.01
 
 
+@pytest.mark.parametrize(
+    "network", ["scorer", f"{ROOT}/examples/custom_network.py:ByFeatures"], ids=["scorer", "user's"]
+)
+def test_without_separate_scores_the_points_are_the_scores_and_greedy_play_is_the_same(
+    network, views
+):
+    actions = allowed_action_slots(to_tensor(views.records), only_candidates=False).numpy()
+    separate_model = untrained(network, "ranked", 16, 1)
+    shared_model = untrained(network, "ranked", 16, 1, separate_scores=False)
+    assert separate_model.has_scores
+    assert not shared_model.has_scores
+
+    separate = snapshot_agent(separate_model).estimate(views.records, actions)
+    shared = snapshot_agent(shared_model).estimate(views.records, actions)
+    assert not np.array_equal(separate.points, separate.scores)
+    np.testing.assert_array_equal(shared.scores, separate.scores)
+    np.testing.assert_array_equal(shared.points, separate.scores)
+
+
 def test_a_network_keeps_to_the_candidates_unless_it_was_trained_without(views):
     is_candidate = candidates_of(views.records)
 
@@ -82,10 +107,13 @@ def test_a_network_keeps_to_the_candidates_unless_it_was_trained_without(views):
     assert not takes_only_candidates(make("champion-v1"))
 
 
-def test_networks_play_the_same_hands_compiled_in_batches_and_in_tensors():
+@pytest.mark.parametrize("temperature", [0, 0.1])
+def test_networks_play_the_same_hands_compiled_in_batches_and_in_tensors(temperature):
     models = [untrained("scorer", "history", 24, 2), untrained("mlp", "ranked", 16, 1)]
-    compiled_agents = [*map(snapshot_agent, models), make("heuristic")]
-    torch_agents = [*map(TorchAgent, models), make("heuristic")]
+    compiled_agents = [snapshot_agent(model).at_temperature(temperature) for model in models]
+    compiled_agents.append(make("heuristic"))
+    torch_agents = [TorchAgent(model).at_temperature(temperature) for model in models]
+    torch_agents.append(make("heuristic"))
     seats = np.random.default_rng(0).integers(3, size=(300, 4), dtype=np.int8)
 
     compiled = new_tables(0, range(300))

@@ -12,6 +12,10 @@ import torch
 
 from euchre_agents import make
 from euchre_agents.devices import tensors
+from euchre_agents.network.architecture import Architecture
+from euchre_agents.network.batches import encode_history
+from euchre_agents.network.models import Model
+from euchre_agents.network.torch_agent import TorchAgent
 from euchre_agents.rollout.device_lineup import DeviceLineup
 from euchre_agents.rollout.lineup import same_seats
 from euchre_env import Table
@@ -51,6 +55,10 @@ def record_launches(folder, monkeypatch):
     # Training uses this lineup only on a GPU.
     states = tensors.to_tensor(Table().states)
     DeviceLineup([make("heuristic")]).play(states, torch.from_numpy(same_seats(0, 1)))
+    # These kernels serve only networks that sample or that read the history.
+    views = Table().views()
+    TorchAgent(Model(Architecture("mlp", "ranked", 1, 1, True))).at_temperature(1).act(views)
+    encode_history(tensors.to_tensor(views.records))
     return launches
 
 

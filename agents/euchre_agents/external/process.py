@@ -55,7 +55,7 @@ class ProcessAgent(Agent):
 
     @abstractmethod
     def _decode(self, line: bytes) -> bytes:
-        """Read one line of answers as action ids, one byte for each view."""
+        """Read one line of answers as bytes. An action id takes one byte."""
 
     @contextmanager
     def for_one_seat(self) -> Iterator[Agent]:
@@ -69,16 +69,7 @@ class ProcessAgent(Agent):
 
     def act(self, views: Views) -> Array:
         require_turn(views)
-        ids = bytearray()
-        with self._asking:
-            try:
-                self._ask(views, ids)
-            except BaseException as error:
-                self.close()  # Its later answers would be out of step with the questions.
-                if isinstance(error, AgentError) or not isinstance(error, EuchreError):
-                    raise
-                view = views[min(len(ids), len(views) - 1)]
-                raise agent_failure(self.name, f"failed: {error}", view) from None
+        ids = self._exchange(views, self._encode(views), bytes_per_view=1)
         return np.frombuffer(ids, np.uint8).astype(np.int64)
 
     def close(self) -> None:
@@ -87,15 +78,29 @@ class ProcessAgent(Agent):
         if process:
             process.stop(0 if self._asking.locked() else self.exit_seconds)
 
-    def _ask(self, views: Views, ids: bytearray) -> None:
-        """Append the answers to `ids`, so that after a failure its length tells the view."""
+    def _exchange(self, views: Views, question: bytes, bytes_per_view: int) -> bytearray:
+        """Send a `question` about `views`, and return the decoded answers end to end."""
+        answers = bytearray()
+        with self._asking:
+            try:
+                self._ask(question, answers, len(views) * bytes_per_view)
+            except BaseException as error:
+                self.close()  # Its later answers would be out of step with the questions.
+                if isinstance(error, AgentError) or not isinstance(error, EuchreError):
+                    raise
+                view = views[min(len(answers) // bytes_per_view, len(views) - 1)]
+                raise agent_failure(self.name, f"failed: {error}", view) from None
+        return answers
+
+    def _ask(self, question: bytes, answers: bytearray, length: int) -> None:
+        """Fill `answers` to `length`, so that after a failure its length tells the view."""
         if self._left_seat:
             raise EuchreError("it has left its seat")
         timeout = self.timeout if self._process else FIRST_ANSWER_TIMEOUTS * self.timeout
         process = self._process = self._process or self._start()
-        process.send(self._encode(views))
-        while len(ids) < len(views):
-            ids += self._decode(process.read_line(timeout, self.advice_on_silence))
+        process.send(question)
+        while len(answers) < length:
+            answers += self._decode(process.read_line(timeout, self.advice_on_silence))
             timeout = self.timeout
         if process.has_output():
             raise EuchreError("it wrote more lines than it was sent; log to stderr")

@@ -2,7 +2,7 @@
 
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -12,7 +12,9 @@ from euchre_agents.agent import (
     MAX_BATCH_SIZE,
     Agent,
     AgentError,
+    action_ids,
     agent_failure,
+    checked_probabilities,
     name_of,
     require_turn,
 )
@@ -43,6 +45,7 @@ class PythonAgent(Agent):
         self.batched = hasattr(code, "act")
         if not (self.batched or callable(code)):
             raise EuchreError(f"{spec or code!r} is not an agent: neither callable nor with act()")
+        self.has_probabilities = _defines_probabilities(code)
         self.timeout = (code.timeout or timeout) if isinstance(code, PolicyAgent) else timeout
         self.name = getattr(code, "name", Agent.name)
         if self.name == Agent.name or not isinstance(self.name, str):
@@ -61,18 +64,31 @@ class PythonAgent(Agent):
         require_turn(views)
         return np.frombuffer(b"".join(self.answers(views)), np.uint8).astype(np.int64)
 
+    def probabilities(self, views: Views) -> Array:
+        if not (self.has_probabilities and len(views)):
+            return super().probabilities(views)
+        require_turn(views)
+        (answer,) = self._guarded_answers(self._ask_probabilities, [views], views)
+        return np.frombuffer(bytearray(answer)).reshape(-1, ACTIONS)
+
     def answers(self, views: Views) -> Iterator[bytes]:
         """Yield the action ids that each call of the user's code gives, one byte for each view."""
-        ask: Callable[[Any], bytes] = self._ask_batch if self.batched else self._ask_one
-        questions = [views] if self.batched else views
+        if self.batched:
+            return self._guarded_answers(self._ask_batch, [views], views)
+        return self._guarded_answers(self._ask_one, views, views)
+
+    def _guarded_answers(
+        self, ask: Callable[[Any], bytes], questions: Iterable[Any], views: Views
+    ) -> Iterator[bytes]:
+        """Yield `ask` of each question, which is one of `views` or all of them."""
         row = 0
         try:
             for question in questions:
                 start = time.monotonic()
-                ids = ask(question)
+                answer = ask(question)
                 if time.monotonic() - start > self.timeout:
                     raise EuchreError(f"no answer in {self.timeout:g} s")
-                yield ids
+                yield answer
                 row += 1
         except AgentError:
             raise
@@ -94,13 +110,19 @@ class PythonAgent(Agent):
         return action_id(self.code(view)).to_bytes()
 
     def _ask_batch(self, views: Views) -> bytes:
-        actions = self.code.act(views)
-        if not isinstance(actions, np.ndarray) or actions.dtype.kind not in "iu":
-            actions = [action_id(action) for action in actions]
-        actions = action_array(actions, len(views))
+        actions = action_array(action_ids(self.code.act(views)), len(views))
         out_of_range = (actions < 0) | (actions >= ACTIONS)
         if out_of_range.any():
             row = int(out_of_range.argmax())
             problem = f"answered illegally: {actions[row]} is not an action"
             raise agent_failure(self.name, problem, views[row])
         return actions.astype(np.uint8).tobytes()
+
+    def _ask_probabilities(self, views: Views) -> bytes:
+        return checked_probabilities(self.name, self.code.probabilities(views), views).tobytes()
+
+
+def _defines_probabilities(code: Any) -> bool:
+    """Whether a user's object has `probabilities` of its own, rather than those of `Agent`."""
+    method = getattr(code, "probabilities", None)
+    return callable(method) and getattr(method, "__func__", None) is not Agent.probabilities

@@ -1,8 +1,10 @@
 """A user's Python agent in a worker process. This module holds both ends of the protocol.
 
 The worker reads a line of JSON with the spec, and replies with the agent's attributes in JSON.
-Then each question is a count followed by that many VIEW records. The worker replies with a line
-of action ids in hexadecimal for each call of the user's code, or with `!` and an error message.
+Then each question is a byte that asks for actions or for probabilities, a count, and that many VIEW
+records. The worker replies in hexadecimal: with a line of action ids for each call of the user's
+code, or with a line of float64 probabilities for each view. After a failure it replies with `!` and
+an error message.
 """
 
 import io
@@ -14,19 +16,22 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from euchre_agents.agent import MAX_BATCH_SIZE, AgentError
+from euchre_agents.agent import MAX_BATCH_SIZE, AgentError, require_turn
 from euchre_agents.external.loading import load_object
 from euchre_agents.external.process import FIRST_ANSWER_TIMEOUTS, ProcessAgent
 from euchre_agents.external.python import PythonAgent
 from euchre_env._support.processes import Process, private_pipes
 from euchre_env._support.threads import slices
-from euchre_env.core.state import VIEW
+from euchre_env.core.actions import ACTIONS
+from euchre_env.core.state import VIEW, Array
 from euchre_env.errors import EuchreError
 from euchre_env.table import Table
 from euchre_env.view import Views
 
 MIN_LOAD_SECONDS = 30
 _COUNT_BYTES = 8
+_ASK_ACTIONS = b"a"
+_ASK_PROBABILITIES = b"p"
 _ERROR = b"!"
 _CALLS_PER_QUESTION = 8  # A trip to the worker costs more than a call, so one carries several.
 
@@ -54,6 +59,14 @@ class WorkerAgent(ProcessAgent):
     def tables_at_once(self) -> int:
         return self.batch_size * (_CALLS_PER_QUESTION if self._attributes["batched"] else 1)
 
+    def probabilities(self, views: Views) -> Array:
+        if not self._attributes["has_probabilities"]:
+            return super().probabilities(views)
+        require_turn(views)
+        question = _question(_ASK_PROBABILITIES, views)
+        answers = self._exchange(views, question, ACTIONS * np.dtype(float).itemsize)
+        return np.frombuffer(answers).reshape(-1, ACTIONS)
+
     def _start(self) -> Process:
         process, attributes = self._load()
         if attributes["fingerprint"] != self.fingerprint:
@@ -73,12 +86,16 @@ class WorkerAgent(ProcessAgent):
         return process, json.loads(line)
 
     def _encode(self, views: Views) -> bytes:
-        return len(views).to_bytes(_COUNT_BYTES) + views.records.tobytes()
+        return _question(_ASK_ACTIONS, views)
 
     def _decode(self, line: bytes) -> bytes:
         if line.startswith(_ERROR):
             raise AgentError(json.loads(line[1:]))
         return bytes.fromhex(line.decode())
+
+
+def _question(kind: bytes, views: Views) -> bytes:
+    return kind + len(views).to_bytes(_COUNT_BYTES) + views.records.tobytes()
 
 
 def prepare() -> None:
@@ -97,7 +114,7 @@ def main() -> None:
     try:
         # The other end keeps the time.
         agent = PythonAgent(load_object(request["spec"]), math.inf, request["spec"])
-        names = ("name", "fingerprint", "batch_size", "thread_safe", "batched")
+        names = ("name", "fingerprint", "batch_size", "thread_safe", "batched", "has_probabilities")
         attributes = {name: getattr(agent, name) for name in names}
         attributes["timeout"] = agent.timeout if agent.timeout < math.inf else None
         answers.write(f"{json.dumps(attributes)}\n".encode())
@@ -108,9 +125,14 @@ def main() -> None:
 
 
 def _answer_questions(agent: PythonAgent, questions: BinaryIO, answers: BinaryIO) -> None:
-    while header := questions.read(_COUNT_BYTES):
-        records = np.empty(int.from_bytes(header), VIEW)
+    while kind := questions.read(1):
+        records = np.empty(int.from_bytes(questions.read(_COUNT_BYTES)), VIEW)
         questions.readinto(records.view(np.uint8))  # type: ignore[attr-defined]
         for batch in slices(len(records), agent.batch_size):
-            for ids in agent.answers(Views(records[batch])):
-                answers.write(f"{ids.hex()}\n".encode())
+            views = Views(records[batch])
+            if kind == _ASK_PROBABILITIES:
+                lines = [f"{row.tobytes().hex()}\n" for row in agent.probabilities(views)]
+                answers.write("".join(lines).encode())
+            else:
+                for ids in agent.answers(views):
+                    answers.write(f"{ids.hex()}\n".encode())

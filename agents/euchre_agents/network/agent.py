@@ -1,27 +1,25 @@
-"""A trained network as an agent: its greedy policy, and its estimates of advantages and values."""
+"""A trained network as an agent: its policy, and its estimates of advantages and values."""
 
+import copy
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from euchre_agents.agent import Agent, require_turn
+from euchre_agents.agent import Agent, checked_temperature, one_hot, require_turn
 from euchre_agents.candidates import MAX_LEGAL, allowed_actions
 from euchre_agents.network.architecture import Architecture
-from euchre_agents.network.compiled import WORKSPACE, best_action, estimate_action, run_trunk
-from euchre_agents.network.kernels import list_actions
+from euchre_agents.network.compiled import WORKSPACE, choose_action, estimate_action, run_trunk
+from euchre_agents.network.fingerprints import sampling_fingerprint
+from euchre_agents.network.kernels import filled_slots, list_actions
 from euchre_agents.network.packing import pack
+from euchre_agents.network.policy import advantage, greedy_slot, softmax_weight
 from euchre_env._support.bits import has, size
 from euchre_env._support.jit import entry_point
 from euchre_env.core.actions import ACTIONS
 from euchre_env.core.state import NONE, Array
 from euchre_env.view import Views
-
-DEFAULT_TEMPERATURE = 0.05  # points
-# Every other action's advantage is at least this many points below that of the action taken, so
-# that the highest advantage always identifies it.
-MIN_ACTION_GAP = 1e-4
 
 T = TypeVar("T")
 
@@ -32,13 +30,16 @@ class Estimates(NamedTuple, Generic[T]):
     `scores` and `points` are meaningful only as differences within one view.
     """
 
-    scores: T  # [views, slots]: the network takes the action with the highest score.
+    scores: T  # [views, slots]: the greedy action has the highest score.
     points: T  # [views, slots]: each action's value, in points.
     values: T  # [views]: the reward that the seat to act expects from this hand.
 
 
 class NetworkAgent(Agent):
-    """An agent that takes the action that its network scores highest, and reports its estimates."""
+    """A network as an agent, which also reports its estimates.
+
+    It is greedy, and takes the action with the highest score, unless its `temperature` is above 0.
+    """
 
     batch_size = 2048
     thread_safe = True
@@ -47,6 +48,30 @@ class NetworkAgent(Agent):
         self.architecture = architecture
         self.name = name
         self.fingerprint = fingerprint
+        self._temperature = 0.0
+        self._greedy: Self | None = None  # This is the agent that a sampling copy was made from.
+
+    @property
+    def temperature(self) -> float:
+        """The temperature that it samples at, in points, or 0 if it is greedy."""
+        return self._temperature
+
+    def at_temperature(self, temperature: float) -> Self:
+        """The same network as the agent `SPEC@temperature`, which is greedy for 0.
+
+        It samples from the softmax of `advantages / temperature` over the actions that it chooses
+        among, with the random bits of each view's `seed`. This agent does not change.
+        """
+        temperature = checked_temperature(temperature)
+        greedy = self._greedy or self
+        if not temperature:
+            return greedy
+        sampling = copy.copy(greedy)
+        sampling._greedy = greedy
+        sampling._set_temperature(temperature)
+        sampling.name = f"{greedy.name}@{repr(temperature).removesuffix('.0')}"
+        sampling.fingerprint = sampling_fingerprint(greedy.fingerprint, temperature)
+        return sampling
 
     @abstractmethod
     def estimate(self, views: Array, actions: Array) -> Estimates[Array]:
@@ -56,9 +81,9 @@ class NetworkAgent(Agent):
         """
 
     def advantages(self, views: Views) -> Array:
-        """Each action's value less that of the action taken, in points, as `[views, ACTIONS]`.
+        """Each action's value less that of the greedy action, in points, as `[views, ACTIONS]`.
 
-        It is 0 for the action taken, negative for the other legal ones, and -inf for the rest.
+        It is 0 for the greedy action, negative for the other legal ones, and -inf for the rest.
         """
         advantages, _ = self._advantages_and_values(views)
         return advantages
@@ -68,13 +93,18 @@ class NetworkAgent(Agent):
         advantages, values = self._advantages_and_values(views)
         return advantages + values[:, None]
 
-    def probabilities(self, views: Views, temperature: float = DEFAULT_TEMPERATURE) -> Array:
-        """The softmax of `advantages / temperature`, as `[views, ACTIONS]`.
+    def probabilities(self, views: Views, temperature: float | None = None) -> Array:
+        """The policy that `act` follows, as float64 `[views, ACTIONS]`. It is one-hot if greedy.
 
-        The temperature is in points, and is 0.05 by default.
+        With a `temperature` in points, it is the policy of `at_temperature(temperature)` instead.
         """
-        weights = np.exp(self.advantages(views) / temperature)
-        return weights / weights.sum(1, keepdims=True)  # type: ignore[no-any-return]
+        temperature = self.temperature if temperature is None else checked_temperature(temperature)
+        if not temperature:
+            return one_hot(self.at_temperature(0).act(views))
+        require_turn(views)
+        actions = _action_slots(views.records, self.architecture.candidates)
+        scores, points, _ = self.estimate(views.records, actions)
+        return _softmax_policy(actions, scores, points, temperature)
 
     def values(self, views: Views) -> Array:
         """The reward that the seat to act expects from this hand, as `[views]`."""
@@ -82,10 +112,13 @@ class NetworkAgent(Agent):
         no_actions = np.full((len(views), 1), NONE, np.int8)
         return self.estimate(views.records, no_actions).values
 
+    def _set_temperature(self, temperature: float) -> None:
+        self._temperature = temperature
+
     def _advantages_and_values(self, views: Views) -> tuple[Array, Array]:
         require_turn(views)
         records = views.records
-        actions = _legal_action_slots(records)
+        actions = _action_slots(records, False)
         scores, points, values = self.estimate(records, actions)
         advantages = _advantages(records, self.architecture.candidates, actions, scores, points)
         return advantages, values
@@ -115,12 +148,17 @@ class CompiledAgent(NetworkAgent):
     def estimate(self, views: Array, actions: Array) -> Estimates[Array]:
         return Estimates(*_estimate(self.record, self.weights, views, actions))
 
+    def _set_temperature(self, temperature: float) -> None:
+        super()._set_temperature(temperature)
+        self.record = self.record.copy()  # The greedy agent keeps the original.
+        self.record["temperature"] = temperature
+
 
 @entry_point
-def _legal_action_slots(views: Array) -> Array:
+def _action_slots(views: Array, only_candidates: bool) -> Array:
     actions = np.empty((len(views), MAX_LEGAL), np.int8)
     for row in range(len(views)):
-        list_actions(row, views, False, actions)
+        list_actions(row, views, only_candidates, actions)
     return actions
 
 
@@ -138,20 +176,36 @@ def _advantages(
             if is_better and has(allowed, actions[row, slot]):
                 best_slot = slot
         for slot in range(size(view.legal)):
-            advantage = min(points[row, slot] - points[row, best_slot], -MIN_ACTION_GAP)
-            advantages[row, actions[row, slot]] = 0 if slot == best_slot else advantage
+            advantages[row, actions[row, slot]] = advantage(points[row], slot, best_slot)
     return advantages
 
 
 @entry_point
+def _softmax_policy(actions: Array, scores: Array, points: Array, temperature: float) -> Array:
+    """`[views, ACTIONS]` probabilities, from the `[views, slots]` estimates of allowed actions."""
+    probabilities = np.zeros((len(actions), ACTIONS))
+    for row in range(len(actions)):
+        count = filled_slots(actions[row])
+        greedy = greedy_slot(scores[row], count)
+        total = 0.0
+        for slot in range(count):
+            weight = softmax_weight(points[row], slot, greedy, temperature)
+            probabilities[row, actions[row, slot]] = weight
+            total += weight
+        for slot in range(count):
+            probabilities[row, actions[row, slot]] /= total
+    return probabilities
+
+
+@entry_point
 def _act(networks: Array, weights: Array, views: Array) -> Array:
-    """The greedy action in each view. A view without a legal action raises IndexError."""
+    """The action in each view. A view without a legal action raises IndexError."""
     actions = np.empty(len(views), np.int64)
     workspaces = np.empty(1, WORKSPACE)
     for row, view in enumerate(views):
         if not view.legal:
             raise IndexError
-        actions[row] = best_action(networks[0], weights, view, workspaces[0])
+        actions[row] = choose_action(networks[0], weights, view, workspaces[0])
     return actions
 
 

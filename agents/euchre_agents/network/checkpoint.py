@@ -144,13 +144,14 @@ class StoredNetwork:
         if description.network not in BUILT_IN:
             require_trust(description.network, str(path))
 
-    def agent(self, name: str) -> NetworkAgent:
-        """The network as an agent: compiled if it is built in, and otherwise run by torch."""
-        if self.architecture.network in BUILT_IN:
-            weights = self._built_in_weights()
-            fingerprint = built_in_fingerprint(self.architecture, weights)
-            return CompiledAgent(self.architecture, weights, name, fingerprint)
-        return self._user_agent(name)
+    def agent(self, name: str, temperature: float = 0.0) -> NetworkAgent:
+        """The network as an agent: compiled if it is built in, and otherwise run by torch.
+
+        With a `temperature` above 0 it samples, and is called `name@temperature`.
+        """
+        is_built_in = self.architecture.network in BUILT_IN
+        greedy = self._compiled_agent(name) if is_built_in else self._user_agent(name)
+        return greedy.at_temperature(temperature)
 
     def model(self) -> "Model":
         """The network as a float32 torch module on the CPU."""
@@ -166,6 +167,11 @@ class StoredNetwork:
             raise self._mismatch_error(str(error)) from None
         self._check_finite(model.arrays())
         return model
+
+    def _compiled_agent(self, name: str) -> NetworkAgent:
+        weights = self._built_in_weights()
+        fingerprint = built_in_fingerprint(self.architecture, weights)
+        return CompiledAgent(self.architecture, weights, name, fingerprint)
 
     def _user_agent(self, name: str) -> NetworkAgent:
         from euchre_agents.network.torch_agent import TorchAgent
@@ -195,11 +201,6 @@ class StoredNetwork:
     def _check_finite(self, weights: Mapping[str, Array]) -> None:
         if not all(np.isfinite(array).all() for array in weights.values()):
             raise EuchreError(f"{self._file.path} holds weights that are not finite")
-
-
-def load_agent(path: Path, name: str) -> NetworkAgent:
-    """The checkpoint at `path` as an agent called `name`."""
-    return StoredNetwork(path).agent(name)
 
 
 def save_network(path: Path, model: "Model", rules: Rules, hands: int) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from euchre_agents.candidates import allowed_actions, is_bidding
+from euchre_agents.candidates import MAX_LEGAL, allowed_actions, is_bidding
 from euchre_agents.network.architecture import CONTEXT_START, POINTS, SCORE
 from euchre_agents.network.encoders.catalogue import (
     FEATURES,
@@ -18,6 +18,7 @@ from euchre_agents.network.encoders.catalogue import (
     encode_view,
     output_index,
 )
+from euchre_agents.network.policy import greedy_slot, sample_slot
 from euchre_agents.network.sparse import (
     MAX_UNITS,
     ActiveUnits,
@@ -25,7 +26,7 @@ from euchre_agents.network.sparse import (
     list_active,
     rectified_dot,
 )
-from euchre_env._support.bits import lowest, without_lowest
+from euchre_env._support.bits import lowest, nth, size, without_lowest
 from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.state import Array, Int64, ViewRecord, record_dtype
 
@@ -47,6 +48,7 @@ class NetworkRecord:
     """A built-in network, apart from its weights."""
 
     start: Int64  # Its weights start here, in an array that may hold those of other networks too.
+    temperature: Annotated[float, np.float64]  # It is in points, and 0 for greedy play.
     bids: TowerRecord
     cards: TowerRecord
     encoder: int  # The `Encoder.number` of its inputs.
@@ -63,6 +65,8 @@ class Workspace:
     active: ActiveUnits
     inputs: Annotated[Any, INPUTS]
     features: Annotated[Any, FEATURES]
+    scores: Annotated[Array, (np.float32, MAX_LEGAL)]  # These two have a slot for each action.
+    points: Annotated[Array, (np.float32, MAX_LEGAL)]
 
 
 NETWORK = record_dtype(NetworkRecord)
@@ -70,21 +74,24 @@ WORKSPACE = record_dtype(Workspace)
 
 
 @jitable
-def best_action(network: NetworkRecord, weights: Array, view: ViewRecord, work: Workspace) -> int:
-    """The allowed action with the highest score. If there is only one, the network is not run."""
-    remaining = allowed_actions(view, network.only_candidates)
-    best = lowest(remaining)
-    best_score = -np.inf
-    if without_lowest(remaining):
-        run_trunk(network, weights, view, work)
-        while remaining:
-            action = lowest(remaining)
-            score, _ = estimate_action(network, weights, view, action, work)
-            if score > best_score:
-                best = action
-                best_score = score
-            remaining = without_lowest(remaining)
-    return best
+def choose_action(network: NetworkRecord, weights: Array, view: ViewRecord, work: Workspace) -> int:
+    """The greedy or sampled action. If only one is allowed, the network is not run."""
+    allowed = allowed_actions(view, network.only_candidates)
+    if not without_lowest(allowed):
+        return lowest(allowed)
+
+    run_trunk(network, weights, view, work)
+    count = size(allowed)
+    remaining = allowed
+    for slot in range(count):
+        estimate = estimate_action(network, weights, view, lowest(remaining), work)
+        work.scores[slot], work.points[slot] = estimate
+        remaining = without_lowest(remaining)
+    if network.temperature:
+        chosen = sample_slot(work.scores, work.points, count, network.temperature, view.seed)
+    else:
+        chosen = greedy_slot(work.scores, count)
+    return nth(allowed, chosen)
 
 
 @jitable

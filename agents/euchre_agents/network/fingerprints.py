@@ -40,6 +40,13 @@ def user_fingerprint(
     return _hash_weights(weights, header)
 
 
+def sampling_fingerprint(greedy_fingerprint: str | None, temperature: float) -> str | None:
+    """The SHA-256 of a network that samples, or None if the greedy network has no fingerprint."""
+    if greedy_fingerprint is None:
+        return None
+    return hashlib.sha256(json.dumps([greedy_fingerprint, temperature]).encode()).hexdigest()
+
+
 def _hashed_fields(architecture: Architecture) -> dict[str, object]:
     """The architecture's fields. Published hashes omit `separate_scores` where it is true."""
     fields = asdict(architecture)

@@ -1,4 +1,4 @@
-"""The kernels that prepare a batch of views for a torch module, on the CPU or the GPU.
+"""The kernels that go before and after a torch module, on the CPU or the GPU.
 
 Each fills one row of its output arrays. `devices.tensors.launch` runs it for every row.
 """
@@ -12,8 +12,9 @@ from euchre_agents.network.encoders.catalogue import (
     encode_view,
     output_index,
 )
+from euchre_agents.network.policy import sample_slot
 from euchre_env._support.bits import lowest, without_lowest
-from euchre_env._support.jit import jitable
+from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.state import NONE, Array
 
 
@@ -50,3 +51,28 @@ def encode_row(
         else:
             output_indices[row, slot] = output_index(encoder, view, action)
             encode_action(view, action, features[row, slot])
+
+
+@jitable
+def sample_row(
+    row: int,
+    views: Array,
+    actions: Array,
+    scores: Array,
+    points: Array,
+    temperature: float,
+    chosen: Array,
+) -> None:
+    """Sample `chosen[row]` from a row that `list_actions` filled, given its estimates."""
+    count = filled_slots(actions[row])
+    slot = sample_slot(scores[row], points[row], count, temperature, views[row].seed)
+    chosen[row] = actions[row, slot]
+
+
+@inlined
+def filled_slots(actions: Array) -> int:
+    """Count the actions in a row that `list_actions` filled."""
+    count = 0
+    while count < MAX_LEGAL and actions[count] != NONE:
+        count += 1
+    return count

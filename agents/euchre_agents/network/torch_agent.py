@@ -12,6 +12,7 @@ from euchre_agents.agent import require_turn
 from euchre_agents.devices.tensors import (
     Records,
     field,
+    launch,
     mixed_precision,
     take_rows,
     to_tensor,
@@ -20,6 +21,7 @@ from euchre_agents.devices.tensors import (
 from euchre_agents.network.agent import CompiledAgent, Estimates, NetworkAgent
 from euchre_agents.network.architecture import BUILT_IN
 from euchre_agents.network.batches import allowed_action_slots
+from euchre_agents.network.kernels import sample_row
 from euchre_agents.network.models import Model
 from euchre_env.core.state import DISCARD, NONE, PLAY, VIEW, Array
 from euchre_env.view import Views
@@ -56,9 +58,16 @@ class TorchAgent(NetworkAgent):
         return Estimates(scores.numpy(), points.numpy(), values.numpy())
 
     def choose(self, views: Tensor) -> Tensor:
-        """The greedy actions as int64 `[views]`, for a tensor of views on the model's device."""
+        """`act` for a tensor of views on the model's device. It returns int64 `[views]`."""
         actions = allowed_action_slots(views, self.architecture.candidates)
-        scores = self._estimate(views, actions, min_actions=2).scores
+        scores, points, _ = self._estimate(views, actions, min_actions=2)
+        if self.temperature:
+            chosen = views.new_empty(len(views), dtype=torch.int64)
+            records = Records(views, VIEW)
+            launch(
+                sample_row, len(views), records, actions, scores, points, self.temperature, chosen
+            )
+            return chosen
         best_slots = scores.masked_fill(actions == NONE, -torch.inf).argmax(1, keepdim=True)
         return actions.gather(1, best_slots).squeeze(1).long()
 

@@ -12,7 +12,7 @@ import numpy as np
 from euchre_agents.agent import Agent, AgentError, agent_failure
 from euchre_agents.bots.bot import Bot, BotRecord, bot_action
 from euchre_agents.network.agent import CompiledAgent
-from euchre_agents.network.compiled import WORKSPACE, NetworkRecord, best_action
+from euchre_agents.network.compiled import WORKSPACE, NetworkRecord, choose_action
 from euchre_agents.rollout.early_termination import score_if_decided
 from euchre_env._support.bits import has, lowest, without_lowest
 from euchre_env._support.jit import entry_point, inlined
@@ -160,7 +160,7 @@ def advance(
             action = bot_action(player.bot, view)
         elif player.kind == _NETWORK:  # noqa: SIM102 - Numba prunes only a test that stands alone
             if weights is not None:
-                action = best_action(player.network, weights, view, workspace)
+                action = choose_action(player.network, weights, view, workspace)
         if action == NONE:
             return int(seats[view.turn])
         engine.step(state, action)

@@ -47,6 +47,9 @@ class Lookahead:
 
     With `mix_opponents`, the heuristic plays unknown opponents in a quarter of the worlds, so that
     a line which pays only against the blueprint counts for less.
+
+    The blueprint always plays greedily. Its advantages describe that policy, and a belief that
+    lists every possible world reports no error, which would be wrong if the rollouts were random.
     """
 
     def __init__(
@@ -56,10 +59,10 @@ class Lookahead:
             raise EuchreError(
                 f"looking ahead takes a trained network, which {blueprint.name} is not"
             )
-        self.blueprint = blueprint
+        self.blueprint = blueprint.at_temperature(0)
         self._known_opponents = opponents
         self._mix_opponents = mix_opponents
-        self._lineup = Lineup([blueprint, opponents or heuristic_player()])
+        self._lineup = Lineup([self.blueprint, opponents or heuristic_player()])
 
     def infer_belief(self, views: Array, worlds: int, seed: int, threads: int = 1) -> Belief:
         """A belief of at most so many `worlds`, for the first of `views`."""

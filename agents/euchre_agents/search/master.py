@@ -13,7 +13,7 @@ import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import candidates_of
-from euchre_agents.network.agent import MIN_ACTION_GAP
+from euchre_agents.network.policy import MIN_ACTION_GAP
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env._support.threads import map_in_threads, thread_count
@@ -84,10 +84,11 @@ class Master(Agent):
         self.worlds = worlds
         self.name = "master" if worlds == DEFAULT_WORLDS else f"master:{worlds}"
         self.thread_safe = opponents is None or opponents.thread_safe
-        parts = [network] if opponents is None else [network, opponents]
+        blueprint = self.lookahead.blueprint
+        parts = [blueprint] if opponents is None else [blueprint, opponents]
         if all(part.fingerprint is not None for part in parts):
             opponents_fingerprint = None if opponents is None else opponents.fingerprint
-            identity = (VERSION, network.fingerprint, worlds, opponents_fingerprint)
+            identity = (VERSION, blueprint.fingerprint, worlds, opponents_fingerprint)
             self.fingerprint = hashlib.sha256(repr(identity).encode()).hexdigest()
             self.declares_fingerprint = any(part.declares_fingerprint for part in parts)
 

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.threads import map_in_threads, thread_count
@@ -21,6 +23,8 @@ from euchre_evaluation.matches.provenance import Result, identities
 
 if TYPE_CHECKING:
     from euchre_env.records import GameRecord, RecordedDeal
+
+_DISCARD_TEMPERATURE = 0.05  # points
 
 
 @dataclass(frozen=True)
@@ -156,5 +160,7 @@ def _guess_discard(network: NetworkAgent, deal: RecordedDeal, seat: int) -> str 
     for card in sorted(set(deal.possible_discards).difference(*deal.cards)):
         views = deal.with_discard(card).view_before(move)
         if views is not None:
-            probabilities[card] = network.probabilities(views)[0, CARD_NAMES.index(card)]
+            # Unlike the network's policy, this softmax gives every legal discard some chance.
+            weights = np.exp(network.advantages(views)[0] / _DISCARD_TEMPERATURE)
+            probabilities[card] = weights[CARD_NAMES.index(card)] / weights.sum()
     return max(probabilities, key=lambda card: probabilities[card], default=None)

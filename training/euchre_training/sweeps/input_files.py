@@ -51,8 +51,10 @@ def _agent_paths(spec: str) -> dict[str, Path]:
         # The run reports a command that cannot be split.
         with suppress(ValueError):
             for word in split_command(parsed.text, windows=os.name == "nt"):
-                is_folder = os.path.isdir(word)  # noqa: PTH112 - Path's method raises for long words.
-                paths[word] = Path(word, RUN_WEIGHTS) if is_folder else Path(word)
+                # The word may be a spec, as in `exec:euchre serve runs/first@0.2`.
+                for name in (word, word.rpartition("@")[0]):
+                    is_folder = os.path.isdir(name)  # noqa: PTH112 - Path's raises for long words.
+                    paths[name] = Path(name, RUN_WEIGHTS) if is_folder else Path(name)
     return paths
 
 
