@@ -46,7 +46,8 @@ class Interrupted(BaseException):
 def possible_paths(*specs: str | None) -> list[str]:
     """List every part of the agents' specs that may name a file, so that no output replaces it.
 
-    The parts are the whole spec, what follows its first colon, and each word of those two.
+    The parts are the whole spec, what follows its first colon, and each word of those two. Each
+    also counts without a temperature, as in `FILE@0.2`.
     """
     texts = []
     for spec in specs:
@@ -57,7 +58,8 @@ def possible_paths(*specs: str | None) -> list[str]:
     for text in texts:
         for single_quoted, double_quoted, unquoted in _WORD.findall(text):
             words.append(single_quoted or double_quoted or unquoted)
-    return texts + words
+    parts = texts + words
+    return parts + [part.rpartition("@")[0] for part in parts if "@" in part]
 
 
 def split_specs(text: str) -> list[str]:

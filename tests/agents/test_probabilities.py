@@ -21,6 +21,9 @@ from euchre_env import ACTION_NAMES, EuchreError, Rules, Table, View, Views
 from euchre_env.core.state_arrays import new_tables
 from euchre_evaluation import evaluate
 from euchre_evaluation.coach.judge import Judge
+from euchre_training import TrainConfig
+from euchre_training.sweeps.input_files import hash_input_files
+from tests.app.commands import run
 from tests.helpers import FIXTURES, ROOT, play_out, positions
 
 RUN = FIXTURES / "run-2"
@@ -230,6 +233,16 @@ def test_a_sampling_network_plays_in_matches_environments_and_serve(views):
     serve("champion@1", io.BytesIO(questions.encode()), answers)
     expected = [ACTION_NAMES[action] for action in make("champion@1").act(views[:30])]
     assert answers.getvalue().decode().splitlines() == expected
+
+
+@pytest.mark.parametrize("spec", ["my.safetensors@0.2", "exec:euchre serve my.safetensors@0.2"])
+def test_the_file_behind_a_temperature_counts_as_an_input(spec, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(RUN / "agent.safetensors", "my.safetensors")
+    (hashed,) = hash_input_files(TrainConfig(guest=spec)).values()
+    assert hashed.path == Path("my.safetensors")
+    with pytest.raises(EuchreError, match="also an input"):
+        run("evaluate", spec, "random", "--per-deal=my.safetensors")
 
 
 def test_search_and_the_judge_use_the_greedy_policy_of_a_sampling_network(views):
