@@ -1,7 +1,6 @@
 """The networks as torch modules. `Model` gives the built-in ones and a user's one interface."""
 
 import inspect
-from collections.abc import Iterable
 from math import prod
 
 import torch
@@ -11,68 +10,21 @@ from euchre_agents.devices.tensors import to_tensor
 from euchre_agents.external.loading import load_object
 from euchre_agents.network.agent import Estimates
 from euchre_agents.network.architecture import (
-    CONTEXT_START,
     MLP,
-    POINTS,
-    SCORE,
     SCORER,
     Architecture,
-    TowerShape,
 )
 from euchre_agents.network.batches import (
-    EncodedBatch,
     allowed_action_slots,
     encode_batch,
     encode_history,
 )
 from euchre_agents.network.encoders.catalogue import FEATURES, OUTPUTS, VALUE
+from euchre_agents.network.layers import Tower, perceptron
 from euchre_env.core.actions import ACTIONS
 from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError
 from euchre_env.table import Table
-
-
-def perceptron(layers: Iterable[tuple[int, int]]) -> nn.Sequential:
-    """Linear layers with these numbers of inputs and outputs, and a ReLU between each two."""
-    modules: list[nn.Module] = []
-    for inputs, outputs in layers:
-        if modules:
-            modules.append(nn.ReLU(inplace=True))
-        modules.append(nn.Linear(inputs, outputs))
-    return nn.Sequential(*modules)
-
-
-class Tower(nn.Module):
-    """The half of a `scorer` network that handles bids, or the half that handles cards.
-
-    The trunk runs once for a view, and the scorer once for each of its actions:
-
-        base_scores, value, context = trunk(inputs)
-        score_term, points = scorer(relu(embedding(features[action]) + context))
-        score = base_scores[action] + score_term
-    """
-
-    def __init__(self, shape: TowerShape) -> None:
-        super().__init__()
-        embedding_layer, *scorer_layers = shape.scorer.values()
-        feature_count, width = embedding_layer
-        self.feature_slice = slice(shape.first_feature, shape.first_feature + feature_count)
-        self.trunk = perceptron(shape.trunk.values())
-        self.embedding = nn.Linear(feature_count, width)
-        self.scorer = perceptron(scorer_layers)
-
-    def forward(self, batch: EncodedBatch) -> Estimates[Tensor]:
-        head = self.trunk(batch.inputs)
-        base_outputs, context = head.split([CONTEXT_START, self.embedding.out_features], 1)
-
-        features = batch.features[..., self.feature_slice].to(batch.inputs.dtype)
-        hidden = (self.embedding(features) + context[:, None]).relu_()  # [views, slots, width]
-        scorer_outputs = self.scorer(hidden.flatten(0, 1))
-        scorer_outputs = scorer_outputs.float().unflatten(0, batch.output_indices.shape)
-
-        base_outputs = base_outputs.float()
-        scores = base_outputs.gather(1, batch.output_indices) + scorer_outputs[..., SCORE]
-        return Estimates(scores, scorer_outputs[..., POINTS], base_outputs[:, VALUE])
 
 
 class Model(nn.Module):

@@ -19,7 +19,7 @@ from euchre_agents.devices.tensors import mixed_precision
 from euchre_agents.network.architecture import MAX_WIDTH
 from euchre_agents.network.batches import encode_batch
 from euchre_agents.network.encoders.catalogue import ENCODERS
-from euchre_agents.network.models import perceptron
+from euchre_agents.network.layers import perceptron
 from euchre_env.core.cards import CARDS
 from euchre_env.core.state import MAX_MOVES, NONE, SEATS, TEAMS
 from euchre_training.algorithm import Algorithm

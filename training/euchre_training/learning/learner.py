@@ -1,7 +1,6 @@
 """The network in training, with its optimizer, its schedule and the EMA of its weights."""
 
 import copy
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import TypeVar
@@ -13,6 +12,7 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 from euchre_agents.agent import Agent
 from euchre_agents.devices.tensors import mixed_precision, take_rows
 from euchre_agents.network.agent import Estimates
+from euchre_agents.network.layers import padded_rows
 from euchre_agents.network.models import Model
 from euchre_agents.network.torch_agent import are_bids
 from euchre_env.core.rng import child_seed
@@ -27,7 +27,6 @@ M = TypeVar("M", bound=nn.Module)
 
 _ADAM_BETAS = (0.9, 0.99)
 _EMA_WARMUP_STEPS = 10
-_ROW_MULTIPLE = 64  # Torch prepares a matrix product for each new shape, so shapes should repeat.
 
 
 class Learner:
@@ -97,11 +96,10 @@ class Learner:
             count = len(rows)
             if not count:
                 continue
-            padded_count = math.ceil(count / _ROW_MULTIPLE) * _ROW_MULTIPLE
-            padded_rows = rows[torch.arange(padded_count, device=self.device) % count]
+            padded = padded_rows(rows)
             with mixed_precision(self.device):
                 estimates = self.network(
-                    take_rows(views, padded_rows), actions[padded_rows], bidding
+                    take_rows(views, padded), actions[padded], bidding
                 )
             scores = scores.index_copy(0, rows, estimates.scores[:count])
             points = points.index_copy(0, rows, estimates.points[:count])
