@@ -9,8 +9,13 @@ from math import prod
 from pathlib import Path
 
 from euchre_agents.network.encoders.catalogue import ENCODERS, FEATURE_SEGMENTS
-from euchre_env import ACTION_NAMES
+from euchre_env import ACTION_NAMES, CARD_NAMES
 from euchre_training import TrainConfig
+from euchre_training.algorithm_settings import BUILT_IN_ALGORITHMS, load_algorithm
+from euchre_training.algorithms.clone import Clone
+from euchre_training.algorithms.ppo import Ppo
+from euchre_training.algorithms.rollouts import Rollouts
+from euchre_training.defaults import fill_auto_settings
 
 
 def layout(segments):
@@ -25,28 +30,54 @@ def layout(segments):
 
 
 def actions():
+    def group_of(action):
+        """A card is grouped by its suit, and a bid by its first word."""
+        name = ACTION_NAMES[action]
+        return name[-1] if name in CARD_NAMES else name.split()[0]
+
     yield "ids", "actions"
-    for _, run in groupby(enumerate(ACTION_NAMES), lambda pair: pair[1][:-2] or pair[1][-1]):
-        ids, names = zip(*run, strict=True)
-        yield f"{ids[0]}-{ids[-1]}" if ids[1:] else ids[0], ", ".join(f"`{name}`" for name in names)
+    for _, group in groupby(range(len(ACTION_NAMES)), group_of):
+        ids = list(group)
+        span = f"{ids[0]}-{ids[-1]}" if len(ids) > 1 else ids[0]
+        yield span, ", ".join(f"`{ACTION_NAMES[action]}`" for action in ids)
 
 
-def settings():
+def settings(settings_class):
+    """A setting's meaning is the docstring below its field."""
     yield "setting", "default", "meaning"
-    source = inspect.getsource(TrainConfig)
-    meanings = dict(re.findall(r'^    (\w+): .*\n    """(.*)"""', source, re.MULTILINE))
-    for field in fields(TrainConfig):
-        default = "" if field.default is None or field.name == "rules" else f"`{field.default}`"
-        default = "`auto`" if re.search(rf"\b{field.name}: Open", source) else default
+    source = inspect.getsource(settings_class)
+    meanings = dict(re.findall(r'^ +(\w+): .*\n +"""(.*)"""', source, re.MULTILINE))
+    for field in fields(settings_class):
+        if field.name == "algorithm_settings":
+            continue
+        if re.search(rf"\b{field.name}: Open", source):
+            default = "`auto`"
+        elif field.default is None or field.name == "rules":
+            default = ""
+        else:
+            default = f"`{field.default}`"
         yield f"`{field.name}`", default, meanings[field.name]
 
 
+def algorithm_defaults():
+    names = ("init_share", "learning_rate", "batch_size", "hands_per_round")
+    yield "`algorithm`", *(f"`{name}`" for name in names)
+    for algorithm in BUILT_IN_ALGORITHMS:
+        config = TrainConfig(algorithm=algorithm)
+        config = fill_auto_settings(config, load_algorithm(algorithm), None, cores=2)
+        yield f"`{algorithm}`", *(f"{getattr(config, name):g}" for name in names)
+
+
 TABLES = {
+    "algorithm_defaults": algorithm_defaults,
     "observation": partial(layout, ENCODERS["observation"].segments),
     "inputs": partial(layout, ENCODERS["history"].segments),
     "features": partial(layout, FEATURE_SEGMENTS),
     "actions": actions,
-    "settings": settings,
+    "settings": partial(settings, TrainConfig),
+    "rollouts": partial(settings, Rollouts.Settings),
+    "ppo": partial(settings, Ppo.Settings),
+    "clone": partial(settings, Clone.Settings),
 }
 
 

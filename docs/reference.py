@@ -20,12 +20,16 @@ def public_names():
     loader = griffe.GriffeLoader()
     for package in [loader.load(name) for name in PACKAGES]:
         found = (package[str(name)] for name in package.exports)
-        # `review` is both a function and the module that holds it.
-        yield package, [item[item.name] if item.is_module else item.final_target for item in found]
+        yield package, [item.final_target for item in found]
 
 
 def overrides(item, member):
     return any(member.name in base.members for base in item.mro())
+
+
+def is_for_the_trainer(member):
+    """Users see such a method on their algorithm's objects, but never call it."""
+    return member.docstring and member.docstring.value.startswith("The trainer ")
 
 
 def methods(item):
@@ -35,6 +39,7 @@ def methods(item):
         for member in members
         if (member.is_function or "property" in member.labels)
         and not member.name.startswith("_")
+        and not is_for_the_trainer(member)
         and (member.docstring or not overrides(item, member))
     ]
 
@@ -54,9 +59,9 @@ def signature(item):
 
 def fields(item):
     """A class's annotated fields as the source has them, with their comments."""
-    members = (
-        item.members.values() if item.is_class and item.name not in DESCRIBED_ELSEWHERE else ()
-    )
+    if not item.is_class or item.name in DESCRIBED_ELSEWHERE:
+        return []
+    members = item.members.values()
     attributes = (member for member in members if member.is_attribute and member.name[0] != "_")
     lines = (
         item.lines_collection[item.filepath][member.lineno - 1]

@@ -71,7 +71,7 @@ def points_per_hand(output):
 
 def test_every_example_has_a_test():
     tested = {name.removeprefix("test_") for name in globals() if name.startswith("test_")}
-    tested_in_training = {"custom_network", "custom_reward"}
+    tested_in_training = {"custom_network", "custom_reward", "dmc", "transformer"}
     for path in EXAMPLES.glob("*.*"):
         assert any(name.startswith(path.stem) for name in tested | tested_in_training), path.name
 

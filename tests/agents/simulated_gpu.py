@@ -4,14 +4,9 @@ import numpy as np
 
 from euchre_agents import make
 from euchre_agents.devices import cuda, tensors
-from euchre_agents.network.models import Model
 from euchre_agents.network.torch_agent import TorchAgent
 from euchre_agents.rollout.device_lineup import DeviceLineup
-from euchre_training import TrainConfig
-from euchre_training.defaults import fill_auto_settings
-from euchre_training.runs.co_players import CoPlayers
-from euchre_training.selfplay.rewards import win
-from euchre_training.selfplay.rollouts import SelfPlay
+from tests.training.runs import set_up
 
 checked_kernels = set()
 real_cpu_loop = tensors.cpu_loop
@@ -39,13 +34,17 @@ def compare_cpu_and_gpu(kernel):
 
 
 def play_a_few_hands(inputs, co_player):
-    config = TrainConfig(inputs=inputs, width=16, other_rules_share=0.7, guest_opponents_share=0.5)
-    config = fill_auto_settings(config, None, cores=1)
-    model = Model(config.architecture)
-    co_players = CoPlayers(make(co_player), [make(co_player), make("club")], np.array([0.5, 1]))
-    self_play = SelfPlay(config, model, co_players, win, warm_start=False)
-    self_play.lineup = DeviceLineup([TorchAgent(model), *co_players.agents])
-    self_play.play(0, slice(0, 5))
+    settings = {
+        "inputs": inputs,
+        "width": 16,
+        "other_rules_share": 0.7,
+        "guest_opponents_share": 0.5,
+    }
+    pool = [co_player, "club"]
+    algorithm, self_play = set_up(5, pool=pool, **settings)
+    network = TorchAgent(algorithm.learner.network)
+    self_play._lineup = DeviceLineup([network, make("heuristic"), *map(make, pool)])
+    algorithm.collect(self_play)
 
 
 tensors.cpu_loop = compare_cpu_and_gpu

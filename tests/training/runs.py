@@ -1,13 +1,51 @@
-"""Reading the logs of a run, and the options of a tiny one."""
+"""Reading the logs of a run, the options of a tiny one, and the parts of one without a folder."""
 
 import json
 
+import numpy as np
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.helpers import TINY
+from euchre_agents import make
+from euchre_agents.network.checkpoint import StoredNetwork
+from euchre_agents.specs import weights_path
+from euchre_training import Learner, Progress, SelfPlay, TrainConfig
+from euchre_training.algorithm_settings import load_algorithm
+from euchre_training.defaults import fill_auto_settings
+from euchre_training.runs.co_players import CoPlayers
+from euchre_training.runs.ranks import ONE_RANK
+from euchre_training.runs.run import Run
+from euchre_training.selfplay.rewards import load_reward
+from euchre_training.trainer import _make_model
+from tests.helpers import ROOT, TINY
 
+DMC = f"{ROOT}/examples/dmc.py:DeepMonteCarlo"
+ALGORITHMS = ["rollouts", "ppo", "clone", DMC]
 _SETTINGS = TINY | {"report_seconds": 0.001}  # It reports and saves after every round.
 TINY_OPTIONS = [f"--set={name}={value}" for name, value in _SETTINGS.items()]
+
+
+PLAIN_HANDS = {
+    "score_share": 0,
+    "other_rules_share": 0,
+    "guest_partner_share": 0,
+    "guest_opponents_share": 0,
+}
+
+
+def set_up(hands, teacher=None, pool=("heuristic",), **settings):
+    """Return an algorithm, and the first `hands` of seed 0 for it to collect."""
+    config = TrainConfig(**settings)
+    algorithm = load_algorithm(config.algorithm)
+    init_path = weights_path(config.init)
+    init_network = StoredNetwork(init_path) if init_path else None
+    config = fill_auto_settings(config, algorithm, init_network, cores=1)
+    model = _make_model(config, algorithm, init_network)
+    probabilities = np.linspace(0, 1, len(pool) + 1)[1:]
+    co_players = CoPlayers(teacher or make("heuristic"), list(map(make, pool)), probabilities)
+    learner = Learner(Run(config, Progress(), co_players, ONE_RANK, make), model)
+    reward = load_reward(config.reward)
+    self_play = SelfPlay(config, model, co_players, reward, seed=0, warm_start=teacher is not None)
+    return algorithm(learner, config.settings_for(algorithm)), self_play.for_chunk(slice(0, hands))
 
 
 def reports(folder):

@@ -9,22 +9,23 @@ import torch
 from euchre_agents import PolicyAgent, make
 from euchre_agents.devices.tensors import Records, to_array, to_tensor
 from euchre_agents.network.agent import Estimates
-from euchre_agents.network.checkpoint import StoredNetwork
-from euchre_agents.network.models import Model
-from euchre_agents.specs import weights_path
 from euchre_env import ACTION_NAMES, Table, Views
 from euchre_env.core.actions import PASS
 from euchre_env.core.state import VIEW
-from euchre_training import Outcome, TrainConfig
+from euchre_training import Outcome, Progress, TrainConfig
+from euchre_training.algorithms.rollouts import (
+    Rollouts,
+    Samples,
+    points_loss,
+    ranking_loss,
+    value_loss,
+)
 from euchre_training.defaults import fill_auto_settings
-from euchre_training.learning.learner import Learner
-from euchre_training.learning.losses import points_loss, ranking_loss, value_loss
-from euchre_training.learning.replay import ReplayBuffer, Samples
+from euchre_training.learning.replay import ReplayBuffer
 from euchre_training.learning.schedule import is_warm_start, learning_rate
-from euchre_training.runs.co_players import CoPlayers
-from euchre_training.selfplay.rewards import load_reward, win
-from euchre_training.selfplay.rollouts import SelfPlay
+from euchre_training.selfplay.rewards import win
 from tests.helpers import SOUTH_MARCHES, play_out
+from tests.training.runs import PLAIN_HANDS, set_up
 
 RETURNS = torch.tensor([[2.0, -1.0, 9.0], [1.0, 1.0, 1.0]])
 BATCH = Samples(None, torch.tensor([[3, 4, -1], [5, 6, 7]]), RETURNS, torch.tensor([1.0, 3.0]))
@@ -65,25 +66,11 @@ def test_the_replay_buffer_holds_the_latest_samples_whole():
         assert held(buffer) == set(expected)
 
 
-PLAIN_HANDS = {
-    "score_share": 0,
-    "other_rules_share": 0,
-    "guest_partner_share": 0,
-    "guest_opponents_share": 0,
-}
-
-
 def champion_self_play(hands, teacher=None, **settings):
     """Return the experience of champion-v1, or of a `teacher` that plays in its place."""
-    champion = StoredNetwork(weights_path("champion-v1"))
-    model = champion.model()
-    model.has_scores = True  # Only then are ties subsampled.
-    heuristic = make("heuristic")
-    co_players = CoPlayers(teacher or heuristic, [heuristic], np.ones(1))
-    config = fill_auto_settings(TrainConfig(init="champion-v1", **settings), champion, cores=1)
-    reward = load_reward(config.reward)
-    self_play = SelfPlay(config, model, co_players, reward, warm_start=teacher is not None)
-    return self_play.play(0, slice(0, hands))
+    algorithm, self_play = set_up(hands, teacher, init="champion-v1", **settings)
+    algorithm._ranking = True  # Only then are ties subsampled.
+    return algorithm.collect(self_play)
 
 
 def views_of(samples):
@@ -172,20 +159,15 @@ def test_the_ema_weighs_the_initial_weights_and_those_after_each_step(averaging,
     def flat_weights(model):
         return torch.nn.utils.parameters_to_vector(model.parameters()).detach()
 
-    config = TrainConfig(hands=100, width=8, learning_rate=1, averaging=averaging)
-    config = fill_auto_settings(config, None, cores=1)
-    learner = Learner(Model(config.architecture), config)
-    experience = champion_self_play(20)
-    learner.card_buffer.add(experience.cards)
-    learner.bid_buffer.add(experience.bids)
-
-    history = [flat_weights(learner.model)]
-    for step in range(3):
-        learner.learn(steps=1, done=0, seed=step)
-        history.append(flat_weights(learner.model))
+    algorithm, _ = set_up(1, width=8, learning_rate=1, averaging=averaging)
+    learner = algorithm.learner
+    history = [flat_weights(learner.network)]
+    for _ in range(3):
+        learner.step(sum(weight.sum() for weight in learner.network.parameters()))
+        history.append(flat_weights(learner.network))
     assert (history[3] - history[2]).abs().max() > 0.01
     expected = torch.tensor(contributions, dtype=torch.float32) @ torch.stack(history)
-    torch.testing.assert_close(flat_weights(learner.ema_model), expected)
+    torch.testing.assert_close(flat_weights(learner.ema_network), expected)
 
 
 def test_points_that_do_not_help_to_win_are_not_rewarded():
@@ -202,11 +184,11 @@ def test_points_that_do_not_help_to_win_are_not_rewarded():
 
 def test_the_defaults_suit_the_length_of_the_run():
     minute, night = (
-        fill_auto_settings(TrainConfig(minutes=minutes), None, 2) for minutes in (1, 600)
+        fill_auto_settings(TrainConfig(minutes=minutes), Rollouts, None, 2) for minutes in (1, 600)
     )
     assert minute.width < night.width
-    assert is_warm_start(minute, hands=200_000, seconds=15)
-    assert not is_warm_start(night, hands=5_000_000, seconds=900)
+    assert is_warm_start(minute, Progress(seconds=15), hands=200_000)
+    assert not is_warm_start(night, Progress(seconds=900), hands=5_000_000)
     start, peak, late = (learning_rate(night, 0.1, steps, steps) for steps in (1, 1000, 10**6))
     assert start < late < peak / 5
     assert learning_rate(night, 0.1, 1000, since_start=1) == start  # A resume warms up.

@@ -10,13 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import torch
 from torch.distributed import TCPStore
 
 from euchre_env import EuchreError
 from euchre_training import TrainConfig, train
 from euchre_training.runs.ranks import Ranks, _agree_on_new_prefix
 from tests.helpers import FIXTURES, TINY
-from tests.training.runs import TINY_OPTIONS, assert_no_gap_or_repeat
+from tests.training.runs import ALGORITHMS, TINY_OPTIONS, assert_no_gap_or_repeat
 
 
 def torchrun(*program):
@@ -34,6 +35,28 @@ def torchrun(*program):
     return run.stdout
 
 
+def test_two_ranks_keep_the_same_weights_under_every_algorithm(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(f"""
+import torch
+from euchre_training import Learner, TrainConfig, train
+
+def finish_round(learner, finish=Learner.finish_round):
+    weights = [*learner.network.parameters(), *learner._modules.parameters()]
+    first, second = learner.gather(torch.nn.utils.parameters_to_vector(weights).detach())
+    assert torch.equal(first, second)
+    return finish(learner)
+
+Learner.finish_round = finish_round
+for number, algorithm in enumerate({ALGORITHMS}):
+    config = TrainConfig(algorithm=algorithm, hands=768, **{TINY})
+    result = train({str(tmp_path)!r} + f"/{{number}}", config)
+    if result.leader:
+        print(result.progress.rounds, "loss" in result.progress.reports[-1])
+""")
+    assert torchrun(script) == "3 True\n" * len(ALGORITHMS)
+
+
 def test_two_ranks_train_and_resume(tmp_path):
     def rounds(*arguments):
         printed = torchrun("-m", "euchre_app", "train", "--out", tmp_path, "--json", *arguments)
@@ -45,6 +68,7 @@ def test_two_ranks_train_and_resume(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the names of threads in /proc")
+@pytest.mark.skipif(torch.__version__ < "2.6", reason="older versions do not name Gloo's threads")
 def test_no_thread_of_the_ranks_outlives_a_run(tmp_path):
     """One that is still at work when Python shuts down aborts the process."""
     script = tmp_path / "script.py"

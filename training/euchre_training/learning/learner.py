@@ -98,9 +98,7 @@ class Learner:
                 continue
             padded = padded_rows(rows)
             with mixed_precision(self.device):
-                estimates = self.network(
-                    take_rows(views, padded), actions[padded], bidding
-                )
+                estimates = self.network(take_rows(views, padded), actions[padded], bidding)
             scores = scores.index_copy(0, rows, estimates.scores[:count])
             points = points.index_copy(0, rows, estimates.points[:count])
             values = values.index_copy(0, rows, estimates.values[:count])

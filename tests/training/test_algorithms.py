@@ -1,0 +1,187 @@
+"""Every algorithm gives an ordinary run, and has settings like the trainer's own."""
+
+import json
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from safetensors.numpy import load_file
+
+from euchre_agents import make
+from euchre_env import EuchreError, Views
+from euchre_evaluation import evaluate
+from euchre_training import TrainConfig, resume, train
+from tests.helpers import ROOT, TINY, euchre, positions
+from tests.training.runs import ALGORITHMS, DMC, assert_no_gap_or_repeat, reports, set_up
+
+SMALL = TINY | {"width": 48, "hands_per_round": 256, "batch_size": 256}
+
+
+def tiny(algorithm, **settings):
+    return TrainConfig.of(TINY | {"algorithm": algorithm, "hands": 384} | settings)
+
+
+def rating(agent):
+    return evaluate(agent, "heuristic", hands=4000, seed=0).points_per_hand
+
+
+@pytest.fixture(scope="module")
+def views():
+    return Views.of([table.view() for table in positions(300)])
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", DMC])
+def test_reinforcement_improves_on_a_weak_teacher(tmp_path, algorithm):
+    """Imitation alone would end near the teacher, who plays its cards at random."""
+    settings = SMALL | {"hands": 16_000, "init": "random-cards", "learning_rate": 0.004}
+    train(tmp_path, tiny(algorithm, **settings))
+    assert rating(tmp_path) > rating("random-cards") + 0.2
+
+
+def test_a_clone_plays_like_its_own_teacher(tmp_path, views):
+    settings = SMALL | {"hands": 8000, "candidates": False, "learning_rate": 0.01}
+    train(tmp_path, tiny("clone", teacher="novice", **settings))
+    moves = make(tmp_path).act(views)
+
+    def agreement(teacher):
+        return (moves == make(teacher).act(views)).mean()
+
+    assert agreement("novice") > max(0.8, agreement("heuristic") + 0.1)
+
+
+def test_the_kl_penalty_pulls_ppo_towards_its_reference(tmp_path):
+    def divergence(weight):
+        settings = {"kl_weight": weight, "reference": "champion@0.1", "init": "none"}
+        config = tiny("ppo", **settings, **SMALL, hands=4000, report_seconds=1e-6)
+        return train(tmp_path / str(weight), config).progress.reports[-1]["kl_from_reference"]
+
+    assert divergence(1) < 0.6 * divergence(0)
+
+
+def test_the_saved_agent_samples_as_ppos_policy_does(tmp_path):
+    train(tmp_path, tiny("ppo", learning_rate=0.05))
+    algorithm, self_play = set_up(20, algorithm="ppo", init=str(tmp_path))
+    batch = self_play.trajectories(algorithm.settings.temperature)
+    sampler = make(f"{tmp_path}@{algorithm.settings.temperature}")
+    probabilities = sampler.probabilities(batch.as_views())[range(len(batch.views)), batch.actions]
+    np.testing.assert_allclose(probabilities, batch.log_probabilities.exp(), atol=1e-3)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_run_repeats_on_any_threads_and_resumes(tmp_path, algorithm):
+    def start(threads):
+        config = tiny(algorithm, threads=threads, hands=1200, hands_per_round=600)
+        return train(tmp_path / str(threads), config).folder
+
+    folder = start(threads=1)
+    assert make(folder).fingerprint == make(start(threads=2)).fingerprint
+    before = load_file(folder / "state.safetensors")
+    resume(folder)  # With nothing left to do, it restores the state and saves it again.
+    after = load_file(folder / "state.safetensors")
+    assert before.keys() == after.keys()
+    assert all(np.array_equal(before[name], after[name]) for name in before)
+    assert any(name.startswith("added/critic") for name in after) == (algorithm == "ppo")
+
+    assert resume(folder, hands=1800).finished
+    assert_no_gap_or_repeat(folder)
+    first, second = reports(folder)
+    assert 0 < first["cpu_seconds"] < second["cpu_seconds"]
+
+
+def test_the_transformer_example_learns_from_the_history(tmp_path):
+    network = f"{ROOT}/examples/transformer.py:MoveTransformer"
+    settings = {"network": network, "inputs": "observation", "averaging": 0, "weight_decay": 0}
+    train(tmp_path, tiny("ppo", **settings))
+    assert np.abs(load_file(tmp_path / "agent.safetensors")["position"][:20]).sum(1).all()
+    assert evaluate(tmp_path, "random", hands=200, seed=0).hands == 200
+
+
+def test_an_algorithms_settings_act_like_the_trainers():
+    config = TrainConfig.of({"algorithm": "PPO", "clip": "0.1"})
+    assert (config.algorithm, config.clip, config.gae_lambda) == ("ppo", 0.1, 0.8)
+    assert replace(config, epochs=2).clip == 0.1
+    assert pickle.loads(pickle.dumps(config)) == config
+    assert TrainConfig.of(config.to_dict()).to_dict() == config.to_dict()
+    assert TrainConfig(reuse=2).reuse == 2
+    assert "reuse" not in config.to_dict()
+    assert not hasattr(config, "reuse")
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"algorithm": "ppo", "reuse": 2}, "reuse: there is no such setting.*ppo adds clip"),
+        ({"algorithm": "ppo", "clip": -1}, "clip: Input should be greater than 0"),
+        ({"algorithm": "ppo", "entropy": "inf"}, "entropy: it must be finite"),
+        ({"algorithm": "dqn"}, "rollouts, ppo, clone or PATH.py:NAME"),
+        ({"algorithm": DMC, "epsilon": 2}, "epsilon: Input should be less than or equal to 1"),
+        ({"algorithm": DMC, "epsilom": 0}, "epsilom: there is no such setting"),
+        ({"algorithm": "json:loads"}, "not a subclass of euchre_training.Algorithm"),
+        ({"algorithm": "euchre_training:Algorithm"}, "must define both collect and learn"),
+        ({"algorithm": "clone", "teacher": "nobody"}, "unknown agent 'nobody'"),
+        ({"algorithm": "ppo", "device": "cuda"}, "ppo cannot run on device cuda"),
+        ({"algorithm": DMC, "device": "cuda"}, "cannot run on device cuda"),
+    ],
+)
+def test_bad_settings_are_refused_before_anything_is_saved(tmp_path, settings, cause):
+    with pytest.raises(EuchreError, match=cause):
+        train(tmp_path, TrainConfig.of(settings))
+    assert not (tmp_path / "state.safetensors").exists()
+
+
+def test_the_command_sets_a_users_settings_and_a_resume_keeps_them(tmp_path):
+    options = [f"--algorithm={DMC}", "--set=epsilon=0.5", "--set=width=8", "--set=report_hands=2"]
+    run = euchre("train", "--out", tmp_path, "--hands=64", "--json", *options)
+    assert json.loads(run.stdout)["config"]["epsilon"] == 0.5
+    assert resume(tmp_path, hands=128, algorithm=DMC, epsilon="0.5").config.epsilon == 0.5
+    with pytest.raises(EuchreError, match=r"keeps its epsilon, which is 0\.5"):
+        resume(tmp_path, epsilon=0.1)
+    with pytest.raises(EuchreError, match="keeps its algorithm"):
+        resume(tmp_path, algorithm="ppo")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"algorithm": DMC}, {"algorithm": "clone", "teacher": f"{ROOT}/examples/rule_bot.py:bot"}],
+)
+def test_a_run_from_elsewhere_does_not_get_its_code_run(tmp_path, monkeypatch, settings):
+    train(tmp_path / "run", tiny(**settings, hands=16))
+    monkeypatch.chdir(tmp_path)
+    assert make("run").fingerprint
+    with pytest.raises(EuchreError, match="needs the code"):
+        resume("run", hands=32)
+
+
+def test_the_cpu_clock_does_not_count_waiting(tmp_path, monkeypatch):
+    clocks = {"monotonic": 0.0, "process_time": 0.0}
+
+    def pass_time(*_):
+        clocks["monotonic"] += 100
+        clocks["process_time"] += 10
+
+    class FakeTime:
+        def __getattr__(self, name):
+            return lambda: clocks[name]
+
+    monkeypatch.setattr("euchre_training.loop.time", FakeTime())
+    config = tiny("rollouts", hands=None, minutes=1, clock="cpu", keep_count=3)
+    result = train(tmp_path, config, pass_time)
+    assert (result.progress.cpu_seconds, result.progress.seconds) == (60, 600)
+    assert [snapshot.cpu_seconds for snapshot in result.progress.snapshots] == [20, 40, 60]
+    assert list(result.snapshots) == [3 * 128, 5 * 128, 7 * 128]
+
+
+def test_minibatches_cover_the_rows_in_each_epoch():
+    algorithm, _ = set_up(1, algorithm="ppo", batch_size=4, width=8)
+    batches = list(algorithm.learner.minibatches(12, epochs=2))
+    assert [len(batch) for batch in batches] == [4] * 6
+    assert sorted(torch.cat(batches[:3]).tolist()) == list(range(12))
+    assert not torch.equal(torch.cat(batches[:3]), torch.cat(batches[3:]))
+    assert list(algorithm.learner.minibatches(0)) == []
+
+
+@pytest.mark.parametrize("name", ["dmc", "transformer"])
+def test_the_examples_are_short(name):
+    assert len((ROOT / "examples" / f"{name}.py").read_text("utf-8").splitlines()) < 100
