@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from euchre_agents.bots.bot import Bot
-from euchre_agents.bots.style import load_parameters
+from euchre_agents.bots.parameters import load_parameters
 from euchre_env.core.state import Array
 from euchre_evaluation import table_stats
 from euchre_evaluation.matches.stats import FIGURES

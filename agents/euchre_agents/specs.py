@@ -10,12 +10,11 @@ from typing import Any, Literal, NamedTuple, TypeGuard
 
 from euchre_agents.agent import DEFAULT_TIMEOUT, Agent, checked_temperature, checked_timeout
 from euchre_agents.bots.bot import BOT_KINDS, Bot
-from euchre_agents.bots.style import load_parameters
+from euchre_agents.bots.parameters import load_parameters
 from euchre_agents.external.policy import PolicyAgent
 from euchre_agents.external.program import ProgramAgent
 from euchre_agents.external.python import PythonAgent
 from euchre_agents.external.worker import WorkerAgent
-from euchre_agents.stochastic_bots import STOCHASTIC_BOTS, StochasticBot
 from euchre_env.errors import EuchreError, whole_number
 
 AgentLike = str | Path | Agent | Callable[..., Any]
@@ -71,8 +70,6 @@ def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
     if not isinstance(spec, str | Path):
         return spec if _is_ours(spec) else PythonAgent(spec, timeout)
     kind, text, path, worlds, temperature = parse(spec)
-    if kind == "bot" and text in STOCHASTIC_BOTS:
-        return StochasticBot(text)
     if kind == "bot":
         bot = Bot(text) if path is None else Bot("heuristic", load_parameters(path))
         bot.name = text

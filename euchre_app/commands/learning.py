@@ -206,7 +206,7 @@ def tune(
     as_json: AsJson = False,
 ) -> None:
     """Tune the heuristic's parameters by playing it against itself in duplicate."""
-    from euchre_agents.bots.style import load_parameters, save_parameters
+    from euchre_agents.bots.parameters import load_parameters, save_parameters
     from euchre_app import output
     from euchre_app.reports import training as training_reports
     from euchre_env import EuchreError, Rules

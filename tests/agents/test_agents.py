@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from euchre_agents import BUILT_IN_NAMES, Agent, AgentError, PolicyAgent, make, specs
-from euchre_agents.bots.style import load_parameters, save_parameters
+from euchre_agents.bots.parameters import load_parameters, save_parameters
 from euchre_agents.external.program import split_command
 from euchre_agents.specs import runs_code, weights_path
 from euchre_env import EuchreError, Table, View, Views

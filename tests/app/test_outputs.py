@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import euchre_evaluation
-from euchre_agents.bots.style import load_parameters, save_parameters
+from euchre_agents.bots.parameters import load_parameters, save_parameters
 from euchre_env import EuchreError, Rules
 from euchre_env.records import read_record, write_record
 from tests.app.commands import run

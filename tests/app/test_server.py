@@ -11,7 +11,7 @@ from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
 
-from euchre_agents.bots.style import load_parameters, save_parameters
+from euchre_agents.bots.parameters import load_parameters, save_parameters
 from euchre_app.web.game import GameInProgress, Setup
 from euchre_app.web.server import create_app
 from euchre_env import EuchreError, Rules

@@ -2,7 +2,7 @@
 
 from euchre_agents import make
 from euchre_agents.bots.bot import Bot
-from euchre_agents.bots.style import load_parameters
+from euchre_agents.bots.parameters import load_parameters
 
 
 def timid(extra_strength):

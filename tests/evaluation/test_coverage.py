@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binom
 
 from euchre_agents.bots.bot import Bot
-from euchre_agents.bots.style import load_parameters
+from euchre_agents.bots.parameters import load_parameters
 from euchre_evaluation import Breakdown, evaluate, table_stats
 from euchre_evaluation.matches.intervals import RunningSums
 

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from euchre_agents import PolicyAgent, make
-from euchre_agents.bots.style import load_parameters, save_parameters
+from euchre_agents.bots.parameters import load_parameters, save_parameters
 from euchre_app.options import Interrupted
 from euchre_env import EuchreError, Rules
 from euchre_env._support.locks import locked_folder

@@ -3,7 +3,7 @@
 import shutil
 
 from euchre_agents import make
-from euchre_agents.bots.style import load_parameters
+from euchre_agents.bots.parameters import load_parameters
 from euchre_evaluation import evaluate
 from euchre_evaluation.matches import result_cache
 from euchre_training import TrainConfig, sweep

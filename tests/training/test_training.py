@@ -17,7 +17,7 @@ from safetensors.numpy import load_file
 
 from euchre_agents import make
 from euchre_agents.bots.bot import Bot
-from euchre_agents.bots.style import load_parameters
+from euchre_agents.bots.parameters import load_parameters
 from euchre_agents.specs import weights_path
 from euchre_env import EuchreError, Rules
 from euchre_env.records import read_record

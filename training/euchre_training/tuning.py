@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from euchre_agents.bots.bot import Bot
-from euchre_agents.bots.style import PARAMETER_NAMES, Parameters, load_parameters
+from euchre_agents.bots.parameters import PARAMETER_NAMES, Parameters, load_parameters
 from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import whole_number

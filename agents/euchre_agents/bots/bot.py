@@ -7,9 +7,9 @@ import hashlib
 
 import numpy as np
 
-from euchre_agents.agent import Agent, require_turn
+from euchre_agents.agent import Agent, legal_masks, one_hot, require_turn
 from euchre_agents.bots import heuristic_bidding, heuristic_play, novice
-from euchre_agents.bots.style import (
+from euchre_agents.bots.parameters import (
     Parameters,
     ParametersRecord,
     club_parameters,
@@ -18,7 +18,7 @@ from euchre_agents.bots.style import (
 )
 from euchre_env._support.bits import nth, size
 from euchre_env._support.jit import entry_point, inlined, jitable
-from euchre_env.core.rng import random_below
+from euchre_env.core.rng import RANDOM_BITS, random_below
 from euchre_env.core.state import BID, DISCARD, PLAY, Array, ViewRecord, record_dtype
 from euchre_env.view import Views
 
@@ -63,6 +63,25 @@ class Bot(Agent):
     def act(self, views: Views) -> Array:
         require_turn(views)
         return _act(self.record, views.records)
+
+    def probabilities(self, views: Views) -> Array:
+        kind = self.record["kind"][0]
+        if kind == NOVICE:
+            # It reads only the highest bit of the seed, so two seeds cover all that it may do.
+            lowest_seed = self._one_hot_with_seed(views, 0)
+            highest_seed = self._one_hot_with_seed(views, (1 << RANDOM_BITS) - 1)
+            return (lowest_seed + highest_seed) / 2
+        probabilities = one_hot(self.act(views))
+        if kind in (RANDOM, RANDOM_CARDS):
+            is_uniform = (kind == RANDOM) | (views.records["phase"] == PLAY)
+            masks = legal_masks(views)[is_uniform]
+            probabilities[is_uniform] = masks / np.sum(masks, 1, keepdims=True)
+        return probabilities
+
+    def _one_hot_with_seed(self, views: Views, seed: int) -> Array:
+        records = views.records.copy()
+        records["seed"] = seed
+        return one_hot(self.act(Views(records)))
 
 
 @inlined

@@ -9,8 +9,8 @@ the two highest trumps. A call in round one is an "order", and the dealer then p
 """
 
 from euchre_agents.bots.card_sets import ACES, JACKS
+from euchre_agents.bots.parameters import HandWeights, ParametersRecord, PositionThresholds
 from euchre_agents.bots.side_cards import least_useful
-from euchre_agents.bots.style import HandWeights, ParametersRecord, PositionThresholds
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core.actions import ALONE, CALL, PASS

@@ -6,8 +6,8 @@ The makers are the team that called trump. A side card is one that is not a trum
 the highest of its suit that is still in play. To ruff is to play a trump on a lead of another suit.
 """
 
+from euchre_agents.bots.parameters import ParametersRecord
 from euchre_agents.bots.side_cards import best_lead, least_useful
-from euchre_agents.bots.style import ParametersRecord
 from euchre_env._support.bits import bit, has, size
 from euchre_env._support.jit import jitable
 from euchre_env.core.card_queries import (

@@ -4,7 +4,7 @@ A linear evaluation function scores each card. Leading, throwing a card to a tri
 discard each have their own weights.
 """
 
-from euchre_agents.bots.style import SideCardWeights
+from euchre_agents.bots.parameters import SideCardWeights
 from euchre_env._support.bits import bit, lowest, size, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core.card_queries import (

@@ -58,7 +58,7 @@ class _SeatedPool:
         free_indices = (index for index in count() if index not in taken)
         indices = list(islice(free_indices, len(seating.agents)))
         self.agents = dict(zip(indices, seating.agents, strict=True))
-        index_of_each_seat = np.array(indices, AGENT_INDEX)[seating.places]
+        index_of_each_seat = np.array(indices, AGENT_INDEX)[seating.agent_indices]
         self.indices = index_of_each_seat.reshape(-1, seat_count)
 
     def __getstate__(self) -> dict[str, Any]:

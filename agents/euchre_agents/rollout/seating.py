@@ -15,7 +15,7 @@ class Seating(NamedTuple):
     """Who sits where, in the form that a `Lineup` takes."""
 
     agents: list[Agent | None]  # Each appears once, so that all its views go into one batch.
-    places: Array  # `[seats]`: each seat's index into `agents`
+    agent_indices: Array  # `[seats]`: each seat's index into `agents`
 
 
 @contextmanager

@@ -130,7 +130,7 @@ class Duplicate:
 
     def _play_table(self, table: int, seating: Seating, games: Array) -> _TableResults:
         lineup = Lineup(seating.agents)
-        seats = same_seats(seating.places, len(games))
+        seats = same_seats(seating.agent_indices, len(games))
         states = new_tables(self.seed, games, self.rules)
         points, hands, half_wins = np.zeros((3, len(games)), np.int64)
         results = _TableResults(points, hands, half_wins, [], [])

@@ -61,7 +61,8 @@ def open_on_every_rank(stack: ExitStack, ranks: Ranks, spec: str) -> Agent:
     parsed = ranks.from_leader(lambda: parse(spec))
     path = parsed.path
     if parsed.kind == "network" and path:
-        return ranks.from_leader(lambda: StoredNetwork(path)).agent(parsed.text)
+        network = ranks.from_leader(lambda: StoredNetwork(path))
+        return network.agent(parsed.text, parsed.temperature)
     if parsed.kind == "bot":
         return ranks.from_leader(lambda: make(spec))
     (agent,) = stack.enter_context(open_agents(spec))
