@@ -70,7 +70,7 @@ class Bot(Agent):
             # It reads only the highest bit of the seed, so two seeds cover all that it may do.
             lowest_seed = self._one_hot_with_seed(views, 0)
             highest_seed = self._one_hot_with_seed(views, (1 << RANDOM_BITS) - 1)
-            return (lowest_seed + highest_seed) / 2
+            return (lowest_seed + highest_seed) / 2  # type: ignore[no-any-return]
         probabilities = one_hot(self.act(views))
         if kind in (RANDOM, RANDOM_CARDS):
             is_uniform = (kind == RANDOM) | (views.records["phase"] == PLAY)

@@ -38,7 +38,7 @@ class _Bfloat16Relu(torch.autograd.Function):
         return values
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Tensor:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> Tensor:
         (outputs,) = ctx.saved_tensors
         is_positive: Tensor = outputs.view(torch.int16).clamp(max=1)
         return is_positive.mul_(gradient.view(torch.int16)).view(torch.bfloat16)
