@@ -58,7 +58,7 @@ class Model(nn.Module):
         choices of a card. A bid's score is its points, and so is a card's unless `has_scores`.
         """
         batch = encode_batch(self.architecture.encoder, views, actions)
-        batch = batch._replace(inputs=batch.inputs.to(_compute_dtype(views.device)))
+        batch = batch._replace(inputs=batch.inputs.to(compute_dtype(views.device)))
         if self.architecture.network == SCORER:
             tower = self.module.get_submodule("bids" if bidding else "cards")
             scores, points, values = tower(batch)
@@ -135,7 +135,7 @@ class Model(nn.Module):
         self.module.train()
 
 
-def _compute_dtype(device: torch.device) -> torch.dtype:
+def compute_dtype(device: torch.device) -> torch.dtype:
     if torch.is_autocast_enabled(device.type):
         return torch.get_autocast_dtype(device.type)
     return torch.float32

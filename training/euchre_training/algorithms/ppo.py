@@ -20,6 +20,7 @@ from euchre_agents.network.architecture import MAX_WIDTH
 from euchre_agents.network.batches import encode_batch
 from euchre_agents.network.encoders.catalogue import ENCODERS
 from euchre_agents.network.layers import perceptron
+from euchre_agents.network.models import compute_dtype
 from euchre_env.core.cards import CARDS
 from euchre_env.core.state import MAX_MOVES, NONE, SEATS, TEAMS
 from euchre_training.algorithm import Algorithm
@@ -120,7 +121,8 @@ class Ppo(Algorithm):
                 policy_loss, metrics = self._policy_loss(
                     logits, batch, advantages[rows], target_policy[rows]
                 )
-            critic_loss = (self._values(critic_inputs[rows]) - value_targets[rows]).square().mean()
+            values = self._values(critic_inputs.index_select(0, rows))
+            critic_loss = (values - value_targets[rows]).square().mean()
             # The policy's own value sees no hidden cards. It is learned only to be reported.
             value_loss = (estimates.values - value_targets[rows]).square().mean()
             loss = policy_loss + critic_loss + VALUE_WEIGHT * value_loss
@@ -157,7 +159,7 @@ class Ppo(Algorithm):
 
     def _values(self, critic_inputs: Tensor) -> Tensor:
         with mixed_precision(self.learner.device):
-            values: Tensor = self.critic(critic_inputs.float())
+            values: Tensor = self.critic(critic_inputs.to(compute_dtype(self.learner.device)))
         return values.float().squeeze(1)
 
 

@@ -98,7 +98,9 @@ class Learner:
                 continue
             padded = padded_rows(rows)
             with mixed_precision(self.device):
-                estimates = self.network(take_rows(views, padded), actions[padded], bidding)
+                estimates = self.network(
+                    take_rows(views, padded), actions.index_select(0, padded), bidding
+                )
             scores = scores.index_copy(0, rows, estimates.scores[:count])
             points = points.index_copy(0, rows, estimates.points[:count])
             values = values.index_copy(0, rows, estimates.values[:count])

@@ -34,11 +34,12 @@ class ReplayBuffer(Generic[Rows]):
             columns = [new.new_empty((self.capacity, *new.shape[1:])) for new in samples]
             self._storage = samples._make(columns)
         count = min(len(samples[0]), self.capacity)
-        first_kept = len(samples[0]) - count
-        offsets = torch.arange(count, device=samples[0].device)
-        rows = (self._added + offsets) % self.capacity
+        start = self._added % self.capacity
+        before_end = min(count, self.capacity - start)
         for column, new in zip(self._storage, samples, strict=True):
-            column.index_copy_(0, rows, new[first_kept:])
+            kept = new[len(new) - count :]
+            column[start : start + before_end] = kept[:before_end]
+            column[: count - before_end] = kept[before_end:]
         self._added += count
 
     def sample(self, count: int, generator: torch.Generator) -> Rows:
