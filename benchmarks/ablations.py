@@ -1,7 +1,7 @@
 """An ablation study of the trainer: `python -m benchmarks.ablations DIR [MINUTES]`.
 
-It is a sweep that changes one setting at a time. Each cell has the final points a hand of the two
-training seeds.
+It is a sweep that changes one setting at a time, and gives each run MINUTES of CPU time. Each cell
+has the final points a hand of the two training seeds.
 """
 
 import sys

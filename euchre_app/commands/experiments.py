@@ -11,7 +11,6 @@ from euchre_app.options import (
     ConfigFile,
     FreshSeed,
     KeepEvery,
-    Minutes,
     RuleSettings,
     Settings,
     Threads,
@@ -26,7 +25,7 @@ def sweep(
         list[str] | None, Option(metavar="NAME=A,B", help="A setting's values; repeat for a grid.")
     ] = None,
     seeds: Annotated[int, Option(help="Training seeds for each variant.")] = 3,
-    minutes: Minutes = None,
+    minutes: Annotated[float | None, Option(help="Train each run for this much CPU time.")] = None,
     hands: TrainingHands = None,
     config: ConfigFile = None,
     setting: Settings = None,
@@ -39,7 +38,7 @@ def sweep(
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train each variant under several seeds, and compare them; 5 minutes a run by default."""
+    """Train each variant under several seeds, and compare them; 5 CPU minutes a run by default."""
     import euchre_training
     from euchre_app import output
     from euchre_app.reports import sweep as sweep_report
@@ -49,12 +48,11 @@ def sweep(
         config, setting or (), rule or (), minutes=minutes, hands=hands, keep_every=keep_every
     )
     variants = varied_settings(vary or ())
-    shared_config = euchre_training.TrainConfig.of(settings)
     with output.progress_bar("sweeping") as progress:
         result = euchre_training.sweep(
             out,
             variants,
-            shared_config,
+            settings,
             seeds=seeds,
             against=against,
             partner=partner,

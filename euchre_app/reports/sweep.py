@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter
 from euchre_app.output import print_table, say, signed
 from euchre_env._support.files import replacing, write_atomically
 from euchre_env._support.text import encodable, printable
-from euchre_training.sweeps.results import CurvePoint, Sweep, Variant
+from euchre_training.sweeps.results import CurvePoint, HeldEqual, Sweep, Variant
 
 _COLUMNS = (
     "variant",
@@ -24,12 +24,13 @@ _COLUMNS = (
     "difference",
     "difference_low",
     "difference_high",
+    "cpu_seconds",
 )
 
 
 def show(result: Sweep) -> None:
     any_reused = any(variant.final.reused for variant in result.variants)
-    header = ["variant", "hands", "points a hand", "against the first", "by seed"]
+    header = ["variant", "hands", "CPU seconds", "points a hand", "against the first", "by seed"]
     if any_reused:
         header.append("ratings reused")
     rows = []
@@ -40,7 +41,8 @@ def show(result: Sweep) -> None:
         if final.difference is not None and final.difference_ci is not None:
             difference = signed(final.difference, final.difference_ci)
         by_seed = " ".join(f"{points:+.3f}" for points in final.by_seed)
-        row = [variant.name, f"{final.hands:,}", mean, difference, by_seed]
+        cpu_seconds = "-" if final.cpu_seconds is None else f"{final.cpu_seconds:,.1f}"
+        row = [variant.name, f"{final.hands:,}", cpu_seconds, mean, difference, by_seed]
         if any_reused:
             row.append(f"{final.reused} of {len(final.by_seed)}")
         rows.append(row)
@@ -54,7 +56,7 @@ def saves(result: Sweep, folder: Path) -> list[Callable[[], None]]:
     return [
         lambda: write_atomically(folder / "results.json", text.encode()),
         lambda: write_atomically(folder / "results.csv", encodable(_csv_text(result)).encode()),
-        lambda: _plot(result, folder / "curves.png"),
+        lambda: plot(result, folder / "curves.png"),
     ]
 
 
@@ -78,27 +80,41 @@ def _csv_text(result: Sweep) -> str:
         for point in _whole_curve(variant):
             is_final = point is variant.final
             mean = (point.points_per_hand, *point.points_per_hand_ci)
-            difference_ci = point.difference_ci or (None, None)
+            difference = (point.difference, *(point.difference_ci or (None, None)))
             writer.writerow(
-                (variant.name, point.hands, is_final, *mean, point.difference, *difference_ci)
+                (variant.name, point.hands, is_final, *mean, *difference, point.cpu_seconds)
             )
     return text.getvalue()
 
 
-def _plot(result: Sweep, path: Path) -> None:
+def _position(point: CurvePoint, held_equal: HeldEqual) -> float:
+    """Return a point's place on the x axis, in hands or in CPU minutes."""
+    if held_equal == "hands":
+        return point.hands
+    assert point.cpu_seconds is not None
+    return point.cpu_seconds / 60
+
+
+def plot(result: Sweep, path: Path) -> None:
+    """Draw the learning curves and their intervals as a PNG, against what the sweep held equal."""
     figure = Figure(figsize=(8, 5), layout="constrained")
     axes = figure.subplots()
     for variant in result.variants:
         curve = _whole_curve(variant)
-        hands = [point.hands for point in curve]
+        positions = [_position(point, result.held_equal) for point in curve]
         means = [point.points_per_hand for point in curve]
         lows, highs = zip(*(point.points_per_hand_ci for point in curve), strict=True)
-        (line,) = axes.plot(hands, means, marker="o", label=printable(variant.name))
-        axes.fill_between(hands, lows, highs, color=line.get_color(), alpha=0.2)
-    axes.set(xlabel="hands of training", ylabel="points a hand")
+        (line,) = axes.plot(positions, means, marker="o", label=printable(variant.name))
+        axes.fill_between(positions, lows, highs, color=line.get_color(), alpha=0.2)
+    if result.held_equal == "hands":
+        axes.set_xlabel("hands of training")
+        axes.xaxis.set_major_formatter(EngFormatter())
+    else:
+        axes.set_xlabel("CPU minutes of training")
+    axes.set_xlim(left=0)
+    axes.set_ylabel("points a hand")
     # Without `parse_math=False`, a dollar sign in a user's name would start a formula.
     axes.set_title(_caption(result), parse_math=False)
-    axes.xaxis.set_major_formatter(EngFormatter())
     axes.grid(alpha=0.3)
     for label in axes.legend().get_texts():
         label.set_parse_math(False)

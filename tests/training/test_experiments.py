@@ -13,16 +13,35 @@ from scipy.stats import ttest_ind
 from torch.utils.data import DataLoader
 
 from euchre_agents import make
+from euchre_app.reports import sweep as sweep_report
 from euchre_env import EuchreError, Rules, Table, action_id, decode
 from euchre_env._support.locks import locked_folder
 from euchre_evaluation import evaluate
 from euchre_evaluation.matches.paired import BlockedMatch
-from euchre_training import TrainConfig, open_dataset, resume, sweep, train, write_dataset
+from euchre_training import TrainConfig, loop, open_dataset, resume, sweep, train, write_dataset
 from euchre_training.datasets import writing
 from euchre_training.sweeps import jobs
 from euchre_training.sweeps.results import across_seeds
 from tests.app.commands import run
 from tests.helpers import FIXTURES, TINY
+
+# Its setting `reuse` has the name of one of `rollouts`, and another type and default.
+USER_ALGORITHM = """
+from dataclasses import dataclass
+from euchre_training import Algorithm
+
+class Mine(Algorithm):
+    @dataclass
+    class Settings:
+        reuse: int = 7
+        mentor: str = "club"
+
+    def collect(self, self_play):
+        return None
+
+    def learn(self, chunks):
+        pass
+"""
 
 
 def test_snapshots_are_agents_at_exact_counts_and_go_on_after_a_resume(tmp_path):
@@ -83,6 +102,9 @@ def test_a_sweep_rates_every_run_at_the_same_counts_and_goes_on_where_it_was(tmp
     first, second = result["variants"]
     assert (first["final"]["reused"], second["final"]["reused"]) == (2, 0)
     assert [point["hands"] for point in second["curve"]] == [100, 200, 300, 400, 500]
+    assert result["held_equal"] == "hands"
+    cpu_seconds = [point["cpu_seconds"] for point in second["curve"]]
+    assert 0 < cpu_seconds[0] < cpu_seconds[-1] == second["final"]["cpu_seconds"]
     again = [
         evaluate(folder, "heuristic", hands=400, seed=result["seed"]) for folder in second["runs"]
     ]
@@ -100,12 +122,56 @@ def test_a_sweep_rates_every_run_at_the_same_counts_and_goes_on_where_it_was(tmp
     assert "2 of 2" in run(*command, "--vary", "guest=club").stdout
 
 
+def test_a_sweep_in_minutes_compares_its_variants_at_equal_cpu_time(tmp_path, monkeypatch):
+    def train_in_this_process(jobs_to_run, *_):
+        for job in jobs_to_run:
+            train(job.folder, job.config)
+
+    # Every round takes one second of CPU time and no wall time, however many hands it has.
+    monkeypatch.setattr(loop._Stopwatch, "lap", lambda _: (0.0, 1.0))
+    monkeypatch.setattr("euchre_training.sweeps.sweep.finish_all", train_in_this_process)
+    (tmp_path / "mine.py").write_text(USER_ALGORITHM)
+    variants = [
+        {"minutes": 0.1},
+        {"minutes": 0.2, "algorithm": "mine.py:Mine", "reuse": "03", "hands_per_round": 50},
+    ]
+    monkeypatch.chdir(tmp_path)
+    config = TrainConfig.of(TINY)
+    result = sweep(tmp_path / "out", variants, config, seeds=2, points=2, rating_hands=100)
+
+    short, long = result.variants
+    assert result.held_equal == "cpu_seconds"
+    assert long.name == "algorithm=mine.py:Mine,hands_per_round=50,minutes=0.2,reuse=3"
+    assert [(point.cpu_seconds, point.hands) for point in short.curve] == [(3, 384), (6, 768)]
+    assert [(point.cpu_seconds, point.hands) for point in long.curve] == [(6, 300), (12, 600)]
+    gain = long.curve[0].points_per_hand - short.curve[1].points_per_hand
+    assert long.curve[0].difference == pytest.approx(gain)
+    assert long.curve[1].difference is None
+
+    for save in sweep_report.saves(result, tmp_path):
+        save()
+    rows = csv.DictReader((tmp_path / "results.csv").read_text().splitlines())
+    assert [float(row["cpu_seconds"]) for row in rows] == [3, 6, 6, 12]
+
+
 @pytest.mark.parametrize(
     ("variants", "options", "cause"),
     [
         ({"widht": [1]}, {}, "no such setting"),
         ({"width": [16, "16"]}, {}, "given twice"),
         ({"seed": [1, 2]}, {}, "cannot be varied"),
+        ({"clock": ["wall"]}, {}, "cannot be varied"),
+        ({}, {"config": {"clock": "wall"}}, "counts CPU time"),
+        ({}, {"config": {"keep_every": 100, "keep_count": 2}}, "give only one"),
+        ({"algorithm": ["rollouts", "dqn"]}, {}, "must be rollouts, ppo, clone"),
+        ({"algorithm": ["rollouts", "mine.py:Yours"]}, {}, "defines no 'Yours'"),
+        ({"algorithm": ["ppo", "rollouts"], "clip": [0.1]}, {}, "clip: there is no such"),
+        ({"algorithm": ["ppo", "clone"]}, {"config": {"reuse": 2}}, "reuse: .* clone or ppo"),
+        ({"algorithm": ["mine.py:Mine"], "reuse": [1, "x"]}, {}, "reuse: .* integer"),
+        ({"algorithm": ["mine.py:Mine"], "reuse": [1, "1"]}, {}, "given twice"),
+        ({"algorithm": ["mine.py:Mine"]}, {"config": {"device": "cuda"}}, "cannot run on"),
+        ({"algorithm": ["clone"], "teacher": ["club", "nobody"]}, {}, "unknown agent"),
+        ({"algorithm": ["ppo"], "reference": ["no.safetensors"]}, {}, "no checkpoint"),
         ({"width": []}, {}, "1 to 10,000 runs"),
         ({"width": [16]}, {"seeds": 1}, "seeds"),
         ({"width": [16]}, {"rating_hands": 3}, "--eval-hands .* must be even"),
@@ -113,7 +179,11 @@ def test_a_sweep_rates_every_run_at_the_same_counts_and_goes_on_where_it_was(tmp
         ({"width": [16]}, {"against": "nobody"}, "unknown agent"),
     ],
 )
-def test_a_bad_sweep_is_refused_before_anything_is_made(tmp_path, variants, options, cause):
+def test_a_bad_sweep_is_refused_before_anything_is_made(
+    tmp_path, monkeypatch, variants, options, cause
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(USER_ALGORITHM)
     with pytest.raises(EuchreError, match=cause):
         sweep(tmp_path / "out", variants, **options)
     assert not (tmp_path / "out").exists()

@@ -8,6 +8,7 @@ from euchre_evaluation import evaluate
 from euchre_evaluation.matches import result_cache
 from euchre_training import TrainConfig, sweep
 from euchre_training.sweeps import jobs
+from tests.app.commands import run
 from tests.helpers import FIXTURES
 
 # These are the settings of the stored sweeps.
@@ -40,3 +41,13 @@ def test_a_sweep_of_format_1_goes_on_without_training_or_playing(tmp_path, monke
     assert result.seed == 7
     assert [point.hands for point in variant.curve] == [100]
     assert variant.final.by_seed == [-1.1, -0.8]
+    assert result.held_equal == "hands"
+    assert variant.curve[0].cpu_seconds is None
+    assert variant.final.cpu_seconds is None
+
+    # The folder's manifest has been rewritten by now, and the reports cope without CPU times.
+    settings = [f"--set={name}={value}" for name, value in STORED_SWEEP.items()]
+    run("sweep", "--out", folder, "--vary=tie_share=1", "--seeds=2", "--eval-hands=10", *settings)
+    header, row = (folder / "results.csv").read_text().splitlines()
+    assert header.endswith(",difference_high,cpu_seconds")
+    assert row.endswith(",,,,")

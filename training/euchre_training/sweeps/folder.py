@@ -21,6 +21,7 @@ from euchre_training.config import TrainConfig
 from euchre_training.runs.files import STATE_FILE
 from euchre_training.sweeps.input_files import InputFiles
 from euchre_training.sweeps.plan import PlannedVariant, setting_text
+from euchre_training.sweeps.settings import SharedSettings
 
 MANIFEST = "sweep.json"
 _MAX_MANIFEST_BYTES = 1 << 26
@@ -38,17 +39,28 @@ class _Manifest:
     input_files: _HashesByVariant = field(default_factory=dict)
 
 
+def stored_settings(out: Path) -> SharedSettings | None:
+    """Return the shared settings of the sweep in `out`, if there is one."""
+    if not (out / MANIFEST).exists():
+        return None
+    return SharedSettings.from_stored(_read_manifest(out / MANIFEST).settings)
+
+
 @contextmanager
-def claim_folder(out: Path, shared: TrainConfig, variants: list[PlannedVariant]) -> Iterator[None]:
+def claim_folder(
+    out: Path, shared: SharedSettings, variants: list[PlannedVariant]
+) -> Iterator[None]:
     """Lock `out`, which must be new or hold a sweep of the same settings and input files."""
     # This first check keeps a lock file out of a folder that is not ours.
     _check_is_ours(out)
     with locked_folder(out):
         _check_is_ours(out)
+        settings = shared.to_stored()
         hashes: _HashesByVariant = {}
         if (out / MANIFEST).exists():
             stored = _read_manifest(out / MANIFEST)
-            _check_settings(out, TrainConfig.of(stored.settings), shared)
+            settings = stored.settings
+            _check_settings(out, SharedSettings.from_stored(settings), variants)
             # A file may still be corrected while no run has been trained with it.
             for name, files in stored.input_files.items():
                 if any((out / name).glob(f"*/{STATE_FILE}")):
@@ -60,7 +72,7 @@ def claim_folder(out: Path, shared: TrainConfig, variants: list[PlannedVariant])
         for variant in variants:
             own_hashes = {name: file.sha256 for name, file in variant.input_files.items()}
             hashes.setdefault(variant.folder.name, own_hashes)
-        manifest = _Manifest(format=2, settings=shared.to_dict(), input_files=hashes)
+        manifest = _Manifest(format=2, settings=settings, input_files=hashes)
         write_atomically(out / MANIFEST, json.dumps(asdict(manifest)).encode())
         yield
 
@@ -77,14 +89,24 @@ def _read_manifest(path: Path) -> _Manifest:
         raise EuchreError(f"{path} does not describe a sweep: {first_problem(error)}") from None
 
 
-def _check_settings(out: Path, stored: TrainConfig, wanted: TrainConfig) -> None:
-    for old, new in zip(_as_typed(stored), _as_typed(wanted), strict=True):
-        if old != new:
-            new_value = new.partition("=")[2]
-            raise EuchreError(
-                f"the sweep in {out} has {old}, not {new_value}: "
-                "give the same settings, or choose a new folder"
-            )
+def _check_settings(out: Path, stored: SharedSettings, variants: list[PlannedVariant]) -> None:
+    """The stored settings must give every variant the config that it has now."""
+    for variant in variants:
+        # The algorithms are compared first, so that code which only the folder names is not run.
+        algorithm = stored.trainer_config(variant.settings).algorithm
+        _check_same(out, f"algorithm={algorithm}", f"algorithm={variant.config.algorithm}")
+        stored_config = stored.variant_config(variant.settings)
+        for old, new in zip(_as_typed(stored_config), _as_typed(variant.config), strict=True):
+            _check_same(out, old, new)
+
+
+def _check_same(out: Path, old_assignment: str, new_assignment: str) -> None:
+    if old_assignment != new_assignment:
+        new_value = new_assignment.partition("=")[2]
+        raise EuchreError(
+            f"the sweep in {out} has {old_assignment}, not {new_value}: "
+            "give the same settings, or choose a new folder"
+        )
 
 
 def _as_typed(config: TrainConfig) -> list[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from euchre_agents.external.program import split_command
 from euchre_agents.specs import RUN_WEIGHTS, parse
+from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig
 
 
@@ -24,11 +25,13 @@ InputFiles = dict[str, InputFile]
 
 
 def hash_input_files(config: TrainConfig) -> InputFiles:
-    """Hash the files of `init`, the co-players, the network and the reward. No code is run."""
+    """Hash the files of all the agents and the code that `config` names. No code is run."""
     paths: dict[str, Path] = {}
     for spec in (config.init, *config.guests):
         paths |= _agent_paths(spec)
-    for spec in (config.network, config.reward):
+    for value in config.algorithm_settings.values():
+        paths |= _paths_in_setting(value)
+    for spec in (config.algorithm, config.network, config.reward):
         paths |= _code_paths(spec or "")
     files = {}
     for name, path in paths.items():
@@ -38,6 +41,18 @@ def hash_input_files(config: TrainConfig) -> InputFiles:
                 with path.open("rb") as file:
                     files[name] = InputFile(path, hashlib.file_digest(file, "sha256").hexdigest())
     return files
+
+
+def _paths_in_setting(value: object) -> dict[str, Path]:
+    """An algorithm does not declare which settings name agents, so each text is read as a spec."""
+    paths: dict[str, Path] = {}
+    if isinstance(value, str):
+        with suppress(EuchreError):
+            paths = _agent_paths(value)
+    elif isinstance(value, list):
+        for item in value:
+            paths |= _paths_in_setting(item)
+    return paths
 
 
 def _agent_paths(spec: str) -> dict[str, Path]:

@@ -9,17 +9,19 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from euchre_env.errors import EuchreError, whole_number
-from euchre_training.config import MIN_SNAPSHOT_HANDS, TrainConfig, overridden
-from euchre_training.defaults import expected_hands
+from euchre_agents.specs import make
+from euchre_env.errors import EuchreError
+from euchre_training.config import TrainConfig
 from euchre_training.sweeps.input_files import InputFiles, hash_input_files
 from euchre_training.sweeps.jobs import Job
+from euchre_training.sweeps.settings import CPU_CLOCK_REASON, Changes, SharedSettings
 
 MAX_RUNS = 10_000
-MAX_POINTS = 1000
 
 # These settings cannot be varied. An error tells the user what to do instead.
 _FIXED_SETTINGS = {
+    "clock": CPU_CLOCK_REASON,
+    "keep_count": "all variants are rated at the same number of points, which --set can change",
     "keep_every": "all variants are rated at the same counts, which --keep-every sets",
     "seed": "every variant is trained under the same seeds, as many as --seeds",
     "threads": "each run has one core, and --threads is the number of runs at a time",
@@ -33,35 +35,32 @@ Variants = Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Any]]
 class PlannedVariant:
     name: str
     settings: dict[str, Any]  # only the varied ones
+    config: TrainConfig
     folder: Path
     input_files: InputFiles
     jobs: list[Job]  # one for each seed
 
 
-def shared_config(config: TrainConfig, points: int) -> TrainConfig:
-    """Return the settings that all runs share: one core, and snapshots for a curve of `points`."""
-    points = whole_number("points", points, 1, MAX_POINTS)
-    keep_every = config.keep_every
-    if keep_every is None and points > 1:
-        keep_every = max(expected_hands(config, cores=1) // points, MIN_SNAPSHOT_HANDS)
-    return TrainConfig.of(config.to_dict() | {"threads": 1, "keep_every": keep_every})
+def list_variants(variants: Variants, seeds: int) -> list[Changes]:
+    """Return each variant's changes to the shared settings."""
+    if isinstance(variants, Mapping):
+        _check_run_count(math.prod(map(len, variants.values())) * seeds)
+        return list(_grid(variants))
+    _check_run_count(len(variants) * seeds)
+    return list(variants)
 
 
 def plan_variants(
-    out: Path, shared: TrainConfig, variants: Variants, seeds: range
+    out: Path, shared: SharedSettings, variants: Sequence[Changes], seeds: range
 ) -> list[PlannedVariant]:
     """Check every variant, and give each of its runs a config and a folder under `out`."""
-    if isinstance(variants, Mapping):
-        _check_run_count(math.prod(map(len, variants.values())) * len(seeds))
-        variants = _grid(variants)
-    else:
-        _check_run_count(len(variants) * len(seeds))
     planned: dict[str, PlannedVariant] = {}
     for changes in variants:
         variant = _plan_variant(out, shared, changes, seeds)
         if variant.name in planned:
             raise EuchreError(f"{variant.name} is given twice")
         planned[variant.name] = variant
+    _check_all_are_used(shared, [variant.config for variant in planned.values()])
     return list(planned.values())
 
 
@@ -88,13 +87,32 @@ def _grid(values: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
 
 
+def _check_all_are_used(shared: SharedSettings, configs: Sequence[TrainConfig]) -> None:
+    for name in shared.algorithm_settings:
+        if not any(name in config.algorithm_settings for config in configs):
+            algorithms = sorted({config.algorithm for config in configs})
+            raise EuchreError(
+                f"bad training setting {name}: there is no such setting "
+                f"in the trainer or in {' or '.join(algorithms)}"
+            )
+
+
+def _check_agents(config: TrainConfig) -> None:
+    """Open the agent that a built-in algorithm needs, so that a bad one stops the sweep now."""
+    if config.algorithm == "clone":
+        make(config.teacher).close()
+    if config.algorithm == "ppo" and config.reference != "uniform":
+        make(config.reference).close()
+
+
 def _plan_variant(
-    out: Path, shared: TrainConfig, changes: Mapping[str, Any], seeds: range
+    out: Path, shared: SharedSettings, changes: Changes, seeds: range
 ) -> PlannedVariant:
     for setting, reason in _FIXED_SETTINGS.items():
         if setting in changes:
             raise EuchreError(f"{setting} cannot be varied: {reason}")
-    config = TrainConfig.of(overridden(shared.to_dict(), dict(changes)))
+    config = shared.variant_config(changes)
+    _check_agents(config)
     settings = config.to_dict()
     varied = {setting: settings[setting] for setting in changes}
     assignments = [f"{setting}={setting_text(varied[setting])}" for setting in sorted(varied)]
@@ -105,4 +123,4 @@ def _plan_variant(
         Job(folder / f"seed-{seed}", TrainConfig.of(settings | {"seed": seed}), input_files)
         for seed in seeds
     ]
-    return PlannedVariant(name, varied, folder, input_files, jobs)
+    return PlannedVariant(name, varied, config, folder, input_files, jobs)

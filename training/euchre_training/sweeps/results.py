@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from euchre_evaluation.matches.intervals import Estimate, Interval, t_critical_value
 from euchre_evaluation.matches.paired import BlockedMatch, paired_mean
@@ -12,13 +12,15 @@ from euchre_evaluation.matches.provenance import Result
 from euchre_evaluation.matches.result_cache import CachedMatch
 
 Ratings = Sequence[CachedMatch]  # This holds one match for each training seed.
+HeldEqual = Literal["hands", "cpu_seconds"]
 
 
 @dataclass(frozen=True)
 class CurvePoint:
     """A variant's strength after some training. Intervals cover the seeds and the deals."""
 
-    hands: int  # hands of training
+    hands: int  # hands of training, as the mean over the runs
+    cpu_seconds: float | None  # their mean CPU time, or None if a run did not record it
     points_per_hand: float
     points_per_hand_ci: Interval
     by_seed: list[float]  # the points a hand of each run
@@ -34,8 +36,8 @@ class Variant:
     name: str
     settings: dict[str, Any]  # only the varied ones
     runs: list[str]  # the folder of each run
-    curve: list[CurvePoint]  # at the hand counts that all its runs reached
-    final: CurvePoint  # the finished runs, at their mean number of hands
+    curve: list[CurvePoint]  # at the points that all its runs reached
+    final: CurvePoint  # the finished runs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,11 +46,14 @@ class Sweep(Result):
 
     training_seeds: list[int]
     rating_hands: int
+    held_equal: HeldEqual  # what the points of the curves are compared at
     variants: list[Variant]
 
 
-def curve_point(hands: int, ratings: Ratings, baseline: Ratings | None) -> CurvePoint:
-    """Summarize a variant's ratings after `hands` of training, and compare them with a baseline."""
+def curve_point(
+    hands: int, cpu_seconds: float | None, ratings: Ratings, baseline: Ratings | None
+) -> CurvePoint:
+    """Summarize a variant's ratings after some training, and compare them with a baseline."""
     matches = [rating.result for rating in ratings]
     mean = across_seeds(matches)
     difference = None
@@ -56,6 +61,7 @@ def curve_point(hands: int, ratings: Ratings, baseline: Ratings | None) -> Curve
         difference = across_seeds(matches, minus=[rating.result for rating in baseline])
     return CurvePoint(
         hands=hands,
+        cpu_seconds=cpu_seconds,
         points_per_hand=mean.value,
         points_per_hand_ci=mean.ci,
         by_seed=_points_per_hand(matches),

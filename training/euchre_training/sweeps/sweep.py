@@ -1,9 +1,9 @@
 """Running a sweep: training each variant under several seeds, and rating the runs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import fmean
+from typing import Any
 
 from euchre_agents.specs import AgentLike, make, open_agents
 from euchre_env._support.threads import thread_count
@@ -13,17 +13,18 @@ from euchre_evaluation.matches.match import ProgressCallback, board_count
 from euchre_evaluation.matches.provenance import identities
 from euchre_evaluation.matches.result_cache import open_result_cache
 from euchre_training.config import TrainConfig
-from euchre_training.runs.files import snapshots_in
-from euchre_training.sweeps.folder import claim_folder
+from euchre_training.sweeps.folder import claim_folder, stored_settings
 from euchre_training.sweeps.jobs import finish_all
 from euchre_training.sweeps.plan import (
     MAX_RUNS,
     PlannedVariant,
     Variants,
+    list_variants,
     plan_variants,
-    shared_config,
 )
-from euchre_training.sweeps.results import Ratings, Sweep, Variant, curve_point
+from euchre_training.sweeps.results import HeldEqual, Ratings, Sweep, Variant, curve_point
+from euchre_training.sweeps.settings import shared_settings
+from euchre_training.sweeps.stages import Stages, common_stages
 
 DEFAULT_SEEDS = 3
 DEFAULT_POINTS = 5
@@ -35,7 +36,7 @@ _TRAINING_FRACTION = 0.9  # Training takes this much of the progress bar, and ra
 def sweep(
     out: str | Path,
     variants: Variants,
-    config: TrainConfig | None = None,
+    config: TrainConfig | Mapping[str, Any] | None = None,
     *,
     seeds: int = DEFAULT_SEEDS,
     points: int = DEFAULT_POINTS,
@@ -48,16 +49,19 @@ def sweep(
 ) -> Sweep:
     """Train `config` with each of `variants` under `seeds` seeds, with one run on each core.
 
-    `variants` is a list of changes to `config`, or the values of each setting for a grid. Each run
-    is rated at about `points` points of its learning curve, always on the deals of `seed`. Called
-    again on the same `out`, it does only what is missing. It refuses if a shared setting has
+    `variants` is a list of changes to `config`, or the values of each setting for a grid. `config`
+    may be a dict, which can hold the settings of several algorithms. Its `minutes` are CPU time.
+    Each run is rated at about `points` points of its learning curve, always on the deals of `seed`.
+    Called again on the same `out`, it does only what is missing. It refuses if a shared setting has
     changed, or a file that the settings name.
     """
     out = Path(out)
-    shared = shared_config(config or TrainConfig(), points)
     seeds = whole_number("seeds", seeds, 2, MAX_RUNS)
-    training_seeds = range(shared.seed, shared.seed + seeds)
-    planned = plan_variants(out, shared, variants, training_seeds)
+    changes = list_variants(variants, seeds)
+    shared = shared_settings(config or {}, changes, points, stored_settings(out))
+    rules = shared.trainer.rules
+    training_seeds = range(shared.trainer.seed, shared.trainer.seed + seeds)
+    planned = plan_variants(out, shared, changes, training_seeds)
     cores = thread_count(threads)
     # Bad arguments are refused before the folder is made.
     board_count(None, rating_hands, hands_name="--eval-hands (rating_hands)")
@@ -77,7 +81,7 @@ def sweep(
                 games=None,
                 hands=rating_hands,
                 seed=seed,
-                rules=shared.rules,
+                rules=rules,
                 hands_option="--eval-hands",
                 alternative="delete that file to rate all runs again without training them again",
             )
@@ -87,7 +91,8 @@ def sweep(
         jobs = [variant.jobs[number] for number in range(seeds) for variant in planned]
         finish_all(jobs, cores, lambda fraction: report_progress(_TRAINING_FRACTION * fraction))
 
-        total_points = sum(len(_common_snapshots(variant)) + 1 for variant in planned)
+        stages = {variant.name: common_stages(variant.jobs) for variant in planned}
+        total_points = sum(len(reached.snapshots) + 1 for reached in stages.values())
         rated_points = 0
 
         def rate(paths: Iterable[Path]) -> Ratings:
@@ -102,29 +107,42 @@ def sweep(
             return ratings
 
         return Sweep(
-            rules=shared.rules,
+            rules=rules,
             seed=cache.seed,
             agents=identities(agents),
             training_seeds=list(training_seeds),
             rating_hands=rating_hands,
-            variants=_compare_variants(planned, rate),
+            held_equal=_held_equal(planned),
+            variants=_compare_variants(planned, stages, rate),
         )
 
 
+def _held_equal(planned: list[PlannedVariant]) -> HeldEqual:
+    for variant in planned:
+        config = variant.config
+        if config.clock == "wall" or config.hands or config.keep_every:
+            return "hands"
+    return "cpu_seconds"
+
+
 def _compare_variants(
-    planned: list[PlannedVariant], rate: Callable[[Iterable[Path]], Ratings]
+    planned: list[PlannedVariant],
+    stages: dict[str, Stages],
+    rate: Callable[[Iterable[Path]], Ratings],
 ) -> list[Variant]:
     """Rate every variant's snapshots and finished runs, and compare them with the first's."""
     variants: list[Variant] = []
-    baseline_curve: dict[int, Ratings] = {}
+    baseline_curve: dict[float, Ratings] = {}
     baseline_final = None
     for variant in planned:
-        curve = {hands: rate(paths) for hands, paths in _common_snapshots(variant).items()}
-        final = rate(job.folder for job in variant.jobs)
-        final_hands = round(fmean(job.last_report()["hands"] for job in variant.jobs))
+        snapshots, final = stages[variant.name]
+        curve = {position: rate(stage.paths) for position, stage in snapshots.items()}
+        final_ratings = rate(final.paths)
         curve_points = [
-            curve_point(hands, ratings, baseline_curve.get(hands))
-            for hands, ratings in curve.items()
+            curve_point(
+                stage.hands, stage.cpu_seconds, curve[position], baseline_curve.get(position)
+            )
+            for position, stage in snapshots.items()
         ]
         variants.append(
             Variant(
@@ -132,20 +150,10 @@ def _compare_variants(
                 settings=variant.settings,
                 runs=[str(job.folder) for job in variant.jobs],
                 curve=curve_points,
-                final=curve_point(final_hands, final, baseline_final),
+                final=curve_point(final.hands, final.cpu_seconds, final_ratings, baseline_final),
             )
         )
         if variant is planned[0]:
             baseline_curve = curve
-            baseline_final = final
+            baseline_final = final_ratings
     return variants
-
-
-def _common_snapshots(variant: PlannedVariant) -> dict[int, list[Path]]:
-    """Return the runs' snapshots by hands of training, at the counts that all of them reached."""
-    snapshots_by_run = [snapshots_in(job.folder) for job in variant.jobs]
-    common = {}
-    for hands in snapshots_by_run[0]:
-        if all(hands in snapshots for snapshots in snapshots_by_run):
-            common[hands] = [snapshots[hands] for snapshots in snapshots_by_run]
-    return common

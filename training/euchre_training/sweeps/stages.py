@@ -1,0 +1,73 @@
+"""Finding the networks behind each point of a variant's learning curve, and what they cost."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from euchre_training.config import DEFAULT_MINUTES
+from euchre_training.runs.files import snapshots_in
+from euchre_training.runs.folder import SavedRun
+from euchre_training.sweeps.jobs import Job
+
+_POSITION_DIGITS = 6  # Rounding lets the points of budgets of different lengths coincide.
+
+
+class Stage(NamedTuple):
+    """The networks of one or more runs after some training, and its mean amount."""
+
+    paths: list[Path]
+    hands: int
+    cpu_seconds: float | None  # This is None if a run did not record it.
+
+
+class Stages(NamedTuple):
+    """A key of `snapshots` is the hands, or the CPU seconds, at which they were due."""
+
+    snapshots: dict[float, Stage]
+    final: Stage
+
+
+def common_stages(jobs: Sequence[Job]) -> Stages:
+    """Return the stages that all the finished runs of a variant went through."""
+    runs = [_stages_of_run(job) for job in jobs]
+    snapshots = {}
+    for position in runs[0].snapshots:
+        if all(position in run.snapshots for run in runs):
+            snapshots[position] = _combined([run.snapshots[position] for run in runs])
+    return Stages(snapshots, _combined([run.final for run in runs]))
+
+
+def _stages_of_run(job: Job) -> Stages:
+    progress = SavedRun.load(job.folder).progress
+    files = snapshots_in(job.folder)
+    # A run that began without recording CPU time has counted only a part of it.
+    knows_cpu_time = all("cpu_seconds" in report for report in progress.reports)
+
+    snapshots: dict[float, Stage] = {}
+    if job.config.keep_count:
+        parts = job.config.keep_count
+        budget_seconds = 60 * (job.config.minutes or DEFAULT_MINUTES)
+        for snapshot in progress.snapshots:
+            finished_parts = math.floor(snapshot.fraction_spent * parts)
+            due = round(budget_seconds * finished_parts / parts, _POSITION_DIGITS)
+            if snapshot.hands in files:
+                path = files[snapshot.hands]
+                snapshots[due] = Stage([path], snapshot.hands, snapshot.cpu_seconds)
+    else:
+        recorded = progress.snapshots if knows_cpu_time else []
+        cpu_seconds = {snapshot.hands: snapshot.cpu_seconds for snapshot in recorded}
+        for hands, path in files.items():
+            snapshots[hands] = Stage([path], hands, cpu_seconds.get(hands))
+
+    final = Stage([job.folder], progress.hands, progress.cpu_seconds if knows_cpu_time else None)
+    return Stages(snapshots, final)
+
+
+def _combined(stages: Sequence[Stage]) -> Stage:
+    paths = [path for stage in stages for path in stage.paths]
+    hands = round(fmean(stage.hands for stage in stages))
+    recorded = [stage.cpu_seconds for stage in stages if stage.cpu_seconds is not None]
+    cpu_seconds = fmean(recorded) if len(recorded) == len(stages) else None
+    return Stage(paths, hands, cpu_seconds)
