@@ -38,7 +38,7 @@ lint: .venv/tools
 benchmark: .venv/tools
 	$(BIN)/python -m benchmarks
 
-# This takes 90 minutes of CPU time. If it is stopped, it resumes where it was.
+# This trains for 90 minutes of CPU time. If it is stopped, it resumes where it was.
 baselines: .venv/product
 	$(BIN)/python -m benchmarks.baselines
 
