@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
-from pydantic_core import to_jsonable_python
+from pydantic import TypeAdapter
 
 from euchre_env.errors import EuchreError, whole_number
 from euchre_training.algorithm_settings import load_algorithm, plain_values
@@ -56,8 +56,8 @@ class SharedSettings:
         return cls.of(given | {"clock": "wall"})
 
     def to_stored(self) -> dict[str, Any]:
-        algorithm_settings: dict[str, Any] = to_jsonable_python(self.algorithm_settings)
-        return self.trainer.without_algorithm_defaults() | algorithm_settings
+        plain = TypeAdapter(dict[str, Any]).dump_python(self.algorithm_settings, mode="json")
+        return self.trainer.without_algorithm_defaults() | dict(plain)
 
     def trainer_config(self, changes: Changes) -> TrainConfig:
         """Return a variant's config without the algorithm's own settings. This runs no code."""
