@@ -45,13 +45,20 @@ def _import_file(where: str) -> ModuleType:
 
 
 def _refuse_shadowed_modules(path: Path) -> None:
-    """A process has one module of each name, so `path` would silently get another folder's."""
+    """Raise `ImportError` if a module beside `path` differs from an imported one of the same name.
+
+    Python keeps one module for each name, so `path` would silently import the wrong one.
+    """
     neighbours = {entry.stem for entry in path.parent.iterdir()} - sys.stdlib_module_names
     for name, module in list(sys.modules.items()):
         if name.partition(".")[0] not in neighbours - {path.stem, "__main__"}:
             continue
         imported = getattr(module, "__file__", None)
+        if not imported:
+            continue
         stem = path.parent.joinpath(*name.split("."))
-        for own in (stem.with_suffix(".py"), stem / "__init__.py"):
-            if imported and own.is_file() and own.read_bytes() != Path(imported).read_bytes():
-                raise ImportError(f"{own} has the name of {imported}, which is in use: rename one")
+        for local in (stem.with_suffix(".py"), stem / "__init__.py"):
+            if local.is_file() and local.read_bytes() != Path(imported).read_bytes():
+                raise ImportError(
+                    f"{local} has the name of {imported}, which is in use: rename one"
+                )

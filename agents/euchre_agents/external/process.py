@@ -16,17 +16,19 @@ from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError
 from euchre_env.view import Views
 
-FIRST_ANSWER_TIMEOUTS = 4  # A first answer may have to wait for loading or compiling.
+# The timeout is this many times longer for a first answer, which may wait for loading or compiling.
+FIRST_ANSWER_TIMEOUTS = 4
 
 
 class ProcessAgent(Agent):
     """Sends a whole batch of views, and then reads lines of answers in the same order.
 
-    The process starts with the first question. After a failure, the next question starts another.
+    A question is one such batch, encoded as bytes. The first question starts the process. After a
+    failure, the next question starts a new one.
     """
 
     isolated = True
-    advice_on_silence = ""
+    advice_on_silence = ""  # This hint is appended to the error message for a timeout.
     exit_seconds = 0.5  # The process has this long to exit once its stdin is closed.
 
     def __init__(self, name: str, timeout: float) -> None:
@@ -51,11 +53,11 @@ class ProcessAgent(Agent):
 
     @abstractmethod
     def _encode(self, views: Views) -> bytes:
-        """Write a batch of views as the process reads them."""
+        """Encode a batch of views in the format that the process reads."""
 
     @abstractmethod
     def _decode(self, line: bytes) -> bytes:
-        """Read one line of answers as bytes. An action id takes one byte."""
+        """Decode one line of answers into bytes. An action id takes one byte."""
 
     @contextmanager
     def for_one_seat(self) -> Iterator[Agent]:
@@ -64,6 +66,7 @@ class ProcessAgent(Agent):
             yield seated
         finally:
             # After an error or Ctrl-C, another thread of the match may still be playing.
+            # The flag stops that thread from starting a new process.
             seated._left_seat = True
             seated.close()
 
@@ -79,7 +82,7 @@ class ProcessAgent(Agent):
             process.stop(0 if self._asking.locked() else self.exit_seconds)
 
     def _exchange(self, views: Views, question: bytes, bytes_per_view: int) -> bytearray:
-        """Send a `question` about `views`, and return the decoded answers end to end."""
+        """Send a `question` about `views`, and return the decoded answers, concatenated."""
         answers = bytearray()
         with self._asking:
             try:
@@ -93,7 +96,7 @@ class ProcessAgent(Agent):
         return answers
 
     def _ask(self, question: bytes, answers: bytearray, length: int) -> None:
-        """Fill `answers` to `length`, so that after a failure its length tells the view."""
+        """Fill `answers` to `length` bytes in place, so the caller can tell which view failed."""
         if self._left_seat:
             raise EuchreError("it has left its seat")
         timeout = self.timeout if self._process else FIRST_ANSWER_TIMEOUTS * self.timeout

@@ -30,7 +30,7 @@ class PythonAgent(Agent):
     """Wraps a function of one view, an object whose `act` takes a batch, or a class of either.
 
     A failure becomes an `AgentError` that shows the view. An answer that takes over `timeout`
-    seconds is refused when it arrives, as only another process could be interrupted.
+    seconds is refused only when it arrives, because code in this process cannot be interrupted.
     """
 
     declares_fingerprint = True
@@ -56,7 +56,7 @@ class PythonAgent(Agent):
 
     @property
     def fingerprint(self) -> str | None:  # type: ignore[override]
-        """It is read each time, since the object may change it as it learns."""
+        """The object's fingerprint. It is not cached, as it may change while the object learns."""
         declared = getattr(self.code, "fingerprint", None)
         return None if declared is None else str(declared)
 
@@ -80,7 +80,10 @@ class PythonAgent(Agent):
     def _guarded_answers(
         self, ask: Callable[[Any], bytes], questions: Iterable[Any], views: Views
     ) -> Iterator[bytes]:
-        """Yield `ask` of each question, which is one of `views` or all of them."""
+        """Yield `ask(question)` for each question, and turn a failure into an `AgentError`.
+
+        A question is either one view of `views` or the whole batch.
+        """
         row = 0
         try:
             for question in questions:

@@ -1,10 +1,10 @@
 """A user's Python agent in a worker process. This module holds both ends of the protocol.
 
 The worker reads a line of JSON with the spec, and replies with the agent's attributes in JSON.
-Then each question is a byte that asks for actions or for probabilities, a count, and that many VIEW
-records. The worker replies in hexadecimal: with a line of action ids for each call of the user's
-code, or with a line of float64 probabilities for each view. After a failure it replies with `!` and
-an error message.
+Each question after that has three parts: a byte that asks for actions or for probabilities, the
+number of views, and the bytes of their VIEW records. The worker replies in hexadecimal: with a line
+of action ids for each call of the user's code, or with a line of float64 probabilities for each
+view. After a failure it replies with `!` and an error message.
 """
 
 import io
@@ -33,7 +33,9 @@ _COUNT_BYTES = 8
 _ASK_ACTIONS = b"a"
 _ASK_PROBABILITIES = b"p"
 _ERROR = b"!"
-_CALLS_PER_QUESTION = 8  # A trip to the worker costs more than a call, so one carries several.
+# A round trip to the worker costs more than a call of `act`, so one question holds several batches.
+_CALLS_PER_QUESTION = 8
+_MAX_LINE_BYTES = 2 * MAX_BATCH_SIZE + 1  # two hexadecimal digits for each action id, and a newline
 
 
 class WorkerAgent(ProcessAgent):
@@ -45,8 +47,9 @@ class WorkerAgent(ProcessAgent):
         super().__init__(spec, timeout)
         self._request = json.dumps({"spec": spec, "path": list(map(str, sys.path))})
         self._load_seconds = max(MIN_LOAD_SECONDS, FIRST_ANSWER_TIMEOUTS * timeout)
-        self.exit_seconds = self._load_seconds  # Its `close` may have work to save.
-        # This first worker shows errors in loading at once. An idle agent then holds no process.
+        self.exit_seconds = self._load_seconds  # The user's `close` may need time to save files.
+        # A temporary worker reads the attributes, and reports any error in loading at once.
+        # It is then stopped, so that an idle agent holds no process.
         process, self._attributes = self._load()
         process.stop(self.exit_seconds)
         self.name = self._attributes["name"]
@@ -74,7 +77,7 @@ class WorkerAgent(ProcessAgent):
         return process
 
     def _load(self) -> tuple[Process, dict[str, Any]]:
-        process = Process.of_module(__name__, self._folder, 2 * MAX_BATCH_SIZE + 1)
+        process = Process.of_module(__name__, self._folder, _MAX_LINE_BYTES)
         process.send(f"{self._request}\n".encode())
         try:
             line = process.read_line(self._load_seconds)
@@ -104,7 +107,7 @@ def prepare() -> None:
 
 
 def main() -> None:
-    """Be the worker until stdin ends."""
+    """Run the worker: load the agent, and answer questions until stdin is closed."""
     stdin, answers = private_pipes()
     questions = io.BufferedReader(stdin)
     request = json.loads(questions.readline())
@@ -112,7 +115,7 @@ def main() -> None:
     np.random.seed()  # Forked workers would otherwise all draw the same numbers.
     sys.dont_write_bytecode = True  # Cached bytecode would hide an edit made within a second.
     try:
-        # The other end keeps the time.
+        # The parent process enforces the timeout.
         agent = PythonAgent(load_object(request["spec"]), math.inf, request["spec"])
         names = ("name", "fingerprint", "batch_size", "thread_safe", "batched", "has_probabilities")
         attributes = {name: getattr(agent, name) for name in names}

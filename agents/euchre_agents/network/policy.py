@@ -1,8 +1,10 @@
 """How a network's estimates become a policy: greedy, or a softmax (Boltzmann) policy.
 
-The compiled pass, the torch path and `probabilities` all use these functions, so they agree. Each
-takes one view's `scores` and `points`, whose first `count` slots hold the actions to choose among.
+Compiled networks, torch networks and `probabilities` all use these functions, so they agree.
 They allocate nothing, and so also run on a GPU.
+
+A slot is an index into one view's list of the `count` actions to choose among. For each slot,
+`scores` ranks the action, and `points` estimates its value.
 """
 
 import math
@@ -11,10 +13,11 @@ from euchre_env._support.jit import inlined, jitable
 from euchre_env.core.rng import uniform
 from euchre_env.core.state import Array
 
-# Every other action's advantage is at least this many points below that of the greedy action, so
-# that the highest advantage always identifies it.
+# The greedy action's advantage is 0, and all others are at least this many points lower. So the
+# highest advantage always identifies the greedy action.
 MIN_ACTION_GAP = 1e-4
-_SAMPLE_ACTION = 8  # This is a counter of the view's seed. The trainer has those from 0 to 7.
+# A random number is a hash of the view's seed and a counter. Counters 0 to 7 are for the trainer.
+_SAMPLE_ACTION_COUNTER = 8
 
 
 @inlined
@@ -43,13 +46,13 @@ def softmax_weight(points: Array, slot: int, greedy: int, temperature: float) ->
 
 @jitable
 def sample_slot(scores: Array, points: Array, count: int, temperature: float, seed: int) -> int:
-    """Sample from the softmax of `advantages / temperature` by inverse transform."""
+    """Sample from the softmax of `advantages / temperature` by inverting its CDF."""
     greedy = greedy_slot(scores, count)
     total = 0.0
     for slot in range(count):
         total += softmax_weight(points, slot, greedy, temperature)
 
-    threshold = uniform(seed, _SAMPLE_ACTION) * total
+    threshold = uniform(seed, _SAMPLE_ACTION_COUNTER) * total
     cumulative = 0.0
     for slot in range(count):
         cumulative += softmax_weight(points, slot, greedy, temperature)

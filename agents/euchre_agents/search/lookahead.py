@@ -1,7 +1,8 @@
 """One-step lookahead: Monte Carlo rollouts of a blueprint policy over a belief's worlds.
 
 This is the rollout algorithm of Tesauro and Galperin (1996), applied to hidden cards as in the
-single-agent search of SPARTA (Lerer et al., 2020). In a rollout each seat sees only its own view.
+single-agent search of SPARTA (Lerer et al., 2020). A world is one possible deal of the hidden
+cards. In a rollout each seat sees only its own view.
 """
 
 from collections.abc import Sequence
@@ -26,10 +27,11 @@ from euchre_env.errors import EuchreError, whole_number
 
 MAX_WORLDS = 100_000
 
-# These set how many of a seat's possible hands the opponent model is asked about for each move.
+# For each move, the opponent model is evaluated on a limited number of a seat's possible hands.
+# The limit is `_HANDS_PER_WORLD` times the number of worlds, but no less than `_LEAST_HANDS`.
 _HANDS_PER_WORLD = 3
 _LEAST_HANDS = 200
-# These are rollouts in a batch. Small batches spread evenly over several threads.
+# These are the numbers of rollouts in a batch. Small batches spread evenly over several threads.
 _SERIAL_BATCH = 4096
 _PARALLEL_BATCH = 128
 # To reach a target error, a first round estimates each action's variance. Later rounds grow by a
@@ -38,18 +40,19 @@ _PILOT_WORLDS = 600
 _LEAST_GROWTH = 1.02
 _MOST_GROWTH = 4
 
-_BLUEPRINT, _OPPONENT = range(2)  # indices into the lineup
-_HEURISTIC_PERIOD = 4  # In the opponent mixture, the heuristic plays one world in this many.
+_BLUEPRINT, _OPPONENT = range(2)  # indices into the agents of `Lookahead._lineup`
+# With `mix_opponents`, the heuristic plays the opponents in one world in this many.
+_HEURISTIC_PERIOD = 4
 
 
 class Lookahead:
-    """Rolls actions out with `blueprint` in every seat, except for `opponents` that are known.
+    """Rolls actions out with `blueprint` in every seat, or with `opponents` on the other team.
 
     With `mix_opponents`, the heuristic plays unknown opponents in a quarter of the worlds, so that
-    a line which pays only against the blueprint counts for less.
+    an action which works only against the blueprint counts for less.
 
-    The blueprint always plays greedily. Its advantages describe that policy, and a belief that
-    lists every possible world reports no error, which would be wrong if the rollouts were random.
+    The blueprint always plays greedily. Its advantages describe the greedy policy. Also, a belief
+    that lists every possible world gives a standard error of 0, which needs deterministic rollouts.
     """
 
     def __init__(
@@ -65,7 +68,7 @@ class Lookahead:
         self._lineup = Lineup([self.blueprint, opponents or heuristic_player()])
 
     def infer_belief(self, views: Array, worlds: int, seed: int, threads: int = 1) -> Belief:
-        """A belief of at most so many `worlds`, for the first of `views`."""
+        """The belief for the first of `views`, with at most `worlds` worlds."""
         worlds = whole_number("deals", worlds, 1, MAX_WORLDS)
         our_model = unknown_policy_model(self.blueprint)
         their_model = our_model
@@ -78,8 +81,11 @@ class Lookahead:
     def evaluate(
         self, belief: Belief, actions: Sequence[int], threads: int = 1, target_error: float = 0
     ) -> RolloutResults:
-        """Roll each action out in all the worlds, or in enough of them to bring the standard
-        error of its mean points down to `target_error`."""
+        """Roll each action out in all the worlds.
+
+        With a `target_error`, an action's rollouts stop once the standard error of its mean points
+        is that small.
+        """
         results = RolloutResults.empty(belief, len(actions))
         worlds = len(belief.states)
         counts = np.full(len(actions), min(worlds, _PILOT_WORLDS) if target_error else worlds)
@@ -87,15 +93,16 @@ class Lookahead:
             self.roll_out(results, np.array(actions), counts, threads)
             if target_error:
                 _, errors = results.estimate(results.points, rare_deviation=EUCHRE_POINTS)
-                excess = (errors / target_error) ** 2
-                growth = np.where(excess > 1, np.clip(excess, _LEAST_GROWTH, _MOST_GROWTH), 1)
+                variance_ratio = (errors / target_error) ** 2
+                bounded_ratio = np.clip(variance_ratio, _LEAST_GROWTH, _MOST_GROWTH)
+                growth = np.where(variance_ratio > 1, bounded_ratio, 1)
                 counts = np.minimum(np.ceil(results.counts * growth).astype(int), worlds)
         return results
 
     def roll_out(
         self, results: RolloutResults, actions: Array, counts: Array, threads: int = 1
     ) -> None:
-        """Add to `results` until each of the `[actions]` has been rolled out in `counts` worlds."""
+        """Add to `results` until `actions[i]` is rolled out in the first `counts[i]` worlds."""
         states = results.belief.states
         new_worlds = [np.arange(*span) for span in zip(results.counts, counts, strict=True)]
         # Each rollout has its action's row in `rows`, and its world in `worlds`.
@@ -114,7 +121,7 @@ class Lookahead:
         np.maximum(results.counts, counts, out=results.counts)
 
     def _seating(self, states: Array, worlds: Array) -> Array:
-        """`[rollouts, SEATS]`: who in the lineup plays each seat, given each rollout's world."""
+        """`[rollouts, SEATS]`: the index of each seat's agent, given each rollout's world."""
         if self._known_opponents is None and self._mix_opponents:
             replace_opponents = (worlds + 1) % _HEURISTIC_PERIOD == 0
         else:

@@ -1,7 +1,8 @@
-"""The `master` agent: a network whose close decisions are checked by rollouts.
+"""The `master` agent: a network that uses rollouts to choose between actions of similar value.
 
-The network's advantages are a Gaussian prior on each action's value, and the rollouts update it.
+The network gives the mean of a Gaussian prior on each action's advantage, and rollouts update it.
 Rollouts are allocated by racing: an action is dropped once it is clearly behind the leader.
+Each rollout takes place in a world, which is one possible deal of the hidden cards.
 """
 
 import hashlib
@@ -25,7 +26,9 @@ DEFAULT_WORLDS = 400
 VERSION = 3  # The fingerprint includes this version of the search.
 _FIRST_ROUND_WORLDS = 50  # Each later round of a race doubles the total.
 _ELIMINATION_ERRORS = 2.0  # An action is dropped this many standard errors behind the leader.
-_ERROR_PER_POINT = 0.6  # The prior's error grows by this much with each point of disadvantage.
+# The prior's standard error grows by this much for each point behind the network's choice.
+_ERROR_PER_POINT = 0.6
+_RARE_DEVIATION = 1  # Standard errors include one pseudo-observation this many points off the mean.
 
 
 class PriorUncertainty(NamedTuple):
@@ -39,15 +42,15 @@ class PriorUncertainty(NamedTuple):
         return self.least_error - _ERROR_PER_POINT * advantages
 
 
-_BEFORE_THE_PLAY = PriorUncertainty(0.07, 0.08)
-_NO_SEARCH = PriorUncertainty(0, 0)
+_BEFORE_THE_PLAY = PriorUncertainty(least_error=0.07, pruning_threshold=0.08)
+_NO_SEARCH = PriorUncertainty(least_error=0, pruning_threshold=0)
 # Later tricks depend more on details that the network misses, and their rollouts are shorter.
 _BY_TRICK = (
-    PriorUncertainty(0.05, 0.06),
-    PriorUncertainty(0.11, 0.35),
-    PriorUncertainty(0.2, 0.9),
-    PriorUncertainty(0.2, 4),
-    _NO_SEARCH,
+    PriorUncertainty(least_error=0.05, pruning_threshold=0.06),
+    PriorUncertainty(least_error=0.11, pruning_threshold=0.35),
+    PriorUncertainty(least_error=0.2, pruning_threshold=0.9),
+    PriorUncertainty(least_error=0.2, pruning_threshold=4),
+    _NO_SEARCH,  # The last trick has no choices.
 )
 
 
@@ -56,9 +59,9 @@ class Search:
     """The actions that `master` takes in a batch of views, and the estimates behind them."""
 
     actions: Array  # int64 [views]: the choices
-    values: Array  # [views, 33]: each action's expected reward in points; -inf if it is not legal
-    errors: Array  # [views, 33]: standard errors of the differences from the network's choice
-    worlds: Array  # int64 [views]: the deals that were rolled out; 0 where the network was sure
+    values: Array  # [views, ACTIONS]: each action's expected reward in points; -inf if illegal
+    errors: Array  # [views, ACTIONS]: standard errors of the differences from the network's choice
+    worlds: Array  # int64 [views]: the number of worlds rolled out; 0 if there was no search
 
 
 class _RaceResult(NamedTuple):
@@ -69,7 +72,7 @@ class _RaceResult(NamedTuple):
 
 
 class Master(Agent):
-    """A trained `network` with search, which rolls close actions out in up to `worlds` deals.
+    """A trained `network` with search, which rolls its best actions out in up to `worlds` worlds.
 
     If the policy of its `opponents` is given, it infers their cards by that policy and plays
     against it in the rollouts.
@@ -96,7 +99,7 @@ class Master(Agent):
         return self.search(views, threads=1).actions
 
     def search(self, views: Views, threads: int | None = None) -> Search:
-        """Search each view, on all cores by default. A view's `seed` decides its deals."""
+        """Search each view, on all cores by default. A view's `seed` decides its worlds."""
         require_turn(views)
         is_candidate = candidates_of(views.records)
         priors = self._prior_advantages(views, is_candidate)
@@ -129,8 +132,8 @@ class Master(Agent):
     def _prior_advantages(self, views: Views, is_candidate: Array) -> Array:
         """`[views, ACTIONS]`: the network's advantages over its best candidate action.
 
-        A network that was trained without candidates may prefer another action. That action is put
-        just behind the best candidate.
+        A network whose training did not restrict it to the candidates may prefer a non-candidate.
+        That action is put just behind the best candidate.
         """
         advantages = self.lookahead.blueprint.advantages(views).astype(float)
         advantages -= np.where(is_candidate, advantages, -np.inf).max(1, keepdims=True)
@@ -142,7 +145,8 @@ class Master(Agent):
     ) -> _RaceResult:
         """Roll `actions` out in rounds, until one is clearly best or the worlds run out.
 
-        The first action is the network's choice, and `prior` has the advantages over it.
+        The position is the first of `views`. The first action is the network's choice, and `prior`
+        has the advantages over it.
         """
         belief = self.lookahead.infer_belief(views, self.worlds, int(views["seed"][0]))
         worlds = len(belief.states)
@@ -156,7 +160,9 @@ class Master(Agent):
             racing[0] = True  # The others are measured against the network's choice.
             self.lookahead.roll_out(results, actions, np.where(racing, count, 0))
             rewards = results.rewards
-            measured, measured_errors = results.estimate(rewards, baseline=0, rare_deviation=1)
+            measured, measured_errors = results.estimate(
+                rewards, baseline=0, rare_deviation=_RARE_DEVIATION
+            )
 
             # The posterior weights the rollouts and the prior by their precisions.
             weight = prior_variance / (prior_variance + measured_errors**2)
