@@ -50,7 +50,7 @@ def settings(settings_class):
     for field in fields(settings_class):
         if field.name == "algorithm_settings":
             continue
-        if re.search(rf"\b{field.name}: Open", source):
+        if re.search(rf"\b{field.name}: OrAuto", source):
             default = "`auto`"
         elif field.default is None or field.name == "rules":
             default = ""

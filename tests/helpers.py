@@ -1,3 +1,5 @@
+"""Paths, positions and helpers that tests of several packages share."""
+
 import itertools
 import json
 import subprocess
@@ -44,8 +46,10 @@ def positions(count, seed=0, rules=ALL_RULES):
     """Tables stopped at random moments of random hands, with passes common enough to go deep."""
     random = np.random.default_rng(seed)
     for game in range(count):
-        chosen, score = rules[random.integers(len(rules))], random.integers(10, size=2)
-        table, seen = Table(chosen, seed=seed, game=game, score=score), []
+        chosen = rules[random.integers(len(rules))]
+        score = random.integers(10, size=2)
+        table = Table(chosen, seed=seed, game=game, score=score)
+        seen = []
         while not table.hand_is_over:
             seen.append(Table.from_state(table.states))
             passing = "pass" in table.legal and random.random() < 0.7
@@ -56,7 +60,8 @@ def positions(count, seed=0, rules=ALL_RULES):
 def reshuffled(table, seat, random):
     """The same public position, with every card that `seat` cannot see somewhere else."""
     other = Table.from_state(table.states)
-    state, view = other.record, other.record.current
+    state = other.record
+    view = state.current
     seen = to_set([view.upcard]) | int(view.played) | int(state.hands[seat])
     if seat == view.dealer and state.discard >= 0:
         seen |= 1 << int(state.discard)

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 import torch
 from safetensors.numpy import load_file
+from torch.nn.utils import parameters_to_vector
 
 from euchre_agents import make
 from euchre_env import EuchreError, Views
 from euchre_evaluation import evaluate
-from euchre_training import TrainConfig, resume, train
+from euchre_training import Progress, TrainConfig, resume, train
 from tests.helpers import ROOT, TINY, euchre, positions
 from tests.training.runs import ALGORITHMS, DMC, assert_no_gap_or_repeat, reports, set_up
 
@@ -171,6 +172,23 @@ def test_the_cpu_clock_does_not_count_waiting(tmp_path, monkeypatch):
     assert (result.progress.cpu_seconds, result.progress.seconds) == (60, 600)
     assert [snapshot.cpu_seconds for snapshot in result.progress.snapshots] == [20, 40, 60]
     assert list(result.snapshots) == [3 * 128, 5 * 128, 7 * 128]
+
+
+def test_fine_tuning_does_not_slow_the_new_critic():
+    algorithm, self_play = set_up(20, algorithm="ppo", init="champion")
+    modules = [algorithm.learner.network, algorithm.critic]
+    before = [parameters_to_vector(module.parameters()) for module in modules]
+    algorithm.learn([algorithm.collect(self_play)])
+    after = [parameters_to_vector(module.parameters()) for module in modules]
+    policy_step, critic_step = (
+        (new - old).abs().max() for new, old in zip(after, before, strict=True)
+    )
+    assert critic_step > 20 * policy_step > 0
+
+
+def test_a_metric_cannot_replace_a_counter_of_the_reports():
+    with pytest.raises(EuchreError, match="reports 'hands' itself"):
+        Progress().add_report({"hands": 3.0})
 
 
 def test_minibatches_cover_the_rows_in_each_epoch():

@@ -22,7 +22,7 @@ from euchre_training.algorithms.rollouts import (
 )
 from euchre_training.defaults import fill_auto_settings
 from euchre_training.learning.replay import ReplayBuffer
-from euchre_training.learning.schedule import is_warm_start, learning_rate
+from euchre_training.learning.schedule import is_warm_start, learning_rate_factor
 from euchre_training.selfplay.rewards import win
 from tests.helpers import SOUTH_MARCHES, play_out
 from tests.training.runs import PLAIN_HANDS, set_up
@@ -189,7 +189,9 @@ def test_the_defaults_suit_the_length_of_the_run():
     assert minute.width < night.width
     assert is_warm_start(minute, Progress(seconds=15), hands=200_000)
     assert not is_warm_start(night, Progress(seconds=900), hands=5_000_000)
-    start, peak, late = (learning_rate(night, 0.1, steps, steps) for steps in (1, 1000, 10**6))
+    start, peak, late = (
+        learning_rate_factor(night, 0.1, steps, steps) for steps in (1, 1000, 10**6)
+    )
     assert start < late < peak / 5
-    assert learning_rate(night, 0.1, 1000, since_start=1) == start  # A resume warms up.
-    assert learning_rate(night, 1.0, 1000, 1000) == 0
+    assert learning_rate_factor(night, 0.1, 1000, since_start=1) == start  # A resume warms up.
+    assert learning_rate_factor(night, 1.0, 1000, 1000) == 0

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,7 +23,7 @@ from euchre_agents.specs import weights_path
 from euchre_env import EuchreError, Rules
 from euchre_env.records import read_record
 from euchre_evaluation import evaluate, table_stats
-from euchre_training import TrainConfig, resume, train, tune
+from euchre_training import TrainConfig, loop, resume, train, tune
 from tests.helpers import EUCHRE, FIXTURES, ROOT, TINY, euchre
 from tests.training.runs import TINY_OPTIONS, assert_no_gap_or_repeat, reports, tensorboard_steps
 
@@ -185,16 +186,34 @@ def test_killed_runs_resume_with_whole_logs(tmp_path):
 
 def test_a_nan_stops_the_run_and_keeps_the_last_good_save(tmp_path):
     (tmp_path / "sour.py").write_text(
-        "calls = []\n"
+        "from pathlib import Path\n"
         "def reward(outcome):\n"
-        "    calls.append(1)\n"
-        "    return outcome.points[:, 0] * (float('nan') if len(calls) > 7 else 1)\n"
+        "    is_sour = Path(__file__).with_name('now').exists()\n"
+        "    return outcome.points[:, 0] * (float('nan') if is_sour else 1)\n"
     )
     config = tiny(hands=10_000, reward=f"{tmp_path}/sour.py:reward", report_seconds=0.0001)
     with pytest.raises(EuchreError, match="finite"):
-        train(tmp_path / "run", config)
+        # The second round has been collected by the end of the first, so the third is spoiled.
+        train(tmp_path / "run", config, lambda *_: (tmp_path / "now").touch())
     assert len(reports(tmp_path / "run")) == 2
     assert make(tmp_path / "run").fingerprint
+
+
+def test_a_slow_progress_match_does_not_follow_every_round(tmp_path, monkeypatch):
+    clock = SimpleNamespace(now=0, process_time=time.process_time)
+    clock.monotonic = lambda: clock.now
+
+    def slow_match(*_):
+        clock.now += 100
+        return {}
+
+    def take_a_second(*_):
+        clock.now += 1
+
+    monkeypatch.setattr(loop, "time", clock)
+    monkeypatch.setattr(loop.TrainingLoop, "_progress_match", slow_match)
+    train(tmp_path, tiny(hands=128 * 8, report_seconds=3), take_a_second)
+    assert [report["rounds"] for report in reports(tmp_path)] == [4, 7, 8]
 
 
 def test_a_full_disk_leaves_the_last_save_whole(tmp_path, monkeypatch):
@@ -282,7 +301,9 @@ def test_tuning_repairs_a_bad_threshold():
     assert [steps.name for steps in result.steps] == list(shipped)
 
 
-@pytest.mark.parametrize(("name", "strength"), [("run", -0.376), ("run-2", -0.083)])
+@pytest.mark.parametrize(
+    ("name", "strength"), [("run", -0.376), ("run-2", -0.083), ("run-3", -1.12)]
+)
 def test_released_runs_still_open_and_resume(tmp_path, name, strength):
     def rating(folder):
         return evaluate(folder, "heuristic", hands=2000, seed=0).points_per_hand

@@ -8,7 +8,7 @@ from euchre_agents import make
 from euchre_agents.candidates import candidates_of
 from euchre_env import ACTION_NAMES, EuchreError, Table
 from euchre_training import Trajectories
-from euchre_training.algorithms.ppo import generalized_advantages
+from euchre_training.algorithms.ppo import generalized_advantages, subsample
 from tests.helpers import ROOT, play_out
 from tests.training.runs import PLAIN_HANDS, set_up
 
@@ -20,22 +20,30 @@ def collect(hands, *behaviour, **settings):
     return self_play.trajectories(*behaviour)
 
 
+def points_are_fixed(view):
+    made = view.tricks_won[view.maker % 2]
+    lost = view.tricks_won[1 - view.maker % 2]
+    return lost >= 3 or (made >= 3 and lost >= 1)
+
+
 def test_greedy_trajectories_are_each_teams_decisions_in_order_with_its_points():
     trajectories = collect(40, 0)
     rows = iter(range(len(trajectories.views)))
     views = trajectories.as_views()
     champion = make("champion")
+    last_rows = {}
     for game in range(40):
         finished = play_out(Table(seed=0, game=game), champion)
         for team in (0, 1):
-            # Early termination may leave out the last decisions, but none before them.
             table = Table(seed=0, game=game)
-            done = False
             for move in finished.history:
                 has_choice = candidates_of(table.views().records).sum() > 1
-                if table.turn % 2 == team and has_choice and not done:
+                # Whether a view gets a row must not depend on the cards that it cannot see.
+                is_open = not (table.view().phase == "play" and points_are_fixed(table.view()))
+                if table.turn % 2 == team and has_choice and is_open:
                     row = next(rows)
                     done = bool(trajectories.dones[row])
+                    last_rows[game, team] = row
                     points = finished.points[team] - finished.points[1 - team]
                     assert views[row] == table.view()
                     assert ACTION_NAMES[trajectories.actions[row]] == move
@@ -44,6 +52,7 @@ def test_greedy_trajectories_are_each_teams_decisions_in_order_with_its_points()
                     assert trajectories.log_probabilities[row] == 0
                 table.step(move)
     assert next(rows, None) is None
+    assert trajectories.dones.nonzero()[:, 0].tolist() == list(last_rows.values())
 
 
 def test_hidden_cards_are_the_other_hands_in_the_order_of_the_inputs():
@@ -127,6 +136,20 @@ def test_a_users_network_collects_too():
 def test_a_bad_behaviour_is_refused():
     with pytest.raises(EuchreError, match="epsilon from 0 to 1"):
         collect(1, 1, 2)
+
+
+def test_subsampling_keeps_the_large_gradients_and_stays_unbiased():
+    generator = torch.Generator().manual_seed(0)
+    advantages = torch.randn(400_000, generator=generator)
+    probabilities = torch.rand(len(advantages), generator=generator) ** 0.2
+    fields = dict.fromkeys(Trajectories._fields) | {"log_probabilities": probabilities.log()}
+    rows, weights = subsample(Trajectories(**fields), advantages, 0.3, generator)
+    assert 0.2 < len(rows) / len(advantages) < 0.3
+    for figure in (advantages.abs(), 1 - probabilities):
+        assert figure[rows].mean() > 1.3 * figure.mean()
+        torch.testing.assert_close(
+            (weights * figure[rows]).mean(), figure.mean(), rtol=0.02, atol=0
+        )
 
 
 def test_gae_by_hand():

@@ -14,7 +14,8 @@ class Algorithm(ABC):
 
     A run is a series of rounds. Each round's hands are cut into chunks, `collect` is called on
     each, and `learn` gets all the results. The next round is collected meanwhile, on other threads,
-    so `collect` must read nothing that `learn` changes.
+    so `collect` must read nothing that `learn` changes. Calls of `collect` also run concurrently
+    with each other.
 
     A subclass lists its own settings in a dataclass called `Settings`. Those given to the run are
     checked against it, and are in `self.settings`.
@@ -26,7 +27,8 @@ class Algorithm(ABC):
 
     runs_on_cuda: ClassVar[bool] = False  # If not, `--device cuda` is refused.
     collects_with_ema: ClassVar[bool] = False  # `collect` gets the EMA, not the latest weights.
-    trains_points: ClassVar[bool] = False  # It trains the points of cards apart from their scores.
+    # If true, it trains a card's `points` (its Q-value) separately from its score.
+    trains_points: ClassVar[bool] = False
 
     def __init__(self, learner: Learner, settings: Any) -> None:
         self.learner = learner

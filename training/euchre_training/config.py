@@ -18,7 +18,6 @@ from pydantic import (
     model_validator,
 )
 from pydantic.dataclasses import dataclass
-from pydantic_core import ArgsKwargs
 
 from euchre_agents.network.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
 from euchre_agents.network.encoders.catalogue import Inputs
@@ -49,10 +48,10 @@ def _allow_auto(value: Any, validate: Callable[[Any], Any]) -> Any:
     return None if value in (None, "auto") else validate(value)
 
 
-# A setting that is `Open` may be left `auto`, which is held as None. The trainer fills those in
+# An `OrAuto` setting may be left `auto`, which is held as None. The trainer fills those in
 # before anything else, so their types leave None out.
 T = TypeVar("T")
-Open = Annotated[T, WrapValidator(_allow_auto)]
+OrAuto = Annotated[T, WrapValidator(_allow_auto)]
 AUTO: Any = None
 
 
@@ -95,26 +94,26 @@ class TrainConfig:
     device: Literal["cpu", "cuda"] = "cpu"
     """Where the hands are played and the network learns: `cpu` or `cuda`."""
     threads: Annotated[int, Field(ge=1, le=1024)] | None = None
-    """The cores that each process uses. By default, the machine's are all used."""
+    """The cores that each process uses. By default, a machine's processes divide its cores."""
 
     algorithm: Annotated[str, BeforeValidator(_algorithm_name)] = "rollouts"
     """`rollouts`, `ppo`, `clone`, or `PATH.py:NAME` of your own."""
-    network: Open[str] = AUTO
+    network: OrAuto[str] = AUTO
     """The architecture: `scorer`, a plain `mlp`, or `MODULE:NAME` of your own."""
-    inputs: Open[Inputs] = AUTO
+    inputs: OrAuto[Inputs] = AUTO
     """The encoding: `ranked` cards, those with `history`, or the environment's `observation`."""
-    width: Open[Annotated[int, Field(ge=1, le=MAX_WIDTH)]] = AUTO
+    width: OrAuto[Annotated[int, Field(ge=1, le=MAX_WIDTH)]] = AUTO
     """The units in each hidden layer of a built-in network."""
-    depth: Open[Annotated[int, Field(ge=1, le=MAX_DEPTH)]] = AUTO
+    depth: OrAuto[Annotated[int, Field(ge=1, le=MAX_DEPTH)]] = AUTO
     """The number of hidden layers in a built-in network."""
-    candidates: Open[bool] = AUTO
+    candidates: OrAuto[bool] = AUTO
     """Action pruning: whether the network chooses among the candidates or all legal actions."""
     init: str = "heuristic"
     """A network to fine-tune, any other agent as the teacher of the warm start, or `none`."""
-    init_share: Open[Fraction] = AUTO
-    """The largest fraction of the budget that goes to the warm start."""
-    init_hands: Open[Annotated[int, Field(ge=0)]] = AUTO
-    """The largest number of hands that go to the warm start."""
+    init_share: OrAuto[Fraction] = AUTO
+    """The warm start ends with the round that reaches this fraction of the budget."""
+    init_hands: OrAuto[Annotated[int, Field(ge=0)]] = AUTO
+    """The warm start also ends with the round that reaches this many hands."""
 
     rules: Annotated[Rules, BeforeValidator(Rules.of)] = DEFAULT_RULES
     """The rules of the progress matches, and of all hands that do not get random ones."""
@@ -131,22 +130,22 @@ class TrainConfig:
     guest_opponents_share: Fraction = 0.3
     """The fraction of hands in which a co-player takes both seats of the opposing team."""
 
-    hands_per_round: Open[Count] = AUTO
+    hands_per_round: OrAuto[Count] = AUTO
     """The hands that each process plays in one round, with the same weights."""
 
-    learning_rate: Open[Positive] = AUTO
+    learning_rate: OrAuto[Positive] = AUTO
     """The peak of the learning rate's schedule."""
     decay_share: Fraction = 0.7
     """The last fraction of the budget, in which the learning rate decays linearly to zero."""
     weight_decay: NonNegative = 0.05
     """The decoupled weight decay of AdamW."""
-    batch_size: Open[Count] = AUTO
+    batch_size: OrAuto[Count] = AUTO
     """The decisions in one gradient step."""
     averaging: Annotated[float, Field(ge=0, lt=1)] = 0.99
-    """The EMA decay, per step, of the weights that are rated and saved. 0 turns the EMA off."""
+    """The EMA decay, per step, of the weights that are evaluated and saved. 0 turns the EMA off."""
 
     report_seconds: Positive = 30.0
-    """The time between two reports. Each plays a progress match and saves the run."""
+    """The seconds between two reports. Each plays a progress match and saves the run."""
     report_hands: Annotated[int, Field(ge=2, le=1 << 30, multiple_of=2)] = 10_000
     """The hands in a progress match."""
     keep_every: Annotated[int, Field(ge=MIN_SNAPSHOT_HANDS)] | None = None
@@ -154,19 +153,19 @@ class TrainConfig:
     keep_count: Annotated[int, Field(ge=1, le=MAX_SNAPSHOTS)] | None = None
     """Keep this many snapshots, at equal fractions of the budget. The last is at its end."""
 
-    # These are the algorithm's own settings, as far as they were given.
+    # These are the algorithm's own settings that were given explicitly.
     algorithm_settings: dict[str, Any] = field(default_factory=dict, hash=False)
 
     @model_validator(mode="before")
     @classmethod
-    def _gather_algorithm_settings(cls, arguments: ArgsKwargs) -> ArgsKwargs:
+    def _gather_algorithm_settings(cls, arguments: Any) -> Any:
         """Every keyword that is not a field of this class is meant for the algorithm."""
         keywords = dict(arguments.kwargs or {})
         own = dict(keywords.pop("algorithm_settings", {}))
         for name in list(keywords):
             if name not in _shared_names():
                 own[name] = keywords.pop(name)
-        return ArgsKwargs(arguments.args, keywords | {"algorithm_settings": own})
+        return type(arguments)(arguments.args, keywords | {"algorithm_settings": own})
 
     def __post_init__(self) -> None:
         # A user's algorithm is checked only when a run starts, as a stored config must run no code.
@@ -225,7 +224,7 @@ class TrainConfig:
         """Return the specs in `guest` that name a user's code."""
         return list(filter(runs_code, self.guests))
 
-    def code(self) -> list[str]:
+    def user_code(self) -> list[str]:
         """Return the values of all the settings that name a user's code."""
         code = self.guest_code()
         if runs_code(self.init):

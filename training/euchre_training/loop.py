@@ -67,10 +67,10 @@ class TrainingLoop:
             metrics: dict[str, list[float]] = defaultdict(list)
             last_report_seconds = progress.seconds
             stopwatch = _Stopwatch()
-            stopping = run.done >= 1
+            stopping = run.fraction_done >= 1
             while not stopping:
                 hands_before = progress.hands
-                done_before = run.done
+                done_before = run.fraction_done
                 for name, value in self._train_round().items():
                     metrics[name].append(value)
 
@@ -78,22 +78,27 @@ class TrainingLoop:
                 wall_laps, cpu_laps = zip(*ranks.gather(stopwatch.lap()), strict=True)
                 progress.seconds += wall_laps[0]
                 progress.cpu_seconds += sum(cpu_laps)
-                stopping = any(ranks.gather(signal_received())) or run.done >= 1
+                stopping = any(ranks.gather(signal_received())) or run.fraction_done >= 1
 
                 if ranks.is_leader:
                     self._keep_snapshot(hands_before, done_before)
                 after_round()
                 report_due = progress.seconds - last_report_seconds >= run.config.report_seconds
-                if ranks.is_leader and (report_due or stopping):
-                    self._report(metrics)
+                if report_due or stopping:
+                    if ranks.is_leader:
+                        self._report(metrics)
                     metrics.clear()
-                    last_report_seconds = progress.seconds
+                    # The interval starts after the report, or a slow one would follow every round.
+                    last_report_seconds = progress.seconds + stopwatch.wall_seconds()
                 if ranks.is_leader and on_progress:
-                    on_progress(run.done, progress)
+                    on_progress(run.fraction_done, progress)
 
     def _compile(self) -> None:
         """Play a few hands before the clock starts, so that the minutes all go to training."""
-        for warm_start in {False, not self.run.progress.warmed_up}:
+        progress = self.run.progress
+        begins_warm = is_warm_start(self.run.config, progress, progress.hands)
+        phases = [True, False] if begins_warm and not progress.warmed_up else [False]
+        for warm_start in phases:
             self_play = self._self_play(seed=0, warm_start=warm_start)
             self.algorithm.collect(self_play.for_chunk(slice(0, _HANDS_TO_COMPILE)))
         self._progress_match(_HANDS_TO_COMPILE)
@@ -118,7 +123,7 @@ class TrainingLoop:
         return metrics
 
     def _collect(self, number: int, hands_before: int, meanwhile: Callable[[], None]) -> _Round:
-        """Play a round with the weights as they are now. This thread calls `meanwhile` first."""
+        """Play a round with the current weights, while this thread first runs `meanwhile`."""
         run = self.run
         config = run.config
         if not is_warm_start(config, run.progress, hands_before):
@@ -137,9 +142,9 @@ class TrainingLoop:
         threads = run.threads if all(agent.thread_safe for agent in agents) else 1
         results = map_during(meanwhile, collect, chunks, threads)
         rates = {}
-        if chunks:
+        if hands_played := sum(chunk.hands_played for chunk in chunks):
             counts = torch.stack([chunk.bidding_counts for chunk in chunks]).sum(0)
-            rates = dict(zip(BIDDING_RATES, (counts / hands).tolist(), strict=True))
+            rates = dict(zip(BIDDING_RATES, (counts / hands_played).tolist(), strict=True))
         return _Round(hands, results, sum(chunk.decisions for chunk in chunks), rates)
 
     def _self_play(self, seed: int, warm_start: bool) -> SelfPlay:
@@ -151,11 +156,11 @@ class TrainingLoop:
         config = self.run.config
         progress = self.run.progress
         hands = snapshot_due(config, hands_before, progress.hands)
-        if hands is None and is_part_finished(config, done_before, self.run.done):
+        if hands is None and is_part_finished(config, done_before, self.run.fraction_done):
             hands = progress.hands
         if hands is not None:
             self.folder.save_snapshot(hands, config, self.learner.ema_network)
-            progress.snapshots.append(Snapshot(hands, progress.cpu_seconds, self.run.done))
+            progress.snapshots.append(Snapshot(hands, progress.cpu_seconds, self.run.fraction_done))
 
     def _require_finite(self, metrics: dict[str, float]) -> None:
         """Stop every rank if any has diverged, before that can replace the last good save."""
@@ -202,6 +207,10 @@ class _Stopwatch:
     def __init__(self) -> None:
         self._wall = time.monotonic()
         self._cpu = time.process_time()
+
+    def wall_seconds(self) -> float:
+        """Return the wall time since the last lap."""
+        return time.monotonic() - self._wall
 
     def lap(self) -> tuple[float, float]:
         """Return the seconds of each since the last lap."""

@@ -179,6 +179,9 @@ def train_in(
         algorithm = algorithm_type(learner, config.settings_for(algorithm_type))
         if saved:
             learner.restore(saved.tensors)
+        elif ranks.count > 1:
+            # Averaged gradients keep the ranks equal only if they start equal.
+            learner.restore(ranks.from_leader(learner.state_tensors))
 
         def update_co_players() -> None:
             new_config = ranks.from_leader(lambda: _ask_for_co_players(run, next_guest))
@@ -189,7 +192,7 @@ def train_in(
 
         TrainingLoop(run, algorithm, folder).train(on_progress, update_co_players)
     return TrainResult(
-        folder.path, run.config, progress, finished=run.done >= 1, leader=ranks.is_leader
+        folder.path, run.config, progress, finished=run.fraction_done >= 1, leader=ranks.is_leader
     )
 
 
@@ -211,13 +214,13 @@ def _resumed_progress(saved: SavedRun) -> Progress:
 
 def _require_trusted_code(config: TrainConfig) -> None:
     """A saved run may come from elsewhere, so the code that it names does not run unasked."""
-    for code in config.code():
+    for code in config.user_code():
         require_trust(code, "this run")
 
 
 def _open_init_network(config: TrainConfig) -> StoredNetwork | None:
     """Trust the code that a new run names, and return the network that `init` names, if any."""
-    for code in config.code():
+    for code in config.user_code():
         trust(code)
     path = weights_path(config.init)
     return StoredNetwork(path) if path else None

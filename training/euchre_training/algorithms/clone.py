@@ -37,6 +37,7 @@ class Clone(Algorithm):
         return {"init_share": 0, "batch_size": 2048, "hands_per_round": 4096}
 
     def collect(self, self_play: SelfPlay) -> tuple[Trajectories, Tensor]:
+        # `self_play.teacher` plays during a warm start, if any. `self.teacher` gives the labels.
         trajectories = self_play.trajectories(self.settings.temperature, player=self_play.teacher)
         return trajectories, trajectories.probabilities_of(self.teacher)
 
@@ -60,7 +61,7 @@ class Clone(Algorithm):
 
 
 def log_policy(logits: Tensor) -> Tensor:
-    """Return the log-softmax of `[decisions, slots]`, but 0 for the logits that are -inf."""
+    """Return the log-softmax over the slots, with 0 in empty slots to keep products finite."""
     return logits.log_softmax(1).masked_fill(logits.isneginf(), 0)
 
 

@@ -2,7 +2,8 @@
 
 One policy plays every seat from that seat's view. The critic also sees the hidden cards, as in
 MAPPO (Yu et al., 2022), and is not part of the saved agent. The run begins by imitating a teacher,
-because a new policy loses whenever it calls trump, and would learn never to call.
+because a new policy loses whenever it calls trump, and would learn never to call. Most
+decisions are nearly certain and give almost no gradient, so they are subsampled.
 
 With `kl_weight` above 0, the policy is also pulled towards a reference policy. That is magnetic
 mirror descent (Sokota et al., 2023), with PPO's clipping as the proximal term.
@@ -39,6 +40,7 @@ _CRITIC_ENCODER = ENCODERS["ranked"]
 _CRITIC_INPUTS = _CRITIC_ENCODER.size + (SEATS - 1) * CARDS
 _MAX_TRAJECTORY_LENGTH = MAX_MOVES // TEAMS
 _MIN_REFERENCE_PROBABILITY = 1e-3  # This keeps the KL divergence from a greedy agent finite.
+_MIN_PRIORITY = 0.1  # This bounds the importance weights. It is relative to the mean priority.
 
 
 class Experience(NamedTuple):
@@ -46,7 +48,8 @@ class Experience(NamedTuple):
 
     trajectories: Trajectories
     critic_inputs: Tensor  # int8 [decisions, _CRITIC_INPUTS]
-    target_policy: Tensor  # [decisions, slots]: the teacher's in the warm start, then the reference
+    # [decisions, slots]: the teacher's policy in the warm start, and then the reference's
+    teacher_or_reference: Tensor
     warm_start: bool
 
 
@@ -55,28 +58,32 @@ class Ppo(Algorithm):
     class Settings:
         clip: Positive = 0.2
         """The clipping range of the probability ratio."""
-        gae_lambda: Fraction = 0.8
+        gae_lambda: Fraction = 0.65
         """The λ of generalized advantage estimation. There is no discount."""
         epochs: Annotated[int, Field(ge=1, le=100)] = 1
         """The passes over each round's decisions."""
-        entropy: NonNegative = 0.03
+        entropy: NonNegative = 0.06
         """The coefficient of the entropy bonus, which decays linearly to zero."""
         log_barrier: NonNegative = 0.0005
-        """The coefficient of the summed -log π of the choices, which decays likewise."""
+        """The coefficient of -Σ log π over the choices, which decays linearly to zero."""
         kl_weight: NonNegative = 0.0
-        """The coefficient of the KL divergence from `reference`, which stays constant."""
+        """The coefficient of KL(policy ‖ `reference`). It does not decay."""
         reference: str = "uniform"
         """The magnet of magnetic mirror descent: `uniform`, or an agent such as `champion@0.2`."""
         temperature: Positive = DEFAULT_TEMPERATURE
-        """The logits are the scores divided by this, so `RUN@0.2` is the stochastic policy."""
-        critic_width: Annotated[int, Field(ge=1, le=MAX_WIDTH)] = 128
+        """The logits are the scores divided by this. The spec `RUN@T` samples at T."""
+        critic_width: Annotated[int, Field(ge=1, le=MAX_WIDTH)] = 64
         """The units in each of the critic's two hidden layers."""
+        critic_learning_rate: Positive = 0.003
+        """The peak of the critic's learning rate, which fine-tuning does not lower."""
+        sample_share: Annotated[float, Field(gt=0, le=1)] = 0.35
+        """The largest fraction of the decisions that the policy learns from. 1 is plain PPO."""
 
     def __init__(self, learner: Learner, settings: Settings) -> None:
         super().__init__(learner, settings)
         width = settings.critic_width
         critic = perceptron([(_CRITIC_INPUTS, width), (width, width), (width, 1)])
-        self.critic = learner.add_module("critic", critic)
+        self.critic = learner.add_module("critic", critic, settings.critic_learning_rate)
         self.reference = None
         if settings.reference != "uniform":
             self.reference = learner.open_agent(settings.reference)
@@ -86,7 +93,7 @@ class Ppo(Algorithm):
         return {
             "init_share": 0.08,
             "learning_rate": 0.0015,
-            "batch_size": 2048,
+            "batch_size": 1024,
             "hands_per_round": 2048,
         }
 
@@ -94,68 +101,80 @@ class Ppo(Algorithm):
         trajectories = self_play.trajectories(self.settings.temperature)
         target = self_play.teacher or self.reference
         if target:
-            target_policy = trajectories.probabilities_of(target)
+            teacher_or_reference = trajectories.probabilities_of(target)
         else:
             is_choice = trajectories.choices != NONE
-            target_policy = is_choice / is_choice.sum(1, keepdim=True)
+            teacher_or_reference = is_choice / is_choice.sum(1, keepdim=True)
         warm_start = self_play.teacher is not None
-        return Experience(trajectories, _critic_inputs(trajectories), target_policy, warm_start)
+        return Experience(
+            trajectories, _critic_inputs(trajectories), teacher_or_reference, warm_start
+        )
 
     def learn(self, chunks: list[Experience]) -> None:
         decisions = Trajectories.join([chunk.trajectories for chunk in chunks])
         critic_inputs = torch.cat([chunk.critic_inputs for chunk in chunks])
-        target_policy = torch.cat([chunk.target_policy for chunk in chunks])
+        teacher_or_reference = torch.cat([chunk.teacher_or_reference for chunk in chunks])
         with torch.no_grad():
             old_values = self._values(critic_inputs)
         advantages = generalized_advantages(decisions, old_values, self.settings.gae_lambda)
         value_targets = old_values + advantages
 
-        for rows in self.learner.minibatches(len(advantages), self.settings.epochs):
+        warm_start = chunks[0].warm_start
+        generator = self.learner.generator
+        share = 1.0 if warm_start else self.settings.sample_share
+        kept_rows, kept_weights = subsample(decisions, advantages, share, generator)
+
+        for indices in self.learner.minibatches(len(kept_rows), self.settings.epochs):
+            rows = kept_rows[indices]
             batch = decisions.select(rows)
             estimates = self.learner.estimate(batch.views, batch.choices)
             logits = estimates.scores / self.settings.temperature
-            if chunks[0].warm_start:
-                policy_loss = cross_entropy(logits, target_policy[rows])
+            weights = kept_weights[indices]
+            if warm_start:
+                policy_loss = cross_entropy(logits, teacher_or_reference[rows])
                 metrics = {"imitation_loss": policy_loss}
             else:
-                policy_loss, metrics = self._policy_loss(
-                    logits, batch, advantages[rows], target_policy[rows]
+                terms = self._policy_terms(
+                    logits, batch, advantages[rows], teacher_or_reference[rows]
                 )
-            values = self._values(critic_inputs.index_select(0, rows))
-            critic_loss = (values - value_targets[rows]).square().mean()
+                metrics = {name: (weights * term).mean() for name, term in terms.items()}
+                policy_loss = self._regularized_loss(metrics)
+
             # The policy's own value sees no hidden cards. It is learned only to be reported.
-            value_loss = (estimates.values - value_targets[rows]).square().mean()
+            value_loss = (weights * (estimates.values - value_targets[rows]).square()).mean()
+            # The critic needs every decision alike, so it has a uniform sample of its own.
+            critic_rows = torch.randint(len(advantages), rows.shape, generator=generator)
+            values = self._values(critic_inputs.index_select(0, critic_rows))
+            critic_loss = (values - value_targets[critic_rows]).square().mean()
             loss = policy_loss + critic_loss + VALUE_WEIGHT * value_loss
             self.learner.step(loss, critic_loss=critic_loss, value_loss=value_loss, **metrics)
 
-    def _policy_loss(
+    def _policy_terms(
         self, logits: Tensor, batch: Trajectories, advantages: Tensor, reference: Tensor
-    ) -> tuple[Tensor, dict[str, Tensor]]:
-        """Return the clipped surrogate with its regularizers, and the metrics to report."""
-        settings = self.settings
+    ) -> dict[str, Tensor]:
+        """Return the clipped surrogate loss and the regularizers by name, each as `[decisions]`."""
         log_probabilities = log_policy(logits)
         probabilities = logits.softmax(1)
         chosen_log_probabilities = log_probabilities.gather(1, batch.chosen[:, None]).squeeze(1)
         ratio = (chosen_log_probabilities - batch.log_probabilities).exp()
-        clipped_ratio = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-        surrogate = torch.minimum(ratio * advantages, clipped_ratio * advantages).mean()
-
-        entropy = -(probabilities * log_probabilities).sum(1).mean()
-        # Unlike the entropy, the barrier still has a gradient for an action that has died out.
-        barrier = -log_probabilities.sum(1).mean()
+        clipped_ratio = ratio.clamp(1 - self.settings.clip, 1 + self.settings.clip)
         log_reference = reference.clamp(min=_MIN_REFERENCE_PROBABILITY).log()
-        kl_divergence = (probabilities * (log_probabilities - log_reference)).sum(1).mean()
-
-        decay = 1 - self.learner.fraction_done
-        loss = -surrogate + settings.kl_weight * kl_divergence
-        loss += decay * (settings.log_barrier * barrier - settings.entropy * entropy)
-        metrics = {
-            "policy_loss": -surrogate,
-            "entropy": entropy,
-            "kl_from_reference": kl_divergence,
-            "clip_fraction": (ratio != clipped_ratio).float().mean(),
+        return {
+            "policy_loss": -torch.minimum(ratio * advantages, clipped_ratio * advantages),
+            "entropy": -(probabilities * log_probabilities).sum(1),
+            # Unlike the entropy, the barrier still has a gradient for an action that has died out.
+            "log_barrier": -log_probabilities.sum(1),
+            "kl_from_reference": (probabilities * (log_probabilities - log_reference)).sum(1),
+            "clip_fraction": (ratio != clipped_ratio).float(),
         }
-        return loss, metrics
+
+    def _regularized_loss(self, means: dict[str, Tensor]) -> Tensor:
+        settings = self.settings
+        decay = 1 - self.learner.fraction_done
+        loss: Tensor = means["policy_loss"] + settings.kl_weight * means["kl_from_reference"]
+        loss -= decay * settings.entropy * means["entropy"]
+        loss += decay * settings.log_barrier * means["log_barrier"]
+        return loss
 
     def _values(self, critic_inputs: Tensor) -> Tensor:
         with mixed_precision(self.learner.device):
@@ -165,13 +184,32 @@ class Ppo(Algorithm):
 
 def generalized_advantages(decisions: Trajectories, values: Tensor, gae_lambda: float) -> Tensor:
     """Return GAE(λ) without a discount, in units of the reward, as `[decisions]`."""
-    goes_on = ~decisions.dones
-    td_errors = decisions.rewards + goes_on * values.roll(-1) - values
+    not_done = ~decisions.dones
+    td_errors = decisions.rewards + not_done * values.roll(-1) - values
     advantages = td_errors
-    # Each pass carries the errors one row further back, and a team decides at most so often.
+    # Each pass carries the TD errors one row further back, up to the longest trajectory.
     for _ in range(_MAX_TRAJECTORY_LENGTH - 1):
-        advantages = td_errors + gae_lambda * goes_on * advantages.roll(-1)
+        advantages = td_errors + gae_lambda * not_done * advantages.roll(-1)
     return advantages
+
+
+def subsample(
+    decisions: Trajectories, advantages: Tensor, share: float, generator: torch.Generator
+) -> tuple[Tensor, Tensor]:
+    """Keep at most `share` of the rows on average. Returns them, and their importance weights.
+
+    A row is kept with a probability that grows with |advantage| * (1 - π(action)), which is about
+    the size of its policy gradient. With the weights, a mean over the kept rows estimates the mean
+    over all of them.
+    """
+    gradient_sizes = advantages.abs() * (1 - decisions.log_probabilities.exp())
+    if share == 1 or not gradient_sizes.mean() > 0:
+        return torch.arange(len(advantages)), torch.ones_like(advantages)
+    priorities = gradient_sizes / gradient_sizes.mean() + _MIN_PRIORITY
+    keep_probabilities = (share * priorities / priorities.mean()).clamp(max=1)
+    is_kept = torch.rand(len(advantages), generator=generator) < keep_probabilities
+    weights = keep_probabilities.mean() / keep_probabilities[is_kept]
+    return is_kept.nonzero().squeeze(1), weights
 
 
 def _critic_inputs(trajectories: Trajectories) -> Tensor:

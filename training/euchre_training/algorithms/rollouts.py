@@ -28,7 +28,7 @@ from euchre_env.core import engine
 from euchre_env.core.rng import random_below, random_bits, uniform
 from euchre_env.core.state import MAX_MOVES, NONE, PLAY, STATE, TEAMS, VIEW, Array
 from euchre_training.algorithm import Algorithm
-from euchre_training.config import AUTO, Count, NonNegative, Open, Positive, TrainConfig
+from euchre_training.config import AUTO, Count, NonNegative, OrAuto, Positive, TrainConfig
 from euchre_training.learning.learner import Learner
 from euchre_training.learning.replay import ReplayBuffer, select_rows
 from euchre_training.selfplay.self_play import SelfPlay
@@ -93,7 +93,7 @@ class Rollouts(Algorithm):
         """Whether the scores of cards are trained by the ranking loss or by squared error."""
         reuse: Positive = 1.5
         """The replay ratio: the mean number of times that a card decision is trained on."""
-        memory: Open[Count] = AUTO
+        memory: OrAuto[Count] = AUTO
         """The replay buffer size, in card decisions. That of the bids is a quarter of it."""
         value_weight: NonNegative = 0.05
         """The coefficient of the value loss."""
@@ -134,7 +134,7 @@ class Rollouts(Algorithm):
         is_bid = are_bids(views)
         cards = select_rows(samples, (~is_bid & (weights > 0)).nonzero().squeeze(1))
         bids = select_rows(samples, is_bid.nonzero().squeeze(1))
-        self_play.count(finished, decisions=len(cards.views))
+        self_play.record_hands(finished, decisions=len(cards.views))
         return Experience(cards, bids, warm_start=self_play.teacher is not None)
 
     def learn(self, chunks: list[Experience]) -> None:

@@ -19,7 +19,7 @@ from euchre_env.core.rng import child_seed
 from euchre_env.core.state import NONE
 from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig
-from euchre_training.learning.schedule import learning_rate
+from euchre_training.learning.schedule import learning_rate_factor
 from euchre_training.runs.run import LEARN_STREAM, Run
 
 T = TypeVar("T")
@@ -49,6 +49,7 @@ class Learner:
         self._optimizer = torch.optim.AdamW(
             self._weights, betas=_ADAM_BETAS, weight_decay=run.config.weight_decay, fused=True
         )
+        self._peak_rates = [run.config.learning_rate]  # Each parameter group has one.
         self._steps = 0
         self._steps_at_start = 0
         self._metrics: dict[str, list[Tensor]] = defaultdict(list)
@@ -64,13 +65,17 @@ class Learner:
     @property
     def fraction_done(self) -> float:
         """The fraction of the budget that is spent, for schedules."""
-        return self._run.done
+        return self._run.fraction_done
 
-    def add_module(self, name: str, module: M) -> M:
-        """Train and save another module too, such as a critic. Call this in `__init__`."""
+    def add_module(self, name: str, module: M, learning_rate: float | None = None) -> M:
+        """Train and save another module too, such as a critic. Call this in `__init__`.
+
+        Its rate follows the run's schedule, with `learning_rate` as the peak if that is given.
+        """
         self._modules[name] = module.to(self.device)
         if weights := list(module.parameters()):
             self._optimizer.add_param_group({"params": weights})
+            self._peak_rates.append(learning_rate or self.config.learning_rate)
         return module
 
     def open_agent(self, spec: str) -> Agent:
@@ -83,7 +88,7 @@ class Learner:
         """Run the network, with gradients, on some of each view's actions.
 
         `actions` is `[views, slots]` of legal action ids, followed by -1 in any empty slots. The
-        result has `scores`, `[views, slots]`, which are -inf in those, and `values`, `[views]`.
+        result has `scores`, `[views, slots]`, with -inf in empty slots, and `values`, `[views]`.
         """
         actions = actions.to(torch.int8)
         is_empty = actions == NONE
@@ -110,7 +115,7 @@ class Learner:
         """Yield the shuffled rows of `count` samples, `batch_size` at a time, for each epoch.
 
         Every rank gets the same number of batches, and all are equally large. For that, an epoch
-        may skip or repeat a few rows.
+        may skip or repeat some rows.
         """
         smallest_count = min(self.gather(count))
         if not smallest_count:
@@ -132,8 +137,9 @@ class Learner:
             self._average_gradients()
         self._steps += 1
         since_start = self._steps - self._steps_at_start
-        for group in self._optimizer.param_groups:
-            group["lr"] = learning_rate(self.config, self.fraction_done, self._steps, since_start)
+        factor = learning_rate_factor(self.config, self.fraction_done, self._steps, since_start)
+        for group, peak in zip(self._optimizer.param_groups, self._peak_rates, strict=True):
+            group["lr"] = peak * factor
         self._optimizer.step()
 
         # The decay starts low, so that the EMA soon forgets the initial weights.
@@ -196,7 +202,7 @@ class Learner:
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
 
     def _average_gradients(self) -> None:
-        """One rank's loss may have used a weight that another's did not, so none is left out."""
+        """Average the gradients over the ranks. A missing gradient counts as zero."""
         weights = [*self._weights, *self._modules.parameters()]
         weights = [weight for weight in weights if weight.requires_grad]
         gradients = [torch.zeros_like(w) if w.grad is None else w.grad for w in weights]

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from euchre_env.errors import EuchreError
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -40,6 +42,8 @@ class Progress:
             "seconds": self.seconds,
             "cpu_seconds": self.cpu_seconds,
         }
+        if taken := counters.keys() & figures.keys():
+            raise EuchreError(f"the trainer reports {min(taken)!r} itself: rename that metric")
         self.reports.append(counters | figures)
 
 

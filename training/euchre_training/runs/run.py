@@ -25,7 +25,7 @@ class Run:
     open_agent: Callable[[str], Agent]  # It opens an agent on every rank, until the run ends.
 
     @property
-    def done(self) -> float:
+    def fraction_done(self) -> float:
         """The fraction of the budget that is spent."""
         progress = self.progress
         return fraction_spent(self.config, progress.hands, progress.seconds, progress.cpu_seconds)

@@ -29,7 +29,7 @@ class SelfPlay:
 
     `policy` is a frozen copy of the network, as an agent. `teacher` is the agent `init` during the
     warm start, and None after it. Most algorithms need only those and `trajectories`. The other
-    methods serve one that branches the game. Their tables are opaque rows of bytes.
+    methods serve one that branches the game. A table is a hand's full state, as a row of bytes.
     """
 
     def __init__(
@@ -60,6 +60,7 @@ class SelfPlay:
         )
         distribution = to_tensor(start_distribution(config)).to(self.device)
         self._start_distribution = Records(distribution, START_DISTRIBUTION)
+        self.hands_played = 0
         self.decisions = 0
         self.bidding_counts = torch.zeros(len(BIDDING_RATES), dtype=torch.int64, device=self.device)
 
@@ -82,7 +83,7 @@ class SelfPlay:
         trajectories = play_trajectories(
             tables, seats, self._co_player_lineup, behaviour, self.rewards, self.may_stop_early
         )
-        self.count(tables, decisions=len(trajectories.views))
+        self.record_hands(tables, decisions=len(trajectories.views))
         return trajectories
 
     def deal(self) -> tuple[Tensor, Tensor]:
@@ -116,17 +117,19 @@ class SelfPlay:
         """Return the run's reward for one team at each finished table."""
         return self._reward(Outcome.of(finished, teams))
 
-    def count(self, finished: Tensor, decisions: int) -> None:
-        """Note the chunk's finished hands for the reports. `trajectories` does this itself."""
+    def record_hands(self, finished: Tensor, decisions: int) -> None:
+        """Count finished hands for the reports. `trajectories` does this itself."""
         records = Records(finished, STATE)
         called = field(records, "current", "maker") != NONE
         in_round_two = field(records, "current", "bid_round") != 1
         alone = field(records, "current", "sitting_out") != 0
-        self.bidding_counts = torch.stack([called, called & in_round_two, alone]).sum(1)
-        self.decisions = decisions
+        self.bidding_counts += torch.stack([called, called & in_round_two, alone]).sum(1)
+        self.hands_played += len(finished)
+        self.decisions += decisions
 
     def for_chunk(self, hands: slice) -> Self:
         """The trainer calls this to cut a round into chunks."""
         chunk = copy.copy(self)
         chunk._hands = hands
+        chunk.bidding_counts = torch.zeros_like(self.bidding_counts)
         return chunk

@@ -29,6 +29,7 @@ from euchre_env.core.state import (
     MAX_MOVES,
     NONE,
     OVER,
+    PLAY,
     SEATS,
     STATE,
     TEAMS,
@@ -46,7 +47,8 @@ _SAMPLING_COUNTER = 5  # This gives a view's seed a random number that no agent 
 class Trajectories(NamedTuple):
     """Decisions as rows of tensors. A trajectory is one team's decisions in one hand, in order.
 
-    A move is no decision if the network has only one choice, or if the hand's result is certain.
+    A move with one choice gets no row. With a built-in reward, neither does a move after the
+    tricks taken have fixed the hand's points.
     The reward comes at the end of the hand, so it is 0 until a trajectory's last row.
     """
 
@@ -80,7 +82,7 @@ class Trajectories(NamedTuple):
     def probabilities_of(self, agent: Agent) -> Tensor:
         """Return another agent's policy over the `choices`, as `[decisions, 7]`.
 
-        The probability of a pruned action goes to the choice that made it needless.
+        The probability of a pruned action goes to the candidate that replaces it.
         """
         return torch.from_numpy(_policy_over_choices(agent, self.as_views(), self.choices.numpy()))
 
@@ -108,15 +110,15 @@ def play_trajectories(
     rewards_of: Callable[[Tensor, Tensor], Tensor],
     stop_early: bool,
 ) -> Trajectories:
-    """Finish the hands at `tables` in place. `co_players` leaves the network's seats to us."""
+    """Finish the hands at `tables` in place. `co_players` plays all seats but the network's."""
     states = to_array(Records(tables, STATE))
     players = seats.numpy()
     only_candidates = behaviour.network.architecture.candidates
     log = _Log.with_room(len(states) * MAX_MOVES)
     count = 0
     while (states["current"]["phase"] != OVER).any():
-        co_players.play(states, players, stop_early)
-        end = _find_decisions(states, players, only_candidates, count, *log)
+        co_players.play(states, players)
+        end = _find_decisions(states, players, only_candidates, stop_early, count, *log)
         if end > count:
             new = _Log._make(column[count:end] for column in log)
             probabilities = behaviour.probabilities(new.views, new.choices)
@@ -144,7 +146,7 @@ def play_trajectories(
 
 
 class _Log(NamedTuple):
-    """Room for decisions, in the order in which they are made."""
+    """Preallocated columns of decisions, in the order of play."""
 
     hands: Array
     views: Array
@@ -167,7 +169,12 @@ class _Log(NamedTuple):
 
 @entry_point
 def _find_decisions(
-    states: Array, players: Array, only_candidates: bool, first_row: int, *columns: Array
+    states: Array,
+    players: Array,
+    only_candidates: bool,
+    stop_early: bool,
+    first_row: int,
+    *columns: Array,
 ) -> int:
     """Make the network's forced moves, and log the decisions that wait. Returns the next row."""
     log = _Log(*columns)
@@ -175,6 +182,10 @@ def _find_decisions(
     for hand, state in enumerate(states):
         view = state.current
         while view.phase != OVER and players[hand, view.turn] == LEARNER:
+            # Stopping on what the hidden cards decide would bias the value learned for a view.
+            if stop_early and view.phase == PLAY and engine.result_is_certain(view):
+                engine.score_hand(view)
+                break
             allowed = allowed_actions(view, only_candidates)
             if without_lowest(allowed):
                 log.hands[row] = hand
@@ -254,13 +265,14 @@ def _move_to_choices(views: Array, by_action: Array, choices: Array) -> Array:
 
 @inlined
 def _nearest_choice(view: ViewRecord, allowed: int, action: int) -> int:
-    """Return `action` if it is allowed, and else the candidate for whose sake it was pruned."""
+    """Return `action` if it is allowed, and else the candidate that replaces it."""
     if has(allowed, action):
         return action
     if action >= ALONE:
-        return action - ALONE + CALL  # A needless loner becomes the call of its suit.
+        return action - ALONE + CALL  # A pruned lone call becomes the plain call of its suit.
     lower_cards = lower_in_suit(view.trump, action, allowed)
-    # Only a card that gives up a needed trick has no lower candidate. A winner replaces it.
+    # A card with no lower candidate was pruned for losing a needed trick, so the winning card
+    # replaces it.
     return strongest(view.trump, lower_cards) if lower_cards else lowest(allowed)
 
 
