@@ -21,8 +21,12 @@ from typing import IO, Self
 from euchre_env._support.threads import thread_count
 from euchre_env.errors import EuchreError
 
+if sys.platform == "linux":
+    import fcntl
+
 CAN_FORK = hasattr(os, "fork")
 _EXIT_SECONDS = 0.5  # A process that has closed its stdout gets this long to exit.
+_PIPE_BYTES = 1 << 20  # A large message then crosses in one write.
 
 
 class Process:
@@ -131,6 +135,9 @@ class _SupervisedChild:
         server = _fork_server(module, environment)
         self._control, their_control = socket.socketpair()
         their_stdin, stdin = os.pipe()
+        if sys.platform == "linux":
+            with suppress(PermissionError):  # The system may limit the size of pipes.
+                fcntl.fcntl(stdin, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         stdout, their_stdout = os.pipe()
         self.stdin = os.fdopen(stdin, "wb")
         self.stdout = os.fdopen(stdout, "rb")

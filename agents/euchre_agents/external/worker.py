@@ -98,7 +98,9 @@ class WorkerAgent(ProcessAgent):
 
 
 def _question(kind: bytes, views: Views) -> bytes:
-    return kind + len(views).to_bytes(_COUNT_BYTES) + views.records.tobytes()
+    count = len(views).to_bytes(_COUNT_BYTES)
+    records = np.ascontiguousarray(views.records).view(np.uint8)
+    return b"".join([kind, count, records.data])
 
 
 def prepare() -> None:
@@ -129,10 +131,11 @@ def main() -> None:
 
 def _answer_questions(agent: PythonAgent, questions: BinaryIO, answers: BinaryIO) -> None:
     while kind := questions.read(1):
-        records = np.empty(int.from_bytes(questions.read(_COUNT_BYTES)), VIEW)
-        questions.readinto(records.view(np.uint8))  # type: ignore[attr-defined]
-        for batch in slices(len(records), agent.batch_size):
-            views = Views(records[batch])
+        count = int.from_bytes(questions.read(_COUNT_BYTES))
+        for batch in slices(count, agent.batch_size):
+            records = np.empty(batch.stop - batch.start, VIEW)
+            questions.readinto(records.view(np.uint8))  # type: ignore[attr-defined]
+            views = Views(records)
             if kind == _ASK_PROBABILITIES:
                 lines = [f"{row.tobytes().hex()}\n" for row in agent.probabilities(views)]
                 answers.write("".join(lines).encode())
