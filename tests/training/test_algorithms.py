@@ -55,6 +55,7 @@ def test_a_clone_plays_like_its_own_teacher(tmp_path, views):
 def test_the_kl_penalty_pulls_ppo_towards_its_reference(tmp_path):
     def divergence(weight):
         settings = {"kl_weight": weight, "reference": "champion@0.1", "init": "none"}
+        settings["learning_rate"] = 0.004
         config = tiny("ppo", **settings, **SMALL, hands=4000, report_seconds=1e-6)
         return train(tmp_path / str(weight), config).progress.reports[-1]["kl_from_reference"]
 
@@ -101,7 +102,7 @@ def test_the_transformer_example_learns_from_the_history(tmp_path):
 
 def test_an_algorithms_settings_act_like_the_trainers():
     config = TrainConfig.of({"algorithm": "PPO", "clip": "0.1"})
-    assert (config.algorithm, config.clip, config.gae_lambda) == ("ppo", 0.1, 0.8)
+    assert (config.algorithm, config.clip, config.gae_lambda) == ("ppo", 0.1, 0.65)
     assert replace(config, epochs=2).clip == 0.1
     assert pickle.loads(pickle.dumps(config)) == config
     assert TrainConfig.of(config.to_dict()).to_dict() == config.to_dict()

@@ -62,7 +62,7 @@ class Ppo(Algorithm):
         """The λ of generalized advantage estimation. There is no discount."""
         epochs: Annotated[int, Field(ge=1, le=100)] = 1
         """The passes over each round's decisions."""
-        entropy: NonNegative = 0.06
+        entropy: NonNegative = 0.08
         """The coefficient of the entropy bonus, which decays linearly to zero."""
         log_barrier: NonNegative = 0.0005
         """The coefficient of -Σ log π over the choices, which decays linearly to zero."""
@@ -76,7 +76,7 @@ class Ppo(Algorithm):
         """The units in each of the critic's two hidden layers."""
         critic_learning_rate: Positive = 0.003
         """The peak of the critic's learning rate, which fine-tuning does not lower."""
-        sample_share: Annotated[float, Field(gt=0, le=1)] = 0.35
+        sample_share: Annotated[float, Field(gt=0, le=1)] = 0.25
         """The largest fraction of the decisions that the policy learns from. 1 is plain PPO."""
 
     def __init__(self, learner: Learner, settings: Settings) -> None:
@@ -92,9 +92,9 @@ class Ppo(Algorithm):
     def defaults(cls, config: TrainConfig) -> dict[str, Any]:
         return {
             "init_share": 0.08,
-            "learning_rate": 0.0015,
+            "learning_rate": 0.001,
             "batch_size": 1024,
-            "hands_per_round": 2048,
+            "hands_per_round": 1024,
         }
 
     def collect(self, self_play: SelfPlay) -> Experience:
