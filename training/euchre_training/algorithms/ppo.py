@@ -2,8 +2,10 @@
 
 One policy plays every seat from that seat's view. The critic also sees the hidden cards, as in
 MAPPO (Yu et al., 2022), and is not part of the saved agent. The run begins by imitating a teacher,
-because a new policy loses whenever it calls trump, and would learn never to call. Most
-decisions are nearly certain and give almost no gradient, so they are subsampled.
+because a new policy loses whenever it bids for trump, and would learn always to pass.
+
+A trajectory is one team's decisions in one hand, in consecutive rows. At most decisions one action
+has a probability near 1, which gives almost no gradient, so the decisions are subsampled.
 
 With `kl_weight` above 0, the policy is also pulled towards a reference policy. That is magnetic
 mirror descent (Sokota et al., 2023), with PPO's clipping as the proximal term.
@@ -75,9 +77,9 @@ class Ppo(Algorithm):
         critic_width: Annotated[int, Field(ge=1, le=MAX_WIDTH)] = 64
         """The units in each of the critic's two hidden layers."""
         critic_learning_rate: Positive = 0.003
-        """The peak of the critic's learning rate, which fine-tuning does not lower."""
+        """The critic's peak learning rate. Unlike the policy's, it is not lower in fine-tuning."""
         sample_share: Annotated[float, Field(gt=0, le=1)] = 0.25
-        """The largest fraction of the decisions that the policy learns from. 1 is plain PPO."""
+        """A bound on the expected fraction of decisions that are kept. 1 turns subsampling off."""
 
     def __init__(self, learner: Learner, settings: Settings) -> None:
         super().__init__(learner, settings)
@@ -92,7 +94,7 @@ class Ppo(Algorithm):
     def defaults(cls, config: TrainConfig) -> dict[str, Any]:
         return {
             "init_share": 0.08,
-            "learning_rate": 0.001,
+            "learning_rate": 0.002,
             "batch_size": 1024,
             "hands_per_round": 1024,
         }
@@ -140,9 +142,9 @@ class Ppo(Algorithm):
                 metrics = {name: (weights * term).mean() for name, term in terms.items()}
                 policy_loss = self._regularized_loss(metrics)
 
-            # The policy's own value sees no hidden cards. It is learned only to be reported.
+            # The policy network's value head sees no hidden cards, and gives no advantages.
             value_loss = (weights * (estimates.values - value_targets[rows]).square()).mean()
-            # The critic needs every decision alike, so it has a uniform sample of its own.
+            # The critic weights all decisions equally, so it has a uniform sample of its own.
             critic_rows = torch.randint(len(advantages), rows.shape, generator=generator)
             values = self._values(critic_inputs.index_select(0, critic_rows))
             critic_loss = (values - value_targets[critic_rows]).square().mean()

@@ -45,7 +45,7 @@ _KEEP_DECISION, _FIRST_ALTERNATIVE, _TRY_PRUNED, _WHICH_PRUNED, _KEEP_TIE = rang
 
 _MEMORY = {"cpu": 200_000, "cuda": 6_000_000}
 _CARDS_PER_BID = 4  # This ratio holds for the sizes of the buffers and of the batches.
-_POINTS_WEIGHT = 0.1  # A network that plays cards by their scores only reports their points.
+_POINTS_WEIGHT = 0.1  # A card's points are only reported. Its score chooses the action.
 _SOFTPLUS_WEIGHT = 0.2  # The softplus keeps a gradient where the sigmoid has saturated.
 
 
@@ -149,7 +149,7 @@ class Rollouts(Algorithm):
         new_cards = fmean(learner.gather(sum(len(chunk.cards.views) for chunk in chunks)))
         replay_ratio = self.settings.reuse
         if chunks[0].warm_start:
-            # The teacher's hands are so cheap that none is worth learning from twice.
+            # The teacher's hands are cheap, so fresh ones are better than replayed ones.
             replay_ratio = min(replay_ratio, 1)
         batch_size = learner.config.batch_size
         for _ in range(max(1, round(new_cards * replay_ratio / batch_size))):
@@ -287,7 +287,7 @@ def select_decisions(
     """Mark in `selected`, `[hands, MAX_MOVES]`, the moves at which the learner had a choice.
 
     Of the bids, only a random `bid_fraction` is marked. With `stop_early`, no card is marked once
-    the hand's result is certain. The hand is replayed on its `dealt` table, which is used up.
+    the hand's result is certain. The hand is replayed on its `dealt` table, which is modified.
     """
     view = dealt[row].current
     for move in range(finished[row].current.moves):

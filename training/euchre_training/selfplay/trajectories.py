@@ -16,7 +16,7 @@ from euchre_agents.candidates import MAX_LEGAL, allowed_actions
 from euchre_agents.devices.tensors import Records, take_rows, to_array, to_tensor
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.network.encoders.canonical import canonical_order, encode_by_relative_rank
-from euchre_agents.network.kernels import list_actions
+from euchre_agents.network.kernels import filled_slots, list_actions
 from euchre_agents.rollout.lineup import Lineup
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import entry_point, inlined
@@ -27,7 +27,6 @@ from euchre_env.core.cards import CARDS
 from euchre_env.core.rng import uniform
 from euchre_env.core.state import (
     MAX_MOVES,
-    NONE,
     OVER,
     PLAY,
     SEATS,
@@ -207,7 +206,7 @@ def _softmax(scores: Array, choices: Array, temperature: float) -> Array:
     """Return `[views, MAX_LEGAL]` with zeros in the empty slots. A temperature of 0 is greedy."""
     probabilities = np.zeros(choices.shape, np.float32)
     for row in range(len(choices)):
-        count = _choice_count(choices[row])
+        count = filled_slots(choices[row])
         best = scores[row, :count].argmax()
         if temperature == 0:
             probabilities[row, best] = 1
@@ -226,7 +225,7 @@ def _sample_and_step(states: Array, probabilities: Array, epsilon: float, *colum
     """Sample each logged decision's action from its view's seed, log it, and take it."""
     log = _Log(*columns)
     for row in range(len(log.hands)):
-        count = _choice_count(log.choices[row])
+        count = filled_slots(log.choices[row])
         remaining = uniform(log.views[row].seed, _SAMPLING_COUNTER)
         log.chosen[row] = 0
         log.log_probabilities[row] = np.nan  # It stays so only if the policy has diverged.
@@ -253,7 +252,7 @@ def _move_to_choices(views: Array, by_action: Array, choices: Array) -> Array:
     by_choice = np.zeros(choices.shape, np.float32)
     for row, view in enumerate(views):
         allowed = 0
-        for slot in range(_choice_count(choices[row])):
+        for slot in range(filled_slots(choices[row])):
             allowed |= bit(choices[row, slot])
         for action in range(ACTIONS):
             if by_action[row, action] > 0:
@@ -274,11 +273,3 @@ def _nearest_choice(view: ViewRecord, allowed: int, action: int) -> int:
     # A card with no lower candidate was pruned for losing a needed trick, so the winning card
     # replaces it.
     return strongest(view.trump, lower_cards) if lower_cards else lowest(allowed)
-
-
-@inlined
-def _choice_count(choices: Array) -> int:
-    count = 0
-    while count < MAX_LEGAL and choices[count] != NONE:
-        count += 1
-    return count
