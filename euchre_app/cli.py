@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 import typer
 
@@ -71,6 +72,8 @@ def _collect_garbage_rarely() -> None:
 
 
 def _set_up_output() -> None:
+    if sys.stderr is None:  # It was closed, and some libraries cannot be imported without it.
+        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115 - it stays open until the exit
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks is no reason to stop.
         sys.stdout.reconfigure(errors="backslashreplace")

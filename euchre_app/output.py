@@ -46,9 +46,8 @@ def reserve_stdout() -> None:
     if _reserved_stdout or stdout is not sys.__stdout__ or not isinstance(stdout, io.TextIOWrapper):
         return
     stdout.reconfigure(line_buffering=True)  # This also flushes what has been printed so far.
-    stderr = sys.stderr.fileno() if sys.stderr else os.open(os.devnull, os.O_WRONLY)
     duplicate = os.dup(stdout.fileno())
-    os.dup2(stderr, stdout.fileno())
+    os.dup2(sys.stderr.fileno(), stdout.fileno())
     _reserved_stdout = os.fdopen(
         duplicate, "w", encoding=stdout.encoding, errors=stdout.errors, closefd=False
     )

@@ -187,7 +187,10 @@ def test_results_of_format_1_open_and_stay_whole(results, played):
     result = tournament(["heuristic", "club"], against=["novice"], hands=10, results=results)
     assert played == ["club"]
     fresh = evaluate("heuristic", "novice", hands=10, seed=7)
-    assert result.matches[0].to_dict() == fresh.to_dict() | {"version": "0.1.0"}
+    # The last digits of an interval depend on SciPy's version.
+    interval = pytest.approx(fresh.points_per_hand_ci)
+    expected = fresh.to_dict() | {"version": "0.1.0", "points_per_hand_ci": interval}
+    assert result.matches[0].to_dict() == expected
     assert json.loads(results.read_text())["entries"][0] == stored
 
 

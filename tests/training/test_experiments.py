@@ -191,7 +191,7 @@ def test_a_bad_sweep_is_refused_before_anything_is_made(
 
 def test_a_sweep_of_format_1_opens_and_a_failed_run_is_named(tmp_path):
     shutil.copy(FIXTURES / "sweep.json", tmp_path)
-    with pytest.raises(EuchreError, match=r"(?s)seed-0 ended .* unknown agent 'nobody'"):
+    with pytest.raises(EuchreError, match=r"(?s)seed-0 ended .*unknown agent 'nobody'"):
         sweep(tmp_path, {"guest": ["nobody"]}, TrainConfig(hands=500), threads=1)
 
 
