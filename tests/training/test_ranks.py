@@ -34,6 +34,15 @@ def torchrun(*program):
     return run.stdout
 
 
+def printed_by(script, *options):
+    """Run a script under torchrun. It prints to a file, as some versions of Gloo log to stdout."""
+    printed = script.with_suffix(".txt")
+    redirect = f"import sys; sys.stdout = open({str(printed)!r}, 'a', buffering=1)"
+    script.write_text(redirect + script.read_text())
+    torchrun(*options, script)
+    return printed.read_text()
+
+
 def test_two_ranks_keep_the_same_weights_under_every_algorithm(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(f"""
@@ -53,7 +62,7 @@ for number, algorithm in enumerate({ALGORITHMS}):
     if result.leader:
         print(result.progress.rounds, "loss" in result.progress.reports[-1])
 """)
-    assert torchrun(script) == "3 True\n" * len(ALGORITHMS)
+    assert printed_by(script) == "3 True\n" * len(ALGORITHMS)
 
 
 def test_two_ranks_train_and_resume(tmp_path):
@@ -84,7 +93,7 @@ assert not gloo_runs()
 if during:
     print(during)
 """)
-    assert torchrun(script) == "[True]\n"
+    assert printed_by(script) == "[True]\n"
 
 
 def test_only_the_leader_reads_the_files_of_init_and_co_players(tmp_path, monkeypatch):
@@ -121,7 +130,7 @@ def crash_once(_, progress):
 
 train({str(tmp_path / "run")!r}, TrainConfig(hands=1024, report_seconds=1e-6, **{TINY}), crash_once)
 """)
-    assert torchrun("--max-restarts=1", script).split() == ["1", "2", "3", "4"]
+    assert printed_by(script, "--max-restarts=1").split() == ["1", "2", "3", "4"]
 
 
 def test_each_group_of_ranks_agrees_on_keys_that_no_earlier_one_used():
