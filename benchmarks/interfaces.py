@@ -9,17 +9,21 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from benchmarks import workloads
+from benchmarks.first_legal import FirstLegal
 from benchmarks.sections import Rows
 from benchmarks.timing import abbreviate, rate
 from euchre_agents import Agent, PolicyAgent, make
 from euchre_env import Table
+from euchre_evaluation import evaluate
 from euchre_training import TrainConfig, train
+from euchre_training.algorithms.ppo import Experience, Ppo
 
 FIRST_LEGAL_PROGRAM = (
     "import sys, json\nfor line in sys.stdin: print(json.loads(line)['legal'][0], flush=True)"
 )
 SINGLE_VIEWS = 100
 SEARCH_HANDS = 100
+MATCH_HANDS = (1000, 1_000_000, 4_000_000)
 TABLE_COUNTS = (1, 64, 1024, 16_384)
 
 
@@ -104,6 +108,38 @@ def learner() -> Rows:
     against_heuristics = rate(workloads.gymnasium_steps())
     comparison = f"{against_network / against_heuristics:.0%} of those against heuristics"
     yield "`gymnasium.make` steps against it", f"{abbreviate(against_network)}: {comparison}"
+
+
+class PpoWithoutLearning(Ppo):
+    def learn(self, chunks: list[Experience]) -> None:
+        """Learn nothing, so that a run's time all goes to collecting."""
+
+
+def trajectories() -> Rows:
+    """Time PPO's collection on one core, with a briefly trained network of the default size."""
+    yield "a second, on one core", "decisions", "hands"
+    with TemporaryDirectory() as folder:
+        start = train(f"{folder}/start", TrainConfig(algorithm="ppo", hands=50_000))
+        algorithm = f"{__name__}:PpoWithoutLearning"
+        config = TrainConfig(algorithm=algorithm, init=str(start.folder), minutes=0.1, threads=1)
+        progress = train(f"{folder}/timed", config).progress
+    decision_rate = abbreviate(progress.decisions / progress.seconds)
+    hand_rate = abbreviate(progress.hands / progress.seconds)
+    yield "collecting PPO's trajectories", decision_rate, hand_rate
+
+
+def workers() -> Rows:
+    """Time whole matches of a batched Python agent, in this process and in worker processes."""
+    yield "seconds for a match against `heuristic`, by hands", *(f"{n:,}" for n in MATCH_HANDS)
+    cases = {"an object": FirstLegal(), "a spec": "benchmarks.first_legal:FirstLegal"}
+    for label, agent in cases.items():
+        evaluate(agent, "heuristic", hands=2)  # This loads the compiled code.
+        seconds = []
+        for hands in MATCH_HANDS:
+            start = perf_counter()
+            evaluate(agent, "heuristic", hands=hands)
+            seconds.append(f"{perf_counter() - start:.2f}")
+        yield label, *seconds
 
 
 def sizes() -> Rows:

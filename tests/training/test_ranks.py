@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import torch
 from torch.distributed import TCPStore
 
 from euchre_env import EuchreError
@@ -76,6 +77,7 @@ def test_two_ranks_train_and_resume(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the names of threads in /proc")
+@pytest.mark.skipif(torch.__version__ < "2.13", reason="older versions may not name Gloo's threads")
 def test_no_thread_of_the_ranks_outlives_a_run(tmp_path):
     """One that is still at work when Python shuts down aborts the process."""
     script = tmp_path / "script.py"
