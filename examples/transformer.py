@@ -50,7 +50,9 @@ class MoveTransformer(nn.Module):
         observation = self.observation(inputs)
         tokens = torch.cat([self.observation_token(observation)[:, None], moves], 1)
         is_padding = torch.arange(1 + longest, device=inputs.device) > history.length[:, None]
-        summary = self.transformer(tokens, src_key_padding_mask=is_padding)[:, 0]
+        # Some versions of torch crash in the backward pass of this layer in bfloat16.
+        with torch.autocast(inputs.device.type, enabled=False):
+            summary = self.transformer(tokens.float(), src_key_padding_mask=is_padding)[:, 0]
         return self.head(torch.cat([observation, summary], 1))
 
 
