@@ -111,9 +111,14 @@ def open_agents(*specs: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Iterator
         for key, spec in zip(keys, specs, strict=True):
             if key not in agents:
                 agents[key] = make(spec, timeout)
-                if isinstance(spec, str | Path | type):
+                if makes_new_agent(spec):
                     stack.callback(agents[key].close)
         yield [agents[key] for key in keys]
+
+
+def makes_new_agent(spec: AgentLike) -> bool:
+    """Whether `make` creates the agent, so that we must close it. An instance is the caller's."""
+    return isinstance(spec, str | Path | type)
 
 
 def runs_code(spec: str) -> bool:

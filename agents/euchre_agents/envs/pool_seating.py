@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from itertools import count, islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from euchre_agents.agent import Agent
 from euchre_agents.pool import Pool, pool_members, sample_member
 from euchre_agents.rollout.lineup import AGENT_INDEX, Lineup, same_seats
 from euchre_agents.rollout.seating import seat_agents
-from euchre_agents.specs import open_agents
+from euchre_agents.specs import makes_new_agent, open_agents
 from euchre_env._support.jit import jitable
 from euchre_env.core.engine import left_of, partner_of
 from euchre_env.core.rng import uniform
@@ -48,11 +47,10 @@ class _SeatedPool:
             self._members = stack.enter_context(open_agents(*specs))
             seating = stack.enter_context(seat_agents(self._member_of_each_seat()))
             self._resources = stack.pop_all()
-        # An instance that the caller passed is the caller's to close.
         owned = {
             id(member): member  # Equal specs share one agent.
             for spec, member in zip(specs, self._members, strict=True)
-            if isinstance(spec, str | Path | type)
+            if makes_new_agent(spec)
         }
         self._owned = list(owned.values())
         free_indices = (index for index in count() if index not in taken)
