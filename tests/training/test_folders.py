@@ -7,6 +7,7 @@ from euchre_env._support.locks import locked_file, locked_folder
 from euchre_training import TrainConfig, resume, train, tuning
 from tests.app.commands import run
 from tests.helpers import TINY
+from tests.training.runs import assert_no_gap_or_repeat
 
 CONFIG = TrainConfig.of(TINY | {"hands": 256})
 
@@ -68,3 +69,13 @@ def test_two_demos_get_a_folder_each(monkeypatch):
         with pytest.raises(EuchreError, match="stopped"):
             run("demo", "--json")
     assert folders == ["demo-1", "demo-2"]
+
+
+def test_tensorboard_shows_every_report_of_a_run_that_is_resumed_at_once(tmp_path, monkeypatch):
+    # After the second, an event file's name has the host. These hosts sort backwards.
+    hosts = (f"host-{number}" for number in range(999, 0, -1))
+    monkeypatch.setattr("socket.gethostname", lambda: next(hosts))
+    train(tmp_path, CONFIG)
+    for hands in (384, 512, 640):
+        resume(tmp_path, hands=hands)
+    assert_no_gap_or_repeat(tmp_path)

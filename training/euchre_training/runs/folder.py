@@ -6,6 +6,7 @@ weights and the logs are written from it afterwards, and again on every resume.
 
 import json
 import sys
+import time
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -139,6 +140,7 @@ class RunFolder:
     def _log_to_tensorboard(self, report: dict[str, Any]) -> None:
         hands = report.get("hands", 0)
         if self._tensorboard is None:
+            self._wait_for_unused_second()
             # A resumed run logs its last report again, in case it was killed before logging it.
             # `purge_step` makes TensorBoard drop the earlier copy.
             self._tensorboard = SummaryWriter(self.path, purge_step=hands)
@@ -147,3 +149,12 @@ class RunFolder:
             if name not in _NOT_PLOTTED and isinstance(value, int | float):
                 self._tensorboard.add_scalar(name, value, hands, report["time"])
         self._tensorboard.flush()
+
+    def _wait_for_unused_second(self) -> None:
+        """Make sure that a new event file's name sorts after those of the earlier ones.
+
+        TensorBoard reads the files in the order of their names. A name starts with the time in
+        whole seconds, and the rest of it is in no useful order.
+        """
+        while any(self.path.glob(f"events.out.tfevents.{int(time.time())}.*")):
+            time.sleep(1 - time.time() % 1)
