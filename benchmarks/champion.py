@@ -14,7 +14,7 @@ from euchre_agents.candidates import candidates_of
 from euchre_env import BatchEnv, Rules, Views
 from euchre_env.core.actions import ALONE, PASS
 from euchre_env.core.state import BID, DISCARD, PLAY, SEATS, TRICKS, Array
-from euchre_evaluation import MatchResult, evaluate, tournament
+from euchre_evaluation import MatchResult, evaluate
 
 SEED = 2027  # No training, tuning or choice of weights has seen the deals of this seed.
 RULES = {"default rules": Rules(), "stick the dealer": Rules(stick_the_dealer=True)}
@@ -27,7 +27,8 @@ MATCH_SIZES = {
     "pimc": (30_000, "hands"),
     "champion-v1": (20_000, "games"),
 }
-SEARCH_HANDS = 6000
+SEARCH_HANDS = 5000
+MODELLED_OPPONENTS = ("heuristic", "club", "champion")
 HYBRID_HANDS = 200_000
 POSITION_NAMES = ("first", "second", "third", "dealer")  # This is the order of bidding.
 
@@ -74,25 +75,24 @@ def match_cells(opponent: str, partner: str | None = None) -> list[str]:
 
 def search_gains() -> Rows:
     """Measure what `master`, which is the champion with search, gains over the champion."""
-    yield f"over {SEARCH_HANDS:,} hands", *RULES
-    matches = [
-        evaluate("master", "champion", hands=SEARCH_HANDS, rules=rules, seed=SEED)
-        for rules in RULES.values()
-    ]
-    yield "`master` against `champion`", *map(format_points_per_hand, matches)
-    label = "`master` against `heuristic`, less `champion`'s result on those deals"
-    yield label, *map(search_gain_against_heuristic, RULES.values())
+    yield "opponents", "`master` less `champion`"
+    gains = {}
+    # Each opponent has deals of its own, so that the gains are independent.
+    for seed, opponent in enumerate((*MODELLED_OPPONENTS, "champion-v1"), SEED):
+        gains[opponent] = search_gain(opponent, seed)
+        yield f"`{opponent}`", format_points(*gains[opponent])
+    means, margins = np.array([gains[opponent] for opponent in MODELLED_OPPONENTS]).T
+    margin = np.linalg.norm(margins) / len(margins)
+    yield "the mean of the first three", format_points(means.mean(), margin)
 
 
-def search_gain_against_heuristic(rules: Rules) -> str:
-    result = tournament(
-        ["master", "champion"], against=["heuristic"], hands=SEARCH_HANDS, rules=rules, seed=SEED
+def search_gain(opponent: str, seed: int) -> tuple[float, float]:
+    """Return the luck-adjusted gain over the champion in the same seats, and its margin."""
+    result = evaluate(
+        "master", opponent, hands=SEARCH_HANDS, luck_adjusted=True, reference="champion", seed=seed
     )
-    _, runner_up = result.standings
-    gain = runner_up.behind if runner_up.agent == "champion" else -runner_up.behind
-    # The interval of `behind` may be cut off at zero, so its upper half gives the margin.
-    _, high = runner_up.behind_ci
-    return format_points(gain, high - runner_up.behind)
+    low, high = result.gain_ci
+    return result.gain, (high - low) / 2
 
 
 def bidding_rates() -> Rows:

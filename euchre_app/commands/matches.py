@@ -50,6 +50,19 @@ def evaluate(
     hands: Hands = None,
     partner_a: Annotated[str | None, Option(help="A's partner, if not A.")] = None,
     partner_b: Annotated[str | None, Option(help="B's partner, if not B.")] = None,
+    luck_adjusted: Annotated[
+        bool,
+        Option(
+            "--luck-adjusted",
+            help="Rate A's decisions over all likely cards, which needs far fewer hands.",
+        ),
+    ] = False,
+    reference: Annotated[
+        str | None,
+        Option(
+            help="With --luck-adjusted: the policy to compare A's moves with.", show_default="B"
+        ),
+    ] = None,
     until_clear: Annotated[
         bool, Option("--until-clear", help="Stop once the sign is known or the margin is met.")
     ] = False,
@@ -72,7 +85,7 @@ def evaluate(
     timeout: Timeout = TIMEOUT,
     as_json: AsJson = False,
 ) -> None:
-    """Play A against B in duplicate; 2,000 games unless told otherwise."""
+    """Play A against B in duplicate; 2,000 games, or 2,000 hands if luck-adjusted, by default."""
     import euchre_evaluation
     from euchre_app import output
     from euchre_app.reports import matches as match_reports
@@ -92,7 +105,7 @@ def evaluate(
     rules = Rules.parse(rule or ())
     players = (a, b, partner_a or a, partner_b or b)
     record_paths = record_files(record) if record else []
-    check_apart([per_deal, *record_paths], possible_paths(*players))
+    check_apart([per_deal, *record_paths], possible_paths(*players, reference))
     recorder = Recorder(record, players, rules) if record else None
     if recorder and not breakdown:
         is_unlimited = until_clear and games is None and hands is None
@@ -143,6 +156,8 @@ def evaluate(
                 hands=hands,
                 partner_a=partner_a,
                 partner_b=partner_b,
+                luck_adjusted=luck_adjusted,
+                reference=reference,
                 until_clear=until_clear,
                 margin=DEFAULT_MARGIN if margin is None else margin,
                 rules=rules,

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from euchre_app.pages.deal import LabelledDeal, deal_section, mistake_text, score_text
 from euchre_app.pages.markup import action_html, cards_html, html_document, table_html
-from euchre_app.reports.coaching import summary_row
+from euchre_app.pages.trend import trend_figure
+from euchre_app.reports.coaching import rating_notes, rating_table, summary_row
 from euchre_env.core.engine import partner_of
 from euchre_env.core.state import SEAT_NAMES, SEATS
 from euchre_evaluation.coach.decision import Decision
-from euchre_evaluation.coach.player_summary import summarize
+from euchre_evaluation.coach.player_summary import Summary, summarize
 from euchre_evaluation.coach.review import DealReview, Review
 
 MISTAKES_AT_TOP = 20  # The others appear only in the sections of their deals.
@@ -160,9 +161,17 @@ def _current_trick(decision: Decision) -> str:
 
 def _player_totals(reviews: Sequence[Review]) -> str:
     header = ("", "mistakes", "bids", "leads", "other cards", "margin", "luck")
-    rows = [map(escape, summary_row(player)) for player in summarize(reviews)]
+    totals = summarize(reviews)
+    rows = [map(escape, summary_row(player)) for player in totals]
     explanation = (
         '<p class="aside">Points lost by mistakes. Luck is what is left of the team\'s margin '
         "once both sides' mistakes are taken out."
     )
-    return table_html(header, rows) + explanation
+    return _ratings(totals) + table_html(header, rows) + explanation
+
+
+def _ratings(totals: Sequence[Summary]) -> str:
+    header, rows = rating_table(totals)
+    table = table_html(header, (map(escape, row) for row in rows))
+    notes = escape(" ".join(rating_notes(totals)))
+    return f'{table}<p class="aside">{notes}</p>{trend_figure(totals)}'

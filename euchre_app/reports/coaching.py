@@ -107,7 +107,44 @@ def show_reviews(results: Sequence[Review], seats: Sequence[int | None], most: i
         _show_mistakes(review, seat, most)
         say("")
     header = ("player", "mistakes", "points lost: bids", "leads", "other cards", "margin", "luck")
-    print_table(header, map(summary_row, summarize(results)))
+    totals = summarize(results)
+    print_table(header, map(summary_row, totals))
+    say("")
+    print_table(*rating_table(totals))
+    say("", *rating_notes(totals))
+
+
+def rating_table(totals: Sequence[Summary]) -> tuple[list[str], list[list[str]]]:
+    """The header and the rows of the players' luck-adjusted ratings."""
+    header = ["player", "hands", "points a hand"]
+    has_trend = any(total.trend is not None for total in totals)
+    if has_trend:
+        header.append("change a game")
+    rows = []
+    for total in totals:
+        rating = "-"
+        if total.points_per_hand is not None and total.points_per_hand_ci is not None:
+            rating = signed(total.points_per_hand, total.points_per_hand_ci, 2)
+            if total.approximate:
+                rating += ", approximate"
+        row = [total.player, str(total.hands), rating]
+        if total.trend is not None and total.trend_ci is not None:
+            row.append(signed(total.trend, total.trend_ci))
+        elif has_trend:
+            row.append("-")
+        rows.append(row)
+    return header, rows
+
+
+def rating_notes(totals: Sequence[Summary]) -> list[str]:
+    """The sentences that explain `rating_table`."""
+    notes = [
+        "Points a hand are a player's gain over the heuristic bot in the same seat, luck aside.",
+        "Brackets are 95% intervals.",
+    ]
+    if any(total.approximate for total in totals):
+        notes.append("A rating is approximate where we had to model how the other players play.")
+    return notes
 
 
 def summary_row(total: Summary) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from euchre_app.output import percent, print_table, say, signed
 
 if TYPE_CHECKING:
     from euchre_evaluation.matches.breakdown import BreakdownResult
-    from euchre_evaluation.matches.match import MatchResult
+    from euchre_evaluation.matches.match import LuckAdjustedResult, MatchResult
     from euchre_evaluation.matches.stats import TableStats
     from euchre_evaluation.matches.tournaments import Standing, Tournament
     from euchre_evaluation.matches.verification import Verification
@@ -21,6 +21,8 @@ _STOP_REASONS = {
 
 
 def show_match(result: MatchResult) -> None:
+    from euchre_evaluation.matches.match import LuckAdjustedResult
+
     def team(role: str) -> str:
         player = result.agents[role].name
         partner = result.agents[f"partner_{role}"].name
@@ -31,13 +33,28 @@ def show_match(result: MatchResult) -> None:
     if result.games:
         say(f"  win rate        {percent(result.win_rate, result.win_rate_ci)}")
     say(f"  points a hand   {signed(result.points_per_hand, result.points_per_hand_ci)}")
-    if result.variance_saved is not None:
+    if isinstance(result, LuckAdjustedResult):
+        _show_adjustment(result)
+    elif result.variance_saved is not None:
         say(f"  duplicate saved {result.variance_saved:.0%} of the variance")
     if result.unfinished:
         say(f"  {result.unfinished:,} games were cut off, and count as half a win")
     if result.stopped_by:
         say(f"Stopped {_STOP_REASONS[result.stopped_by]}. The intervals allow for stopping early.")
     say("Brackets are 95% intervals.")
+
+
+def _show_adjustment(result: LuckAdjustedResult) -> None:
+    reference = result.agents["reference"].name
+    as_scored = signed(result.plain_points_per_hand, result.plain_points_per_hand_ci)
+    say(f"  as scored       {as_scored}")
+    say("", f"The points a hand are luck-adjusted. Each stage is A's gain over {reference}:", "")
+    rows = []
+    for name, part in result.parts.items():
+        label = f"{reference} in A's place" if name == "reference" else name
+        rows.append((label, signed(part.points_per_hand, part.points_per_hand_ci)))
+    print_table(("part", "points a hand"), rows)
+    say("")
 
 
 def show_breakdown(result: BreakdownResult) -> None:

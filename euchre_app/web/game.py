@@ -24,8 +24,10 @@ from euchre_env.records import GameRecord, RecordedDeal, check_recordable
 from euchre_env.records.reading import YOU
 from euchre_env.table import ONLY_TABLE, Table
 from euchre_env.view import Views
+from euchre_evaluation.coach.choices import choices_in
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
 from euchre_evaluation.coach.judge import Judge
+from euchre_evaluation.coach.rating import mean_gain, rate_seats
 
 DEFAULT_AGENT = "champion"
 JUDGE_AGENT = "champion"
@@ -182,6 +184,21 @@ class GameInProgress:
             )
         mistakes = [decision for decision in self._judged_moves if decision.mistake]
         return asdict(mistakes[0]) if mistakes else None
+
+    def rating(self) -> dict[str, Any]:
+        """Return South's luck-adjusted rating in the game that has just ended, as a review has."""
+        if not self._table.game_is_over:
+            raise EuchreError("the game is not over")
+        record = self.finished_hands()
+        lookahead = self._judge.lookahead
+        by_deal = [choices_in(deal, lookahead.blueprint) for deal in record.deals]
+        (rating,) = rate_seats(record, by_deal, lookahead, [SOUTH], thread_count(None))
+        points = mean_gain(rating.gains)
+        return {
+            "points_per_hand": points.value,
+            "points_per_hand_ci": points.ci,
+            "approximate": rating.approximate,
+        }
 
     def finished_hands(self) -> GameRecord:
         """Return the record of this game's hands that are over."""

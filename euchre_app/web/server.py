@@ -121,6 +121,11 @@ def _api_routes(game: GameInProgress) -> APIRouter:
         with locked_at(version):
             return {"decision": game.costliest_move()}
 
+    @api.get("/rating")
+    def rating(version: int | None = None) -> dict[str, Any]:
+        with locked_at(version):
+            return game.rating()
+
     @api.get("/review")
     def review_of_game() -> Response:
         with lock:

@@ -248,8 +248,8 @@ def test_the_file_behind_a_temperature_counts_as_an_input(spec, tmp_path, monkey
 def test_search_and_the_judge_use_the_greedy_policy_of_a_sampling_network(views):
     greedy = make("champion")
     sampling = make("champion@1")
-    found = Master(sampling, 20).search(views[:20], threads=1)
-    expected = Master(greedy, 20).search(views[:20], threads=1)
+    found = Master(sampling, 20).search(views[:120], threads=1)
+    expected = Master(greedy, 20).search(views[:120], threads=1)
     assert expected.worlds.any()
     np.testing.assert_array_equal(found.values, expected.values)
     assert Master(sampling).fingerprint == Master(greedy).fingerprint

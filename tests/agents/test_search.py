@@ -3,7 +3,7 @@
 from collections import Counter
 from copy import copy
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 
 import numba
 import numpy as np
@@ -13,14 +13,13 @@ from scipy.stats import chisquare
 from euchre_agents import Playout, likely_tables, make, sample_tables, solve, solve_tricks
 from euchre_agents.search.beliefs import infer_belief
 from euchre_agents.search.lookahead import Lookahead
-from euchre_agents.search.master import Master
-from euchre_agents.search.opponent_model import unknown_policy_model
+from euchre_agents.search.master import THOROUGH_WORLDS, Master
+from euchre_agents.search.opponent_model import CLUB, HEURISTIC, KINDS, OpponentModel, SeatModel
 from euchre_agents.search.sampler import sample_states
 from euchre_agents.search.subsampling import priority_sample
 from euchre_env import CARD_NAMES, EuchreError, Rules, Table, Views, action_id
 from euchre_env._support.bits import lowest, without_lowest
 from euchre_env.core import engine
-from euchre_env.core.actions import ACTIONS
 from euchre_env.core.state import OVER, PLAY
 from euchre_env.core.view_reconstruction import view_record
 from euchre_evaluation import evaluate
@@ -168,38 +167,63 @@ def test_priority_sampling_is_unbiased():
         assert (abs(estimated.mean(0) - truth) <= 4 * standard_error + 1e-9).all()
 
 
-def indifferent(views):
-    """An opponent model under which no move says anything about the cards."""
-    return np.ones((len(views), ACTIONS))
+# Under this model no move says anything about the cards.
+INDIFFERENT = SeatModel(np.zeros(1, int), np.ones(1), lambda _, rows, __: np.ones((len(rows), 1)))
 
 
-def test_with_few_deals_left_the_belief_is_every_one_with_its_exact_weight():
-    model = unknown_policy_model(make("champion"))
+def test_with_few_deals_left_the_belief_is_every_world_with_its_exact_weight():
+    model = OpponentModel(make("champion"))
     informative_positions = 0
     for table in islice(late_positions(range(16, 20)), 8):
-        belief = infer_belief(table.views().records, [model] * 4, 5000, 10**6, 0)
-        worlds = list(map(Table.from_state, belief.states))
-        assert sorted(map(hidden_cards, worlds)) == sorted(consistent_deals(table))
+        models = model.by_seat(table.turn)
+        belief = infer_belief(table.views().records, models, 80_000, 10**6, 0)
         assert not belief.variance_weights.any()
-        weights = belief.weights[:20]
-        expected = np.array([likelihood(world, model) for world in worlds[:20]])
-        np.testing.assert_allclose(weights / weights[0], expected / expected[0], rtol=1e-3)
-        informative_positions += np.ptp(expected) > 0
+        keys = zip(
+            map(tuple, belief.states["hands"].tolist()),
+            belief.states["discard"].tolist(),
+            strict=True,
+        )
+        rows_by_deal = {}
+        for row, key in enumerate(keys):
+            rows_by_deal.setdefault(key, []).append(row)
+        assert sorted(rows_by_deal) == sorted(consistent_deals(table))
+
+        found = []
+        expected = []
+        for rows in islice(rows_by_deal.values(), 8):
+            exact = weights_by_agents(Table.from_state(belief.states[rows[0]]), models)
+            believed = Counter()
+            for row in rows:
+                believed[tuple(belief.agents[row].tolist())] += belief.weights[row]
+            assert believed.keys() == exact.keys()
+            found += [believed[agents] for agents in exact]
+            expected += exact.values()
+        ratios = np.array(found) / expected
+        np.testing.assert_allclose(ratios, ratios[0], rtol=1e-3)
+        informative_positions += np.ptp(expected[:: len(exact)]) > 0
     assert informative_positions > 4
 
 
-def likelihood(world, model):
-    """The product of the other seats' chances of making their moves, by replaying the deal."""
+def weights_by_agents(world, models):
+    """The weight of a deal with each seating of agents, by replaying it for every kind."""
     view = world.view()
     table = Table(view.rules, deal=world.deal, dealer=view.dealer, score=view.score)
-    product = 1.0
+    likelihoods = np.ones((4, len(KINDS)))  # by distance from the viewer, and by kind
     for action in world.history:
         now = table.record.current
         decided = now.phase == PLAY and engine.result_is_certain(now)
-        if table.turn != view.seat and len(table.legal) > 1 and not decided:
-            product *= model(table.views())[0, action_id(action)]
+        if len(table.legal) > 1 and not decided:
+            move = (table.views(), np.zeros(1, int), np.array([action_id(action)]))
+            likelihoods[(table.turn - view.seat) % 4] *= models[table.turn].likelihoods(*move)[0]
         table.step(action)
-    return product
+
+    _, left, partners, right = likelihoods
+    weights = Counter()
+    for (i, opponent), (j, partner) in product(enumerate(KINDS), repeat=2):
+        agents = np.roll([0, opponent.agent, partner.agent, opponent.agent], view.seat)
+        prior = opponent.as_opponent * partner.as_partner
+        weights[tuple(agents.tolist())] += prior * left[i] * right[i] * partners[j]
+    return weights
 
 
 def holders(states):
@@ -211,7 +235,7 @@ def test_drawn_worlds_fit_the_view_and_are_uniform_if_the_moves_tell_nothing():
     for table in positions(120, seed=3):
         view = table.view()
         views = table.views().records
-        states, weights, _ = infer_belief(views, [indifferent] * 4, 3000, 10**6, 0)
+        states, _, weights, _ = infer_belief(views, [INDIFFERENT] * 4, 3000, 10**6, 0)
         world = Table.from_state(states[0])
         options = {"deal": world.deal, "dealer": view.dealer, "score": view.score}
         assert Table(view.rules, history=world.history, **options).view().key == view.key
@@ -258,48 +282,41 @@ def test_beliefs_rule_out_a_card_that_would_have_taken_the_trick():
         rules=Rules(),
         history=["call H", None, "KC", "9C", "TC", "JC"],
     )
-    states, weights, _ = Lookahead(make("champion")).infer_belief(record, 600, seed=0)
+    states, _, weights, _ = Lookahead(make("champion")).infer_belief(record, 600, seed=0)
     _, _, north, east = weights @ holders(states)[..., CARD_NAMES.index("AC")]
     assert 0 < east < 0.1 < north  # Each would be 0.3 by chance. An odd play is never ruled out.
 
 
-def test_the_opponent_model_expects_the_heuristics_moves():
-    champion = make("champion")
-    views = Views.of([table.view() for table in positions(300, seed=6)])
-    actions = make("heuristic").act(views)
-    likelihoods = unknown_policy_model(champion)(views)
-    assert (actions != champion.act(views)).sum() > 10
-    assert likelihoods[np.arange(len(views)), actions].min() > 0.2
-    assert likelihoods.min() > 0
+@pytest.mark.parametrize(("opponents", "agent"), [("heuristic", HEURISTIC), ("club", CLUB)])
+def test_the_moves_show_what_kind_the_opponents_are(opponents, agent):
+    lookahead = Lookahead(make("champion"))
+    players = [make("champion"), make(opponents)]
+    chances = []
+    for game in range(40):
+        table = play_out(Table(game=game), lambda view: players[view.seat % 2](view))
+        history = table.history[:-4]
+        views = Table(game=game, history=history).views(0).records
+        belief = lookahead.infer_belief(views, 100, 0)
+        assert (belief.agents[:, 1] == belief.agents[:, 3]).all()
+        chances.append(belief.weights @ (belief.agents[:, 1] == agent))
+    assert np.mean(chances) > 1.25 * KINDS[agent].as_opponent
 
 
-def test_rollouts_end_as_real_hands_against_known_opponents_do():
-    table = Table(seed=3, dealer=3)
-    lookahead = Lookahead(make("champion"), make("novice"))
-    belief = lookahead.infer_belief(table.views().records, 60, 0)
+@pytest.mark.parametrize("opponents", [None, "novice"])
+def test_each_world_is_played_out_by_its_own_players(opponents):
+    lookahead = Lookahead(make("champion"), opponents and make(opponents))
+    belief = lookahead.infer_belief(Table(seed=3, dealer=3).views().records, 60, 0)
     rolled_out = lookahead.evaluate(belief, [action_id("pass")]).points[0]
 
-    finish = Playout(["champion", "novice", "champion", "novice"])
+    agents = [make(name) for name in ("champion", "heuristic", "club", "novice")]
     played = []
-    for world in map(Table.from_state, belief.states):
+    for state, seats in zip(belief.states, belief.agents, strict=True):
+        world = Table.from_state(state)
         world.step("pass")
-        ours, theirs = finish(world).points
+        ours, theirs = Playout([agents[index] for index in seats])(world).points
         played.append(ours - theirs)
     assert rolled_out.tolist() == played
-
-
-def test_mixed_opponents_give_results_between_the_blueprints_and_the_heuristics():
-    champion = make("champion")
-    belief = Lookahead(champion).infer_belief(Table(seed=3).views().records, 1000, 0)
-
-    def points(**options):
-        return Lookahead(champion, **options).evaluate(belief, [action_id("pass")]).points[0]
-
-    against_blueprint = points()
-    against_heuristic = points(opponents=make("heuristic"))
-    against_mixture = points(mix_opponents=True)
-    it_matters = against_blueprint != against_heuristic
-    assert 0.15 < (against_mixture == against_heuristic)[it_matters].mean() < 0.35
+    assert set(belief.agents[:, 1]) == ({3} if opponents else {0, 1, 2})
 
 
 def test_a_known_policy_is_read_exactly():
@@ -338,7 +355,26 @@ def test_a_views_values_depend_on_neither_the_batch_nor_the_threads():
 
 def test_master_repairs_a_weak_network():
     weak = make(FIXTURES / "run-2")
-    assert evaluate(Master(weak, 100), weak, hands=1600, seed=0).points_per_hand_ci[0] > 0
+    result = evaluate(Master(weak, 100), weak, hands=300, luck_adjusted=True, seed=0)
+    assert result.points_per_hand_ci[0] > 0
+
+
+def test_master_leaves_the_networks_choice_only_for_a_clear_gain():
+    views = Views.of([table.view() for table in positions(250, seed=7, rules=[Rules()])])
+    found = make("master:100").search(views)
+    own_choices = make("champion").act(views)
+    rows = np.arange(len(views))
+    gains = found.values[rows, found.actions] - found.values[rows, own_choices]
+    departs = found.actions != own_choices
+    assert departs.any()
+    assert (gains > 0.01 + found.errors[rows, found.actions] / 2)[departs].all()
+    assert (found.values.argmax(1) != found.actions).any()  # These gains were not clear.
+
+
+def test_only_a_thorough_master_searches_the_bids():
+    views = Views.of([Table(game=game).view() for game in range(12)])
+    assert not make("master").search(views).worlds.any()
+    assert make(f"master:{THOROUGH_WORLDS}").search(views).worlds.any()
 
 
 def test_the_champion_beats_the_heuristic():

@@ -29,6 +29,8 @@ class Algorithm(ABC):
     collects_with_ema: ClassVar[bool] = False  # `collect` gets the EMA, not the latest weights.
     # If true, it trains a card's `points` (its Q-value) separately from its score.
     trains_points: ClassVar[bool] = False
+    # The hands in a chunk on the CPU. Smaller chunks use more cores, but each call has an overhead.
+    chunk_hands: ClassVar[int] = 1024
 
     def __init__(self, learner: Learner, settings: Any) -> None:
         self.learner = learner

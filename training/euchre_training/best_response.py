@@ -14,7 +14,7 @@ from typing import Any
 
 from euchre_agents.agent import Agent
 from euchre_agents.external.trust import trust
-from euchre_agents.search.master import Master
+from euchre_agents.search.master import THOROUGH_WORLDS, Master
 from euchre_agents.specs import AgentLike, make, open_agents, weights_path
 from euchre_env._support.files import write_atomically
 from euchre_env.core.rng import child_seed
@@ -177,7 +177,7 @@ def _rate_responses(
         champion = make("champion")
         champion_points = rate(champion, hands=eval_hands).points_per_hand
         blueprint = champion if champion_points > learned.points_per_hand else response
-        search = Master(blueprint, opponents=frozen)
+        search = Master(blueprint, THOROUGH_WORLDS, frozen)
         search.name = "a search that knows it"
         searched = rate(search, hands=search_hands, seed=child_seed(seed, _SEARCH_STREAM))
 

@@ -29,9 +29,7 @@ from euchre_training.selfplay.rewards import load_reward
 from euchre_training.selfplay.self_play import BIDDING_RATES, SelfPlay
 
 _HANDS_TO_COMPILE = 8
-# A round is played in chunks of this many hands. They are large enough to hide the overhead of a
-# call, and small enough to be spread over the threads or to fit on a GPU.
-_CHUNK_HANDS = {"cpu": 256, "cuda": 1 << 19}
+_GPU_CHUNK_HANDS = 1 << 19  # A round is played in chunks, and this many hands fit on a GPU.
 
 
 class _Round(NamedTuple):
@@ -131,7 +129,8 @@ class TrainingLoop:
         seed = child_seed(config.seed, PLAY_STREAM, number, run.ranks.rank)
         self_play = self._self_play(seed, warm_start=not run.progress.warmed_up)
         hands = hands_in_round(config, hands_before, run.ranks.count)
-        chunks = [self_play.for_chunk(part) for part in slices(hands, _CHUNK_HANDS[config.device])]
+        chunk_hands = _GPU_CHUNK_HANDS if config.device == "cuda" else self.algorithm.chunk_hands
+        chunks = [self_play.for_chunk(part) for part in slices(hands, chunk_hands)]
 
         def collect(chunk: SelfPlay) -> Any:
             # CUDA's current device is set for each thread, and this may run on a new one.

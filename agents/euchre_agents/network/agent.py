@@ -103,7 +103,11 @@ class NetworkAgent(Agent):
             return one_hot(self.at_temperature(0).act(views))
         require_turn(views)
         actions = _action_slots(views.records, self.architecture.candidates)
-        scores, points, _ = self.estimate(views.records, actions)
+        scores, points = np.zeros((2, *actions.shape), np.float32)
+        # As in `act`, the network is not run where there is only one action to choose.
+        rows = np.flatnonzero(actions[:, 1] != NONE)
+        if len(rows):
+            scores[rows], points[rows], _ = self.estimate(views.records.take(rows), actions[rows])
         return _softmax_policy(actions, scores, points, temperature)
 
     def values(self, views: Views) -> Array:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from euchre_agents.search.opponent_model import OpponentModel
+from euchre_agents.search.opponent_model import SeatModel
 from euchre_agents.search.subsampling import priority_sample
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import entry_point, jitable
@@ -42,73 +42,97 @@ _SPARE_FRACTION = 1 / 32
 
 
 class Holdings(NamedTuple):
-    """A weighted sample of one seat's possible hands. Every field is `[hands]`."""
+    """A weighted sample of one seat's possible hands. Every field has a row for each hand."""
 
     dealt: Array  # the five cards that the seat was dealt, as a bit set
     discards: Array  # the card that it discarded as dealer, or NONE
-    weights: Array  # the likelihood of its moves, times `importance`
+    # `[hands, kinds]`: the kind's prior, times its likelihood of the moves, times `importance`
+    by_kind: Array
     importance: Array  # the importance weight from subsampling; 1 if the hand was sure to be kept
+
+    @classmethod
+    def certain(cls, dealt: int, discard: int) -> "Holdings":
+        """The holdings of a seat whose cards are known."""
+        return cls(np.array([dealt]), np.array([discard], np.int64), np.ones((1, 1)), np.ones(1))
+
+    @property
+    def weights(self) -> Array:
+        """`[hands]`: the posterior of each hand, whatever the kind, up to a constant factor."""
+        return self.by_kind @ np.ones(self.by_kind.shape[1])
+
+    def select(self, rows: Array) -> "Holdings":
+        return Holdings(*(column[rows] for column in self))
 
     def subsample(self, limit: int, random: np.random.Generator) -> "Holdings":
         """At most `limit` hands, and fewer if a few of them carry most of the weight."""
-        # This is the expected weight of a hand that is drawn in proportion to its weight.
-        typical_weight = self.weights @ self.weights / self.weights.sum()
-        heavy_hands = np.minimum(self.weights / (_LIGHT_FRACTION * typical_weight), 1).sum()
         spare_hands = max(_SPARE_HANDS, int(limit * _SPARE_FRACTION))
+        if len(self.dealt) <= min(limit, spare_hands):
+            return self
+        weights = self.weights
+        # This is the expected weight of a hand that is drawn in proportion to its weight.
+        typical_weight = weights @ weights / weights.sum()
+        heavy_hands = np.minimum(weights / (_LIGHT_FRACTION * typical_weight), 1).sum()
         count = min(limit, spare_hands + int(heavy_hands))
-        rows, importance = priority_sample(self.weights, count, random)
-        return Holdings(
-            dealt=self.dealt[rows],
-            discards=self.discards[rows],
-            weights=self.weights[rows] * importance,
-            importance=self.importance[rows] * importance,
+        rows, importance = priority_sample(weights, count, random)
+        kept = self.select(rows)
+        return kept._replace(
+            by_kind=kept.by_kind * importance[:, None], importance=kept.importance * importance
         )
 
     @property
     def variance_factor(self) -> float:
         """The variance that subsampling adds to the weighted mean of a quantity, divided by that
         quantity's variance between hands. It is 0 if no hand was left out."""
-        probabilities = self.weights / self.weights.sum()
+        weights = self.weights
+        probabilities = weights / weights.sum()
         return float(probabilities**2 @ (1 - 1 / self.importance))
 
 
-def infer_holdings(
-    views: Array, seat: int, model: OpponentModel, limit: int, seed: int
-) -> Holdings:
+def infer_holdings(views: Array, seat: int, model: SeatModel, limit: int, seed: int) -> Holdings:
     """What `seat` may hold, as seen in the first of `views`, if it moves as `model` says.
 
     For each move, the model is evaluated on at most `limit` hands. A seat that has not moved yet
     keeps all its possible hands.
     """
+    holdings, moves = prior_holdings(views, seat, model)
+    if not moves:
+        return holdings
     random = np.random.default_rng(seed)
+    for move in moves:
+        holdings = observe_move(holdings.subsample(limit, random), views, move, model, seed)
+    return holdings
+
+
+def prior_holdings(views: Array, seat: int, model: SeatModel) -> tuple[Holdings, list[int]]:
+    """Every hand that `seat` may have been dealt, and the moves that tell those hands apart."""
     dealt, moves = _hands_and_moves(views, seat)
     discards = np.full(len(dealt), _known_discard(views, seat))
-    holdings = Holdings(dealt, discards, np.ones(len(dealt)), np.ones(len(dealt)))
-    if not len(moves):
-        return holdings
-    for move in moves.tolist():
-        holdings = _observe_move(holdings.subsample(limit, random), views, move, model, seed)
-    return holdings.subsample(limit, random)
+    importance = np.ones(len(dealt))
+    return Holdings(dealt, discards, importance[:, None] * model.prior, importance), moves.tolist()
 
 
-def _observe_move(
-    holdings: Holdings, views: Array, move: int, model: OpponentModel, seed: int
+def observe_move(
+    holdings: Holdings, views: Array, move: int, model: SeatModel, seed: int
 ) -> Holdings:
-    """Multiply each hand's weight by the likelihood of one move of the history."""
+    """Multiply each hand's weights by the likelihoods of the history's move number `move`."""
     buffer = np.empty(len(holdings.dealt), VIEW)
     rows = _views_before(views, move, holdings.dealt, holdings.discards, seed, buffer)
+    if not len(rows):
+        return holdings
     movers_views = Views(buffer[: len(rows)])
     action = views["move_action"][0, move]
     if action == NONE:
         # The discard is hidden, so each hand branches into one row per possible discard.
         rows, cards = _possible_discards(views, holdings.dealt).nonzero()
-        weights = holdings.weights[rows] * model(movers_views)[rows, cards]
-        return Holdings(holdings.dealt[rows], cards, weights, holdings.importance[rows])
-    if not len(rows):
-        return holdings
-    likelihoods = np.ones(len(holdings.weights))  # A forced move has the likelihood 1.
-    likelihoods[rows] = model(movers_views)[:, action]
-    return holdings._replace(weights=holdings.weights * likelihoods)
+        branches = holdings.select(rows)
+        likelihoods = model.likelihoods(movers_views, rows, cards)
+        return branches._replace(discards=cards, by_kind=branches.by_kind * likelihoods)
+
+    # The hands that are not among `rows` forced the move, so their likelihood is 1.
+    by_kind = holdings.by_kind.copy()
+    actions = np.full(len(rows), action)
+    by_kind[rows] *= model.likelihoods(movers_views, np.arange(len(rows)), actions)
+    return holdings._replace(by_kind=by_kind)
 
 
 def _known_discard(views: Array, seat: int) -> int:

@@ -1,11 +1,11 @@
-"""The `master` agent: a network that uses rollouts to choose between actions of similar value.
+"""The `master` agent: a network that leaves its own choice where rollouts show a clear gain.
 
-The network gives the mean of a Gaussian prior on each action's advantage, and rollouts update it.
-Rollouts are allocated by racing: an action is dropped once it is clearly behind the leader.
-Each rollout takes place in a world, which is one possible deal of the hidden cards.
+Inferring the hidden cards is costly, so cheap rollouts first screen out the actions that can hardly
+gain. The others race against the network's choice, and one that is dropped stays dropped.
 """
 
 import hashlib
+import math
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,7 +15,9 @@ import numpy as np
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import candidates_of
 from euchre_agents.network.policy import MIN_ACTION_GAP
+from euchre_agents.search.beliefs import uniform_belief
 from euchre_agents.search.lookahead import Lookahead
+from euchre_agents.search.opponent_model import HEURISTIC
 from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.engine import result_is_certain, tricks_played
@@ -23,35 +25,38 @@ from euchre_env.core.state import PLAY, Array, ViewRecord
 from euchre_env.view import Views
 
 DEFAULT_WORLDS = 400
-VERSION = 3  # The fingerprint includes this version of the search.
+THOROUGH_WORLDS = 800  # Fewer worlds are too noisy to improve the bids and the first trick.
+VERSION = 4  # The fingerprint includes this version of the search.
+
+_SCREENING_WORLDS = 128
+# The screening's upside shrinks by a factor of e for every so many points that the network
+# expects an action to lose.
+_UPSIDE_DECAY_POINTS = 0.5
+
 _FIRST_ROUND_WORLDS = 50  # Each later round of a race doubles the total.
-_ELIMINATION_ERRORS = 2.0  # An action is dropped this many standard errors behind the leader.
-# The prior's standard error grows by this much for each point behind the network's choice.
-_ERROR_PER_POINT = 0.6
+_HANDS_PER_WORLD = 0.75
 _RARE_DEVIATION = 1  # Standard errors include one pseudo-observation this many points off the mean.
+_SETTLED_ERRORS = 1.5  # An action is dropped or accepted by this many standard errors.
+# A gain is clear if it exceeds so many points by so many standard errors. A smaller one is not
+# worth a move that the partner will misread.
+_CLEAR_GAIN = 0.01
+_CLEAR_ERRORS = 0.5
+
+# The network's own advantages err by about so many points, plus this fraction of their size.
+_NETWORK_ERROR = 0.1
+_NETWORK_ERROR_FRACTION = 0.4
 
 
-class PriorUncertainty(NamedTuple):
-    """How far the network's advantages are trusted at one stage of a hand, in points."""
+class Stage(NamedTuple):
+    """How one stage of a hand is searched."""
 
-    least_error: float  # the standard error of an advantage near 0
-    pruning_threshold: float  # An action this far behind the network's choice is not searched.
-
-    def errors(self, advantages: Array) -> Array:
-        """The prior's standard error for each of the `advantages`, which are at most 0."""
-        return self.least_error - _ERROR_PER_POINT * advantages
+    least_upside: float  # An action needs this many points of upside to be searched.
+    effort: float  # the fraction of the agent's `worlds` that a search may use
 
 
-_BEFORE_THE_PLAY = PriorUncertainty(least_error=0.07, pruning_threshold=0.08)
-_NO_SEARCH = PriorUncertainty(least_error=0, pruning_threshold=0)
-# Later tricks depend more on details that the network misses, and their rollouts are shorter.
-_BY_TRICK = (
-    PriorUncertainty(least_error=0.05, pruning_threshold=0.06),
-    PriorUncertainty(least_error=0.11, pruning_threshold=0.35),
-    PriorUncertainty(least_error=0.2, pruning_threshold=0.9),
-    PriorUncertainty(least_error=0.2, pruning_threshold=4),
-    _NO_SEARCH,  # The last trick has no choices.
-)
+# Later tricks depend more on details that the network misses, and cost less to search. The bids
+# count as the first trick, and the fifth has no choices.
+_BY_TRICK = (Stage(0.15, 1), Stage(0.07, 0.5), Stage(0.008, 1), Stage(0.003, 1))
 
 
 @dataclass(frozen=True)
@@ -64,10 +69,12 @@ class Search:
     worlds: Array  # int64 [views]: the number of worlds rolled out; 0 if there was no search
 
 
-class _RaceResult(NamedTuple):
-    baseline: float  # the mean reward of the network's choice, in points
-    advantages: Array  # [actions]: the posterior means of the gains over that choice
-    errors: Array  # [actions]: their posterior standard errors
+class _Race(NamedTuple):
+    """The outcome of a race. Action 0 is the network's choice."""
+
+    winner: int  # an index into the actions
+    values: Array  # [actions]: the mean rewards, in points
+    errors: Array  # [actions]: the standard errors of their gaps to action 0
     worlds: int
 
 
@@ -83,7 +90,7 @@ class Master(Agent):
     def __init__(
         self, network: Agent, worlds: int = DEFAULT_WORLDS, opponents: Agent | None = None
     ) -> None:
-        self.lookahead = Lookahead(network, opponents, mix_opponents=True)
+        self.lookahead = Lookahead(network, opponents)
         self.worlds = worlds
         self.name = "master" if worlds == DEFAULT_WORLDS else f"master:{worlds}"
         self.thread_safe = opponents is None or opponents.thread_safe
@@ -102,34 +109,40 @@ class Master(Agent):
         """Search each view, on all cores by default. A view's `seed` decides its worlds."""
         require_turn(views)
         is_candidate = candidates_of(views.records)
-        priors = self._prior_advantages(views, is_candidate)
-        values = priors + self.lookahead.blueprint.values(views)[:, None]
-        errors = np.zeros_like(priors)
-        worlds = np.zeros(len(views), np.int64)
+        advantages = self._advantages(views, is_candidate)
+        gaps = np.where(np.isfinite(advantages), -advantages, 0)
+        found = Search(
+            actions=advantages.argmax(1),
+            values=advantages + self.lookahead.blueprint.values(views)[:, None],
+            errors=np.where(gaps > 0, _NETWORK_ERROR + _NETWORK_ERROR_FRACTION * gaps, 0),
+            worlds=np.zeros(len(views), np.int64),
+        )
 
         def search_row(row: int) -> None:
-            prior = priors[row]
-            uncertainty = _prior_uncertainty(views.records[row])
-            alternatives = np.isfinite(prior) & (prior < 0)
-            errors[row, alternatives] = uncertainty.errors(prior[alternatives])
-            actions = np.flatnonzero(is_candidate[row] & (prior > -uncertainty.pruning_threshold))
-            if len(actions) <= 1:
+            if not self._searches(views.records[row]):
                 return
-            actions = actions[np.argsort(-prior[actions], kind="stable")]
-            race = self._race(views.records[row:], actions, prior[actions], uncertainty)
-            values[row] = prior + race.baseline  # Pruned actions keep their prior advantages.
-            values[row, actions] = race.advantages + race.baseline
-            errors[row, actions] = race.errors
-            worlds[row] = race.worlds
+            position = views.records[row:]
+            candidates = np.flatnonzero(is_candidate[row])
+            candidates = candidates[np.argsort(gaps[row, candidates], kind="stable")]
+            actions = self._screen(position, candidates, gaps[row, candidates])
+            if len(actions) == 1:
+                return
+            race = self._race(position, actions)
+            found.actions[row] = actions[race.winner]
+            found.values[row] = advantages[row] + race.values[0]
+            found.values[row, actions] = race.values
+            found.errors[row, actions] = race.errors
+            found.worlds[row] = race.worlds
 
         threads = thread_count(threads) if self.thread_safe else 1
-        list(map_in_threads(search_row, range(len(views)), threads))
-        return Search(values.argmax(1), values, errors, worlds)
+        rows_with_a_choice = np.flatnonzero(is_candidate.sum(1) > 1).tolist()
+        list(map_in_threads(search_row, rows_with_a_choice, threads))
+        return found
 
     def on_one_core(self) -> AbstractContextManager[None]:
         return self.lookahead.blueprint.on_one_core()
 
-    def _prior_advantages(self, views: Views, is_candidate: Array) -> Array:
+    def _advantages(self, views: Views, is_candidate: Array) -> Array:
         """`[views, ACTIONS]`: the network's advantages over its best candidate action.
 
         A network whose training did not restrict it to the candidates may prefer a non-candidate.
@@ -140,45 +153,55 @@ class Master(Agent):
         advantages[~is_candidate] = np.minimum(advantages[~is_candidate], -MIN_ACTION_GAP)
         return advantages
 
-    def _race(
-        self, views: Array, actions: Array, prior: Array, uncertainty: PriorUncertainty
-    ) -> _RaceResult:
-        """Roll `actions` out in rounds, until one is clearly best or the worlds run out.
+    def _searches(self, view: ViewRecord) -> bool:
+        if view.phase == PLAY and tricks_played(view) > 0:
+            return not result_is_certain(view)
+        return self.worlds >= THOROUGH_WORLDS
 
-        The position is the first of `views`. The first action is the network's choice, and `prior`
-        has the advantages over it.
+    def _screen(self, views: Array, actions: Array, gaps: Array) -> Array:
+        """Keep the network's choice, `actions[0]`, and the actions that have enough upside.
+
+        An action's upside is what it would gain over that choice if it were taken in just the
+        worlds where it is better. It is measured with `heuristic` in every seat and no inference.
+        `gaps` says how many points the network expects each action to lose.
         """
-        belief = self.lookahead.infer_belief(views, self.worlds, int(views["seed"][0]))
-        worlds = len(belief.states)
+        belief = uniform_belief(views, _SCREENING_WORLDS, HEURISTIC, int(views["seed"][0]))
         results = RolloutResults.empty(belief, len(actions))
-        prior_variance = uncertainty.errors(prior) ** 2
-        advantages = prior
+        results.roll_out(self.lookahead.model.lineup, actions)
+        rewards = results.rewards
+        upsides = np.maximum(rewards - rewards[0], 0).mean(1) * np.exp(-gaps / _UPSIDE_DECAY_POINTS)
+        is_kept = upsides >= _BY_TRICK[tricks_played(views[0])].least_upside
+        is_kept[0] = True
+        return actions[is_kept]  # type: ignore[no-any-return]
+
+    def _race(self, views: Array, actions: Array) -> _Race:
+        """Roll `actions` out in rounds, until the choice is settled or the worlds run out.
+
+        The position is the first of `views`, and `actions[0]` is the network's choice.
+        """
+        seed = int(views["seed"][0])
+        worlds = math.ceil(_BY_TRICK[tricks_played(views[0])].effort * self.worlds)
+        belief = self.lookahead.infer_belief(views, worlds, seed, _HANDS_PER_WORLD)
+        results = RolloutResults.empty(belief, len(actions))
+        gains = np.zeros(len(actions))
         errors = np.zeros(len(actions))
-        racing = np.ones(len(actions), bool)
-        while racing.sum() > 1 and results.counts[0] < worlds:
-            count = min(max(2 * results.counts[0], _FIRST_ROUND_WORLDS), worlds)
-            racing[0] = True  # The others are measured against the network's choice.
-            self.lookahead.roll_out(results, actions, np.where(racing, count, 0))
-            rewards = results.rewards
-            measured, measured_errors = results.estimate(
-                rewards, baseline=0, rare_deviation=_RARE_DEVIATION
-            )
+        counts = np.zeros(len(actions), int)
+        racing = np.arange(1, len(actions))
+        while len(racing) and counts[0] < len(belief.states):
+            counts[[0, *racing]] = min(max(2 * counts[0], _FIRST_ROUND_WORLDS), len(belief.states))
+            results.roll_out(self.lookahead.model.lineup, actions, counts)
+            new_gains, new_errors = results.estimate(results.rewards, 0, _RARE_DEVIATION)
+            gains[racing] = new_gains[racing]
+            errors[racing] = new_errors[racing]
 
-            # The posterior weights the rollouts and the prior by their precisions.
-            weight = prior_variance / (prior_variance + measured_errors**2)
-            advantages = np.where(racing, weight * measured + (1 - weight) * prior, advantages)
-            errors = np.where(racing, np.sqrt(weight) * measured_errors, errors)
+            margins = _SETTLED_ERRORS * errors
+            to_beat = max(_CLEAR_GAIN, gains[racing].max())
+            racing = racing[(gains + margins)[racing] >= to_beat]
+            if len(racing) == 1 and (gains - margins)[racing] > _CLEAR_GAIN:
+                break
 
-            leader = advantages.argmax()
-            margins = _ELIMINATION_ERRORS * np.maximum(errors, errors[leader])
-            racing &= advantages + margins >= advantages[leader]
-        mean_rewards, _ = results.estimate(rewards)
-        return _RaceResult(mean_rewards[0], advantages, errors, results.counts[0])
-
-
-def _prior_uncertainty(view: ViewRecord) -> PriorUncertainty:
-    if view.phase != PLAY:
-        return _BEFORE_THE_PLAY
-    if result_is_certain(view):
-        return _NO_SEARCH
-    return _BY_TRICK[tricks_played(view)]
+        cautious_gains = gains - _CLEAR_ERRORS * errors
+        cautious_gains[0] = _CLEAR_GAIN
+        winner = max([0, *racing], key=lambda action: cautious_gains[action])
+        means, _ = results.estimate(results.rewards)
+        return _Race(winner, means[0] + gains, errors, counts[0])

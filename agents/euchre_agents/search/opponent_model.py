@@ -1,61 +1,101 @@
-"""Opponent models: how likely another player is to take each action.
+"""The opponent model: which kind of player sits in each seat, and how each kind moves.
 
-Beliefs use them as likelihoods, for the partner as well as for the opponents.
+This is type-based reasoning (Albrecht and Stone, 2018). A player keeps its kind for the whole hand.
+The moves so far give a posterior over the kinds, and the kind that explains a seat's moves in a
+world also plays that seat in the world's rollouts. The partner is modelled too.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import Bot
 from euchre_agents.network.agent import NetworkAgent
-from euchre_agents.rollout.lineup import checked_actions
-from euchre_env.core.actions import ACTIONS
-from euchre_env.core.state import Array
+from euchre_agents.rollout.lineup import AGENT_INDEX, Lineup
+from euchre_env.core.engine import partner_of
+from euchre_env.core.state import SEATS, Array
 from euchre_env.view import Views
 
-OpponentModel = Callable[[Views], Array]
-"""Maps views to `[views, ACTIONS]` of positive likelihoods, which need not add up to 1."""
+Likelihoods = Callable[[Views, Array, Array], Array]
+"""`likelihoods(views, rows, actions)` is `[moves, kinds]`: each kind's chance of taking
+`actions[i]` in `views[rows[i]]`."""
 
-# An unknown policy is modelled as a mixture. The rest of its weight goes to a softmax.
-_BLUEPRINT_WEIGHT = 0.65
-_HEURISTIC_WEIGHT = 0.2
+
+class SeatModel(NamedTuple):
+    """The kinds of player that may sit in one seat."""
+
+    agents: Array  # [kinds]: the index in a `Lineup` of the agent that plays each kind's rollouts
+    prior: Array  # [kinds], adding up to 1
+    likelihoods: Likelihoods
+
+
+class Kind(NamedTuple):
+    """A player who follows an agent, but now and then takes any action that is nearly as good."""
+
+    agent: int
+    noise: float  # the fraction of its moves that come from a softmax of the blueprint's advantages
+    as_opponent: float  # its prior probability on the other team
+    as_partner: float
+
+
+BLUEPRINT, HEURISTIC, CLUB, KNOWN_OPPONENT = range(4)  # These index `OpponentModel.lineup`.
+KINDS = (
+    Kind(BLUEPRINT, noise=0.01, as_opponent=0.26, as_partner=0.9),
+    Kind(HEURISTIC, noise=0.01, as_opponent=0.26, as_partner=0.02),
+    Kind(CLUB, noise=0.01, as_opponent=0.26, as_partner=0.02),
+    # This is a sound player whose rules we do not know, such as a person.
+    Kind(BLUEPRINT, noise=0.5, as_opponent=0.22, as_partner=0.06),
+)
 _TEMPERATURE = 0.08  # of that softmax, in points
-# These are added to every action's likelihood, so that no move rules a hand out altogether.
-_UNKNOWN_POLICY_FLOOR = 0.004
-_KNOWN_POLICY_FLOOR = 1e-4
+_PRUNED_CHANCE = 0.1  # It stands in for the softmax of an action that the blueprint has pruned.
+# These are added to the softmax and to a known policy, so that no move rules a hand out altogether.
+_FLOOR = 0.02
+_KNOWN_OPPONENT_FLOOR = 1e-4
 
 
-@cache
-def heuristic_player() -> Agent:
-    """The `heuristic` bot, which stands in for the rules of thumb that people play by."""
-    return Bot("heuristic")
+class OpponentModel:
+    """The other three players, as `KINDS`. If the policy of the `opponents` is given, it is used.
 
-
-def unknown_policy_model(blueprint: NetworkAgent) -> OpponentModel:
-    """A mixture of the blueprint's action, the heuristic's, and a softmax of the advantages."""
-
-    def likelihoods(views: Views) -> Array:
-        advantages = blueprint.advantages(views)
-        mixture = np.exp(advantages / _TEMPERATURE)
-        mixture *= (1 - _BLUEPRINT_WEIGHT - _HEURISTIC_WEIGHT) / mixture.sum(1, keepdims=True)
-        mixture[np.arange(len(views)), heuristic_player().act(views)] += _HEURISTIC_WEIGHT
-        is_blueprint_action = advantages == 0
-        return mixture + _BLUEPRINT_WEIGHT * is_blueprint_action + _UNKNOWN_POLICY_FLOOR  # type: ignore[no-any-return]
-
-    return likelihoods
-
-
-def known_policy_model(agent: Agent) -> OpponentModel:
-    """All the weight on the action that `agent` takes.
-
-    Each view has random bits of its own, so a stochastic agent is modelled correctly on average.
+    The seat that does the modelling, the viewer, plays as the greedy `blueprint`.
     """
 
-    def likelihoods(views: Views) -> Array:
-        one_hot = np.eye(ACTIONS)[checked_actions(agent, views)]
-        return one_hot + _KNOWN_POLICY_FLOOR
+    def __init__(self, blueprint: NetworkAgent, opponents: Agent | None = None) -> None:
+        self._blueprint = blueprint
+        self._bots = [Bot("heuristic"), Bot("club")]
+        known = [] if opponents is None else [opponents]
+        self.lineup = Lineup([blueprint, *self._bots, *known])
 
-    return likelihoods
+        agents, self._noise, as_opponent, as_partner = map(np.array, zip(*KINDS, strict=True))
+        self._agents = agents.astype(AGENT_INDEX)
+        self._partner = SeatModel(self._agents, as_partner, self._likelihoods)
+        self._opponent = SeatModel(self._agents, as_opponent, self._likelihoods)
+        if opponents is not None:
+            self._opponent = known_player(opponents, KNOWN_OPPONENT, _KNOWN_OPPONENT_FLOOR)
+
+    def by_seat(self, viewer: int) -> list[SeatModel]:
+        """Each seat's model. The viewer's own serves to infer a discard that its view omits."""
+        team = (viewer, partner_of(viewer))
+        return [self._partner if seat in team else self._opponent for seat in range(SEATS)]
+
+    def _likelihoods(self, views: Views, rows: Array, actions: Array) -> Array:
+        softmax = self._blueprint.probabilities(views, _TEMPERATURE)
+        choices = np.array([softmax.argmax(1), *(bot.act(views) for bot in self._bots)])
+        follows_agent = choices.take(rows, 1)[self._agents] == actions
+        chances = softmax[rows, actions]
+        noisy_chances = np.where(chances > 0, chances + _FLOOR, _PRUNED_CHANCE)
+        return (1 - self._noise) * follows_agent.T + self._noise * noisy_chances[:, None]  # type: ignore[no-any-return]
+
+
+def known_player(agent: Agent, index: int, floor: float = 0) -> SeatModel:
+    """The model of a seat that `agent` is known to play. `index` is its place in the `Lineup`."""
+    likelihoods = partial(_policy_likelihoods, agent, floor)
+    return SeatModel(np.array([index], AGENT_INDEX), np.ones(1), likelihoods)
+
+
+def _policy_likelihoods(
+    agent: Agent, floor: float, views: Views, rows: Array, actions: Array
+) -> Array:
+    return agent.probabilities(views)[rows, actions, None] + floor

@@ -1,13 +1,22 @@
-"""The results of rolling actions out over a belief's worlds, with means and standard errors."""
+"""Rolling actions out over a belief's worlds, and the results' means and standard errors."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from euchre_agents.match_equity import MatchEquity
+from euchre_agents.rollout.lineup import Lineup
 from euchre_agents.search.beliefs import Belief
 from euchre_env._support.jit import entry_point
+from euchre_env._support.threads import map_in_threads, slices
+from euchre_env.core.engine import team_of
 from euchre_env.core.state import TEAMS, Array, ByTeam, record_dtype
+from euchre_env.core.state_arrays import try_step
+
+# These are the numbers of rollouts in a batch. Small batches spread evenly over several threads.
+_SERIAL_BATCH = 4096
+_PARALLEL_BATCH = 128
 
 
 class Ending:
@@ -32,7 +41,6 @@ class RolloutResults:
     endings: Array  # ENDING [actions, worlds]
     counts: Array  # [actions]: each action has been rolled out in the worlds `[:count]`
     belief: Belief
-    equity: MatchEquity  # for the team that is to act
 
     @classmethod
     def empty(cls, belief: Belief, actions: int) -> "RolloutResults":
@@ -41,18 +49,39 @@ class RolloutResults:
             endings=np.zeros((actions, len(belief.states)), ENDING),
             counts=np.zeros(actions, int),
             belief=belief,
-            equity=MatchEquity(belief.states[0].current),
         )
 
-    def record(self, finished: Array, rows: Array, worlds: Array) -> None:
-        """Store the `finished` STATE records at `endings[rows, worlds]`. A row is an action."""
-        _copy_endings(finished, rows, worlds, self.endings)
+    def roll_out(
+        self, lineup: Lineup, actions: Array, counts: Array | None = None, threads: int = 1
+    ) -> None:
+        """Add rollouts until `actions[i]` is tried in the first `counts[i]` worlds, or in all."""
+        if counts is None:
+            counts = np.full(len(actions), len(self.belief.states))
+        new_worlds = [np.arange(*span) for span in zip(self.counts, counts, strict=True)]
+        # Each rollout has its action's row in `rows`, and its world in `worlds`.
+        rows = np.repeat(np.arange(len(actions)), list(map(len, new_worlds)))
+        worlds = np.concatenate(new_worlds)
+
+        def play(batch: slice) -> None:
+            tables = self.belief.states.take(worlds[batch])
+            try_step(tables, np.arange(len(tables)), actions[rows[batch]])
+            lineup.play(tables, self.belief.agents.take(worlds[batch], 0), stop_early=True)
+            _copy_endings(tables, rows[batch], worlds[batch], self.endings)
+
+        batch_size = _PARALLEL_BATCH if threads > 1 else _SERIAL_BATCH
+        list(map_in_threads(play, slices(len(rows), batch_size), threads))
+        np.maximum(self.counts, counts, out=self.counts)
+
+    @cached_property
+    def equity(self) -> MatchEquity:
+        """The match equity of the team that is to act."""
+        return MatchEquity(self.belief.states[0].current)
 
     @property
     def points(self) -> Array:
         """`[actions, worlds]`: the team's points minus the other team's."""
         points = self.endings["points"]
-        team = self.equity.team
+        team = team_of(int(self.belief.states["current"]["seat"][0]))
         return np.asarray(points[..., team] - points[..., 1 - team], float)
 
     @property
@@ -74,7 +103,8 @@ class RolloutResults:
         A small sample may miss a rare outcome, which would make its error too small. So each error
         includes one pseudo-observation that is `rare_deviation` away from the mean.
         """
-        _, weights, variance_weights = self.belief
+        weights = self.belief.weights
+        variance_weights = self.belief.variance_weights
         rolled_out = np.arange(len(weights)) < self.counts[:, None]
         # This factor makes the weights add up to 1 over the worlds that an action was tried in.
         normalizer = rolled_out / (rolled_out @ weights)[:, None]

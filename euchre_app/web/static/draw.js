@@ -30,6 +30,10 @@ export function draw(state, hint) {
   }
 }
 
+export function drawRating(rating) {
+  byId("rating").textContent = messages.ratingText(rating);
+}
+
 export function drawCostliestMove(decision) {
   byId("verdict").textContent = messages.costliestMoveText(decision);
 }
@@ -179,6 +183,7 @@ function drawPrompt(state, hint) {
   const status = state.result ? messages.resultText(state) : messages.promptText(state);
   byId("status").textContent = status;
   byId("verdict").textContent = hint ? messages.hintText(hint) : "";
+  byId("rating").textContent = "";
 }
 
 // The `id` selects the button's handler among the commands in table.js.

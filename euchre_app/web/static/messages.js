@@ -66,6 +66,12 @@ export function costliestMoveText(decision) {
   return `Your costliest move: ${move} (${decision.moment}): ${decision.reason}.`;
 }
 
+export function ratingText({ points_per_hand: points, points_per_hand_ci: [low, high], approximate }) {
+  const figure = `${approximate ? "about " : ""}${pointsText(points)}`;
+  const range = `${pointsText(low)} to ${pointsText(high)}`;
+  return `Luck aside, you gained ${figure} points a hand over the heuristic bot (${range}).`;
+}
+
 export function resultText({ result, dealer }) {
   const sentences = [];
   if (result.game_over) sentences.push(gameResultText(result.winner));

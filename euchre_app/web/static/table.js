@@ -1,7 +1,7 @@
 // The page's entry point. It talks to the server, paces the agents' moves, and handles clicks.
 
 import { byId } from "./dom.js";
-import { draw, drawCostliestMove } from "./draw.js";
+import { draw, drawCostliestMove, drawRating } from "./draw.js";
 import * as keyboard from "./keyboard.js";
 import * as menu from "./menu.js";
 import { SOUTH } from "./messages.js";
@@ -68,6 +68,7 @@ function showState(newState) {
   menu.update(state.menu);
   showNotice(state.warning);
   if (state.result) askJudge("costliest", ({ decision }) => drawCostliestMove(decision));
+  if (state.result?.game_over) askJudge("rating", drawRating);
   scheduleAgentMove();
 }
 

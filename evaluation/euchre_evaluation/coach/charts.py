@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from euchre_agents.candidates import candidates_of
-from euchre_agents.search.beliefs import Belief
+from euchre_agents.search.beliefs import Belief, belief_over
 from euchre_agents.search.lookahead import Lookahead
-from euchre_agents.search.opponent_model import OpponentModel, unknown_policy_model
+from euchre_agents.search.opponent_model import SeatModel
 from euchre_agents.search.subsampling import priority_sample
 from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.bits import bit, has, nth
@@ -117,15 +117,13 @@ def _evaluate_class(
     dealer = -hand_class.position % SEATS
     _deal_around(states, hand_class.hands[members], hand_class.upcards[members], dealer)
 
-    model = unknown_policy_model(lookahead.blueprint)
-    states, weights = _condition_on_passes(states, passes, deals, model, random)
-    reach_probability = float(weights.sum())
-    weights /= reach_probability
+    models = lookahead.model.by_seat(viewer=0)
+    belief, reach_probability = _condition_on_passes(states, passes, deals, models, random)
 
-    views = views_at(states, np.arange(1))
+    views = views_at(belief.states, np.arange(1))
     bids = (PASS, CALL + hand_class.suit, ALONE + hand_class.suit)
     legal_bids = [bid for bid in bids if has(views[0].legal, bid)]
-    results = lookahead.evaluate(Belief(states, weights, weights**2), legal_bids)
+    results = lookahead.evaluate(belief, legal_bids)
     return Cell(
         position=hand_class.position,
         round=hand_class.round,
@@ -139,21 +137,29 @@ def _evaluate_class(
 
 
 def _condition_on_passes(
-    states: Array, passes: int, deals: int, model: OpponentModel, random: np.random.Generator
-) -> tuple[Array, Array]:
+    states: Array, passes: int, deals: int, models: list[SeatModel], random: np.random.Generator
+) -> tuple[Belief, float]:
     """Make the `passes` at each table, and subsample after each until `deals` tables are left.
 
-    Returns those tables and their weights, which add up to the chance that all the passes happen.
+    Returns the bidder's belief, and the chance that all the passes happen.
     """
     weights = np.full(len(states), 1 / len(states))
+    posteriors = [np.tile(model.prior, (len(states), 1)) for model in models]
     for count in np.geomspace(len(states), deals, passes + 1)[1:].round().astype(int):
         tables = np.arange(len(states))
-        weights = weights * model(Views(views_at(states, tables)))[:, PASS]
-        try_step(states, tables, np.full(len(states), PASS))
-        rows, importance = priority_sample(weights, count, random)
+        views = Views(views_at(states, tables))
+        actions = np.full(len(states), PASS)
+        seat = views.records["seat"][0]
+        by_kind = posteriors[seat] * models[seat].likelihoods(views, tables, actions)
+        chances = by_kind.sum(1)
+        posteriors[seat] = by_kind / chances[:, None]
+        try_step(states, tables, actions)
+
+        rows, importance = priority_sample(weights * chances, count, random)
         states = states.take(rows)
-        weights = weights[rows] * importance
-    return states, weights
+        weights = weights[rows] * chances[rows] * importance
+        posteriors = [posterior[rows] for posterior in posteriors]
+    return belief_over(states, posteriors, weights, models, random), float(weights.sum())
 
 
 def _normalize_fractions(cells: list[Cell]) -> list[Cell]:

@@ -59,8 +59,9 @@ class Option:
 
 
 class Judge:
-    """Evaluates a position's options on up to `deals` sampled deals, which `network` plays out.
+    """Evaluates a position's options on up to `deals` sampled deals.
 
+    `network` plays the player's own seat in the rollouts, and the opponent model the others.
     The deals are drawn from the player's belief about the hidden cards. They depend only on `seed`
     and the position, so a position always gets the same verdict.
     """
@@ -79,11 +80,15 @@ class Judge:
         equivalents: dict[int, list[int]] = {}
         for action in to_list(views.records["legal"][0]):
             equivalents.setdefault(lowest_equivalent(views.records, action), []).append(action)
-        position_hash = zlib.crc32(repr(views[0].key).encode())
-        seed = child_seed(self.seed, position_hash)
-        belief = self.lookahead.infer_belief(views.records, self.deals, seed, threads)
+        seed = position_seed(views, self.seed)
+        belief = self.lookahead.infer_belief(views.records, self.deals, seed, threads=threads)
         results = self.lookahead.evaluate(belief, list(equivalents), threads, margin / Z)
         return build_options(results, equivalents, candidates_of(views.records[:1])[0])
+
+
+def position_seed(views: Views, seed: int) -> int:
+    """A seed that depends only on `seed` and on what the seat knows in the first of `views`."""
+    return child_seed(seed, zlib.crc32(repr(views[0].key).encode()))
 
 
 def build_options(

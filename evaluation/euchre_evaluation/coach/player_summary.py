@@ -1,12 +1,20 @@
-"""Adds up each player's mistakes over reviewed games, and how much of the result was luck."""
+"""Each player's rating and mistakes over reviewed games, and how much of the result was luck."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from statistics import fmean
+
+import numpy as np
 
 from euchre_env.core.engine import team_of
 from euchre_env.core.state import SEAT_NAMES, SEATS
 from euchre_evaluation.coach.decision import Decision, DecisionKind
+from euchre_evaluation.coach.rating import Rating, mean_gain
 from euchre_evaluation.coach.review import Review
+from euchre_evaluation.matches.intervals import Estimate, Interval, t_critical_value
+
+_LEAST_GAMES_FOR_TREND = 3
 
 
 @dataclass
@@ -23,6 +31,15 @@ class Summary:
     margin: int = 0  # the team's points less the other team's
     luck: float = 0.0  # the margin that is left once both teams' mistakes are taken out
 
+    hands: int = 0  # those that were rated
+    # This is the luck-adjusted gain over `heuristic` in the player's seat, or None without hands.
+    points_per_hand: float | None = None
+    points_per_hand_ci: Interval | None = None
+    approximate: bool = False  # whether the other players' policies had to be modelled in any game
+    by_game: list[float | None] = field(default_factory=list)  # each game's points a hand, in order
+    trend: float | None = None  # their change from one game to the next, given three games or more
+    trend_ci: Interval | None = None
+
 
 def summarize(reviews: Iterable[Review]) -> list[Summary]:
     """Each player's totals over `reviews`.
@@ -30,6 +47,7 @@ def summarize(reviews: Iterable[Review]) -> list[Summary]:
     Players are identified by name in a game whose four names differ, and otherwise by seat.
     """
     summaries: dict[str, Summary] = {}
+    ratings: dict[str, list[Rating]] = defaultdict(list)
     for game in reviews:
         decisions = [decision for deal in game.deals for decision in deal.decisions]
         margin, luck = _margin_and_luck(game)
@@ -46,7 +64,30 @@ def summarize(reviews: Iterable[Review]) -> list[Summary]:
             total.lost_in_other_cards += _points_lost(mistakes, "card")
             total.margin += _sign(seat) * margin
             total.luck += _sign(seat) * luck
+            ratings[name].append(game.ratings[seat])
+    for name, total in summaries.items():
+        _add_rating(total, ratings[name])
     return list(summaries.values())
+
+
+def _add_rating(total: Summary, games: list[Rating]) -> None:
+    gains = [gain for game in games for gain in game.gains]
+    total.hands = len(gains)
+    total.approximate = any(game.approximate for game in games)
+    total.by_game = [fmean(game.gains) if game.gains else None for game in games]
+    if gains:
+        total.points_per_hand, total.points_per_hand_ci = mean_gain(gains)
+    if sum(bool(game.gains) for game in games) >= _LEAST_GAMES_FOR_TREND:
+        total.trend, total.trend_ci = _trend(games)
+
+
+def _trend(games: list[Rating]) -> Estimate:
+    """The least-squares slope of the hands' gains against the numbers of their games."""
+    numbers = [number for number, game in enumerate(games) for _ in game.gains]
+    gains = [gain for game in games for gain in game.gains]
+    (slope, _), covariance = np.polyfit(numbers, gains, 1, cov=True)
+    margin = t_critical_value(len(gains) - 2) * covariance[0, 0] ** 0.5
+    return Estimate.around(float(slope), float(margin))
 
 
 def _margin_and_luck(game: Review) -> tuple[int, float]:

@@ -5,26 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.threads import map_in_threads, thread_count
-from euchre_env.core.cards import CARD_NAMES
-from euchre_env.core.state import HAND_SIZE, SEAT_NAMES
-from euchre_env.view import Move, Views
+from euchre_env.core.state import SEATS
+from euchre_env.view import Move
+from euchre_evaluation.coach.choices import Choice, choices_in
 from euchre_evaluation.coach.deal_summary import DealSummary, summarize_deal
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
 from euchre_evaluation.coach.judge import DEFAULT_DEALS, Judge
+from euchre_evaluation.coach.rating import Rating, rate_seats
 from euchre_evaluation.matches.match import ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
 
 if TYPE_CHECKING:
     from euchre_env.records import GameRecord, RecordedDeal
-
-_DISCARD_TEMPERATURE = 0.05  # points
 
 
 @dataclass(frozen=True)
@@ -52,6 +48,7 @@ class Review(Result):
     players: list[str]
     deals: list[DealReview]
     final_score: list[int]
+    ratings: list[Rating]  # by seat
 
     def worst_first(self, seat: int | None = None) -> list[Decision]:
         """All decisions, or one seat's: the mistakes first, by the chance of winning lost."""
@@ -60,14 +57,6 @@ class Review(Result):
 
     def to_dict(self, seat: int | None = None) -> dict[str, Any]:
         return super().to_dict() | {"decisions": list(map(asdict, self.worst_first(seat)))}
-
-
-class _Choice(NamedTuple):
-    """A move that is still to be judged."""
-
-    views: Views  # the mover's one view
-    played: str
-    deal: int
 
 
 def review(
@@ -80,21 +69,23 @@ def review(
     progress: ProgressCallback | None = None,
 ) -> Review:
     """Judge each decision of a game on `deals` likely deals of the cards hidden from its player."""
+    threads = thread_count(threads)
     with open_agents(judge) as (network,), network.on_one_core():
         evaluator = Judge(network, deals, seed)
 
-        def evaluate(choice: _Choice) -> Decision:
+        def evaluate(choice: Choice) -> Decision:
             return judge_decision(evaluator, choice.views, choice.played, choice.deal)
 
-        by_deal = [_choices_in(deal, evaluator.lookahead.blueprint) for deal in record.deals]
+        by_deal = [choices_in(deal, evaluator.lookahead.blueprint) for deal in record.deals]
         # One stream of all the deals' choices keeps every thread busy.
-        all_choices = (choice for choices, _ in by_deal for choice in choices)
-        decisions = map_in_threads(evaluate, all_choices, thread_count(threads))
+        all_choices = (choice for deal in by_deal for choice in deal.choices)
+        decisions = map_in_threads(evaluate, all_choices, threads)
         reviews = []
-        for deal, (choices, notes) in zip(record.deals, by_deal, strict=True):
+        for deal, (choices, notes, _) in zip(record.deals, by_deal, strict=True):
             reviews.append(_deal_review(deal, notes, islice(decisions, len(choices))))
             if progress:
                 progress(len(reviews) / len(record.deals))
+        ratings = rate_seats(record, by_deal, evaluator.lookahead, range(SEATS), threads)
     return Review(
         rules=record.rules,
         seed=seed,
@@ -103,35 +94,8 @@ def review(
         players=record.players,
         deals=reviews,
         final_score=record.final_score,
+        ratings=ratings,
     )
-
-
-def _choices_in(deal: RecordedDeal, network: NetworkAgent) -> tuple[list[_Choice], list[str]]:
-    """The moves of a deal that can be judged, and notes on those that cannot."""
-    choices = []
-    notes = []
-    skipped_phases: dict[int, list[str]] = {}  # by seat
-    for move, (seat, phase, action) in enumerate(deal.moves[: deal.public_moves]):
-        views = deal.view_before(move)
-        if views is None and phase == "bid":
-            guess = _guess_discard(network, deal, seat)
-            if guess is not None:
-                views = deal.with_discard(guess).view_before(move)
-                notes.append(
-                    f"{SEAT_NAMES[seat]}'s bid is judged as if the discard had been {guess}"
-                )
-        if views is None or action is None:
-            phases = skipped_phases.setdefault(seat, [])
-            if phase not in phases:
-                phases.append(phase)
-        elif len(views[0].legal) > 1:
-            choices.append(_Choice(views, action, deal.number))
-    for seat, phases in skipped_phases.items():
-        notes.append(
-            f"{SEAT_NAMES[seat]}'s {' and '.join(phases)} not judged: "
-            "the file leaves out a card of theirs"
-        )
-    return choices, notes
 
 
 def _deal_review(deal: RecordedDeal, notes: list[str], decisions: Iterable[Decision]) -> DealReview:
@@ -148,19 +112,3 @@ def _deal_review(deal: RecordedDeal, notes: list[str], decisions: Iterable[Decis
         decisions=worst_first(decisions),
         notes=notes + deal.notes,
     )
-
-
-def _guess_discard(network: NetworkAgent, deal: RecordedDeal, seat: int) -> str | None:
-    """The unseen card that `seat` most likely discarded, if the record lacks only that card."""
-    hidden_discard = (seat, "discard", None)
-    if hidden_discard not in deal.moves or len(deal.cards[seat]) != HAND_SIZE:
-        return None
-    move = deal.moves.index(hidden_discard)
-    probabilities = {}
-    for card in sorted(set(deal.possible_discards).difference(*deal.cards)):
-        views = deal.with_discard(card).view_before(move)
-        if views is not None:
-            # Unlike the network's policy, this softmax gives every legal discard some chance.
-            weights = np.exp(network.advantages(views)[0] / _DISCARD_TEMPERATURE)
-            probabilities[card] = weights[CARD_NAMES.index(card)] / weights.sum()
-    return max(probabilities, key=lambda card: probabilities[card], default=None)

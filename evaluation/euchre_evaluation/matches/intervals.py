@@ -26,6 +26,8 @@ PSEUDO_OBSERVATIONS = Z**2
 # interval, after about `8 * _MIXTURE_HANDS` hands.
 _MIXTURE_HANDS = 500
 
+_UNITS_PER_POINT = 4096  # Fractions of a point are summed as whole numbers of these units.
+
 Interval = tuple[float, float]
 
 
@@ -96,7 +98,13 @@ class RunningSums:
         values = np.array(list(columns.values()), np.int64)
         self.samples += values.shape[1]
         self._sums = self._sums + values.sum(1)
-        self._products = self._products + np.einsum("in,jn->ij", values, values)
+        # Python's integers cannot overflow, however long the match.
+        self._products = self._products + np.einsum("in,jn->ij", values, values).astype(object)
+
+    @staticmethod
+    def to_units(points: Array) -> Array:
+        """Round fractional points to integers that `add` takes and `ratio_of_units` reads."""
+        return (points * _UNITS_PER_POINT).round().astype(np.int64)
 
     def total(self, name: str) -> int:
         return int(self._sums[self._names.index(name)])
@@ -108,7 +116,7 @@ class RunningSums:
         return numerator / (self.samples * max(self.samples - 1, 1))
 
     def ratio(
-        self, numerator: str, denominator: str, rare_change: int, widening: float = 1
+        self, numerator: str, denominator: str, rare_change: float, widening: float = 1
     ) -> Estimate:
         """Estimate the ratio of two columns' totals, with Student's interval.
 
@@ -120,6 +128,8 @@ class RunningSums:
         if denominator_total == 0:
             return Estimate(0.0, (-math.inf, math.inf))
         ratio = self.total(numerator) / denominator_total
+        if self.samples == 1:
+            return Estimate(ratio, (-math.inf, math.inf))
         residual_variance = (
             self.covariance(numerator, numerator)
             - 2 * ratio * self.covariance(numerator, denominator)
@@ -130,6 +140,19 @@ class RunningSums:
         standard_error = math.sqrt(observed_squares + pseudo_squares) / denominator_total
         margin = t_critical_value(self.samples - 1) * standard_error
         return Estimate.around(ratio, widening * margin)
+
+    def ratio_of_units(
+        self, numerator: str, denominator: str, rare_change: float, widening: float = 1
+    ) -> Estimate:
+        """`ratio` for a numerator from `to_units`. `rare_change` and the result are in points."""
+        in_units = self.ratio(numerator, denominator, rare_change * _UNITS_PER_POINT, widening)
+        low, high = in_units.ci
+        interval = (low / _UNITS_PER_POINT, high / _UNITS_PER_POINT)
+        return Estimate(in_units.value / _UNITS_PER_POINT, interval)
+
+    def variance_of_units(self, name: str) -> float:
+        """The sample variance, in points squared, of a column from `to_units`."""
+        return self.covariance(name, name) / _UNITS_PER_POINT**2
 
     def proportion(
         self, name: str, maximum: int, rare_change: int, widening: float = 1

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from euchre_agents.agent import DEFAULT_TIMEOUT, MAX_BATCH_SIZE, Agent
 from euchre_agents.specs import AgentLike, open_agents
+from euchre_env._support.threads import thread_count
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import TEAMS
 from euchre_env.envs.episodes import seed_or_random
@@ -20,9 +21,18 @@ from euchre_evaluation.matches.intervals import (
     RunningSums,
     confidence_sequence_factor,
 )
+from euchre_evaluation.matches.luck_adjusted import (
+    ADJUSTED,
+    GAIN,
+    PARTS,
+    Contribution,
+    LuckAdjuster,
+    estimate_part,
+)
 from euchre_evaluation.matches.provenance import Result, identities
 
 DEFAULT_GAMES = 2000
+DEFAULT_ADJUSTED_HANDS = 2000
 MAX_COUNT = 10**10
 DEFAULT_MARGIN = 0.01
 ROLES = ("a", "b", "partner_a", "partner_b")
@@ -30,6 +40,9 @@ ROLES = ("a", "b", "partner_a", "partner_b")
 # A match that may stop early has its first interim analysis after this many boards.
 _FIRST_ANALYSIS = 30
 _ANALYSIS_GROWTH = 1.1
+# A luck-adjusted match pauses after about this many hands, to show progress and heed Ctrl-C.
+_ADJUSTED_BATCH_HANDS = 256
+_HANDS_PER_GAME = 10
 
 StopReason = Literal["sign", "margin", "limit"]
 ProgressCallback = Callable[[float], None]  # It is told the fraction of the work that is done.
@@ -77,6 +90,21 @@ class MatchResult(Result):
         return f"{self.agents['a'].name} against {self.agents['b'].name}: {text}, seed {self.seed}"
 
 
+@dataclass(frozen=True, kw_only=True)
+class LuckAdjustedResult(MatchResult):
+    """A match whose points a hand are luck-adjusted. Its win rate is that of the games as played.
+
+    `agents` also has the `reference`.
+    """
+
+    plain_points_per_hand: float  # the result of the same hands as they were scored
+    plain_points_per_hand_ci: Interval
+    gain: float  # A's points a hand less the reference's in A's place
+    gain_ci: Interval
+    # These are A's gains over the reference at each stage, and then the reference's own result.
+    parts: dict[str, Contribution]
+
+
 def evaluate(
     a: AgentLike,
     b: AgentLike,
@@ -87,6 +115,8 @@ def evaluate(
     rules: Rules = DEFAULT_RULES,
     partner_a: AgentLike | None = None,
     partner_b: AgentLike | None = None,
+    luck_adjusted: bool = False,
+    reference: AgentLike | None = None,
     until_clear: bool = False,
     margin: float = DEFAULT_MARGIN,
     threads: int | None = None,
@@ -101,7 +131,13 @@ def evaluate(
     Without a `seed`, a fresh one is drawn and reported in the result.
     With `until_clear`, the count is only a limit: the match stops once the interval of the points
     excludes zero or is within `margin`, and the intervals are widened to allow for that.
+    With `luck_adjusted`, the result is a `LuckAdjustedResult`, which values A's departures from the
+    policy `reference`. The default size is then 2,000 single hands.
     """
+    if reference is not None and not luck_adjusted:
+        raise EuchreError("a reference is only for a luck-adjusted rating")
+    if luck_adjusted and games is None and hands is None:
+        hands = MAX_COUNT if until_clear else DEFAULT_ADJUSTED_HANDS
     boards = board_count(games, hands, MAX_COUNT if until_clear else DEFAULT_GAMES)
     rules = Rules.of(rules)
     seed = seed_or_random(seed)
@@ -117,17 +153,23 @@ def evaluate(
     analyses = _interim_analyses(boards) if until_clear else []
     stop_reason: StopReason | None = "limit" if until_clear else None
     sums = RunningSums()
-    with open_agents(a, b, partner_a, partner_b, timeout=timeout) as players:
-        keep_hands = any(watcher.needs_hands for watcher in watchers)
+    with open_agents(a, b, partner_a, partner_b, reference or b, timeout=timeout) as agents:
+        *players, reference_agent = agents
+        adjuster = None
+        if luck_adjusted:
+            given_reference = None if reference is None else reference_agent
+            adjuster = LuckAdjuster(players, given_reference, thread_count(threads))
+            batch_size = batch_size or _adjusted_batch_size(players, whole_games=hands is None)
+        keep_hands = luck_adjusted or any(watcher.needs_hands for watcher in watchers)
         match = Duplicate(players, rules, seed, whole_games=hands is None, keep_hands=keep_hands)
         with closing(match.play(boards, threads, batch_size, analyses)) as batches:
             for batch in batches:
-                _add_batch(sums, batch)
+                _add_batch(sums, batch, adjuster)
                 for watcher in watchers:
                     watcher.see(batch)
                 fraction_done = sums.samples / boards
                 if until_clear:
-                    points = _estimate_points(sums, rules, sequential=True)
+                    points = _estimate_points(sums, rules, sequential=True, adjusted=luck_adjusted)
                     # The margin shrinks with the square root of the number of boards.
                     clear_margin = max(margin, abs(points.value))
                     fraction_done = max(fraction_done, (clear_margin / points.margin) ** 2)
@@ -137,7 +179,8 @@ def evaluate(
                         break
                 if progress:
                     progress(min(fraction_done, 1))
-    return _match_result(match, sums, stop_reason)
+    result = _match_result(match, sums, stop_reason)
+    return _adjusted_result(result, sums, adjuster.reference) if adjuster else result
 
 
 def board_count(
@@ -174,7 +217,14 @@ def _interim_analyses(boards: int) -> list[int]:
     return analyses
 
 
-def _add_batch(sums: RunningSums, batch: Boards) -> None:
+def _adjusted_batch_size(players: Sequence[Agent], whole_games: bool) -> int:
+    hands_per_board = TEAMS * _HANDS_PER_GAME if whole_games else TEAMS
+    tables = (player.tables_at_once for player in players)
+    return min(_ADJUSTED_BATCH_HANDS // hands_per_board, *tables)
+
+
+def _add_batch(sums: RunningSums, batch: Boards, adjuster: LuckAdjuster | None) -> None:
+    adjusted_columns = adjuster.columns(batch) if adjuster else {}
     first_table, second_table = batch.points.T
     sums.add(
         first_table=first_table,
@@ -183,11 +233,17 @@ def _add_batch(sums: RunningSums, batch: Boards) -> None:
         hands=batch.hands.sum(1),
         half_wins=batch.half_wins.sum(1),
         unfinished=(batch.half_wins == UNFINISHED).sum(1),
+        **adjusted_columns,
     )
 
 
-def _estimate_points(sums: RunningSums, rules: Rules, sequential: bool) -> Estimate:
-    return sums.ratio("points", "hands", largest_swing(rules), _widening(sums, sequential))
+def _estimate_points(
+    sums: RunningSums, rules: Rules, sequential: bool, adjusted: bool = False
+) -> Estimate:
+    widening = _widening(sums, sequential)
+    if adjusted:
+        return estimate_part(sums, ADJUSTED, widening)
+    return sums.ratio("points", "hands", largest_swing(rules), widening)
 
 
 def _estimate_win_rate(sums: RunningSums, sequential: bool) -> Estimate:
@@ -208,9 +264,6 @@ def _match_result(
     win_rate = _estimate_win_rate(sums, sequential)
 
     paired_variance = sums.covariance("points", "points")
-    unpaired_variance = sum(
-        sums.covariance(table, table) for table in ("first_table", "second_table")
-    )
     every_board_tied = paired_variance == 0 and points.value == 0
     # Different teams that have tied so far may still differ on a deal that is yet to come.
     if every_board_tied and _same_teams(match.players):
@@ -229,9 +282,43 @@ def _match_result(
         win_rate_ci=win_rate.ci if whole_games else None,
         points_per_hand=points.value,
         points_per_hand_ci=points.ci,
-        variance_saved=1 - paired_variance / unpaired_variance if unpaired_variance else None,
+        variance_saved=_variance_saved(sums, paired_variance),
         stopped_by=stop_reason,
     )
+
+
+def _adjusted_result(plain: MatchResult, sums: RunningSums, reference: Agent) -> LuckAdjustedResult:
+    widening = _widening(sums, sequential=plain.stopped_by is not None)
+
+    def estimate(name: str) -> Estimate:
+        points = estimate_part(sums, name, widening)
+        # A very short match has an unbounded interval.
+        limit = max(largest_swing(plain.rules), abs(points.value))
+        return points.within(-limit, limit)
+
+    points = estimate(ADJUSTED)
+    gain = estimate(GAIN)
+    adjusted = replace(
+        plain,
+        agents=plain.agents | identities({"reference": reference}),
+        points_per_hand=points.value,
+        points_per_hand_ci=points.ci,
+        variance_saved=_variance_saved(sums, sums.variance_of_units(ADJUSTED)),
+    )
+    return LuckAdjustedResult(
+        **vars(adjusted),
+        plain_points_per_hand=plain.points_per_hand,
+        plain_points_per_hand_ci=plain.points_per_hand_ci,
+        gain=gain.value,
+        gain_ci=gain.ci,
+        parts={name: Contribution(*estimate(name)) for name in PARTS},
+    )
+
+
+def _variance_saved(sums: RunningSums, board_variance: float) -> float | None:
+    """Compare the variance of a board's result with that of two tables with independent deals."""
+    unpaired = sum(sums.covariance(table, table) for table in ("first_table", "second_table"))
+    return 1 - board_variance / unpaired if unpaired else None
 
 
 def _same_teams(players: Sequence[Agent]) -> bool:

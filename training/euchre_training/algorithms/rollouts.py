@@ -101,6 +101,7 @@ class Rollouts(Algorithm):
     runs_on_cuda = True
     collects_with_ema = True
     trains_points = True
+    chunk_hands = 256  # Its rollouts make a hand many times as costly as one that is only played.
 
     def __init__(self, learner: Learner, settings: Settings) -> None:
         super().__init__(learner, settings)

@@ -1,0 +1,80 @@
+"""Checks luck-adjusted ratings against long matches: `python -m benchmarks.luck [SECTION ...]`."""
+
+from collections.abc import Iterator
+from time import process_time
+
+import numpy as np
+
+from benchmarks.adversaries import Gambler, Signaller
+from benchmarks.sections import Rows, print_sections
+from euchre_agents import AgentLike
+from euchre_evaluation import MatchResult, evaluate
+
+SEED = 2027
+SAVING_HANDS = 20_000
+COVERAGE_MATCHES = 100
+COVERAGE_HANDS = 200
+TRUTH_HANDS = 600_000
+
+
+def saving() -> Rows:
+    """Compare the hands that each method needs for the same margin, against `heuristic`."""
+    yield "rated", "luck-adjusted", "long match", "of duplicate's", "of the plain score's", "ms"
+    for partner in (None, "heuristic"):
+        for agent in ("champion", "club"):
+            truth = long_match(agent, partner)
+            start = process_time()
+            adjusted = adjusted_match(agent, partner, SAVING_HANDS, SEED)
+            milliseconds = 1000 * (process_time() - start) / SAVING_HANDS
+            of_plain = 1 - adjusted.variance_saved
+            of_duplicate = of_plain / (1 - truth.variance_saved)
+            yield (
+                f"one `{agent}`" if partner else f"two `{agent}`",
+                with_margin(adjusted),
+                with_margin(truth),
+                f"{of_duplicate:.1%}",
+                f"{of_plain:.1%}",
+                f"{milliseconds:.1f}",
+            )
+
+
+def coverage() -> Rows:
+    """Rate each agent in many short matches, and compare them with one long match."""
+    yield "rated", "long match", "mean of the ratings", "intervals that cover"
+    for label, agent, partner in coverage_cases():
+        truth = long_match(agent, partner)
+        seeds = range(SEED + 1, SEED + 1 + COVERAGE_MATCHES)
+        results = [adjusted_match(agent, partner, COVERAGE_HANDS, seed) for seed in seeds]
+        ratings = np.array([result.points_per_hand for result in results])
+        lows, highs = np.array([result.points_per_hand_ci for result in results]).T
+        covered = (lows <= truth.points_per_hand) & (truth.points_per_hand <= highs)
+        margin = 1.96 * ratings.std(ddof=1) / COVERAGE_MATCHES**0.5
+        mean = f"{ratings.mean():+.3f} ± {margin:.3f}"
+        yield label, with_margin(truth), mean, f"{covered.sum()} of {COVERAGE_MATCHES}"
+
+
+def coverage_cases() -> Iterator[tuple[str, AgentLike, str | None]]:
+    yield "strong: one `champion`", "champion", "heuristic"
+    yield "weak: one `novice`", "novice", "heuristic"
+    yield "two `random`", "random", None
+    yield "two that go alone blindly at one bid in 200", Gambler(one_in=200), None
+    yield "two with a bidding convention of their own", Signaller(), None
+
+
+def long_match(agent: AgentLike, partner: str | None) -> MatchResult:
+    return evaluate(agent, "heuristic", partner_a=partner, hands=TRUTH_HANDS, seed=SEED - 1)
+
+
+def adjusted_match(agent: AgentLike, partner: str | None, hands: int, seed: int) -> MatchResult:
+    return evaluate(
+        agent, "heuristic", partner_a=partner, hands=hands, seed=seed, luck_adjusted=True, threads=1
+    )
+
+
+def with_margin(result: MatchResult) -> str:
+    low, high = result.points_per_hand_ci
+    return f"{result.points_per_hand:+.3f} ± {(high - low) / 2:.3f}"
+
+
+if __name__ == "__main__":
+    print_sections({"saving": saving, "coverage": coverage})

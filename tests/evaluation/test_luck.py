@@ -1,0 +1,203 @@
+"""Luck-adjusted ratings, in matches and in reviews."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.adversaries import Gambler, Signaller
+from euchre_agents import make
+from euchre_agents.rollout.lineup import Lineup, same_seats
+from euchre_env import EuchreError, Rules, Table, read_record, write_record
+from euchre_env.core.state_arrays import new_tables
+from euchre_evaluation import evaluate, review, summarize
+from euchre_evaluation.coach.rating import Rating, mean_gain
+from euchre_evaluation.luck import known_table
+from euchre_evaluation.luck.known_table import KnownTable
+from tests.app.commands import run
+from tests.helpers import SOUTH_MARCHES, play_out
+
+EVERY_RULE = Rules(
+    stick_the_dealer=True,
+    dealer_may_take_over=True,
+    defend_alone=True,
+    euchre_penalty="makers_lose",
+)
+
+
+@pytest.fixture(autouse=True)
+def _few_deals(monkeypatch):
+    """The estimate is unbiased for any number of deals, and a bias would show most with few."""
+    monkeypatch.setattr(known_table, "_DEALS_FOR_BOTS", 40)
+    monkeypatch.setattr(known_table, "_DEALS_FOR_NETWORKS", 10)
+    monkeypatch.setattr(known_table, "_HANDS_OF_A_NETWORK", 4)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "options"),
+    [
+        (Signaller(), "heuristic", {}),
+        ("random", "heuristic", {"rules": EVERY_RULE}),
+        ("novice", "random-cards", {"partner_a": "club", "partner_b": "novice"}),
+        ("random-cards", "champion-v1", {"partner_a": "champion-v1", "reference": "heuristic"}),
+    ],
+)
+def test_the_estimate_agrees_with_a_long_match(a, b, options):
+    adjusted = evaluate(a, b, hands=800, luck_adjusted=True, seed=0, **options)
+    plain_options = {name: value for name, value in options.items() if name != "reference"}
+    truth = evaluate(a, b, hands=30_000, seed=1, **plain_options).points_per_hand
+    low, high = adjusted.points_per_hand_ci
+    assert abs(adjusted.points_per_hand - truth) < 0.75 * (high - low)  # three standard errors
+    plain_low, plain_high = adjusted.plain_points_per_hand_ci
+    assert high - low < plain_high - plain_low
+    parts = [part.points_per_hand for part in adjusted.parts.values()]
+    assert sum(parts) == pytest.approx(adjusted.points_per_hand)
+
+
+@pytest.mark.parametrize("others", ["heuristic", "novice", "champion-v1"])
+def test_the_true_deal_is_a_sample_of_the_belief(others, monkeypatch):
+    """If it is, then a feature of the hidden cards has the same mean in both."""
+    monkeypatch.setattr(known_table, "_HANDS_OF_A_NETWORK", 40)
+    hands = new_tables(0, np.arange(250))
+    agents = [make(Signaller()), make(others)]
+    Lineup(agents).play(hands, same_seats([0, 1, 0, 1], len(hands)))
+    table = KnownTable([None, agents[1], None, agents[1]], make("heuristic"))
+    positions = known_table.decisions_in(hands, 0b0101).positions[::3]
+
+    def makers_trumps(states):
+        views = states["current"]
+        cards = states["hands"][np.arange(len(states)), views["maker"]]
+        return sum((cards >> (6 * views["trump"] + rank)) & 1 for rank in range(6))
+
+    errors = []
+    for row in np.flatnonzero(positions["current"]["maker"] >= 0):
+        position = positions[row : row + 1].copy()
+        belief = table._belief(position)
+        errors.append(belief.weights @ makers_trumps(belief.states) - makers_trumps(position)[0])
+    assert np.std(errors) > 0.1
+    assert abs(np.mean(errors)) < 3 * np.std(errors) / len(errors) ** 0.5
+
+
+def test_whole_games_count_what_the_score_and_the_deal_are_worth():
+    short = Rules(target_score=2)
+    # The reference never departs from itself, so only its own part is left.
+    adjusted = evaluate("heuristic", "random", games=300, rules=short, luck_adjusted=True, seed=0)
+    truth = evaluate("heuristic", "random", games=40_000, rules=short, seed=1)
+    assert adjusted.points_per_hand == adjusted.parts["reference"].points_per_hand
+    assert adjusted.points_per_hand == pytest.approx(truth.points_per_hand, abs=0.06)
+    assert (
+        adjusted.win_rate
+        == evaluate("heuristic", "random", games=300, rules=short, seed=0).win_rate
+    )
+
+
+def test_the_parts_say_where_the_points_go():
+    parts = evaluate("random-cards", "heuristic", hands=300, luck_adjusted=True, seed=0).parts
+    assert parts["bids"].points_per_hand == parts["discard"].points_per_hand == 0
+    assert parts["trick 1"].points_per_hand_ci[1] < 0
+    assert parts["reference"].points_per_hand_ci == (0, 0)
+
+
+def test_a_rare_blunder_that_the_hands_missed_is_within_the_interval():
+    gambler = Gambler(one_in=400)
+    truth = evaluate(gambler, "heuristic", hands=200_000, seed=1).points_per_hand
+    results = [
+        evaluate(gambler, "heuristic", hands=100, luck_adjusted=True, seed=seed)
+        for seed in range(20)
+    ]
+    assert any(result.points_per_hand == 0 for result in results)
+    assert all(low < truth < high for low, high in (r.points_per_hand_ci for r in results))
+
+
+def test_the_result_depends_on_neither_the_threads_nor_the_batches():
+    first, second = (
+        evaluate("club", "heuristic", hands=60, luck_adjusted=True, seed=0, **options)
+        for options in ({"threads": 1}, {"threads": 2, "batch_size": 7})
+    )
+    assert first == second
+
+
+def test_it_can_stop_early():
+    result = evaluate("novice", "heuristic", luck_adjusted=True, until_clear=True, seed=0)
+    assert result.stopped_by == "sign"
+    assert result.points_per_hand_ci[1] < 0 < result.plain_points_per_hand_ci[1]
+
+
+def test_unknown_opponents_and_a_stray_reference_are_refused():
+    for options in ({"b": "pimc"}, {"b": "club", "reference": Gambler(2)}):
+        with pytest.raises(EuchreError, match="is neither"):
+            evaluate("club", luck_adjusted=True, **options)
+    with pytest.raises(EuchreError, match="only for a luck-adjusted"):
+        evaluate("club", "heuristic", reference="club")
+
+
+def test_the_command():
+    arguments = ("evaluate", "club", "heuristic", "--luck-adjusted", "--hands=2", "--seed=0")
+    result = json.loads(run(*arguments, "--reference=novice", "--json").stdout)
+    assert result["agents"]["reference"]["name"] == "novice"
+    assert set(result) > set(evaluate("club", "heuristic", hands=2).to_dict())
+    assert "heuristic in A's place" in run(*arguments).stdout
+
+
+def recorded(tmp_path, players, names, hands=3):
+    agents = list(map(make, players))
+    table = Table(seed=4)
+    finished = []
+    for _ in range(hands):
+        finished.append(play_out(table, lambda view: agents[view.seat](view)).copy())
+        table.next_hand()
+    path = tmp_path / f"{len(list(tmp_path.iterdir()))}.egn"
+    write_record(path, finished, names)
+    return read_record(path), np.concatenate([hand.states for hand in finished])
+
+
+def test_a_person_gets_the_estimate_of_a_match_whatever_the_deals(tmp_path):
+    players = ["random", "club", "heuristic", "club"]
+    record, hands = recorded(tmp_path, players, ["Ann", "club (West)", "heuristic", "club"])
+    few, more = (review(record, deals=deals).ratings for deals in (2, 9))
+    assert few == more
+    table = KnownTable([None, *map(make, players[1:])], make("heuristic"))
+    assert few[0] == Rating(table.gains(hands).sum(1).tolist(), approximate=False)
+    assert any(few[0].gains)
+    # The others have Ann at their table, whose policy is not known.
+    assert all(rating.approximate for rating in few[1:])
+    assert few[2].gains == [0, 0, 0]
+
+
+def test_a_bots_name_is_not_believed_if_the_moves_are_not_its_own(tmp_path):
+    record, _ = recorded(tmp_path, ["club", "random", "club", "club"], ["club"] * 4)
+    ratings = review(record, deals=2).ratings
+    assert [rating.approximate for rating in ratings] == [True, False, True, True]
+
+
+def test_passing_a_sure_lone_march_costs_points_beside_people_too(tmp_path):
+    table = Table(deal=SOUTH_MARCHES, dealer=3, history=["pass"] * 8)
+    write_record(tmp_path / "game.egn", [table], ["Ann", "Bo", "Cy", "Di"])
+    ann, *_ = summarize([review(read_record(tmp_path / "game.egn"), deals=2)])
+    assert ann.approximate
+    assert ann.hands == 1
+    assert -6 < ann.points_per_hand < -2
+
+
+def test_the_trend_follows_the_games_in_order(tmp_path):
+    record, _ = recorded(tmp_path, ["club"] * 4, ["Ann", "Bo", "Cy", "Di"], hands=1)
+    game = review(record, deals=2)
+    games = [
+        replace(game, ratings=[Rating([level - 0.01, level + 0.01], False)] * 4)
+        for level in (-0.3, -0.2, -0.1, 0)
+    ]
+    ann = summarize(games)[0]
+    assert ann.by_game == pytest.approx([-0.3, -0.2, -0.1, 0])
+    assert 0.08 < ann.trend_ci[0] < ann.trend_ci[1] < 0.12
+    assert summarize(reversed(games))[0].trend == pytest.approx(-0.1)
+    assert summarize(games[:2])[0].trend is None
+
+
+def test_a_persons_interval_covers_over_one_game():
+    heuristic = make("heuristic")
+    hands = new_tables(0, np.arange(1100))
+    Lineup([make("novice"), heuristic]).play(hands, same_seats([0, 1, 1, 1], len(hands)))
+    gains = KnownTable([None, heuristic, heuristic, heuristic], heuristic).gains(hands).sum(1)
+    intervals = np.array([mean_gain(game).ci for game in gains.reshape(-1, 11)])
+    assert np.mean((intervals[:, 0] < gains.mean()) & (gains.mean() < intervals[:, 1])) >= 0.93
