@@ -5,7 +5,7 @@ MORE_GUESTS := --set guest_partner_share=0.4 --set guest_opponents_share=0.3
 LOWEST_UV := VIRTUAL_ENV=.venv-lowest .venv-lowest/bin/uv pip
 QUICK_TESTS := -q --numprocesses=2 --dist=worksteal
 
-.PHONY: demo test test-heavy test-frameworks test-cuda test-lowest lint benchmark baselines champion golden docs
+.PHONY: demo test test-heavy test-frameworks test-cuda test-lowest lint benchmark baselines leaderboard champion golden docs
 
 demo: .venv/product
 	$(BIN)/euchre demo
@@ -41,6 +41,9 @@ benchmark: .venv/tools
 # This trains for 90 minutes of CPU time. If it is stopped, it resumes where it was.
 baselines: .venv/product
 	$(BIN)/python -m benchmarks.baselines
+
+leaderboard: baselines
+	$(BIN)/python -m benchmarks.leaderboard
 
 # Each stage ends at a learning rate of zero. A run that was stopped resumes where it was.
 champion: .venv/product

@@ -1,4 +1,4 @@
-"""Measures the tables in the champion's model card: `python -m benchmarks.champion [SECTION ...]`.
+"""Measures the champion's bids and its search: `python -m benchmarks.champion [SECTION ...]`.
 
 All matches are in duplicate, and each ± is half the width of a 95% interval.
 """
@@ -11,22 +11,12 @@ import numpy as np
 from benchmarks.sections import Rows, print_sections
 from euchre_agents import Agent, make
 from euchre_agents.candidates import candidates_of
-from euchre_env import BatchEnv, Rules, Views
+from euchre_env import BatchEnv, Views
 from euchre_env.core.actions import ALONE, PASS
-from euchre_env.core.state import BID, DISCARD, PLAY, SEATS, TRICKS, Array
+from euchre_env.core.state import BID, SEATS, Array
 from euchre_evaluation import MatchResult, evaluate
 
 SEED = 2027  # No training, tuning or choice of weights has seen the deals of this seed.
-RULES = {"default rules": Rules(), "stick the dealer": Rules(stick_the_dealer=True)}
-MATCH_SIZES = {
-    "random": (4000, "games"),
-    "random-cards": (4000, "games"),
-    "novice": (4000, "games"),
-    "club": (10_000, "games"),
-    "heuristic": (20_000, "games"),
-    "pimc": (30_000, "hands"),
-    "champion-v1": (20_000, "games"),
-}
 SEARCH_HANDS = 5000
 MODELLED_OPPONENTS = ("heuristic", "club", "champion")
 HYBRID_HANDS = 200_000
@@ -53,24 +43,6 @@ class HybridAgent(Agent):
         if selected.any():
             actions[selected] = self.champion.act(views[selected])
         return actions
-
-
-def match_results() -> Rows:
-    """Rate the champion against each opponent, under both sets of rules."""
-    yield "against", "played", "points a hand", "games won", "stick the dealer", "games won"
-    for opponent in MATCH_SIZES:
-        yield f"`{opponent}`", *match_cells(opponent)
-    yield "`heuristic`, with one as partner", *match_cells("heuristic", partner="heuristic")
-
-
-def match_cells(opponent: str, partner: str | None = None) -> list[str]:
-    count, unit = MATCH_SIZES[opponent]
-    size = {unit: count}
-    cells = [f"{count:,} {unit}"]
-    for rules in RULES.values():
-        match = evaluate("champion", opponent, partner_a=partner, rules=rules, seed=SEED, **size)
-        cells += [format_points_per_hand(match), format_win_rate(match)]
-    return cells
 
 
 def search_gains() -> Rows:
@@ -110,16 +82,6 @@ def bidding_rates() -> Rows:
             yield str(bid_round), position_name, *call_rates, *alone_rates, hybrid_gain(selector)
 
 
-def gain_by_decision() -> Rows:
-    """Show which decisions the champion's advantage over the heuristic comes from."""
-    yield "the champion decides", "gain a hand"
-    yield "the bids", hybrid_gain(lambda records: records["phase"] == BID)
-    yield "the discard", hybrid_gain(lambda records: records["phase"] == DISCARD)
-    for trick in range(1, TRICKS):  # The card of the last trick is forced.
-        yield f"trick {trick}", hybrid_gain(partial(is_card_in, trick=trick))
-    yield "all of these", hybrid_gain(lambda records: np.ones(len(records), bool))
-
-
 def pruned_choices() -> Rows:
     """Count how often each champion takes an action that the candidate filter would prune."""
     yield "in its own games", "choices that are no candidates", "in decisions"
@@ -135,12 +97,6 @@ def is_bid_at(records: Array, bid_round: int, position: int) -> Array:
     positions = (records["seat"] - records["dealer"] - 1) % SEATS
     in_round = (records["phase"] == BID) & (records["bid_round"] == bid_round)
     return in_round & (positions == position)
-
-
-def is_card_in(records: Array, trick: int) -> Array:
-    """Select the cards of one trick. Tricks are counted from 1."""
-    current_trick = records["tricks_won"].sum(1) + 1
-    return (records["phase"] == PLAY) & (current_trick == trick)
 
 
 def hybrid_gain(selector: Selector) -> str:
@@ -171,19 +127,9 @@ def format_points_per_hand(match: MatchResult) -> str:
     return format_points(match.points_per_hand, (high - low) / 2)
 
 
-def format_win_rate(match: MatchResult) -> str:
-    """A match of single hands has no win rate, and gets an empty cell."""
-    if match.win_rate is None:
-        return ""
-    low, high = match.win_rate_ci
-    return f"{match.win_rate:.1%} ± {(high - low) / 2:.1%}"
-
-
 SECTIONS = {
-    "results": match_results,
     "search": search_gains,
     "bidding": bidding_rates,
-    "edge": gain_by_decision,
     "pointless": pruned_choices,
 }
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import typer
 
-from euchre_app.commands import experiments, learning, matches, players
+from euchre_app.commands import experiments, learning, matches, players, rankings
 from euchre_app.options import BAD_INPUT, INTERRUPTED, Interrupted
 
 _RESEND_SECONDS = 0.1
@@ -30,12 +30,13 @@ for command in (
     learning.demo,
     matches.verify,
     matches.evaluate,
+    rankings.benchmark,
     learning.train,
     experiments.sweep,
     experiments.dataset,
     matches.stats,
     learning.tune,
-    matches.tournament,
+    rankings.tournament,
     learning.exploit,
     players.advise,
     players.chart,

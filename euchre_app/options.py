@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -65,7 +65,37 @@ def possible_paths(*specs: str | None) -> list[str]:
 def split_specs(text: str) -> list[str]:
     """Split a list of specs at its commas. A command or an existing path is never split."""
     is_command = text.strip().lower().startswith("exec:")
-    if is_command or os.path.exists(text):  # noqa: PTH110 - Path's method raises for some texts.
+    # Path's method raises for some texts.
+    if is_command or any(map(os.path.exists, _paths_in_spec(text))):
         return [text]
     specs = [spec.strip() for spec in text.split(",") if spec.strip()]
     return specs or [text]
+
+
+def _paths_in_spec(text: str) -> list[str]:
+    """The text itself, and the file in `PATH.py:NAME`, `heuristic:PATH` or `PATH@T`."""
+    paths = [text, text.rpartition(":")[0], text.partition(":")[2], text.rpartition("@")[0]]
+    return [os.path.expanduser(path) for path in paths if "," in path]  # noqa: PTH111
+
+
+def parse_pool(text: str) -> list[str] | dict[Any, Any]:
+    """Read one spec, specs with commas between them, or a TOML list or table of weights."""
+    if not text.lstrip().startswith(("{", "[")) or os.path.exists(text):  # noqa: PTH110
+        return split_specs(text)
+    pool = parse_toml_value(text)
+    if not all(isinstance(member, str) for member in pool):
+        from euchre_env import EuchreError
+
+        raise EuchreError(f"the members of the pool {text[:60]!r} must be specs in quotes")
+    return pool  # type: ignore[no-any-return]
+
+
+def parse_toml_value(text: str) -> Any:
+    import tomllib
+
+    from euchre_env import EuchreError
+
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError) as error:
+        raise EuchreError(f"{text[:60]!r} is not a table or a list of TOML: {error}") from None

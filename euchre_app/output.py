@@ -107,7 +107,9 @@ def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, indent=2, allow_nan=False), file=result_stream(), flush=True)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], piped_width: int = _PIPED_WIDTH
+) -> None:
     """Print a table of the result. A cell that does not fit is wrapped, and never cut off."""
     from rich import box
     from rich.console import Console
@@ -119,7 +121,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     for row in rows:
         table.add_row(*map(printable, row))
     stream = result_stream()
-    width = None if stream.isatty() else _PIPED_WIDTH
+    width = None if stream.isatty() else piped_width
     console = Console(file=stream, markup=False, emoji=False, highlight=False, width=width)
     console.print(table)
 
@@ -157,3 +159,11 @@ def percent(value: float | None, interval: Sequence[float] | None) -> str:
         return "-"
     low, high = interval
     return f"{value:.2%} [{low:.2%}, {high:.2%}]"
+
+
+def duration(seconds: float) -> str:
+    """Format a time to two or three significant digits, as in "4.3 µs"."""
+    units = (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6))
+    unit, size = next((pair for pair in units if seconds >= pair[1]), ("ns", 1e-9))
+    count = seconds / size
+    return f"{count:.1f} {unit}" if count < 10 else f"{count:.0f} {unit}"

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from euchre_app.options import parse_toml_value
 from euchre_env import EuchreError, Rules
 from euchre_env._support.files import read_bytes
 from euchre_training.config import overridden
@@ -49,12 +50,7 @@ def _split_assignment(text: str) -> tuple[str, str]:
 
 def _parse_value(text: str) -> Any:
     """Read a table or a list as TOML. Other values stay text, which `TrainConfig` converts."""
-    if not text.startswith(("{", "[")):
-        return text
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError) as error:
-        raise EuchreError(f"{text[:60]!r} is not a table or a list of TOML: {error}") from None
+    return parse_toml_value(text) if text.startswith(("{", "[")) else text
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

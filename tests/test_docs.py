@@ -42,6 +42,14 @@ def test_links_lead_somewhere(page):
 
 
 @every_page
+def test_links_name_a_heading(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+        text = (page.parent / target if target else page).read_text("utf-8")
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+@every_page
 def test_generated_tables_are_current(page):
     """`make docs` rewrites them."""
     filled = runpy.run_path(str(ROOT / "docs" / "generate.py"))["filled"]

@@ -16,11 +16,15 @@ from euchre_env.view import View, Views
 DEFAULT_TIMEOUT = 15.0  # A user's agent has this many seconds for one answer.
 MAX_TIMEOUT = 86_400
 MAX_BATCH_SIZE = 1 << 20
+VIEW_PREFIX = "\nview: "  # In the message of an `AgentError`, the view follows this as JSON.
 _SUM_TOLERANCE = 0.01  # Probabilities that were rounded to bfloat16 add up to 1 within this.
 
 
 class AgentError(EuchreError):
-    """An agent crashed, hung or answered illegally."""
+    """An agent crashed, hung or answered illegally. A match says which, and gives its seed."""
+
+    agent: "Agent | None" = None
+    seed: int | None = None
 
 
 class Agent(ABC):
@@ -80,7 +84,7 @@ def require_turn(views: Views) -> None:
 
 def agent_failure(name: str, problem: str, view: View) -> AgentError:
     """Build the error for a failed agent, with the view as JSON so that it can be repeated."""
-    return AgentError(f"agent {name} {problem}\nview: {view.to_json()}")
+    return AgentError(f"agent {name} {problem}{VIEW_PREFIX}{view.to_json()}")
 
 
 def legal_masks(views: Views) -> Array:

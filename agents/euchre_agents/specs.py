@@ -107,13 +107,18 @@ def open_agents(*specs: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Iterator
     """
     with ExitStack() as stack:
         agents: dict[object, Agent] = {}
-        keys = [parse(spec) if isinstance(spec, str | Path) else id(spec) for spec in specs]
+        keys = list(map(spec_key, specs))
         for key, spec in zip(keys, specs, strict=True):
             if key not in agents:
                 agents[key] = make(spec, timeout)
                 if makes_new_agent(spec):
                     stack.callback(agents[key].close)
         yield [agents[key] for key in keys]
+
+
+def spec_key(spec: AgentLike) -> object:
+    """A key that is equal for two specs of the same agent, and for one object given twice."""
+    return parse(spec) if isinstance(spec, str | Path) else id(spec)
 
 
 def makes_new_agent(spec: AgentLike) -> bool:

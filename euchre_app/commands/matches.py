@@ -1,4 +1,4 @@
-"""The commands that rate agents in matches: `verify`, `evaluate`, `stats` and `tournament`."""
+"""The commands that rate agents in matches: `verify`, `evaluate` and `stats`."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
@@ -16,8 +16,8 @@ from euchre_app.options import (
     RuleSettings,
     Threads,
     Timeout,
+    parse_pool,
     possible_paths,
-    split_specs,
 )
 
 
@@ -45,11 +45,11 @@ def verify(
 
 def evaluate(
     a: Annotated[str, Argument(help="The agent whose result is reported.")],
-    b: Annotated[str, Argument(help="Its opponent.")],
+    b: Annotated[str, Argument(help="Its opponent, or a pool such as club,novice.")],
     games: Games = None,
     hands: Hands = None,
-    partner_a: Annotated[str | None, Option(help="A's partner, if not A.")] = None,
-    partner_b: Annotated[str | None, Option(help="B's partner, if not B.")] = None,
+    partner_a: Annotated[str | None, Option(help="A's partner or a pool, if not A.")] = None,
+    partner_b: Annotated[str | None, Option(help="B's partner or a pool, if not B.")] = None,
     luck_adjusted: Annotated[
         bool,
         Option(
@@ -105,7 +105,9 @@ def evaluate(
     rules = Rules.parse(rule or ())
     players = (a, b, partner_a or a, partner_b or b)
     record_paths = record_files(record) if record else []
-    check_apart([per_deal, *record_paths], possible_paths(*players, reference))
+    pools = {text: parse_pool(text) for text in (b, partner_a, partner_b) if text}
+    members = [member for pool in pools.values() for member in pool]
+    check_apart([per_deal, *record_paths], possible_paths(a, reference, *members))
     recorder = Recorder(record, players, rules) if record else None
     if recorder and not breakdown:
         is_unlimited = until_clear and games is None and hands is None
@@ -151,11 +153,11 @@ def evaluate(
         with output.progress_bar(f"{a} against {b}") as progress:
             result = euchre_evaluation.evaluate(
                 a,
-                b,
+                pools.get(b, b),
                 games=games,
                 hands=hands,
-                partner_a=partner_a,
-                partner_b=partner_b,
+                partner_a=pools[partner_a] if partner_a else None,
+                partner_b=pools[partner_b] if partner_b else None,
                 luck_adjusted=luck_adjusted,
                 reference=reference,
                 until_clear=until_clear,
@@ -196,54 +198,3 @@ def stats(
             progress=progress,
         )
     output.report(result, match_reports.show_stats, as_json)
-
-
-def tournament(
-    agents: Annotated[list[str], Argument(help="The agents to rank.")],
-    against: Annotated[
-        list[str] | None, Option(metavar="A,B", help="Fixed opponents, met on common deals.")
-    ] = None,
-    results: Annotated[
-        Path | None, Option(help="With --against: keep matches in this file for reuse.")
-    ] = None,
-    games: Games = None,
-    hands: Hands = None,
-    picture: Annotated[Path | None, Option(help="Draw the table: .png, .svg or .pdf.")] = None,
-    rule: RuleSettings = None,
-    seed: FreshSeed = None,
-    threads: Threads = None,
-    timeout: Timeout = TIMEOUT,
-    as_json: AsJson = False,
-) -> None:
-    """Play a round robin, or against fixed opponents; 2,000 games a match unless told otherwise."""
-    import euchre_evaluation
-    from euchre_app import output
-    from euchre_app.reports import matches as match_reports
-    from euchre_env import Rules
-    from euchre_env._support.files import check_apart
-
-    opponents = []
-    for text in against or []:
-        opponents.extend(split_specs(text))
-    check_apart([picture, results], possible_paths(*agents, *opponents))
-    if picture:
-        from euchre_app.reports import tournament_picture
-
-        tournament_picture.check_path(picture)
-    with output.progress_bar("tournament") as progress:
-        result = euchre_evaluation.tournament(
-            agents,
-            against=opponents,
-            results=results,
-            games=games,
-            hands=hands,
-            rules=Rules.parse(rule or ()),
-            seed=seed,
-            threads=threads,
-            timeout=timeout,
-            progress=progress,
-        )
-    saves = []
-    if picture:
-        saves.append(lambda: tournament_picture.save_picture(result, picture))
-    output.report(result, match_reports.show_tournament, as_json, saves)

@@ -50,3 +50,8 @@ def table_html(header: Iterable[str], rows: Iterable[Iterable[str]], css_class: 
     for row in rows:
         content += "<tr>" + "".join(f"<td>{cell}" for cell in row)
     return f'<div class="scroll"><table class="{css_class}">{content}</table></div>'
+
+
+def text_table_html(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    """`table_html` for cells of plain text."""
+    return table_html(map(escape, header), (map(escape, row) for row in rows), "figures")

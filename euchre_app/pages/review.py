@@ -5,8 +5,13 @@ from html import escape
 from typing import NamedTuple
 
 from euchre_app.pages.deal import LabelledDeal, deal_section, mistake_text, score_text
-from euchre_app.pages.markup import action_html, cards_html, html_document, table_html
-from euchre_app.pages.trend import trend_figure
+from euchre_app.pages.markup import (
+    action_html,
+    cards_html,
+    html_document,
+    table_html,
+    text_table_html,
+)
 from euchre_app.reports.coaching import rating_notes, rating_table, summary_row
 from euchre_env.core.engine import partner_of
 from euchre_env.core.state import SEAT_NAMES, SEATS
@@ -171,7 +176,21 @@ def _player_totals(reviews: Sequence[Review]) -> str:
 
 
 def _ratings(totals: Sequence[Summary]) -> str:
-    header, rows = rating_table(totals)
-    table = table_html(header, (map(escape, row) for row in rows))
+    table = text_table_html(*rating_table(totals))
     notes = escape(" ".join(rating_notes(totals)))
-    return f'{table}<p class="aside">{notes}</p>{trend_figure(totals)}'
+    return f'{table}<p class="aside">{notes}</p>{_trend_plot(totals)}'
+
+
+def _trend_plot(totals: Sequence[Summary]) -> str:
+    """Plot each game's rating, for the players who were rated in several."""
+    by_player = {}
+    for total in totals:
+        rated = {game: points for game, points in enumerate(total.by_game, 1) if points is not None}
+        if len(rated) > 1:
+            by_player[total.player] = rated
+    if not by_player:
+        return ""
+    # Matplotlib is slow to import, and the review of one game has no plot.
+    from euchre_app.pages.plots import line_plot
+
+    return line_plot(by_player, "the player's game", "points a hand")

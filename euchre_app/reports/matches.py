@@ -1,7 +1,8 @@
-"""Printing the results of matches, tournaments, `stats` and `verify` on the terminal."""
+"""Printing the results of matches, `stats` and `verify` on the terminal."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from euchre_app.output import percent, print_table, say, signed
@@ -10,7 +11,6 @@ if TYPE_CHECKING:
     from euchre_evaluation.matches.breakdown import BreakdownResult
     from euchre_evaluation.matches.match import LuckAdjustedResult, MatchResult
     from euchre_evaluation.matches.stats import TableStats
-    from euchre_evaluation.matches.tournaments import Standing, Tournament
     from euchre_evaluation.matches.verification import Verification
 
 _STOP_REASONS = {
@@ -101,44 +101,22 @@ def show_stats(result: TableStats) -> None:
     say(f"{agent} in all four seats: {result.games:,} games, seed {result.seed}", "")
     rows = []
     for name, figure in FIGURES.items():
-        value, (low, high) = result.figures[name]
-        style = ".2f" if figure.per == "games" else ".1%"
-        measured = f"{value:{style}} [{low:{style}}, {high:{style}}]"
-        rows.append((name, measured, f"{figure.club_table:{style}}", figure.meaning))
+        value, interval = result.figures[name]
+        rows.append(
+            (
+                name,
+                figure_text(name, value, interval),
+                figure_text(name, figure.club_table),
+                figure.meaning,
+            )
+        )
     print_table(("figure", "measured, 95% interval", "club table", "meaning"), rows)
 
 
-def show_tournament(result: Tournament) -> None:
-    table = result.cross_table()
-    any_reused = any(standing.reused for standing in result.standings)
-    header = ["points a hand", "mean"]
-    if result.against:
-        header.append("behind the best")
-    header.extend(result.against or table)
-    if any_reused:
-        header.append("reused")
-
-    rows = []
-    for standing in result.standings:
-        row = [standing.agent, signed(standing.points_per_hand, standing.points_per_hand_ci)]
-        if standing.behind is not None and standing.behind_ci is not None:
-            row.append(signed(standing.behind, standing.behind_ci))
-        for cell in table[standing.agent].values():
-            row.append(signed(cell.value, cell.ci) if cell else "")
-        if any_reused:
-            row.append(_reused_matches(standing, result.against))
-        rows.append(row)
-    print_table(header, rows)
-
-    say("", "Each cell is the row's result against the column, with its 95% interval.")
-    if result.against:
-        say("The intervals behind the best all hold at once. One that starts at 0 may be the best.")
-    if any_reused:
-        say("Reused matches come from the results file, and were not played again.")
-    say(f"Seed {result.seed}.")
-
-
-def _reused_matches(standing: Standing, opponents: list[str]) -> str:
-    if standing.reused == opponents:
-        return "all"
-    return ", ".join(standing.reused) or "none"
+def figure_text(name: str, value: float, interval: Sequence[float] | None = None) -> str:
+    """Format one of the figures of `stats`, with its interval if it has one."""
+    style = ".2f" if name == "hands_per_game" else ".1%"
+    if interval is None:
+        return f"{value:{style}}"
+    low, high = interval
+    return f"{value:{style}} [{low:{style}}, {high:{style}}]"

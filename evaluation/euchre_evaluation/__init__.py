@@ -14,19 +14,26 @@ from euchre_evaluation.matches.duplicate import Boards
 from euchre_evaluation.matches.match import LuckAdjustedResult, MatchResult, Watcher, evaluate
 from euchre_evaluation.matches.per_deal import per_deal_csv
 from euchre_evaluation.matches.stats import TableStats, table_stats
-from euchre_evaluation.matches.tournaments import Tournament, tournament
 from euchre_evaluation.matches.verification import Verification, verify
+from euchre_evaluation.suite.result import Benchmark
+from euchre_evaluation.suite.run import benchmark
+from euchre_evaluation.tournaments.entrants import Disqualification
+from euchre_evaluation.tournaments.standings import CrossPlay, Tournament
+from euchre_evaluation.tournaments.tournament import tournament
 
 if TYPE_CHECKING:
     from euchre_evaluation.recorder import Recorder
 
 __all__ = [
     "Advice",
+    "Benchmark",
     "Boards",
     "Breakdown",
     "Cell",
     "Chart",
+    "CrossPlay",
     "Decision",
+    "Disqualification",
     "LuckAdjustedResult",
     "MatchResult",
     "Option",
@@ -38,6 +45,7 @@ __all__ = [
     "Verification",
     "Watcher",
     "advise",
+    "benchmark",
     "chart",
     "evaluate",
     "per_deal_csv",

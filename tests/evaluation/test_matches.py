@@ -255,7 +255,8 @@ for line in sys.stdin:
         (lambda bot: evaluate(bot, "novice", games=2, seed=0), 4),
         (lambda bot: evaluate(bot, bot, hands=4, seed=0), 8),
         (lambda bot: table_stats(bot, 1, seed=0), 4),
-        (lambda bot: tournament([bot, "novice", "heuristic"], hands=20, seed=0), 8),
+        # One more process is timed after the two matches.
+        (lambda bot: tournament([bot, "novice", "heuristic"], hands=20, seed=0), 9),
     ],
 )
 def test_a_process_sits_in_one_seat_of_one_table(rate, processes, tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""Tournaments against fixed opponents: their intervals, and the file that keeps their matches."""
+"""Tournaments: their intervals, and the file that keeps their matches."""
 
 import json
 import shutil
@@ -69,7 +69,7 @@ def test_text_and_json_say_which_matches_were_reused(results):
     reused = {row["agent"]: row["reused"] for row in json.loads(output)["standings"]}
     assert reused == {"heuristic": ["club"], "novice": []}
     lines = run(*command, "heuristic", "random-cards", "--against=club,random").stdout.splitlines()
-    last_words = {line.split()[0]: line.split()[-1] for line in lines[:4]}
+    last_words = {line.split()[1]: line.split()[-1] for line in lines[2:4]}
     assert last_words.items() >= {"heuristic": "all", "random-cards": "none"}.items()
 
 
@@ -192,6 +192,62 @@ def test_results_of_format_1_open_and_stay_whole(results, played):
     expected = fresh.to_dict() | {"version": "0.1.0", "points_per_hand_ci": interval}
     assert result.matches[0].to_dict() == expected
     assert json.loads(results.read_text())["entries"][0] == stored
+
+
+def test_a_round_robin_resumes_in_any_order_and_takes_a_late_entry(results, played):
+    options = {"results": results, "games": 10}
+    first = tournament(["heuristic", "club", "novice"], **options)
+    assert len({match.seed for match in first.matches}) == 3
+    played.clear()
+    second = tournament(["novice", "random", "club", "heuristic"], **options)
+    assert len(played) == 3
+    assert second.between("club", "heuristic") == first.between("club", "heuristic")
+    for match in second.matches:
+        a, b = (match.agents[role].name for role in "ab")
+        again = evaluate(a, b, games=10, seed=match.seed)
+        assert (match.points_per_hand, match.win_rate) == pytest.approx(
+            (again.points_per_hand, again.win_rate)
+        )
+        assert match.win_rate_ci == pytest.approx(again.win_rate_ci)
+    reused = {standing.agent: set(standing.reused) for standing in second.standings}
+    assert (reused["club"], reused["random"]) == ({"heuristic", "novice"}, set())
+
+    # Matches on deals of their own must not stand in for those on common deals.
+    played.clear()
+    tournament(["heuristic"], against=["club"], **options)
+    assert played == ["heuristic"]
+
+
+def test_results_of_format_2_open_and_stay_whole(results, played):
+    shutil.copy(FIXTURES / "results-2.json", results)
+    stored = json.loads(results.read_text())["entries"]
+    tournament(["heuristic", "club", "novice"], hands=10, results=results)
+    assert len(played) == 2
+    assert json.loads(results.read_text())["entries"][:1] == stored
+
+
+def test_cross_play_partners_every_pair_on_common_deals(results, played):
+    names = ["heuristic", "club", "novice"]
+    result = tournament(names, cross_play=True, hands=2000, results=results)
+    assert len(played) == 6
+    cells = {
+        (a, partner): evaluate(a, "heuristic", partner_a=partner, hands=2000, seed=result.seed)
+        for a in names
+        for partner in names
+    }
+    matrix = result.cross_play.matrix
+    for a, partner in cells:
+        either_seating = [cells[a, partner].points_per_hand, cells[partner, a].points_per_hand]
+        assert matrix[a][partner] == matrix[partner][a]
+        assert matrix[a][partner].points_per_hand in either_seating
+    values = np.array([[matrix[a][partner].points_per_hand for partner in names] for a in names])
+    gap = np.trace(values) / 3 - (values.sum() - np.trace(values)) / 6
+    assert result.cross_play.gap.points_per_hand == pytest.approx(gap)
+    assert result.standings[0].points_per_hand == pytest.approx(values[0, 1:].mean())
+
+    played.clear()
+    tournament(names[::-1], cross_play=True, hands=2000, results=results)
+    assert played == []
 
 
 def test_other_files_are_left_alone(results):

@@ -107,7 +107,12 @@ def same_seats(agent_indices: Array | Sequence[int] | int, tables: int) -> Array
 def take_turn(agent: Agent, states: Array, tables: Array) -> None:
     """Have `agent` make one move at each of `tables`, which are indices into `states`."""
     views = Views(views_at(states, tables))
-    try_step(states, tables, checked_actions(agent, views))
+    try:
+        actions = checked_actions(agent, views)
+    except AgentError as error:
+        error.agent = agent
+        raise
+    try_step(states, tables, actions)
 
 
 def checked_actions(agent: Agent, views: Views) -> Array:

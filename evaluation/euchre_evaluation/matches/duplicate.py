@@ -15,11 +15,13 @@ from typing import NamedTuple
 import numpy as np
 
 from euchre_agents.agent import Agent, AgentError
+from euchre_agents.pool import LoadedPool, Player, members_of, sample_member
 from euchre_agents.rollout.lineup import Lineup, same_seats
-from euchre_agents.rollout.seating import Seating, seat_agents
+from euchre_agents.rollout.seating import seat_agents
 from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads, slices, thread_count
 from euchre_env.core import engine
+from euchre_env.core.rng import fold_in, uniform
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import NONE, OVER, STATE, TEAMS, Array
 from euchre_env.core.state_arrays import deal_next_hands, new_tables
@@ -28,6 +30,7 @@ A, B, PARTNER_A, PARTNER_B = range(4)
 # This gives the player by table and seat. A is in team 0 at table 0, and in team 1 at table 1.
 SEATING = np.array([[A, B, PARTNER_A, PARTNER_B], [B, A, PARTNER_B, PARTNER_A]])
 LOST, UNFINISHED, WON = range(3)  # These count half wins, so that their sums are integers.
+_POOL_STREAM = -2  # The deals and the agents' random bits use a seed's streams from 0 up.
 
 
 class FinishedHands(NamedTuple):
@@ -62,16 +65,41 @@ class _TableResults(NamedTuple):
     kept_states: list[Array]  # by hand number: those boards' final STATE records
 
 
+class _Table(NamedTuple):
+    """Every agent that may sit at one of the two tables, ready to play."""
+
+    agents: list[Agent | None]  # as a `Lineup` takes them
+    indices: list[Array]  # by seat: the index in `agents` of each member of that seat's pool
+    origins: dict[int, Agent]  # the match's agents, by the ids of their seated copies
+
+
 @dataclass(frozen=True)
 class Duplicate:
-    """A match between two teams. `players` are A, B, A's partner and B's partner."""
+    """A match between two teams. `players` are A, B, A's partner and B's partner.
 
-    players: Sequence[Agent]
+    Each board draws a member from each pool, who plays all that pool's seats at both tables.
+    """
+
+    players: Sequence[Player]
     rules: Rules
     seed: int
     whole_games: bool
     tables: int = TEAMS  # Self-play needs only one, as a second table would repeat the first.
     keep_hands: bool = False
+
+    @property
+    def agents(self) -> list[Agent]:
+        """The players, with each pool's members in its place."""
+        return [agent for player in self.players for agent in members_of(player)]
+
+    def drawn_members(self, games: Array) -> Array:
+        """`[games, players]`: the index among its members of whoever plays for each player."""
+        drawn = np.zeros((len(games), len(self.players)), np.int64)
+        for role, player in enumerate(self.players):
+            if isinstance(player, LoadedPool):
+                first_role = self.players.index(player)
+                drawn[:, role] = _draw_members(player.cdf, self.seed, first_role, games)
+        return drawn
 
     def play(
         self,
@@ -86,37 +114,47 @@ class Duplicate:
         can stop there whatever the batch size.
         """
         batch_threads, table_threads = self._threads(thread_count(threads))
-        largest = batch_size or min(player.tables_at_once for player in self.players)
+        largest = batch_size or min(agent.tables_at_once for agent in self.agents)
         boards_per_thread = math.ceil(boards / batch_threads)
         batches = _batches([0, *pauses, boards], min(largest, boards_per_thread))
         with ExitStack() as stack:
-            for player in self.players:
-                stack.enter_context(player.on_one_core())
-            seatings = [
-                stack.enter_context(seat_agents([self.players[role] for role in roles]))
-                for roles in SEATING[: self.tables]
-            ]
-            play_batch = partial(self._play_batch, seatings, table_threads)
+            for agent in self.agents:
+                stack.enter_context(agent.on_one_core())
+            tables = [self._seat(stack, roles) for roles in SEATING[: self.tables]]
+            play_batch = partial(self._play_batch, tables, table_threads)
             try:
                 yield from map_in_threads(play_batch, batches, batch_threads)
             except AgentError as error:
-                raise AgentError(f"{error}\nmatch seed: {self.seed}") from error.__cause__
+                failure = AgentError(f"{error}\nmatch seed: {self.seed}")
+                failure.seed = self.seed
+                for table in tables:
+                    failure.agent = table.origins.get(id(error.agent), failure.agent)
+                raise failure from error.__cause__
+
+    def _seat(self, stack: ExitStack, roles: Array) -> _Table:
+        """Seat one table, until `stack` is closed. `roles` has the player of each seat."""
+        by_seat = [members_of(self.players[role]) for role in roles]
+        members = [member for seat in by_seat for member in seat]
+        agents, indices = stack.enter_context(seat_agents(members))
+        origins = {id(agents[i]): member for i, member in zip(indices, members, strict=True)}
+        seat_starts = np.cumsum(list(map(len, by_seat)))[:-1]
+        return _Table(agents, np.split(indices, seat_starts), origins)
 
     def _threads(self, cores: int) -> tuple[int, int]:
         """Return how many batches are played at once, and how many tables of each batch."""
-        if all(player.thread_safe for player in self.players):
+        if all(agent.thread_safe for agent in self.agents):
             return cores, 1
-        if all(player.thread_safe or player.isolated for player in self.players):
+        if all(agent.thread_safe or agent.isolated for agent in self.agents):
             # The tables share no process, so each process gets its requests in a fixed order.
             return 1, min(cores, self.tables)
         return 1, 1
 
-    def _play_batch(self, seatings: list[Seating], threads: int, boards: slice) -> Boards:
+    def _play_batch(self, tables: list[_Table], threads: int, boards: slice) -> Boards:
         """Play each table separately, so that no agent gets both teams' cards in one call."""
         games = np.arange(boards.start, boards.stop)
 
         def play_table(table: int) -> _TableResults:
-            return self._play_table(table, seatings[table], games)
+            return self._play_table(table, tables[table], games)
 
         results = list(map_in_threads(play_table, range(self.tables), threads))
         return Boards(
@@ -128,9 +166,12 @@ class Duplicate:
             every_hand=_merge_kept_hands(results) if self.keep_hands else _NO_HANDS,
         )
 
-    def _play_table(self, table: int, seating: Seating, games: Array) -> _TableResults:
-        lineup = Lineup(seating.agents)
-        seats = same_seats(seating.agent_indices, len(games))
+    def _play_table(self, table: int, seated: _Table, games: Array) -> _TableResults:
+        lineup = Lineup(seated.agents)
+        seats = same_seats([indices[0] for indices in seated.indices], len(games))
+        for seat, role in enumerate(SEATING[table]):
+            if isinstance(self.players[role], LoadedPool):
+                seats[:, seat] = seated.indices[seat][self.drawn_members(games)[:, role]]
         states = new_tables(self.seed, games, self.rules)
         points, hands, half_wins = np.zeros((3, len(games)), np.int64)
         results = _TableResults(points, hands, half_wins, [], [])
@@ -170,6 +211,15 @@ def _batches(limits: list[int], size: int) -> Iterator[slice]:
     for start, stop in pairwise(limits):
         for part in slices(stop - start, size):
             yield slice(start + part.start, start + part.stop)
+
+
+@entry_point
+def _draw_members(cdf: Array, seed: int, role: int, games: Array) -> Array:
+    key = fold_in(fold_in(seed, _POOL_STREAM), role)
+    drawn = np.empty(len(games), np.int64)
+    for row, game in enumerate(games):
+        drawn[row] = sample_member(cdf, uniform(key, game))
+    return drawn
 
 
 @entry_point

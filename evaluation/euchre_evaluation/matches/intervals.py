@@ -8,6 +8,7 @@
 """
 
 import math
+from dataclasses import dataclass
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -73,9 +74,25 @@ class Estimate(NamedTuple):
         low, high = self.ci
         return (high - low) / 2
 
+    def negated(self) -> "Estimate":
+        low, high = self.ci
+        return Estimate(-self.value, (-high, -low))
+
     def within(self, low: float, high: float) -> "Estimate":
         """Return the estimate with its interval clipped to the values that are possible."""
         return Estimate(self.value, (max(self.ci[0], low), min(self.ci[1], high)))
+
+
+@dataclass(frozen=True)
+class Points:
+    """Points a hand and their 95% interval, under the names that they have in JSON."""
+
+    points_per_hand: float
+    points_per_hand_ci: Interval
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.points_per_hand, self.points_per_hand_ci)
 
 
 class RunningSums:

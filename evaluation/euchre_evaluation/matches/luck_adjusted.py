@@ -1,20 +1,26 @@
 """A match's luck-adjusted points, in parts. The package `luck` explains the method."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 
 from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import CLUB, HEURISTIC, Bot
 from euchre_agents.network.agent import NetworkAgent
+from euchre_agents.pool import Player, members_of
 from euchre_env.core.engine import EUCHRE_POINTS
-from euchre_env.core.state import Array
+from euchre_env.core.state import TEAMS, Array
 from euchre_env.errors import EuchreError
 from euchre_evaluation.luck.departures import STAGES
 from euchre_evaluation.luck.known_table import KnownTable, has_known_policy
-from euchre_evaluation.matches.duplicate import PARTNER_A, PARTNER_B, SEATING, A, B, Boards
-from euchre_evaluation.matches.intervals import Estimate, Interval, RunningSums
+from euchre_evaluation.matches.duplicate import (
+    PARTNER_A,
+    PARTNER_B,
+    SEATING,
+    A,
+    B,
+    Boards,
+    Duplicate,
+)
+from euchre_evaluation.matches.intervals import Estimate, RunningSums
 
 REFERENCE = "reference"  # This part is the reference's own result in A's place.
 PARTS = (*STAGES, REFERENCE)
@@ -22,56 +28,59 @@ GAIN = "gain"  # This is the sum of the stages.
 ADJUSTED = "adjusted"  # This is the sum of all the parts.
 
 
-@dataclass(frozen=True)
-class Contribution:
-    """One of the parts that add up to the luck-adjusted points a hand."""
-
-    points_per_hand: float
-    points_per_hand_ci: Interval
-
-
 class LuckAdjuster:
-    """Rates A from its finished hands. `players` are A, B, A's partner and B's partner.
+    """Rates A from the finished hands of `match`.
 
     A's partner is rated with A, unless it is another agent whose policy is known.
     """
 
-    def __init__(self, players: Sequence[Agent], reference: Agent | None, threads: int) -> None:
-        self.reference = reference or _default_reference(players[B])
-        for agent in (players[B], players[PARTNER_B], self.reference):
+    def __init__(self, match: Duplicate, reference: Agent | None, threads: int) -> None:
+        self.reference = reference or _default_reference(match.players[B])
+        opponents = (*members_of(match.players[B]), *members_of(match.players[PARTNER_B]))
+        for agent in (*opponents, self.reference):
             if not has_known_policy(agent):
                 raise EuchreError(
                     "a luck-adjusted rating needs a built-in rule bot or a trained network as each "
                     f"opponent and as the reference, and {agent.name} is neither"
                 )
-        known: list[Agent | None] = list(players)
-        known[A] = None
-        if players[PARTNER_A] is players[A] or not has_known_policy(players[PARTNER_A]):
-            known[PARTNER_A] = None
-        self._tables = [
-            KnownTable([known[role] for role in roles], self.reference) for roles in SEATING
-        ]
-        reference_team = (self.reference, known[PARTNER_A] or self.reference)
-        self._is_symmetric = reference_team == (players[B], players[PARTNER_B])
+        self._match = match
         self._threads = threads
 
     def columns(self, boards: Boards) -> dict[str, Array]:
         """Each of `PARTS` and their sums, as `[boards]` points over both tables."""
         states, rows, tables = boards.every_hand
         parts = np.zeros((len(boards.points), len(PARTS)))
-        for number, table in enumerate(self._tables):
-            at_table = np.flatnonzero(tables == number)
-            hands = states.take(at_table)
-            gains = table.gains(hands, self._threads)
-            # Between equal teams at 0-0, one table's result is minus the other's.
-            if self._is_symmetric and not boards.whole_games:
-                reference_points = np.zeros(len(hands))
-            else:
-                reference_points = table.reference_points(hands, self._threads)
-            np.add.at(parts, rows[at_table], np.column_stack([gains, reference_points]))
+        drawn = self._match.drawn_members(boards.first + np.arange(len(parts)))
+        for members in np.unique(drawn, axis=0):
+            known = self._known_players(members)
+            has_these_members = (drawn == members).all(1)[rows]
+            for table in range(TEAMS):
+                chosen = np.flatnonzero(has_these_members & (tables == table))
+                np.add.at(parts, rows[chosen], self._parts(states.take(chosen), known, table))
         parts = RunningSums.to_units(parts)
         totals = {GAIN: parts[:, : len(STAGES)].sum(1), ADJUSTED: parts.sum(1)}
         return dict(zip(PARTS, parts.T, strict=True)) | totals
+
+    def _known_players(self, members: Array) -> list[Agent | None]:
+        """The agent in each role, given the drawn `members`, and None where it is rated."""
+        drawn = zip(self._match.players, members, strict=True)
+        agents = [members_of(player)[member] for player, member in drawn]
+        known: list[Agent | None] = list(agents)
+        known[A] = None
+        if agents[PARTNER_A] is agents[A] or not has_known_policy(agents[PARTNER_A]):
+            known[PARTNER_A] = None
+        return known
+
+    def _parts(self, hands: Array, known: list[Agent | None], table: int) -> Array:
+        """`[hands, PARTS]` for finished hands of one table."""
+        rater = KnownTable([known[role] for role in SEATING[table]], self.reference)
+        reference_team = (self.reference, known[PARTNER_A] or self.reference)
+        # Between equal teams at 0-0, one table's result is minus the other's.
+        if reference_team == (known[B], known[PARTNER_B]) and not self._match.whole_games:
+            reference_points = np.zeros(len(hands))
+        else:
+            reference_points = rater.reference_points(hands, self._threads)
+        return np.column_stack([rater.gains(hands, self._threads), reference_points])
 
 
 def estimate_part(sums: RunningSums, name: str, widening: float) -> Estimate:
@@ -84,8 +93,8 @@ def estimate_part(sums: RunningSums, name: str, widening: float) -> Estimate:
     return sums.ratio_of_units(name, "hands", rare_change, widening)
 
 
-def _default_reference(opponent: Agent) -> Agent:
-    """The opponent, unless it plays at random. Few agents would agree with such a reference."""
+def _default_reference(opponent: Player) -> Agent:
+    """The opponent, unless it is a pool or plays at random. Few agents would agree with that."""
     if isinstance(opponent, NetworkAgent):
         return opponent.at_temperature(0)
     if isinstance(opponent, Bot) and opponent.record["kind"][0] in (HEURISTIC, CLUB):

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from euchre_agents.agent import DEFAULT_TIMEOUT, MAX_BATCH_SIZE, Agent
-from euchre_agents.specs import AgentLike, open_agents
+from euchre_agents.pool import Player, Pool, open_players
+from euchre_agents.specs import AgentLike
 from euchre_env._support.threads import thread_count
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import TEAMS
@@ -18,6 +19,7 @@ from euchre_evaluation.matches.hands import largest_swing, max_hand_points
 from euchre_evaluation.matches.intervals import (
     Estimate,
     Interval,
+    Points,
     RunningSums,
     confidence_sequence_factor,
 )
@@ -25,7 +27,6 @@ from euchre_evaluation.matches.luck_adjusted import (
     ADJUSTED,
     GAIN,
     PARTS,
-    Contribution,
     LuckAdjuster,
     estimate_part,
 )
@@ -102,19 +103,19 @@ class LuckAdjustedResult(MatchResult):
     gain: float  # A's points a hand less the reference's in A's place
     gain_ci: Interval
     # These are A's gains over the reference at each stage, and then the reference's own result.
-    parts: dict[str, Contribution]
+    parts: dict[str, Points]
 
 
 def evaluate(
     a: AgentLike,
-    b: AgentLike,
+    b: Pool,
     *,
     games: int | None = None,
     hands: int | None = None,
     seed: int | None = None,
     rules: Rules = DEFAULT_RULES,
-    partner_a: AgentLike | None = None,
-    partner_b: AgentLike | None = None,
+    partner_a: Pool | None = None,
+    partner_b: Pool | None = None,
     luck_adjusted: bool = False,
     reference: AgentLike | None = None,
     until_clear: bool = False,
@@ -128,6 +129,7 @@ def evaluate(
     """Play `a` against `b` in duplicate, over whole `games` or over single `hands` at 0-0.
 
     Both counts include the two tables. `threads` and `batch_size` change only the speed.
+    `b` and the partners may be pools, from which each deal draws a member for both its tables.
     Without a `seed`, a fresh one is drawn and reported in the result.
     With `until_clear`, the count is only a limit: the match stops once the interval of the points
     excludes zero or is within `margin`, and the intervals are widened to allow for that.
@@ -153,15 +155,17 @@ def evaluate(
     analyses = _interim_analyses(boards) if until_clear else []
     stop_reason: StopReason | None = "limit" if until_clear else None
     sums = RunningSums()
-    with open_agents(a, b, partner_a, partner_b, reference or b, timeout=timeout) as agents:
-        *players, reference_agent = agents
+    with open_players(a, b, partner_a, partner_b, reference or a, timeout=timeout) as opened:
+        *players, reference_agent = opened
+        if not (isinstance(players[0], Agent) and isinstance(reference_agent, Agent)):
+            raise EuchreError("only a partner or an opponent can be a pool")
+        keep_hands = luck_adjusted or any(watcher.needs_hands for watcher in watchers)
+        match = Duplicate(players, rules, seed, whole_games=hands is None, keep_hands=keep_hands)
         adjuster = None
         if luck_adjusted:
             given_reference = None if reference is None else reference_agent
-            adjuster = LuckAdjuster(players, given_reference, thread_count(threads))
-            batch_size = batch_size or _adjusted_batch_size(players, whole_games=hands is None)
-        keep_hands = luck_adjusted or any(watcher.needs_hands for watcher in watchers)
-        match = Duplicate(players, rules, seed, whole_games=hands is None, keep_hands=keep_hands)
+            adjuster = LuckAdjuster(match, given_reference, thread_count(threads))
+            batch_size = batch_size or _adjusted_batch_size(match)
         with closing(match.play(boards, threads, batch_size, analyses)) as batches:
             for batch in batches:
                 _add_batch(sums, batch, adjuster)
@@ -217,9 +221,9 @@ def _interim_analyses(boards: int) -> list[int]:
     return analyses
 
 
-def _adjusted_batch_size(players: Sequence[Agent], whole_games: bool) -> int:
-    hands_per_board = TEAMS * _HANDS_PER_GAME if whole_games else TEAMS
-    tables = (player.tables_at_once for player in players)
+def _adjusted_batch_size(match: Duplicate) -> int:
+    hands_per_board = TEAMS * _HANDS_PER_GAME if match.whole_games else TEAMS
+    tables = (agent.tables_at_once for agent in match.agents)
     return min(_ADJUSTED_BATCH_HANDS // hands_per_board, *tables)
 
 
@@ -311,7 +315,7 @@ def _adjusted_result(plain: MatchResult, sums: RunningSums, reference: Agent) ->
         plain_points_per_hand_ci=plain.points_per_hand_ci,
         gain=gain.value,
         gain_ci=gain.ci,
-        parts={name: Contribution(*estimate(name)) for name in PARTS},
+        parts={name: Points(*estimate(name)) for name in PARTS},
     )
 
 
@@ -321,12 +325,12 @@ def _variance_saved(sums: RunningSums, board_variance: float) -> float | None:
     return 1 - board_variance / unpaired if unpaired else None
 
 
-def _same_teams(players: Sequence[Agent]) -> bool:
+def _same_teams(players: Sequence[Player]) -> bool:
     a, b, partner_a, partner_b = players
     return _same_agent(a, b) and _same_agent(partner_a, partner_b)
 
 
-def _same_agent(first: Agent, second: Agent) -> bool:
+def _same_agent(first: Player, second: Player) -> bool:
     """Whether the two are one object, or have one content hash. A declared label proves nothing."""
     if first is second:
         return True

@@ -41,6 +41,10 @@ class BlockTotals(Watcher):
         self.points = np.zeros(block_count(boards), np.int64)
         self.hands = np.zeros(block_count(boards), np.int64)
 
+    def with_match(self, match: MatchResult) -> BlockedMatch:
+        """Return the match that was watched, with its totals."""
+        return BlockedMatch(match, self.points.tolist(), self.hands.tolist())
+
     def see(self, boards: Boards) -> None:
         count = len(self.points)
         blocks = (boards.first + np.arange(len(boards.points))) % count

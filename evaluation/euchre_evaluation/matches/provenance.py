@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from euchre_agents.agent import Agent
+from euchre_agents.pool import Player
 from euchre_env import __version__
 from euchre_env.core.rules import Rules
 
@@ -31,6 +31,6 @@ class Result:
         return asdict(self)
 
 
-def identities(agents: Mapping[str, Agent]) -> dict[str, AgentIdentity]:
+def identities(agents: Mapping[str, Player]) -> dict[str, AgentIdentity]:
     """Return the name and the fingerprint of each agent, under the same keys."""
     return {role: AgentIdentity(agent.name, agent.fingerprint) for role, agent in agents.items()}

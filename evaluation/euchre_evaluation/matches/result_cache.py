@@ -1,4 +1,4 @@
-"""Playing matches on common deals, with a JSON file that keeps their results for reuse.
+"""Playing matches of one size, with a JSON file that keeps their results for reuse.
 
 A result is reused only if all four players are provably the same, by their fingerprints.
 """
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from euchre_agents.agent import Agent
 from euchre_env._support.files import check_output, read_json, write_atomically
@@ -28,20 +28,42 @@ MAX_BYTES = 1 << 28
 # took, so that saving takes a bounded fraction of the time however large the file grows.
 _SAVE_DELAY_FACTOR = 10
 
-_MatchKey = tuple[str | None, ...]  # This holds the `cache_key` of each of the four players.
+FORMAT: Final = 2
+
+_MatchKey = tuple[int | str | None, ...]  # This is the seed, and each player's `cache_key`.
 
 
 @dataclass(frozen=True)
 class _ResultsFile:
-    """The stored format. The `hash` of each agent in its entries is the agent's `cache_key`."""
+    """The stored format. The `hash` of each agent in its entries is the agent's `cache_key`.
+
+    In format 1, every entry has the file's seed. From format 2, one may have a seed of its own.
+    """
 
     kind: Literal["results"]
-    format: Literal[1]
+    format: Literal[1, 2]
     seed: int
     boards: int
     whole_games: bool
     rules: Rules
     entries: list[BlockedMatch]
+
+
+class Players(NamedTuple):
+    """A match: `agent` and `partner` against `opponent` in both other seats."""
+
+    agent: Agent
+    opponent: Agent
+    partner: Agent
+    seed: int
+
+    def by_role(self) -> dict[str, Agent]:
+        agents = (self.agent, self.opponent, self.partner, self.opponent)
+        return dict(zip(ROLES, agents, strict=True))
+
+    @property
+    def key(self) -> _MatchKey:
+        return (self.seed, *map(cache_key, self.by_role().values()))
 
 
 class CachedMatch(NamedTuple):
@@ -69,7 +91,7 @@ class ResultCache:
         self.seed = contents.seed
         self.rules = contents.rules
         self._path = path
-        self._header = replace(contents, entries=[])
+        self._header = replace(contents, format=FORMAT, entries=[])
         self._known = {_match_key(entry): CachedMatch(entry, True) for entry in contents.entries}
         # Each entry is encoded only once, so that a save does little more than copy bytes.
         self._encoded_entries = [json.dumps(asdict(entry)) for entry in contents.entries]
@@ -77,42 +99,60 @@ class ResultCache:
         self._next_save_time = time.monotonic()
 
     def play(
-        self,
-        agent: Agent,
-        opponent: Agent,
-        partner: Agent | None = None,
-        *,
-        reusable: bool = True,
-        threads: int | None = None,
-        progress: ProgressCallback | None = None,
+        self, agent: Agent, opponent: Agent, partner: Agent | None, threads: int
     ) -> CachedMatch:
-        """Return the result of `agent` and `partner` against `opponent` in both other seats.
+        """Return a match on the deals of the cache's seed, and play it first if it is not known."""
+        players = Players(agent, opponent, partner or agent, self.seed)
+        if known := self.look_up(players):
+            return known
+        result = self.evaluate(players, threads)
+        self.keep(players, result)
+        return CachedMatch(result, reused=False)
 
-        A match is neither looked up nor kept if it is not `reusable`, or if a player has no
-        fingerprint.
-        """
-        players = dict(zip(ROLES, (agent, opponent, partner or agent, opponent), strict=True))
-        keyed_agents = {
-            role: AgentIdentity(player.name, cache_key(player)) for role, player in players.items()
-        }
-        key = tuple(identity.hash for identity in keyed_agents.values())
-        reusable = reusable and None not in key
-        if reusable and key in self._known:
-            result, reused = self._known[key]
-            return CachedMatch(_with_agents(result, identities(players)), reused)
+    def look_up(self, players: Players) -> CachedMatch | None:
+        """Return the match if it is known. It never is if a player has no fingerprint."""
+        if None in players.key or players.key not in self._known:
+            return None
+        result, reused = self._known[players.key]
+        return CachedMatch(_with_agents(result, identities(players.by_role())), reused)
 
-        result = self._evaluate(agent, opponent, partner, threads, progress)
+    def evaluate(
+        self, players: Players, threads: int, progress: ProgressCallback | None = None
+    ) -> BlockedMatch:
+        """Play a match. Unlike the other methods, this may run on several threads at once."""
+        count = TEAMS * self._header.boards
+        totals = BlockTotals(self._header.boards)
+        match = evaluate(
+            players.agent,
+            players.opponent,
+            partner_a=players.partner,
+            games=count if self._header.whole_games else None,
+            hands=None if self._header.whole_games else count,
+            seed=players.seed,
+            rules=self.rules,
+            threads=threads,
+            watchers=[totals],
+            progress=progress,
+        )
+        return totals.with_match(match)
+
+    def keep(self, players: Players, result: BlockedMatch, reusable: bool = True) -> None:
+        """Remember a match, unless it is not `reusable` or a player has no fingerprint."""
+        reusable = reusable and None not in players.key
         if reusable:
-            self._known[key] = CachedMatch(result, False)
-        if self._path:
-            if reusable:
-                entry = _with_agents(result, keyed_agents)
-                self._encoded_entries.append(json.dumps(asdict(entry)))
-            # A new file is written even without a match to keep, since it also keeps the seed.
-            self._has_unsaved_changes |= reusable or not self._path.exists()
-            if time.monotonic() >= self._next_save_time:
-                self.save()
-        return CachedMatch(result, False)
+            self._known[players.key] = CachedMatch(result, reused=False)
+        if not self._path:
+            return
+        if reusable:
+            keyed_agents = {
+                role: AgentIdentity(player.name, cache_key(player))
+                for role, player in players.by_role().items()
+            }
+            self._encoded_entries.append(json.dumps(asdict(_with_agents(result, keyed_agents))))
+        # A new file is written even without a match to keep, since it also keeps the seed.
+        self._has_unsaved_changes |= reusable or not self._path.exists()
+        if time.monotonic() >= self._next_save_time:
+            self.save()
 
     def save(self) -> None:
         """Replace the file, if there is anything new to keep."""
@@ -126,30 +166,6 @@ class ResultCache:
         self._has_unsaved_changes = False
         end = time.monotonic()
         self._next_save_time = end + _SAVE_DELAY_FACTOR * (end - start)
-
-    def _evaluate(
-        self,
-        agent: Agent,
-        opponent: Agent,
-        partner: Agent | None,
-        threads: int | None,
-        progress: ProgressCallback | None,
-    ) -> BlockedMatch:
-        count = TEAMS * self._header.boards
-        totals = BlockTotals(self._header.boards)
-        match = evaluate(
-            agent,
-            opponent,
-            partner_a=partner,
-            games=count if self._header.whole_games else None,
-            hands=None if self._header.whole_games else count,
-            seed=self.seed,
-            rules=self.rules,
-            threads=threads,
-            watchers=[totals],
-            progress=progress,
-        )
-        return BlockedMatch(match, totals.points.tolist(), totals.hands.tolist())
 
 
 @contextmanager
@@ -171,7 +187,7 @@ def open_result_cache(
     """
     wanted = _ResultsFile(
         kind="results",
-        format=1,
+        format=FORMAT,
         seed=seed_or_random(seed),
         boards=board_count(games, hands),
         whole_games=hands is None,
@@ -218,7 +234,7 @@ def _differences(stored: _ResultsFile, wanted: _ResultsFile, hands_option: str) 
 
 
 def _match_key(entry: BlockedMatch) -> _MatchKey:
-    return tuple(entry.match.agents[role].hash for role in ROLES)
+    return (entry.match.seed, *(entry.match.agents[role].hash for role in ROLES))
 
 
 def _with_agents(result: BlockedMatch, agents: dict[str, AgentIdentity]) -> BlockedMatch:

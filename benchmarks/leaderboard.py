@@ -1,0 +1,92 @@
+"""The leaderboard, and the tables of the champion's card: `make leaderboard`.
+
+Every figure comes from the standard suite. The results are kept in a folder, so a second run plays
+only what is missing.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from benchmarks.sections import Rows, print_table
+from euchre_evaluation import benchmark
+
+SEED = 2027
+FOLDER = Path("runs/leaderboard")
+BASELINES = Path("runs/baselines")
+BUILT_IN = ("champion-v2", "champion-v1", "heuristic", "club", "novice", "random-cards")
+MINUTES_BY_SEARCH = {"master": 5, "pimc": 2}
+BASELINE_FOLDERS = {"Rollouts": "*rollouts*", "PPO": "*ppo*", "Deep Monte-Carlo": "*dmc*"}
+
+Json = dict[str, Any]
+
+
+def rate(name: str, agent: str | Path, minutes: float | None = None) -> Json:
+    path = FOLDER / f"{name}.json"
+    if not path.exists():
+        result = benchmark(agent, minutes=minutes, seed=SEED)
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(result.to_dict()))
+    return json.loads(path.read_text())
+
+
+def leaderboard(results: dict[str, Json]) -> Rows:
+    yield (
+        "agent",
+        "against `heuristic`",
+        "games won",
+        "against `pimc`",
+        "against `champion-v2`",
+        "beside `club`",
+        "97%",
+    )
+    by_strength = sorted(results.items(), key=lambda item: -headline(item[1])["points_per_hand"])
+    for label, result in by_strength:
+        matches = (result["opponents"]["pimc"], result["opponents"]["champion-v2"])
+        others = map(points, (*matches, result["partners"]["club"]))
+        yield label, points(headline(result)), wins(headline(result)), *others, result["verdict"]
+
+
+def print_card(result: Json) -> None:
+    strength = [
+        (f"`{name}`", f"{match['games']:,}", points(match), wins(match))
+        for name, match in result["opponents"].items()
+    ]
+    teamwork = [(f"`{name}`", points(gain)) for name, gain in result["partners"].items()]
+    parts = [(name, points(gain)) for name, gain in result["parts"].items()]
+    for rows in (
+        [("against", "games", "points a hand", "games won"), *strength],
+        [("beside", "gain a hand"), *teamwork],
+        [("stage", "gain a hand"), *parts],
+    ):
+        print()
+        print_table(rows)
+
+
+def headline(result: Json) -> Json:
+    return result["opponents"]["heuristic"]
+
+
+def points(figure: Json) -> str:
+    low, high = figure["points_per_hand_ci"]
+    return f"{figure['points_per_hand']:+.3f} ± {(high - low) / 2:.3f}"
+
+
+def wins(match: Json) -> str:
+    low, high = match["win_rate_ci"]
+    return f"{match['win_rate']:.1%} ± {(high - low) / 2:.1%}"
+
+
+def main() -> None:
+    results = {f"`{name}`": rate(name, name) for name in BUILT_IN}
+    for name, minutes in MINUTES_BY_SEARCH.items():
+        results[f"`{name}`"] = rate(name, name, minutes)
+    for label, pattern in BASELINE_FOLDERS.items():
+        (folder,) = BASELINES.glob(pattern)
+        results[f"{label}, 10 core-minutes"] = rate(label, folder / "seed-0")
+    print_table(leaderboard(results))
+    print_card(results["`champion-v2`"])
+
+
+if __name__ == "__main__":
+    main()

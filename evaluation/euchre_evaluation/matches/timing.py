@@ -1,0 +1,71 @@
+"""Timing an agent's decisions, on positions that are the same for every agent."""
+
+import math
+from functools import lru_cache
+from statistics import fmean, stdev
+from time import perf_counter
+
+import numpy as np
+
+from euchre_agents.agent import Agent
+from euchre_agents.bots.bot import Bot
+from euchre_agents.rollout.lineup import checked_actions
+from euchre_env._support.threads import slices
+from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.core.state import OVER, VIEW, Array
+from euchre_env.core.state_arrays import new_tables, try_step, views_at
+from euchre_env.view import Views
+from euchre_evaluation.matches.intervals import Estimate, t_critical_value
+
+_SAMPLE_HANDS = 1200
+_SAMPLES = 5
+_FIRST_COUNT = 2
+_GROWTH = 3
+
+
+def seconds_per_decision(agent: Agent, seconds: float, rules: Rules = DEFAULT_RULES) -> Estimate:
+    """The wall time of a move with a choice, when the agent is asked in batches on one thread.
+
+    The measurement takes about `seconds`, but at least 16 decisions. A fault raises
+    `AgentError`, as in a match.
+    """
+    positions = _sample_positions(rules)
+    asked = 0
+
+    def time_decisions(count: int) -> float:
+        """Return the seconds that the next `count` positions take."""
+        nonlocal asked
+        views = Views(positions.take(np.arange(asked, asked + count), mode="wrap"))
+        asked += count
+        batches = [views[part] for part in slices(count, agent.batch_size)]
+        start = perf_counter()
+        for batch in batches:
+            checked_actions(seated, batch)
+        return perf_counter() - start
+
+    with agent.on_one_core(), agent.for_one_seat() as seated:
+        count = _FIRST_COUNT
+        time_decisions(count)  # The first call may load or compile the agent.
+        while count * _GROWTH <= len(positions):
+            # A second long timing shows that the first was not due to code that was compiled late.
+            if all(time_decisions(count) > seconds / _SAMPLES for _ in range(2)):
+                break
+            count *= _GROWTH
+        samples = [time_decisions(count) / count for _ in range(_SAMPLES)]
+    margin = t_critical_value(_SAMPLES - 1) * stdev(samples) / math.sqrt(_SAMPLES)
+    return Estimate.around(fmean(samples), margin).within(0, math.inf)
+
+
+@lru_cache(4)
+def _sample_positions(rules: Rules) -> Array:
+    """The VIEW records of South's decisions in some of `heuristic`'s hands, in a random order."""
+    heuristic = Bot("heuristic")
+    states = new_tables(0, np.arange(_SAMPLE_HANDS), rules)
+    found = []
+    while len(tables := np.flatnonzero(states["current"]["phase"] != OVER)):
+        views = views_at(states, tables)
+        has_choice = views["legal"] & (views["legal"] - 1) != 0
+        found.append(views[has_choice & (views["seat"] == 0)].tobytes())
+        try_step(states, tables, heuristic.act(Views(views)))
+    positions = np.frombuffer(b"".join(found), VIEW)
+    return positions.take(np.random.default_rng(0).permutation(len(positions)))

@@ -1,0 +1,1 @@
+"""The standard benchmark: one frozen suite of matches that describes any agent."""

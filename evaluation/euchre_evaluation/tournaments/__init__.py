@@ -1,0 +1,1 @@
+"""Ranking many agents: round robins, gauntlets against fixed opponents, and cross-play."""

@@ -1,0 +1,91 @@
+"""Loading a tournament's agents, and disqualifying those that fail."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from euchre_agents.agent import VIEW_PREFIX, Agent, AgentError, name_of
+from euchre_agents.specs import AgentLike, open_agents, parse, spec_key
+from euchre_env.errors import EuchreError
+
+
+@dataclass(frozen=True)
+class Disqualification:
+    """An agent that crashed, hung, played illegally or could not be loaded."""
+
+    agent: str
+    cause: str
+    view: dict[str, Any] | None  # what it was asked about; None if it could not be loaded
+    seed: int | None  # that of the match; None if it could not be loaded
+
+
+class Entrants:
+    """The agents that are still in a tournament, by unique names, and those that are out."""
+
+    def __init__(self, stack: ExitStack, specs: Sequence[AgentLike], timeout: float) -> None:
+        """Load the agents. They are closed with `stack`."""
+        require_distinct(specs)
+        loaded = [_load(stack, spec, timeout) for spec in specs]
+        names = [
+            agent.name if isinstance(agent, Agent) else _label(spec)
+            for spec, agent in zip(specs, loaded, strict=True)
+        ]
+        self.agents: dict[str, Agent] = {}
+        self.disqualified: list[Disqualification] = []
+        for name, agent in zip(unique_names(names), loaded, strict=True):
+            if isinstance(agent, Agent):
+                self.agents[name] = agent
+            else:
+                self.disqualified.append(Disqualification(name, str(agent), None, None))
+
+    def disqualify(self, name: str, error: AgentError) -> None:
+        """Take an agent out. Only its first fault is kept."""
+        if self.agents.pop(name, None) is None:
+            return
+        cause, _, details = str(error).partition(VIEW_PREFIX)
+        view = None
+        # The text may come from the agent's own code.
+        with suppress(ValueError, RecursionError):
+            view = json.loads(details.partition("\n")[0], parse_constant=str)
+        self.disqualified.append(Disqualification(name, cause, view, error.seed))
+
+
+def require_distinct(specs: Sequence[AgentLike]) -> None:
+    seen = set()
+    for spec in specs:
+        if spec_key(spec) in seen:
+            raise EuchreError(f"{_label(spec)} is entered twice")
+        seen.add(spec_key(spec))
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """Tell players of one name apart by their places in the list, as in `policy #2`."""
+    counts = Counter(names)
+    unique: dict[str, None] = {}
+    for place, name in enumerate(names, 1):
+        if counts[name] > 1:
+            while name in counts or name in unique:
+                name += f" #{place}"
+        unique[name] = None
+    return list(unique)
+
+
+def _load(stack: ExitStack, spec: AgentLike, timeout: float) -> Agent | EuchreError:
+    try:
+        (agent,) = stack.enter_context(open_agents(spec, timeout=timeout))
+    except EuchreError as error:
+        # A word that names no agent at all is a mistake in the command.
+        if isinstance(spec, str) and parse(spec).kind == "unknown":
+            raise
+        return error
+    return agent
+
+
+def _label(spec: AgentLike) -> str:
+    if isinstance(spec, str | Path):
+        return str(spec)
+    return str(getattr(spec, "name", name_of(spec)))
