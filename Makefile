@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CHAMPION := $(BIN)/euchre train --out runs/champion-v2
+PORTABLE := $(BIN)/euchre train --out runs/portable
 MORE_GUESTS := --set guest_partner_share=0.4 --set guest_opponents_share=0.3
 LOWEST_UV := VIRTUAL_ENV=.venv-lowest .venv-lowest/bin/uv pip
 QUICK_TESTS := -q --numprocesses=2 --dist=worksteal
 
-.PHONY: demo test test-heavy test-frameworks test-cuda test-lowest lint benchmark baselines leaderboard champion golden docs
+.PHONY: demo test test-heavy test-frameworks test-web test-cuda test-lowest lint benchmark baselines leaderboard champion portable golden docs
 
 demo: .venv/product
 	$(BIN)/euchre demo
@@ -14,12 +15,16 @@ test: .venv/tools browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest $(QUICK_TESTS)
 
 # Each of these needs a large install, and gets an environment of its own.
-test-heavy: test-frameworks test-cuda test-lowest
+test-heavy: test-frameworks test-web test-cuda test-lowest
 
 test-frameworks:
 	$(PYTHON) -m venv .venv-frameworks
 	.venv-frameworks/bin/pip install -q -c constraints.txt -e ".[examples]" pytest hypothesis
 	.venv-frameworks/bin/pytest -q -m heavy tests/test_examples.py
+
+test-web: .venv/tools
+	npm install --prefix examples/web --no-package-lock
+	$(BIN)/pytest -q -m heavy tests/agents/test_onnx.py
 
 test-cuda:
 	$(PYTHON) -m venv .venv-cuda
@@ -54,11 +59,17 @@ champion: .venv/product
 	$(CHAMPION) --resume --hands 68000000 $(MORE_GUESTS)
 	$(CHAMPION) --resume --hands 92000000 $(MORE_GUESTS)
 
+portable: .venv/tools
+	test -d runs/portable || $(PORTABLE) --config checkpoints/portable.toml
+	$(PORTABLE) --resume
+	$(BIN)/euchre export runs/portable --out checkpoints/portable.onnx
+
 golden: .venv/tools
 	$(BIN)/python -m tests.fixtures.regenerate
 
 docs: .venv/tools
 	$(BIN)/python docs/generate.py
+	$(BIN)/python docs/vectors.py > docs/observation-vectors.json
 	$(BIN)/python docs/reference.py > docs/reference.md
 
 .venv/product: pyproject.toml constraints.txt
@@ -74,7 +85,7 @@ docs: .venv/tools
 .venv-lowest/tools: pyproject.toml
 	$(PYTHON) -m venv --clear .venv-lowest
 	.venv-lowest/bin/pip install -q uv
-	$(LOWEST_UV) compile -q --resolution lowest-direct --extra sb3 pyproject.toml -o .venv-lowest/pins.txt
+	$(LOWEST_UV) compile -q --resolution lowest-direct --extra onnx --extra openspiel --extra sb3 pyproject.toml -o .venv-lowest/pins.txt
 	$(LOWEST_UV) install -q -c .venv-lowest/pins.txt -e ".[dev]"
 	touch $@
 

@@ -5,6 +5,7 @@ from benchmarks.sections import print_sections
 
 SECTIONS = {
     "peers": engine.against_peers,
+    "openspiel": engine.openspiel_game,
     "rules": engine.under_other_rules,
     "agents": interfaces.agents,
     "workers": interfaces.workers,

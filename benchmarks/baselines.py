@@ -10,9 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.sections import Rows, print_table
-from euchre_app.output import progress_bar, result_stream, signed
+from euchre_app.output import progress_bar, result_stream
 from euchre_app.reports.sweep import plot
 from euchre_env import EuchreError
+from euchre_env.render.figures import signed
 from euchre_training import Sweep, sweep
 
 # These are the algorithms, and their names in the table and the picture.

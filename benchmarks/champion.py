@@ -17,6 +17,7 @@ from euchre_env.core.state import BID, SEATS, Array
 from euchre_evaluation import MatchResult, evaluate
 
 SEED = 2027  # No training, tuning or choice of weights has seen the deals of this seed.
+SEARCH_SEED = 2040
 SEARCH_HANDS = 5000
 MODELLED_OPPONENTS = ("heuristic", "club", "champion")
 HYBRID_HANDS = 200_000
@@ -50,7 +51,7 @@ def search_gains() -> Rows:
     yield "opponents", "`master` less `champion`"
     gains = {}
     # Each opponent has deals of its own, so that the gains are independent.
-    for seed, opponent in enumerate((*MODELLED_OPPONENTS, "champion-v1"), SEED):
+    for seed, opponent in enumerate((*MODELLED_OPPONENTS, "champion-v1"), SEARCH_SEED):
         gains[opponent] = search_gain(opponent, seed)
         yield f"`{opponent}`", format_points(*gains[opponent])
     means, margins = np.array([gains[opponent] for opponent in MODELLED_OPPONENTS]).T

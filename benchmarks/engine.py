@@ -6,6 +6,7 @@ from benchmarks import openspiel, workloads
 from benchmarks.sections import Rows
 from benchmarks.timing import abbreviate, rate
 from euchre_env import Rules
+from euchre_env.openspiel import GAME_NAME
 
 CPP_BOTS = "OpenSpiel's C++ random bots"
 PYSPIEL = "`pyspiel`"
@@ -67,3 +68,11 @@ def under_other_rules() -> Rows:
         default_rate = rate(build_workload(rules=Rules()))
         changed_rate = rate(build_workload(rules=EVERY_RULE_CHANGED))
         yield label, abbreviate(default_rate), abbreviate(changed_rate)
+
+
+def openspiel_game() -> Rows:
+    """Time our game in OpenSpiel, beside OpenSpiel's own four-player game in Python."""
+    yield "steps a second, on one core", f"`{GAME_NAME}`", "`python_team_dominoes`", "ratio"
+    ours = rate(openspiel.python_game_playouts(GAME_NAME))
+    theirs = rate(openspiel.python_game_playouts("python_team_dominoes"))
+    yield "random playouts", abbreviate(ours), abbreviate(theirs), f"{ours / theirs:.1f}"

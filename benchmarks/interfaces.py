@@ -22,7 +22,7 @@ FIRST_LEGAL_PROGRAM = (
     "import sys, json\nfor line in sys.stdin: print(json.loads(line)['legal'][0], flush=True)"
 )
 SINGLE_VIEWS = 100
-SEARCH_HANDS = 100
+SEARCH_HANDS = 300
 MATCH_HANDS = (1000, 1_000_000, 4_000_000)
 TABLE_COUNTS = (1, 64, 1024, 16_384)
 
@@ -35,6 +35,7 @@ def agents() -> Rows:
     cases = [
         ("`heuristic`", "heuristic", 2048),
         ("`champion`", "champion", 2048),
+        ("`portable`", "portable", 2048),
         ("`pimc`", "pimc", 100),
         ("a Python function", lambda view: view.legal[0], 512),
         ("`PolicyAgent`", PolicyAgent(lambda _, masks: masks.argmax(1)), 2048),
@@ -69,7 +70,7 @@ def search() -> Rows:
     times = []
     for game in range(1, SEARCH_HANDS + 1):
         times += decision_milliseconds(master, game)
-    yield "a decision of `master`", f"{fmean(times):.0f}", f"{max(times):.0f}"
+    yield "a decision of `master`", f"{fmean(times):.1f}", f"{max(times):.0f}"
 
 
 def decision_milliseconds(agent: Agent, game: int) -> list[float]:

@@ -3,6 +3,7 @@
 import random
 from time import perf_counter
 
+import open_spiel.python.games.team_dominoes  # noqa: F401 - This registers the game.
 import pyspiel
 from shimmy import OpenSpielCompatibilityV0
 
@@ -60,6 +61,25 @@ def pyspiel_steps() -> Workload:
             seconds += perf_counter() - start
             steps += 1
         return steps, seconds
+
+    return work
+
+
+def python_game_playouts(name: str) -> Workload:
+    """Count the steps of random playouts of a game from its start, with the chance nodes."""
+    game = pyspiel.load_game(name)
+
+    def work() -> int:
+        state = game.new_initial_state()
+        steps = 0
+        while not state.is_terminal():
+            if state.is_chance_node():
+                action, _ = random.choice(state.chance_outcomes())
+            else:
+                action = random.choice(state.legal_actions())
+            state.apply_action(action)
+            steps += 1
+        return steps
 
     return work
 

@@ -4,11 +4,9 @@ import csv
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from PIL import Image
 
 from euchre_agents import make
 from euchre_env import Table
-from euchre_env.render.image import render_image
 from tests.app.browser import SOUTHS_MOVE, make_move, open_page, running_table, set_instant_pace
 
 HERE = Path(__file__).parent
@@ -19,13 +17,9 @@ STAGE_MARGIN = 0.004  # This is the 95% margin of a rating over 200,000 hands.
 def hand():
     table = Table(seed=4)
     champion = make("champion")
-    frames = [Image.fromarray(render_image(table))]
     while not table.hand_is_over:
         table.step(champion(table.view()))
-        frames.append(Image.fromarray(render_image(table)))
-    palette = frames[len(frames) // 2].quantize(128, Image.Quantize.FASTOCTREE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    first.save(HERE / "hand.gif", save_all=True, append_images=rest, duration=800, loop=0)
+    table.replay().save(HERE / "hand.gif")
 
 
 def is_worth_a_picture(page):

@@ -34,6 +34,7 @@ for command in (
     learning.train,
     experiments.sweep,
     experiments.dataset,
+    experiments.export,
     matches.stats,
     learning.tune,
     rankings.tournament,

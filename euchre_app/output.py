@@ -10,21 +10,23 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import TYPE_CHECKING, Any, Protocol, TextIO, TypeVar
+from typing import Any, Protocol, TextIO
 
 from euchre_env._support.text import printable
 from euchre_env.errors import EuchreError
-
-if TYPE_CHECKING:
-    from euchre_evaluation.matches.provenance import Result
-
-_PIPED_WIDTH = 200  # A table may be this many columns wide where stdout is not a terminal.
-
-R = TypeVar("R", bound="Result")
+from euchre_env.render.report import Report, report_text
 
 _reserved_stdout: TextIO | None = None
+
+
+class Printable(Protocol):
+    """A command's result."""
+
+    def report(self) -> Report: ...
+
+    def to_dict(self) -> dict[str, Any]: ...
 
 
 class UpdateProgress(Protocol):
@@ -63,13 +65,20 @@ def say(*lines: str) -> None:
     print(*map(printable, lines), sep="\n", file=result_stream(), flush=True)
 
 
+def show(report: Report) -> None:
+    """Print a report, with its tables as wide as the terminal if there is one."""
+    stream = result_stream()
+    width = os.get_terminal_size(stream.fileno()).columns if stream.isatty() else None
+    print(report_text(report, width), file=stream, flush=True)
+
+
 def tell(line: str) -> None:
     """Print a remark on stderr. A closed pipe is no reason to stop the work, so it is ignored."""
     with suppress(OSError):
         print(printable(line), file=sys.stderr, flush=True)
 
 
-def deliver(show: Callable[[], object], saves: Iterable[Callable[[], object]]) -> None:
+def deliver(show_result: Callable[[], object], saves: Iterable[Callable[[], object]]) -> None:
     """Write each output file and then show the result.
 
     A step that fails does not stop the others. One error at the end names every failed file.
@@ -83,47 +92,19 @@ def deliver(show: Callable[[], object], saves: Iterable[Callable[[], object]]) -
                 failures.append(str(error))
     finally:
         try:
-            show()
+            show_result()
         finally:
             if failures:
                 raise EuchreError("\n".join(failures))
 
 
-def report(
-    result: R, show: Callable[[R], None], as_json: bool, saves: Iterable[Callable[[], object]] = ()
-) -> None:
-    """Write the output files, and then print `result` as JSON or as `show` prints it."""
-
-    def show_result() -> None:
-        if as_json:
-            print_json(result.to_dict())
-        else:
-            show(result)
-
-    deliver(show_result, saves)
+def report(result: Printable, as_json: bool, saves: Iterable[Callable[[], object]] = ()) -> None:
+    """Write the output files, and then print `result` as JSON or as text."""
+    deliver(lambda: print_json(result.to_dict()) if as_json else show(result.report()), saves)
 
 
 def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, indent=2, allow_nan=False), file=result_stream(), flush=True)
-
-
-def print_table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], piped_width: int = _PIPED_WIDTH
-) -> None:
-    """Print a table of the result. A cell that does not fit is wrapped, and never cut off."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
-    table = Table(*map(printable, header), box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column in table.columns:
-        column.overflow = "fold"
-    for row in rows:
-        table.add_row(*map(printable, row))
-    stream = result_stream()
-    width = None if stream.isatty() else piped_width
-    console = Console(file=stream, markup=False, emoji=False, highlight=False, width=width)
-    console.print(table)
 
 
 @contextmanager
@@ -145,25 +126,3 @@ def progress_bar(label: str) -> Iterator[UpdateProgress]:
 
     with bar if console.is_terminal else nullcontext():
         yield update
-
-
-def signed(value: float, interval: Sequence[float], digits: int = 3) -> str:
-    """Format an estimate and its interval, as in "+0.120 [+0.100, +0.140]"."""
-    low, high = interval
-    return f"{value:+.{digits}f} [{low:+.{digits}f}, {high:+.{digits}f}]"
-
-
-def percent(value: float | None, interval: Sequence[float] | None) -> str:
-    """Format a fraction and its interval, as in "97.10% [96.90%, 97.30%]". A missing one is "-"."""
-    if value is None or interval is None:
-        return "-"
-    low, high = interval
-    return f"{value:.2%} [{low:.2%}, {high:.2%}]"
-
-
-def duration(seconds: float) -> str:
-    """Format a time to two or three significant digits, as in "4.3 µs"."""
-    units = (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6))
-    unit, size = next((pair for pair in units if seconds >= pair[1]), ("ns", 1e-9))
-    count = seconds / size
-    return f"{count:.1f} {unit}" if count < 10 else f"{count:.0f} {unit}"

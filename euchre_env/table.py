@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, Self
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from euchre_env._support.bits import to_list
 from euchre_env._support.jit import entry_point, without_dispatch
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTION_IDS, action_id, action_names, cached_action_names
@@ -33,8 +34,11 @@ from euchre_env.core.state_arrays import (
     write_views,
 )
 from euchre_env.errors import EuchreError, whole_number
-from euchre_env.render.text import render_text
+from euchre_env.render.text import all_hands, render_text
 from euchre_env.view import View, Views
+
+if TYPE_CHECKING:
+    from euchre_env.render.replay import Replay
 
 ONLY_TABLE = np.zeros(1, np.int64)  # The `tables` argument that selects a `Table`'s one state.
 
@@ -129,6 +133,14 @@ class Table:
     def __str__(self) -> str:
         return render_text(self)
 
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_png_(self) -> bytes:
+        from euchre_env.render.image import position_png  # Only pictures need Pillow.
+
+        return position_png(self.view(), dict(enumerate(all_hands(self))))
+
     def __getstate__(self) -> bytes:
         return self._int32s.tobytes()
 
@@ -165,6 +177,11 @@ class Table:
     def legal(self) -> list[str]:
         """The names of the legal actions of the seat to act."""
         return [*cached_action_names(self._int64s[_LEGAL])]
+
+    @property
+    def legal_ids(self) -> list[int]:
+        """The ids of the legal actions, in rising order."""
+        return to_list(self._int64s[_LEGAL])
 
     @property
     def score(self) -> list[int]:
@@ -223,6 +240,19 @@ class Table:
         if not game_continues:
             raise EuchreError("the game is over")
 
+    def replay(self) -> "Replay":
+        """Return this hand's moves so far as an animation, with all the cards face up."""
+        from euchre_env.render.replay import Replay
+
+        table = Table(
+            self.rules, deal=self.deal, dealer=self.view().dealer, score=score_before_hand(self)
+        )
+        positions = [table.copy()]
+        for action in self.history:
+            table.step(action)
+            positions.append(table.copy())
+        return Replay(positions)
+
     def views(self, seat: int | None = None) -> Views:
         """Return `view(seat)` as a batch of one, which is what `Agent.act` takes."""
         records = np.empty(1, VIEW)
@@ -233,6 +263,24 @@ class Table:
     def view(self, seat: int | None = None) -> View:
         """Return what `seat` knows. The default is the seat to act."""
         return self.views(seat)[0]
+
+
+def score_before_hand(table: Table) -> list[int]:
+    """Return each team's points in the game when the table's current hand began."""
+    return [total - won for total, won in zip(table.score, table.points, strict=True)]
+
+
+def table_of_cards(cards: Sequence[int], rules: Rules, dealer: int, score: Sequence[int]) -> Table:
+    """Deal the ids of each seat's five cards and of the upcard. Nothing is checked, for speed."""
+    table = Table.from_state(_blank_state(rules, *score))
+    table.states["deck"] = [*cards, *set(range(CARDS)).difference(cards)]
+    _deal(table.states, dealer)
+    return table
+
+
+@lru_cache
+def _blank_state(rules: Rules, *score: int) -> Array:
+    return Table(rules, score=score).states
 
 
 @entry_point

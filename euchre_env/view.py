@@ -5,6 +5,7 @@ VIEW records that compiled code reads, and builds a `View` from one only on requ
 """
 
 import json
+import zlib
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -46,6 +47,18 @@ from euchre_env.observation import Suits, encode_views, is_relative
 from euchre_env.render.text import position_text, sorted_hand
 
 VIEW_VERSION = 1
+REQUIRED_FIELDS = ("seat", "hand", "dealer", "upcard", "history")
+# These stand in for the fields that a view's JSON leaves out, until its moves are replayed.
+_PLACEHOLDERS: dict[str, Any] = {
+    "version": VIEW_VERSION,
+    "seed": 0,
+    "score": [0, 0],
+    "rules": {},
+    "phase": "bid",
+    "round": 1,
+    **dict.fromkeys(("discard", "trump", "maker")),
+    **dict.fromkeys(("sitting_out", "trick", "tricks_won", "voids", "legal"), ()),
+}
 
 Move = tuple[int, str, str | None]
 """A seat, a phase and an action. The action is None where it is hidden or unknown."""
@@ -78,6 +91,14 @@ class View:
     def __str__(self) -> str:
         return position_text(self, {self.seat: sorted_hand(self.hand, self)})
 
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_png_(self) -> bytes:
+        from euchre_env.render.image import position_png  # Only pictures need Pillow.
+
+        return position_png(self, {self.seat: sorted_hand(self.hand, self)})
+
     @property
     def key(self) -> Hashable:
         """A hashable information state, equal for two views exactly when they know the same."""
@@ -104,18 +125,26 @@ class View:
 
     @classmethod
     def from_json(cls, text: str) -> "View":
-        """Parse the output of `to_json`. A view that no deal can lead to is refused."""
+        """Parse `to_json`'s output or a short request. One that no deal leads to is refused."""
         return read_view(text)[0]
 
 
 def read_view(text: str | bytes) -> "Views":
-    """Parse a view from JSON into a batch of one, and check that its fields agree."""
-    stated = _parse_view(text)
+    """Parse a view from JSON into a batch of one, and check that its fields agree.
+
+    Only the `REQUIRED_FIELDS` must be given. The others are derived, or have their defaults.
+    """
+    fields = _read_fields(text)
+    stated = _typed_view(_PLACEHOLDERS | fields)
+    _hide_discard(stated)
+    if "seed" not in fields:
+        # A fixed seed would make a sampling agent draw the same number at every move.
+        stated.seed = zlib.crc32(repr(stated.key).encode()) >> 1
     views = Views.of([stated])
     replayed = views[0]
     expected = _derived_fields(replayed)
     for name, value in _derived_fields(stated).items():
-        if value != expected[name]:
+        if name in fields and value != expected[name]:
             raise EuchreError(
                 f"the view's {name} is {getattr(stated, name)}, "
                 f"but its cards and moves give {getattr(replayed, name)}"
@@ -123,13 +152,8 @@ def read_view(text: str | bytes) -> "Views":
     return views
 
 
-def _parse_view(text: str | bytes) -> View:
-    """Parse a view from JSON, checking only the names and types of its fields."""
-    # pydantic is slow to import, and most programs never parse a view.
-    from pydantic import ValidationError
-
-    from euchre_env._support.validation import first_problem
-
+def _read_fields(text: str | bytes) -> dict[str, Any]:
+    """Parse a view's JSON, and check its version and the names of its fields."""
     fields = parse_json(text, "the view")
     if not isinstance(fields, dict):
         raise EuchreError("not a view: it must be a JSON object")
@@ -138,6 +162,20 @@ def _parse_view(text: str | bytes) -> View:
         raise EuchreError(f"the view has version {version!r}, and we read only {VIEW_VERSION}")
     for name in fields:
         one_of("a view's field", name, View.__slots__)
+    if missing := [name for name in REQUIRED_FIELDS if name not in fields]:
+        raise EuchreError(
+            f"not a view: it needs {', '.join(REQUIRED_FIELDS)}, and lacks {', '.join(missing)}"
+        )
+    return fields
+
+
+def _typed_view(fields: dict[str, Any]) -> View:
+    """Build a view from all its fields, checking only their types."""
+    # pydantic is slow to import, and most programs never parse a view.
+    from pydantic import ValidationError
+
+    from euchre_env._support.validation import first_problem
+
     try:
         # Strict validation accepts a list for a tuple only when its input is JSON text.
         stated: View = _view_parser().validate_json(json.dumps(fields), strict=True)
@@ -145,6 +183,20 @@ def _parse_view(text: str | bytes) -> View:
         raise EuchreError(f"not a view: {first_problem(error)}") from None
     stated.rules = Rules.of(fields["rules"])  # pydantic would ignore a misspelt rule.
     return stated
+
+
+def _hide_discard(view: View) -> None:
+    """An app may name the discard among the moves. Only the dealer's view may keep it."""
+    for move, (seat, phase, card) in enumerate(view.history):
+        if phase != "discard" or card is None:
+            continue
+        view.history[move] = (seat, phase, None)
+        if seat == view.seat:
+            if view.discard is not None and parse_card(view.discard) != parse_card(card):
+                raise EuchreError(
+                    f"the view's discard is {view.discard}, but its moves give {card}"
+                )
+            view.discard = card
 
 
 @lru_cache

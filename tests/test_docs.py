@@ -71,4 +71,8 @@ def test_every_public_name_can_be_imported(package):
 
 def test_the_examples_import_only_public_names():
     imports = "".join(path.read_text("utf-8") for path in (ROOT / "examples").glob("*.py"))
-    assert set(re.findall(r"from (euchre_\w+\.\S+)", imports)) == {"euchre_agents.envs.sb3"}
+    assert set(re.findall(r"from (euchre_\w+\.\S+)", imports)) == {
+        "euchre_agents.envs.sb3",
+        "euchre_agents.openspiel",
+        "euchre_env.openspiel",
+    }

@@ -40,12 +40,12 @@ def _repeatable(monkeypatch, tmp_path):
 
 @pytest.fixture
 def run_script(monkeypatch, capsys):
-    """A function that runs an example as from the command line, and returns the lines printed."""
+    """A function that runs an example as from the command line, and returns its output."""
 
     def run(name, *arguments):
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
         runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
-        return capsys.readouterr().out.splitlines()
+        return capsys.readouterr().out
 
     return run
 
@@ -66,7 +66,7 @@ def load_with_fake_clock(name):
 
 def points_per_hand(output):
     """The figure in the last match result of some output."""
-    return float(re.findall(r"against \S+: (\S+) points a hand", output)[-1])
+    return float(re.findall(r"points a hand   (\S+)", output)[-1])
 
 
 def test_every_example_has_a_test():
@@ -81,7 +81,7 @@ def test_rule_bot_calls_on_three_trumps_and_beats_random(run_script):
     deal = Deal(["JD TH QH 9C 9S", "AH KH AC AS AD", "TC JC QC KC TS", "JS QS KS 9D TD"], "9H")
     assert bot(Table(deal=deal, dealer=3).view()) == "call H"  # The jack of diamonds is a trump.
     assert bot(Table(deal=deal, dealer=0).view()) == "pass"
-    assert points_per_hand(run_script("rule_bot")[-1]) > 0.9
+    assert points_per_hand(run_script("rule_bot")) > 0.9
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
@@ -93,7 +93,7 @@ def test_bot_in_javascript_ties_with_the_python_one_on_every_deal():
 
 def test_client_scores_exactly_as_the_champion_does(run_script):
     direct = evaluate("champion", "club", hands=200, seed=0)
-    assert run_script("client") == [str(direct).replace(direct.agents["a"].name, "ask_server")]
+    assert run_script("client") == f"{direct}\n".replace(direct.agents["a"].name, "ask_server")
 
 
 def test_ismcts_goes_alone_on_a_sure_march_in_either_team(run_script):
@@ -103,11 +103,11 @@ def test_ismcts_goes_alone_on_a_sure_march_in_either_team(run_script):
     assert ismcts(Table(deal=SOUTH_MARCHES, dealer=3).view()) == "alone H"
     assert ismcts(Table(deal=west_marches, dealer=0).view()) == "alone H"
     assert ismcts(Table(deal=SOUTH_MARCHES, dealer=0).view()) == "pass"  # West has no trump.
-    assert run_script("ismcts", 2)[-1].startswith("ismcts against pimc")
+    assert run_script("ismcts", 2).startswith("ismcts against pimc")
 
 
 def test_cleanrl_ppo_learns(run_script):
-    assert points_per_hand(run_script("cleanrl_ppo", 5)[-1]) > -0.38
+    assert points_per_hand(run_script("cleanrl_ppo", 5)) > -0.38
 
 
 def test_cleanrl_ppo_advantages_stop_at_the_end_of_a_hand():
@@ -151,13 +151,12 @@ def test_selfplay_ppo_returns_change_sign_between_the_teams():
 
 
 def test_clone_learns_to_play_nearly_as_well_as_the_heuristic(run_script):
-    *_, against_heuristic = run_script("clone", 3000)
-    assert against_heuristic.startswith("clone against heuristic")
+    _, _, against_heuristic = run_script("clone", 3000).partition("clone against heuristic")
     assert points_per_hand(against_heuristic) > -0.35
 
 
 def test_compare_settings_compares_the_wide_runs_with_the_narrow_ones(run_script):
-    *curve, best, duel = run_script("compare_settings", 300, "widths")
+    *curve, best, duel, _, _, _ = run_script("compare_settings", 300, "widths").splitlines()
     assert curve
     assert all("width gains" in line for line in curve)
     assert Path(best.partition(": ")[2]).parts[0] == "widths"
@@ -166,11 +165,35 @@ def test_compare_settings_compares_the_wide_runs_with_the_narrow_ones(run_script
     assert make(second).architecture.width == 32
 
 
+def test_openspiel_ismcts_goes_alone_on_a_sure_march(run_script):
+    agent = make(load("openspiel_ismcts").ismcts(simulations=30))
+    assert agent(Table(deal=SOUTH_MARCHES, dealer=3).view()) == "alone H"
+    assert run_script("openspiel_ismcts", 2, 5).startswith("IS-MCTS against heuristic")
+
+
+def test_openspiel_nfsp_learns_and_is_rated_by_its_average_policy():
+    example = load("openspiel_nfsp")
+    game = example.pyspiel.load_game(example.GAME_NAME)
+    policy = example.train(game, hands=250)
+    assert all(learner.loss[1] is not None for learner in policy.learners)
+    agent = example.OpenSpielAgent(game, policy)
+    probabilities = agent.probabilities(Table().views())
+    assert (probabilities > 0).sum() == 3
+    assert evaluate(agent, "heuristic", hands=20, seed=0).hands == 20
+
+
+def test_openspiel_cfr_is_nearer_an_equilibrium_than_any_agent(run_script):
+    solution, *agents = map(
+        float, re.findall(r"NashConv .*: (\S+)", run_script("openspiel_cfr", 12, 30))
+    )
+    assert solution < 0.02 < max(agents)
+
+
 def test_packets_matter_only_after_a_poor_shuffle(run_script):
     def difference_and_margin(line):
         return map(float, re.search(r"(\S+)% ± (\S+)%", line).groups())
 
-    _header, one_riffle, *_, fair = run_script("packets", 4000)
+    _header, one_riffle, *_, fair = run_script("packets", 4000).splitlines()
     difference, margin = difference_and_margin(one_riffle)
     assert difference > margin
     difference, margin = difference_and_margin(fair)

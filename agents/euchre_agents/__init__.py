@@ -3,16 +3,17 @@
 import gymnasium
 
 from euchre_agents.agent import Agent, AgentError
+from euchre_agents.exporting import export
 from euchre_agents.external.policy import PolicyAgent
 from euchre_agents.likely import likely_tables
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.playout import Playout
 from euchre_agents.pool import Pool
 from euchre_agents.search.master import Master, Search
-from euchre_agents.search.sampler import sample_tables
 from euchre_agents.search.solver.solve import solve, solve_tricks
 from euchre_agents.serving import serve
 from euchre_agents.specs import BUILT_IN_NAMES, AgentLike, make
+from euchre_env.sampling import sample_tables
 
 gymnasium.register(
     "Euchre-v0",
@@ -31,6 +32,7 @@ __all__ = [
     "PolicyAgent",
     "Pool",
     "Search",
+    "export",
     "likely_tables",
     "make",
     "sample_tables",

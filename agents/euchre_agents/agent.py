@@ -35,6 +35,7 @@ class Agent(ABC):
     declares_fingerprint = False  # A user chose the fingerprint, so another agent may have it too.
     batch_size = 512  # A match gives one call of `act` at most this many views.
     thread_safe = False  # A match may call `act` from several threads at once.
+    runs_users_code = False  # If so, `make` wraps it, so that a failure shows the view.
     isolated = False  # `for_one_seat` gives copies that share nothing with each other.
 
     @abstractmethod

@@ -11,7 +11,6 @@ from typing import Any, Literal, NamedTuple, TypeGuard
 from euchre_agents.agent import DEFAULT_TIMEOUT, Agent, checked_temperature, checked_timeout
 from euchre_agents.bots.bot import BOT_KINDS, Bot
 from euchre_agents.bots.parameters import load_parameters
-from euchre_agents.external.policy import PolicyAgent
 from euchre_agents.external.program import ProgramAgent
 from euchre_agents.external.python import PythonAgent
 from euchre_agents.external.worker import WorkerAgent
@@ -20,7 +19,7 @@ from euchre_env.errors import EuchreError, whole_number
 AgentLike = str | Path | Agent | Callable[..., Any]
 """A spec, a path, an `Agent`, a function of a `View`, or an object with `act`."""
 
-BUILT_IN_NAMES = (*BOT_KINDS, "pimc", "champion", "master")
+BUILT_IN_NAMES = (*BOT_KINDS, "pimc", "champion", "master", "portable")
 """The names that `make` reserves."""
 CHAMPIONS = ("champion-v1", "champion-v2")  # These lie in checkpoints/. `champion` is the last.
 RUN_WEIGHTS = "agent.safetensors"  # This file in a run's folder holds its network.
@@ -32,7 +31,7 @@ _WITH_TEMPERATURE = re.compile(r"(.+)@([^@/\\:]*)")
 class Spec(NamedTuple):
     """What a spec means."""
 
-    kind: Literal["bot", "pimc", "master", "network", "python", "exec", "unknown"]
+    kind: Literal["bot", "pimc", "master", "network", "onnx", "python", "exec", "unknown"]
     text: str  # The agent's name without any `@T`, or the command of an `exec` agent.
     path: Path | None = None  # The file of a network's weights or of the heuristic's parameters.
     worlds: int | None = None  # The number after `pimc:` or `master:`.
@@ -52,8 +51,8 @@ def parse(spec: str | Path) -> Spec:
         return Spec("unknown", text)
     if parsed.kind != "network":
         raise EuchreError(
-            f"only a trained network samples at a temperature, and {name} is not one: "
-            f"leave out '@{temperature}'"
+            f"only a trained network in a checkpoint samples at a temperature, and {name} is "
+            f"not one: leave out '@{temperature}'"
         )
     with suppress(ValueError):
         temperature = float(temperature)
@@ -87,6 +86,10 @@ def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
         from euchre_agents.network.checkpoint import StoredNetwork
 
         return StoredNetwork(path).agent(text, temperature)
+    if kind == "onnx" and path:
+        from euchre_agents.onnx.agent import OnnxAgent
+
+        return OnnxAgent.load(path, text, timeout)
     if kind == "exec":
         return ProgramAgent(text, timeout)
     if kind == "python":
@@ -95,7 +98,7 @@ def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
     hint = f" (did you mean {close_names[0]}?)" if close_names else ""
     raise EuchreError(
         f"unknown agent {text!r}{hint}: use {', '.join(BUILT_IN_NAMES)}, a checkpoint, "
-        "a run's folder, PATH.py:NAME, MODULE:NAME or exec:COMMAND"
+        "a run's folder, PATH.onnx, PATH.py:NAME, MODULE:NAME or exec:COMMAND"
     )
 
 
@@ -142,7 +145,7 @@ def weights_path(spec: AgentLike) -> Path | None:
 def _is_ours(agent: object) -> TypeGuard[Agent]:
     """Whether an object needs no wrapping, because no user's code answers for it unchecked."""
     from_this_package = type(agent).__module__.startswith("euchre_agents.")
-    return from_this_package and isinstance(agent, Agent) and not isinstance(agent, PolicyAgent)
+    return from_this_package and isinstance(agent, Agent) and not agent.runs_users_code
 
 
 def _parse_without_temperature(spec: str | Path) -> Spec:
@@ -157,6 +160,8 @@ def _parse_without_temperature(spec: str | Path) -> Spec:
         return Spec("network", text, path / RUN_WEIGHTS)
     if text.lower().endswith(".json"):
         return _parse_built_in("heuristic", text)
+    if text.lower().endswith(".onnx"):
+        return Spec("onnx", text, path)
     if _is_checkpoint(text):
         return Spec("network", text, path)
     return Spec("python" if colon else "unknown", text)
@@ -165,7 +170,11 @@ def _parse_without_temperature(spec: str | Path) -> Spec:
 def _is_command_or_file(text: str) -> bool:
     """Whether the whole text is a command or names a file or folder, so that its @ is its own."""
     prefix, _, parameter = text.partition(":")
-    if prefix.lower() == "exec" or text.lower().endswith(".json") or _is_checkpoint(text):
+    if (
+        prefix.lower() == "exec"
+        or text.lower().endswith((".json", ".onnx"))
+        or _is_checkpoint(text)
+    ):
         return True
     if prefix.lower() == "heuristic":
         return os.path.isfile(_path(parameter))  # noqa: PTH113 - Path's method raises for some texts.
@@ -194,6 +203,8 @@ def _parse_built_in(name: str, parameter: str | None) -> Spec:
         raise EuchreError(f"the agent {name} does not take the parameter {parameter!r}")
     if name in BOT_KINDS:
         return Spec("bot", name)
+    if name == "portable":
+        return Spec("onnx", name, _checkpoints_folder() / "portable.onnx")
     version = CHAMPIONS[-1] if name == "champion" else name
     return Spec("network", name, _checkpoints_folder() / f"{version}.safetensors")
 

@@ -1,4 +1,4 @@
-"""The commands for experiments: `sweep` compares settings, and `dataset` stores decisions."""
+"""The commands for experiments: `sweep`, `dataset` and `export`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -61,7 +61,7 @@ def sweep(
             threads=threads,
             progress=progress,
         )
-    output.report(result, sweep_report.show, as_json, sweep_report.saves(result, out))
+    output.report(result, as_json, sweep_report.saves(result, out))
     output.tell(f"The table, the JSON and the plot are in {out}.")
 
 
@@ -95,5 +95,18 @@ def dataset(
             timeout=timeout,
             progress=progress,
         )
-    line = f"{info.decisions:,} decisions of {info.hands:,} hands are in {out}, seed {info.seed}."
-    output.report(info, lambda _: output.say(line), as_json)
+    output.report(info, as_json)
+    output.tell(f"The dataset is in {out}.")
+
+
+def export(
+    agent: Annotated[str, Argument(help="A trained network that reads the observation.")],
+    out: Annotated[Path, Option(help="The .onnx file to write. It then names the agent.")],
+) -> None:
+    """Write a network as an ONNX file, which runs without this package."""
+    import euchre_agents
+    from euchre_app import output
+
+    output.reserve_stdout()
+    euchre_agents.export(agent, out)
+    output.say(f"Wrote {out}. Rate it with: euchre benchmark {out}")

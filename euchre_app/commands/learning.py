@@ -48,7 +48,6 @@ def demo(
     import euchre_evaluation
     import euchre_training
     from euchre_app import output
-    from euchre_app.reports import matches as match_reports
     from euchre_env.envs.episodes import seed_or_random
 
     def print_heading(step: str) -> None:
@@ -64,7 +63,7 @@ def demo(
     with output.progress_bar("verifying") as progress:
         verification = euchre_evaluation.verify(seed=seed, progress=progress)
     if not as_json:
-        match_reports.show_verification(verification)
+        output.show(verification.report())
 
     out = out or _create_demo_folder()
     print_heading(f"2. Training an agent into {out}")
@@ -79,7 +78,7 @@ def demo(
     if as_json:
         output.print_json(match.to_dict() | {"verify": verification.to_dict()})
     else:
-        match_reports.show_match(match)
+        output.show(match.report())
 
 
 def train(
@@ -129,15 +128,8 @@ def train(
             train_config = euchre_training.TrainConfig.of(settings)
             result = euchre_training.train(out, train_config, on_progress)
     _exit_if_stopped(result)
-    if not result.leader:
-        return
-    if as_json:
-        output.print_json(result.to_dict())
-    else:
-        output.say(
-            _report_line(result.progress.reports[-1], result.config.guests[0]),
-            f"Rate it with: euchre evaluate {out} heuristic",
-        )
+    if result.leader:
+        output.report(result, as_json)
 
 
 def exploit(
@@ -159,7 +151,6 @@ def exploit(
     """Measure how far an agent can be exploited, by training and by searching against it."""
     import euchre_training
     from euchre_app import output
-    from euchre_app.reports import training as training_reports
     from euchre_env import Rules
 
     resume_command = None
@@ -190,7 +181,7 @@ def exploit(
             threads=threads,
             on_progress=on_progress,
         )
-    output.report(result, training_reports.show_exploitability, as_json)
+    output.report(result, as_json)
 
 
 def tune(
@@ -208,7 +199,6 @@ def tune(
     """Tune the heuristic's parameters by playing it against itself in duplicate."""
     from euchre_agents.bots.parameters import load_parameters, save_parameters
     from euchre_app import output
-    from euchre_app.reports import training as training_reports
     from euchre_env import EuchreError, Rules
     from euchre_env._support.files import check_output
     from euchre_env._support.locks import locked_file
@@ -234,7 +224,7 @@ def tune(
                 threads=threads,
                 progress=progress,
             )
-        output.report(result, training_reports.show_tuning, as_json, [save])
+        output.report(result, as_json, [save])
 
 
 def _create_demo_folder() -> Path:
@@ -277,6 +267,7 @@ def _training_progress(
     the work is `resumable` from its start.
     """
     from euchre_app import output
+    from euchre_training.runs.progress import report_line
 
     shown_report: dict[str, Any] | None = None
 
@@ -287,9 +278,9 @@ def _training_progress(
             return
         report = progress.reports[-1]
         if report != shown_report and not sys.stderr.isatty():
-            output.tell(_report_line(report))
+            output.tell(report_line(report))
         shown_report = report
-        update_bar(done, _report_line(report))
+        update_bar(done, report_line(report))
 
     try:
         with output.progress_bar("training") as update_bar:
@@ -300,14 +291,6 @@ def _training_progress(
         status = "Saved" if shown_report else "Interrupted"
         output.tell(f"{status}. Go on with: {resume_command}")
         raise Exit(INTERRUPTED) from None
-
-
-def _report_line(report: dict[str, Any], opponent: str | None = None) -> str:
-    from euchre_app.output import signed
-
-    strength = signed(report["points_per_hand"], report["points_per_hand_ci"])
-    against = f" against {opponent}" if opponent else ""
-    return f"{report['seconds']:.0f} s, {report['hands']:,} hands: {strength} a hand{against}"
 
 
 def _exit_if_stopped(result: TrainResult) -> None:

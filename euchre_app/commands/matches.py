@@ -31,14 +31,13 @@ def verify(
     """Check that the heuristic wins 97% of games against random play."""
     import euchre_evaluation
     from euchre_app import output
-    from euchre_app.reports import matches as match_reports
     from euchre_env import Rules
 
     with output.progress_bar("verifying") as progress:
         result = euchre_evaluation.verify(
             games, seed=seed, rules=Rules.parse(rule or ()), threads=threads, progress=progress
         )
-    output.report(result, match_reports.show_verification, as_json)
+    output.report(result, as_json)
     if not result.holds:
         raise Exit(1)
 
@@ -88,7 +87,6 @@ def evaluate(
     """Play A against B in duplicate; 2,000 games, or 2,000 hands if luck-adjusted, by default."""
     import euchre_evaluation
     from euchre_app import output
-    from euchre_app.reports import matches as match_reports
     from euchre_env import EuchreError, Rules
     from euchre_env._support.files import check_apart
     from euchre_env.records import record_files
@@ -135,9 +133,9 @@ def evaluate(
                 fields["breakdown"] = breakdown_watcher.result().to_dict()
             output.print_json(fields)
         else:
-            match_reports.show_match(result)
+            output.show(result.report())
             if breakdown:
-                match_reports.show_breakdown(breakdown_watcher.result())
+                output.show(["", *breakdown_watcher.result().report()])
 
     with ExitStack() as stack:
         if per_deal:
@@ -184,7 +182,6 @@ def stats(
     """Show an agent's self-play statistics beside those of the club table."""
     import euchre_evaluation
     from euchre_app import output
-    from euchre_app.reports import matches as match_reports
     from euchre_env import Rules
 
     with output.progress_bar(agent) as progress:
@@ -197,4 +194,4 @@ def stats(
             timeout=timeout,
             progress=progress,
         )
-    output.report(result, match_reports.show_stats, as_json)
+    output.report(result, as_json)

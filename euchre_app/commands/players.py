@@ -39,7 +39,6 @@ def advise(
     """Say what each bid or card is worth in a position."""
     import euchre_evaluation
     from euchre_app import output
-    from euchre_app.reports import coaching
     from euchre_env import Rules
 
     output.reserve_stdout()
@@ -56,7 +55,7 @@ def advise(
         seed=seed,
         threads=threads,
     )
-    output.report(result, coaching.show_advice, as_json)
+    output.report(result, as_json)
 
 
 def chart(
@@ -103,7 +102,8 @@ def chart(
         lambda: write_atomically(html, chart_page(result)),
         lambda: write_atomically(csv_path, chart_csv(result)),
     ]
-    output.report(result, show=lambda _: None, as_json=as_json, saves=saves)
+    # The table of cells is too long for a terminal, and the page shows it better.
+    output.deliver(lambda: output.print_json(result.to_dict()) if as_json else None, saves)
     output.tell(f"Wrote {html} and {csv_path}.")
 
 
@@ -130,9 +130,9 @@ def review(
     from euchre_app import output
     from euchre_app.pages.markup import HTML_PAGE
     from euchre_app.pages.review import review_page
-    from euchre_app.reports import coaching
     from euchre_env._support.files import check_apart, check_output, write_atomically
     from euchre_env.records import read_games
+    from euchre_evaluation.coach.reports import review_report
     from euchre_evaluation.matches.match import sub_progress
 
     games = [game for file in files for game in read_games(file)]
@@ -165,7 +165,7 @@ def review(
         output.print_json(document | {"summary": summary})
 
     def print_reviews_as_text() -> None:
-        coaching.show_reviews(reviews, seats, worst)
+        output.show(review_report(reviews, seats, worst))
 
     saves = []
     if html:

@@ -35,10 +35,10 @@ def benchmark(
     from euchre_agents.specs import open_agents
     from euchre_app import output
     from euchre_app.pages.markup import HTML_PAGE
-    from euchre_app.reports.benchmark import show_benchmarks
     from euchre_env._support.files import check_apart, check_output, write_atomically
     from euchre_env.envs.episodes import seed_or_random
     from euchre_evaluation.matches.match import sub_progress
+    from euchre_evaluation.suite.report import benchmark_report
 
     if html:
         check_apart([html], possible_paths(*agents))
@@ -48,7 +48,7 @@ def benchmark(
 
     def show() -> None:
         if not as_json:
-            show_benchmarks(results)
+            output.show(benchmark_report(results))
         elif len(agents) == 1:
             output.print_json(results[0].to_dict())
         else:
@@ -108,7 +108,6 @@ def tournament(
     import euchre_evaluation
     from euchre_app import output
     from euchre_app.pages.markup import HTML_PAGE
-    from euchre_app.reports.tournament import show_tournament
     from euchre_env import Rules
     from euchre_env._support.files import check_apart, check_output, write_atomically
 
@@ -142,6 +141,6 @@ def tournament(
             timeout=timeout,
             progress=progress,
         )
-    output.report(result, show_tournament, as_json, saves)
+    output.report(result, as_json, saves)
     if result.disqualified:
         raise Exit(1)

@@ -5,8 +5,9 @@ from html import escape
 
 from euchre_app.pages.markup import html_document, text_table_html
 from euchre_app.pages.plots import interval_plot
-from euchre_app.reports.benchmark import agent_names, headline, method, sections
+from euchre_env.render.report import TextTable
 from euchre_evaluation.matches.stats import FIGURES
+from euchre_evaluation.suite.report import agent_names, headline, method, sections
 from euchre_evaluation.suite.result import Benchmark
 
 
@@ -27,7 +28,7 @@ def benchmark_page(results: Sequence[Benchmark]) -> bytes:
                 for name, own in zip(names, section.points, strict=True)
             }
             parts.append(interval_plot(series, "points a hand"))
-        parts.append(text_table_html(section.header, section.rows))
+        parts.append(text_table_html(TextTable(section.header, section.rows)))
 
     meanings = (f"{name}: {figure.meaning}." for name, figure in FIGURES.items())
     parts.append(f'<p class="aside">{"<br>".join(map(escape, meanings))}')

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from euchre_env._support.files import OutputKind
 from euchre_env._support.text import encodable
+from euchre_env.render.report import TextTable
 from euchre_env.render.text import pretty
 
 HTML_PAGE = OutputKind("an HTML page", ".html", b"<!doctype html>")
@@ -52,6 +53,7 @@ def table_html(header: Iterable[str], rows: Iterable[Iterable[str]], css_class: 
     return f'<div class="scroll"><table class="{css_class}">{content}</table></div>'
 
 
-def text_table_html(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+def text_table_html(table: TextTable) -> str:
     """`table_html` for cells of plain text."""
-    return table_html(map(escape, header), (map(escape, row) for row in rows), "figures")
+    rows = (map(escape, row) for row in table.rows)
+    return table_html(map(escape, table.header), rows, "figures")

@@ -12,11 +12,16 @@ from euchre_app.pages.markup import (
     table_html,
     text_table_html,
 )
-from euchre_app.reports.coaching import rating_notes, rating_table, summary_row
 from euchre_env.core.engine import partner_of
 from euchre_env.core.state import SEAT_NAMES, SEATS
 from euchre_evaluation.coach.decision import Decision
-from euchre_evaluation.coach.player_summary import Summary, summarize
+from euchre_evaluation.coach.player_summary import (
+    Summary,
+    rating_notes,
+    rating_table,
+    summarize,
+    summary_row,
+)
 from euchre_evaluation.coach.review import DealReview, Review
 
 MISTAKES_AT_TOP = 20  # The others appear only in the sections of their deals.
@@ -176,7 +181,7 @@ def _player_totals(reviews: Sequence[Review]) -> str:
 
 
 def _ratings(totals: Sequence[Summary]) -> str:
-    table = text_table_html(*rating_table(totals))
+    table = text_table_html(rating_table(totals))
     notes = escape(" ".join(rating_notes(totals)))
     return f'{table}<p class="aside">{notes}</p>{_trend_plot(totals)}'
 

@@ -6,11 +6,15 @@ from html import escape
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from euchre_app.output import signed
 from euchre_app.pages.markup import html_document, text_table_html
-from euchre_app.reports.tournament import cross_table_caption, standings_notes, standings_table
 from euchre_app.reports.tournament_picture import COLOURS, cell_shades, text_colour
 from euchre_env.core.rules import DEFAULT_RULES
+from euchre_env.render.figures import signed
+from euchre_evaluation.tournaments.report import (
+    cross_table_caption,
+    standings_notes,
+    standings_table,
+)
 from euchre_evaluation.tournaments.standings import Tournament
 
 _MOST_NAMED_COLUMNS = 8  # More columns than this are headed by their ranks.
@@ -21,7 +25,7 @@ def tournament_page(result: Tournament) -> bytes:
     if result.standings:
         notes = "<br>".join(map(escape, standings_notes(result)))
         sections = [
-            text_table_html(*standings_table(result)),
+            text_table_html(standings_table(result)),
             f'<p class="aside">{notes}',
             f"<h2>The matches</h2><p>{escape(cross_table_caption(result))}.",
             _heat_map(result),

@@ -1,1 +1,1 @@
-"""Results as the commands present them: text for the terminal, tables and plots."""
+"""The plots and data files that commands write beside their reports."""

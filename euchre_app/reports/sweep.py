@@ -1,4 +1,4 @@
-"""Reporting a sweep: a table on the terminal, and CSV, JSON and a plot in its folder."""
+"""The files in a sweep's folder that report it: CSV, JSON and a plot."""
 
 import csv
 import io
@@ -9,7 +9,6 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from euchre_app.output import print_table, say, signed
 from euchre_env._support.files import replacing, write_atomically
 from euchre_env._support.text import encodable, printable
 from euchre_training.sweeps.results import CurvePoint, HeldEqual, Sweep, Variant
@@ -28,28 +27,6 @@ _COLUMNS = (
 )
 
 
-def show(result: Sweep) -> None:
-    any_reused = any(variant.final.reused for variant in result.variants)
-    header = ["variant", "hands", "CPU seconds", "points a hand", "against the first", "by seed"]
-    if any_reused:
-        header.append("ratings reused")
-    rows = []
-    for variant in result.variants:
-        final = variant.final
-        mean = signed(final.points_per_hand, final.points_per_hand_ci)
-        difference = ""
-        if final.difference is not None and final.difference_ci is not None:
-            difference = signed(final.difference, final.difference_ci)
-        by_seed = " ".join(f"{points:+.3f}" for points in final.by_seed)
-        cpu_seconds = "-" if final.cpu_seconds is None else f"{final.cpu_seconds:,.1f}"
-        row = [variant.name, f"{final.hands:,}", cpu_seconds, mean, difference, by_seed]
-        if any_reused:
-            row.append(f"{final.reused} of {len(final.by_seed)}")
-        rows.append(row)
-    print_table(header, rows)
-    say("", f"{_caption(result)}, on {result.rating_hands:,} hands of seed {result.seed}.")
-
-
 def saves(result: Sweep, folder: Path) -> list[Callable[[], None]]:
     """Return a function for each file, so that one failure does not keep the others unwritten."""
     text = json.dumps(result.to_dict(), indent=2)
@@ -58,11 +35,6 @@ def saves(result: Sweep, folder: Path) -> list[Callable[[], None]]:
         lambda: write_atomically(folder / "results.csv", encodable(_csv_text(result)).encode()),
         lambda: plot(result, folder / "curves.png"),
     ]
-
-
-def _caption(result: Sweep) -> str:
-    opponent = printable(result.agents["against"].name)
-    return f"Against {opponent}; 95% intervals across {len(result.training_seeds)} training seeds"
 
 
 def _whole_curve(variant: Variant) -> list[CurvePoint]:
@@ -114,7 +86,7 @@ def plot(result: Sweep, path: Path) -> None:
     axes.set_xlim(left=0)
     axes.set_ylabel("points a hand")
     # Without `parse_math=False`, a dollar sign in a user's name would start a formula.
-    axes.set_title(_caption(result), parse_math=False)
+    axes.set_title(printable(result.caption), parse_math=False)
     axes.grid(alpha=0.3)
     for label in axes.legend().get_texts():
         label.set_parse_math(False)

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from euchre_app.reports.tournament import cross_table_caption
 from euchre_env._support.files import OutputKind, check_output, replacing
 from euchre_env._support.text import printable
 from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError, one_of
+from euchre_evaluation.tournaments.report import cross_table_caption
 from euchre_evaluation.tournaments.standings import Tournament
 
 FORMATS = (".png", ".svg", ".pdf")

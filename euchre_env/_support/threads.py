@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
@@ -23,18 +23,22 @@ def thread_count(threads: int | None) -> int:
     return whole_number("threads", threads, 1, MAX_THREADS)
 
 
-def map_in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+def map_in_threads(
+    work: Callable[[T], R], items: Iterable[T], threads: int, executor: Executor | None = None
+) -> Iterator[R]:
     """Yield `work(item)` for each item in order, computed on `threads` threads.
 
     Only a few items run ahead of the consumer, so memory stays flat and Ctrl-C is prompt.
+    All callers with the same number of threads share those, unless they bring an `executor`.
     """
     if threads == 1:
         yield from map(work, items)
         return
+    executor = executor or _executor(threads, os.getpid())
     pending: deque[Future[R]] = deque()
     try:
         for item in items:
-            pending.append(_executor(threads, os.getpid()).submit(work, item))
+            pending.append(executor.submit(work, item))
             if len(pending) > _QUEUED_PER_THREAD * threads:
                 yield pending.popleft().result()
         while pending:

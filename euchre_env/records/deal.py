@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import HAND_SIZE
 from euchre_env.core.view_reconstruction import view_record
-from euchre_env.table import Table
+from euchre_env.table import Table, score_before_hand
 from euchre_env.view import Move, Views
 
 
@@ -115,8 +115,3 @@ def reveal_discard(moves: list[Move], discard: str | None) -> list[Move]:
     return [
         (seat, phase, discard if phase == "discard" else action) for seat, phase, action in moves
     ]
-
-
-def score_before_hand(table: Table) -> list[int]:
-    """Return each team's points in the game when the table's current hand began."""
-    return [total - won for total, won in zip(table.score, table.points, strict=True)]

@@ -13,10 +13,9 @@ from euchre_env.core.rules import Rules
 from euchre_env.core.state import SEAT_NAMES
 from euchre_env.errors import EuchreError
 from euchre_env.records import notation
-from euchre_env.records.deal import score_before_hand
 from euchre_env.records.reading import MAX_BYTES
 from euchre_env.render.text import tricks_of
-from euchre_env.table import Table
+from euchre_env.table import Table, score_before_hand
 from euchre_env.view import View
 
 RECORD = OutputKind("a game record", ".egn", b'{\n "fileType": "Euchre Game Notation"')

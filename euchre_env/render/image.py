@@ -1,5 +1,7 @@
 """A table as a picture, drawn with Pillow. Lengths are in pixels, and positions are (x, y)."""
 
+import io
+from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from euchre_env.core.state import SEAT_NAMES, Array
+from euchre_env.core.state import HAND_SIZE, SEAT_NAMES, SEATS, Array
 from euchre_env.render.protocols import TableLike, ViewLike
 from euchre_env.render.text import TEAM_NAMES, all_hands, contract_text, pretty, tricks_of
 
@@ -41,9 +43,20 @@ _BLACK_SUIT_COLOUR = "#17191c"
 
 def render_image(table: TableLike) -> Array:
     """Draw the table for a spectator, with the hands face up, as uint8 `[HEIGHT, WIDTH, 3]`."""
-    view = table.view()
+    return np.array(_draw_position(table.view(), dict(enumerate(all_hands(table)))))
+
+
+def position_png(view: ViewLike, hands: dict[int, list[str]]) -> bytes:
+    """Draw the public position in `view` as a PNG. Only the cards in `hands` are face up."""
+    file = io.BytesIO()
+    _draw_position(view, hands).save(file, "PNG")
+    return file.getvalue()
+
+
+def _draw_position(view: ViewLike, hands: dict[int, list[str]]) -> Image.Image:
     picture = _empty_table().copy()
-    for seat, hand in enumerate(all_hands(table)):
+    for seat in range(SEATS):
+        hand = hands[seat] if seat in hands else [None] * _cards_held(view, seat)
         centre = _CENTRE + _SEAT_DIRECTIONS[seat] * _HAND_DISTANCE
         _draw_hand(picture, hand, centre, face_down=seat in view.sitting_out)
         _draw_seat_label(picture, view, seat, centre)
@@ -54,10 +67,18 @@ def render_image(table: TableLike) -> Array:
         for seat, card in tricks[-1]:
             _draw_card(picture, card, _CENTRE + _SEAT_DIRECTIONS[seat] * _TRICK_DISTANCE)
     _draw_status(picture, view)
-    return np.array(picture)
+    return picture
 
 
-def _draw_hand(picture: Image.Image, hand: list[str], centre: Array, face_down: bool) -> None:
+def _cards_held(view: ViewLike, seat: int) -> int:
+    played = sum(player == seat and phase == "play" for player, phase, _ in view.history)
+    is_discarding = view.phase == "discard" and seat == view.dealer
+    return HAND_SIZE + is_discarding - played
+
+
+def _draw_hand(
+    picture: Image.Image, hand: Sequence[str | None], centre: Array, face_down: bool
+) -> None:
     middle_position = (len(hand) - 1) / 2
     for position, card in enumerate(hand):
         shift = np.array([(position - middle_position) * CARD_SPACING, 0])

@@ -11,8 +11,9 @@ from euchre_evaluation.coach.player_summary import Summary, summarize
 from euchre_evaluation.coach.review import Review, review
 from euchre_evaluation.matches.breakdown import Breakdown
 from euchre_evaluation.matches.duplicate import Boards
-from euchre_evaluation.matches.match import LuckAdjustedResult, MatchResult, Watcher, evaluate
+from euchre_evaluation.matches.match import Watcher, evaluate
 from euchre_evaluation.matches.per_deal import per_deal_csv
+from euchre_evaluation.matches.results import LuckAdjustedResult, MatchResult
 from euchre_evaluation.matches.stats import TableStats, table_stats
 from euchre_evaluation.matches.verification import Verification, verify
 from euchre_evaluation.suite.result import Benchmark

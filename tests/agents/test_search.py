@@ -14,14 +14,20 @@ from euchre_agents import Playout, likely_tables, make, sample_tables, solve, so
 from euchre_agents.search.beliefs import infer_belief
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.search.master import THOROUGH_WORLDS, Master
-from euchre_agents.search.opponent_model import CLUB, HEURISTIC, KINDS, OpponentModel, SeatModel
-from euchre_agents.search.sampler import sample_states
+from euchre_agents.search.opponent_model import (
+    CLUB_INDEX,
+    HEURISTIC_INDEX,
+    KINDS,
+    OpponentModel,
+    SeatModel,
+)
 from euchre_agents.search.subsampling import priority_sample
 from euchre_env import CARD_NAMES, EuchreError, Rules, Table, Views, action_id
 from euchre_env._support.bits import lowest, without_lowest
 from euchre_env.core import engine
 from euchre_env.core.state import OVER, PLAY
 from euchre_env.core.view_reconstruction import view_record
+from euchre_env.sampling import sample_states
 from euchre_evaluation import evaluate
 from tests.helpers import FIXTURES, SOUTH_MARCHES, play_out, positions
 
@@ -287,7 +293,9 @@ def test_beliefs_rule_out_a_card_that_would_have_taken_the_trick():
     assert 0 < east < 0.1 < north  # Each would be 0.3 by chance. An odd play is never ruled out.
 
 
-@pytest.mark.parametrize(("opponents", "agent"), [("heuristic", HEURISTIC), ("club", CLUB)])
+@pytest.mark.parametrize(
+    ("opponents", "agent"), [("heuristic", HEURISTIC_INDEX), ("club", CLUB_INDEX)]
+)
 def test_the_moves_show_what_kind_the_opponents_are(opponents, agent):
     lookahead = Lookahead(make("champion"))
     players = [make("champion"), make(opponents)]
@@ -367,7 +375,7 @@ def test_master_leaves_the_networks_choice_only_for_a_clear_gain():
     gains = found.values[rows, found.actions] - found.values[rows, own_choices]
     departs = found.actions != own_choices
     assert departs.any()
-    assert (gains > 0.01 + found.errors[rows, found.actions] / 2)[departs].all()
+    assert (gains > 0.025 + found.errors[rows, found.actions] / 2)[departs].all()
     assert (found.values.argmax(1) != found.actions).any()  # These gains were not clear.
 
 

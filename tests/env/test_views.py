@@ -201,3 +201,30 @@ def test_a_table_prints_every_hand_and_a_view_only_its_own():
         assert "Trick 1: South J♥" in text
     assert "K♠" in str(table)
     assert "♠" not in str(table.view(1))
+
+
+def test_a_short_request_gives_the_whole_view():
+    for table in positions(150, seed=9):
+        view = table.view()
+        full = view.to_dict()
+        names = ("seat", "hand", "dealer", "upcard", "history", "score", "rules")
+        short = {name: full[name] for name in names}
+        # An app that keeps one list of moves has the discard in it.
+        moves = zip(view.history, table.history, strict=True)
+        short["history"] = [[seat, phase, action] for (seat, phase, _), action in moves]
+        derived = View.from_json(json.dumps(short))
+        assert derived.seed != 0
+        derived.seed = view.seed
+        assert derived == view
+
+
+def test_a_short_request_has_defaults_and_is_checked():
+    request = {"seat": 0, "hand": ["JH", "JD", "AH", "KH", "QH"], "dealer": 3, "upcard": "9H"}
+    with pytest.raises(EuchreError, match="lacks history"):
+        View.from_json(json.dumps(request))
+    view = View.from_json(json.dumps(request | {"history": []}))
+    assert (view.score, view.rules, view.legal) == ([0, 0], Rules(), ["pass", "call H", "alone H"])
+    with pytest.raises(EuchreError, match="the view's round is 2"):
+        View.from_json(json.dumps(request | {"history": [], "round": 2}))
+    with pytest.raises(EuchreError, match="the view's history"):
+        View.from_json(json.dumps(request | {"history": [[1, "bid", "pass"]]}))

@@ -60,13 +60,12 @@ def test_the_command_sets_agents_side_by_side(tmp_path):
 @pytest.mark.usefixtures("short_suite")
 def test_a_name_stays_text_and_a_weak_agent_fails_the_claim(capsys):
     from euchre_app.pages.benchmark import benchmark_page
-    from euchre_app.reports.benchmark import show_benchmarks
 
     agent = make("random")
     agent.name = "<script>$\\frac$ 中"
     result = benchmark(agent, seed=0)
     assert "<script" not in benchmark_page([result, result]).decode()
-    show_benchmarks([result])
+    print(result)
     assert "of games, below 97%" in capsys.readouterr().out
 
 
@@ -78,7 +77,7 @@ def test_a_slow_agent_gets_short_luck_adjusted_matches(monkeypatch):
     monkeypatch.setattr(suite_run, "seconds_per_decision", lambda *_: timing)
     result = benchmark("club", minutes=6, seed=0, threads=1)
     adjusted = {name for name, match in result.opponents.items() if match.luck_adjusted}
-    assert adjusted == set(OPPONENTS) - {"pimc"}
+    assert adjusted == set(OPPONENTS) - {"pimc", "random"}
     assert all(partner.luck_adjusted for partner in result.partners.values())
     assert result.opponents["random"].win_rate is None
     assert result.verdict == "unclear"

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from euchre_agents import Playout, make
-from euchre_app.reports.coaching import show_advice
 from euchre_app.web.game import GameInProgress, Setup
 from euchre_env import EuchreError, GameRecord, Rules, Table, Views
 from euchre_env.records import RecordedDeal
@@ -155,7 +154,7 @@ def test_advice_says_who_did_what(capsys):
         (1, "play", "AS"),
         (4, "play", "9S"),
     ]
-    show_advice(advice)
+    print(advice)
     assert capsys.readouterr().out.splitlines()[:3] == [
         "You are first seat and hold TS 9D 9H JH. The upcard is AH. Your team has 3 and theirs 5.",
         "Bidding: first seat (you) passes, second seat calls hearts, the dealer takes over and "

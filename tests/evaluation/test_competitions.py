@@ -110,13 +110,12 @@ def test_matches_of_agents_in_processes_overlap(monkeypatch):
 
 def test_thirty_agents_fit_a_terminal_and_their_names_stay_text(capsys):
     from euchre_app.pages.tournament import tournament_page
-    from euchre_app.reports.tournament import show_tournament
 
     agents = [timid(step) for step in range(30)]
     for step, agent in enumerate(agents):
         agent.name = f"<script>{step}</script>" + "long/" * step
     result = tournament([*agents, failing_after(0, '<img src="x">')], hands=2, threads=1)
-    show_tournament(result)
+    print(result)
     standings = capsys.readouterr().out.partition("Disqualified")[0]
     assert max(map(len, standings.splitlines())) <= 100
     page = tournament_page(result).decode()

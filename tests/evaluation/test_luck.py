@@ -31,7 +31,7 @@ def _few_deals(monkeypatch):
     """The estimate is unbiased for any number of deals, and a bias would show most with few."""
     monkeypatch.setattr(known_table, "_DEALS_FOR_BOTS", 40)
     monkeypatch.setattr(known_table, "_DEALS_FOR_NETWORKS", 10)
-    monkeypatch.setattr(known_table, "_HANDS_OF_A_NETWORK", 4)
+    monkeypatch.setattr(known_table, "_MOST_NETWORK_HOLDINGS", 4)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_the_estimate_agrees_with_a_long_match(a, b, options):
 @pytest.mark.parametrize("others", ["heuristic", "novice", "champion-v1"])
 def test_the_true_deal_is_a_sample_of_the_belief(others, monkeypatch):
     """If it is, then a feature of the hidden cards has the same mean in both."""
-    monkeypatch.setattr(known_table, "_HANDS_OF_A_NETWORK", 40)
+    monkeypatch.setattr(known_table, "_MOST_NETWORK_HOLDINGS", 40)
     hands = new_tables(0, np.arange(250))
     agents = [make(Signaller()), make(others)]
     Lineup(agents).play(hands, same_seats([0, 1, 0, 1], len(hands)))

@@ -218,6 +218,24 @@ def test_a_round_robin_resumes_in_any_order_and_takes_a_late_entry(results, play
     assert played == ["heuristic"]
 
 
+def test_an_entrant_that_is_an_opponent_too_has_its_matches_kept(results, tmp_path):
+    code = tmp_path / "bot.py"
+    code.write_text("def act(view): return view.legal[0]\nact.fingerprint = 'v1'")
+    tournament([f"{code}:act", "club"], against=[f"{code}:act"], hands=2, results=results)
+    assert stored_matches(results) == 2
+
+
+def test_an_entrant_is_told_apart_from_an_opponent_of_its_name():
+    result = tournament([timid(5)], against=[timid(9)], hands=2)
+    assert result.agents["timid #1"].hash != result.agents["timid"].hash
+
+
+def test_two_copies_of_an_opponent_do_not_narrow_the_interval():
+    result = tournament(["club", timid(3), timid(3)], hands=200)
+    club = next(standing for standing in result.standings if standing.agent == "club")
+    assert club.points_per_hand_ci == pytest.approx(result.between("club", "timid #2").ci)
+
+
 def test_results_of_format_2_open_and_stay_whole(results, played):
     shutil.copy(FIXTURES / "results-2.json", results)
     stored = json.loads(results.read_text())["entries"]

@@ -21,7 +21,10 @@ from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError
-from euchre_evaluation.matches.match import MatchResult, board_count, evaluate
+from euchre_env.render.figures import signed
+from euchre_env.render.report import Report, TextTable
+from euchre_evaluation.matches.match import board_count, evaluate
+from euchre_evaluation.matches.results import MatchResult
 from euchre_training.config import TrainConfig
 from euchre_training.runs.folder import Origin, RunFolder, SavedRun
 from euchre_training.runs.progress import RoundCallback
@@ -45,6 +48,19 @@ class Exploitability(MatchResult):
 
     learned: MatchResult
     searched: MatchResult | None
+
+    def report(self) -> Report:
+        agent = self.agents["b"].name
+        rows = []
+        for match in filter(None, (self.learned, self.searched)):
+            points = signed(match.points_per_hand, match.points_per_hand_ci)
+            rows.append((match.agents["a"].name, f"{match.hands:,}", points))
+        bound = signed(self.points_per_hand, self.points_per_hand_ci)
+        return [
+            TextTable((f"against {agent}", "hands", "points a hand, with 95% interval"), rows),
+            "",
+            f"{bound} is a lower bound on how far {agent} can be exploited. Seed {self.seed}.",
+        ]
 
 
 def exploit(

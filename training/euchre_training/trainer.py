@@ -18,6 +18,7 @@ from euchre_agents.network.checkpoint import StoredNetwork
 from euchre_agents.network.models import Model
 from euchre_agents.specs import make, runs_code, weights_path
 from euchre_env.errors import EuchreError
+from euchre_env.render.report import Report, Reported
 from euchre_evaluation.matches.provenance import Result, identities
 from euchre_training.algorithm import Algorithm
 from euchre_training.algorithm_settings import load_algorithm, plain_values
@@ -29,7 +30,7 @@ from euchre_training.loop import TrainingLoop
 from euchre_training.runs.co_players import open_co_players, open_on_every_rank
 from euchre_training.runs.files import snapshots_in
 from euchre_training.runs.folder import Origin, RunFolder, SavedRun
-from euchre_training.runs.progress import Progress, RoundCallback
+from euchre_training.runs.progress import Progress, RoundCallback, report_line
 from euchre_training.runs.ranks import Ranks, with_ranks
 from euchre_training.runs.run import Run
 
@@ -53,7 +54,7 @@ GuestCallback = Callable[[Progress], Any]
 
 
 @dataclass(frozen=True)
-class TrainResult:
+class TrainResult(Reported):
     """A run's folder, its settings with every `auto` filled in, and how far it came."""
 
     folder: Path
@@ -66,6 +67,12 @@ class TrainResult:
     def snapshots(self) -> dict[int, Path]:
         """The files of the snapshots, by their hands of training, in rising order."""
         return snapshots_in(self.folder)
+
+    def report(self) -> Report:
+        lines: Report = [
+            report_line(last, self.config.guests[0]) for last in self.progress.reports[-1:]
+        ]
+        return [*lines, f"Rate it with: euchre evaluate {self.folder} heuristic"]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as `--json` prints it."""

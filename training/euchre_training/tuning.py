@@ -13,6 +13,8 @@ from euchre_agents.bots.parameters import PARAMETER_NAMES, Parameters, load_para
 from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import whole_number
+from euchre_env.render.figures import signed
+from euchre_env.render.report import Report, TextTable
 from euchre_evaluation.matches.duplicate import WON, Boards
 from euchre_evaluation.matches.intervals import Estimate, Interval
 from euchre_evaluation.matches.match import MAX_COUNT, Watcher, evaluate
@@ -59,6 +61,16 @@ class Tuning(Result):
     sweeps: int
     settled: bool  # The last sweep moved no parameter.
     steps: list[Steps]  # These are measured on deals that the tuning did not see.
+
+    def report(self) -> Report:
+        rows = []
+        for steps in self.steps:
+            down = signed(steps.down, steps.down_ci, digits=4)
+            up = signed(steps.up, steps.up_ci, digits=4)
+            rows.append((steps.name, str(steps.value), str(steps.step), down, up, steps.unit))
+        header = ("parameter", "value", "step", "a step down gains", "a step up gains", "in")
+        note = f"Sweeps: {self.sweeps}. The gains above are from fresh deals, with 95% intervals."
+        return [TextTable(header, rows), "", note]
 
 
 def tune(

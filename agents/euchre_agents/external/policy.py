@@ -22,6 +22,7 @@ class PolicyAgent(Agent):
     """
 
     batch_size = 2048
+    runs_users_code = True
 
     def __init__(
         self,

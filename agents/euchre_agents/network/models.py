@@ -79,31 +79,38 @@ class Model(nn.Module):
         """The module's state dict as NumPy arrays."""
         return {name: tensor.cpu().numpy() for name, tensor in self.module.state_dict().items()}
 
-    def _run_on_all_actions(self, views: Tensor, inputs: Tensor) -> tuple[Tensor, Tensor | None]:
+    def reads(self, extra: str) -> bool:
+        """Whether a user's module asks for `segments`, `features` or `history`."""
+        return extra in self._extra_parameters
+
+    def run_module(self, inputs: Tensor, **extras: object) -> tuple[Tensor, Tensor | None]:
         """Run an `mlp` or a user's module, which has an output for every action.
 
         Returns the outputs `[views, OUTPUTS]`, and the scores `[views, ACTIONS]` if it gives any.
         """
-        extras: dict[str, object] = {}
-        if "segments" in self._extra_parameters:
-            extras["segments"] = self._split_into_segments(inputs)
-        if "features" in self._extra_parameters:
-            extras["features"] = self._features_by_output(views, inputs.dtype)
-        if "history" in self._extra_parameters:
-            extras["history"] = encode_history(views)
+        if self.reads("segments"):
+            extras["segments"] = self.split_into_segments(inputs)
         result = self.module(inputs, **extras)
         outputs, scores = result if isinstance(result, tuple) else (result, None)
         if scores is None:
             return outputs.float(), None
         return outputs.float(), scores.float()
 
-    def _split_into_segments(self, inputs: Tensor) -> dict[str, Tensor]:
+    def split_into_segments(self, inputs: Tensor) -> dict[str, Tensor]:
         segments = self.architecture.encoder.segments
         pieces = torch.split(inputs, [prod(segment.shape) for segment in segments], 1)
         return {
-            segment.name: piece.reshape(len(inputs), *segment.shape)
+            segment.name: piece.reshape(-1, *segment.shape)
             for segment, piece in zip(segments, pieces, strict=True)
         }
+
+    def _run_on_all_actions(self, views: Tensor, inputs: Tensor) -> tuple[Tensor, Tensor | None]:
+        extras: dict[str, object] = {}
+        if self.reads("features"):
+            extras["features"] = self._features_by_output(views, inputs.dtype)
+        if self.reads("history"):
+            extras["history"] = encode_history(views)
+        return self.run_module(inputs, **extras)
 
     def _features_by_output(self, views: Tensor, dtype: torch.dtype) -> Tensor:
         """The features of each output's action, `[views, ACTIONS, features]`; zeros if illegal."""

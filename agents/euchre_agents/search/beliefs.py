@@ -13,12 +13,12 @@ from euchre_agents.rollout.lineup import AGENT_INDEX, same_seats
 from euchre_agents.search.deals import build_states, combine_holdings
 from euchre_agents.search.holdings import Holdings, infer_holdings
 from euchre_agents.search.opponent_model import SeatModel
-from euchre_agents.search.sampler import sample_states
 from euchre_agents.search.subsampling import priority_sample
 from euchre_env._support.threads import map_in_threads
 from euchre_env.core.engine import left_of, partner_of
 from euchre_env.core.rng import MAX_SEED
 from euchre_env.core.state import SEATS, Array
+from euchre_env.sampling import sample_states
 
 # The worlds are chosen from several times as many deals, so that few of them share a deal.
 _DEALS_PER_WORLD = 3
@@ -75,7 +75,7 @@ def infer_belief(
     weights = joint.take(kept) * importance
     weights /= weights.sum()
 
-    # A world's share of the sampling variance falls to 0 as its chance of being kept rises to 1.
+    # The finite population correction is 1 minus a world's inclusion probability.
     population_correction = 1 - deals.inclusion[kept_deals] / importance
     # Subsampling the hands adds variance too. Each of the three other seats is taken to cause a
     # third of the variance between worlds.

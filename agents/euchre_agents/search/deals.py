@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from euchre_agents.search.holdings import Holdings, hand_at
-from euchre_agents.search.sampler import blank_world, restore_deck
 from euchre_agents.search.subsampling import priority_sample
 from euchre_env._support.jit import entry_point
 from euchre_env.core import engine
 from euchre_env.core.rng import KEY_BITS, MAX_SEED, fold_in, uniform
 from euchre_env.core.state import SEATS, STATE, Array
+from euchre_env.sampling import blank_world, restore_deck
 
 _MOST_ENUMERATED = 300_000  # combinations of the seats' hands
 _ATTEMPTS_PER_DEAL = 5000
@@ -32,7 +32,7 @@ class Deals(NamedTuple):
 
     rows: Array  # [deals, SEATS]: an index into each seat's holdings
     weights: Array  # [deals]
-    inclusion: Array  # [deals]: the chance that it was kept; 0 if it was drawn with replacement
+    inclusion: Array  # [deals]: its inclusion probability, taken as 0 if drawn with replacement
 
 
 def combine_holdings(

@@ -1,11 +1,10 @@
-"""The `master` agent: a network that leaves its own choice where rollouts show a clear gain.
+"""The `master` agent: it plays a network's action, unless rollouts show a clearly better one.
 
 Inferring the hidden cards is costly, so cheap rollouts first screen out the actions that can hardly
 gain. The others race against the network's choice, and one that is dropped stays dropped.
 """
 
 import hashlib
-import math
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from euchre_agents.candidates import candidates_of
 from euchre_agents.network.policy import MIN_ACTION_GAP
 from euchre_agents.search.beliefs import uniform_belief
 from euchre_agents.search.lookahead import Lookahead
-from euchre_agents.search.opponent_model import HEURISTIC
+from euchre_agents.search.opponent_model import HEURISTIC_INDEX
 from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.engine import result_is_certain, tricks_played
@@ -25,38 +24,31 @@ from euchre_env.core.state import PLAY, Array, ViewRecord
 from euchre_env.view import Views
 
 DEFAULT_WORLDS = 400
-THOROUGH_WORLDS = 800  # Fewer worlds are too noisy to improve the bids and the first trick.
+# With fewer worlds than this, rollouts are too noisy to improve the bids, the discard and the first
+# trick. Those stages are then not searched.
+THOROUGH_WORLDS = 800
 VERSION = 4  # The fingerprint includes this version of the search.
 
 _SCREENING_WORLDS = 128
 # The screening's upside shrinks by a factor of e for every so many points that the network
 # expects an action to lose.
 _UPSIDE_DECAY_POINTS = 0.5
+# An action needs so many points of upside to be searched, by trick. Later tricks depend more on
+# details that the network misses, and cost less to search. The bids count as the first trick.
+_LEAST_UPSIDE = (0.15, 0.15, 0.008, 0.003)
 
 _FIRST_ROUND_WORLDS = 50  # Each later round of a race doubles the total.
-_HANDS_PER_WORLD = 0.75
+_HANDS_PER_WORLD = 0.75  # The belief keeps this many of each seat's possible hands for each world.
 _RARE_DEVIATION = 1  # Standard errors include one pseudo-observation this many points off the mean.
-_SETTLED_ERRORS = 1.5  # An action is dropped or accepted by this many standard errors.
+_ELIMINATION_Z = 1.5  # An action is dropped or accepted by this many standard errors.
 # A gain is clear if it exceeds so many points by so many standard errors. A smaller one is not
 # worth a move that the partner will misread.
-_CLEAR_GAIN = 0.01
-_CLEAR_ERRORS = 0.5
+_CLEAR_GAIN = 0.025
+_ACCEPTANCE_Z = 0.5
 
 # The network's own advantages err by about so many points, plus this fraction of their size.
 _NETWORK_ERROR = 0.1
 _NETWORK_ERROR_FRACTION = 0.4
-
-
-class Stage(NamedTuple):
-    """How one stage of a hand is searched."""
-
-    least_upside: float  # An action needs this many points of upside to be searched.
-    effort: float  # the fraction of the agent's `worlds` that a search may use
-
-
-# Later tricks depend more on details that the network misses, and cost less to search. The bids
-# count as the first trick, and the fifth has no choices.
-_BY_TRICK = (Stage(0.15, 1), Stage(0.07, 0.5), Stage(0.008, 1), Stage(0.003, 1))
 
 
 @dataclass(frozen=True)
@@ -165,12 +157,12 @@ class Master(Agent):
         worlds where it is better. It is measured with `heuristic` in every seat and no inference.
         `gaps` says how many points the network expects each action to lose.
         """
-        belief = uniform_belief(views, _SCREENING_WORLDS, HEURISTIC, int(views["seed"][0]))
+        belief = uniform_belief(views, _SCREENING_WORLDS, HEURISTIC_INDEX, int(views["seed"][0]))
         results = RolloutResults.empty(belief, len(actions))
         results.roll_out(self.lookahead.model.lineup, actions)
         rewards = results.rewards
         upsides = np.maximum(rewards - rewards[0], 0).mean(1) * np.exp(-gaps / _UPSIDE_DECAY_POINTS)
-        is_kept = upsides >= _BY_TRICK[tricks_played(views[0])].least_upside
+        is_kept = upsides >= _LEAST_UPSIDE[tricks_played(views[0])]
         is_kept[0] = True
         return actions[is_kept]  # type: ignore[no-any-return]
 
@@ -180,8 +172,7 @@ class Master(Agent):
         The position is the first of `views`, and `actions[0]` is the network's choice.
         """
         seed = int(views["seed"][0])
-        worlds = math.ceil(_BY_TRICK[tricks_played(views[0])].effort * self.worlds)
-        belief = self.lookahead.infer_belief(views, worlds, seed, _HANDS_PER_WORLD)
+        belief = self.lookahead.infer_belief(views, self.worlds, seed, _HANDS_PER_WORLD)
         results = RolloutResults.empty(belief, len(actions))
         gains = np.zeros(len(actions))
         errors = np.zeros(len(actions))
@@ -194,13 +185,13 @@ class Master(Agent):
             gains[racing] = new_gains[racing]
             errors[racing] = new_errors[racing]
 
-            margins = _SETTLED_ERRORS * errors
+            margins = _ELIMINATION_Z * errors
             to_beat = max(_CLEAR_GAIN, gains[racing].max())
             racing = racing[(gains + margins)[racing] >= to_beat]
             if len(racing) == 1 and (gains - margins)[racing] > _CLEAR_GAIN:
                 break
 
-        cautious_gains = gains - _CLEAR_ERRORS * errors
+        cautious_gains = gains - _ACCEPTANCE_Z * errors
         cautious_gains[0] = _CLEAR_GAIN
         winner = max([0, *racing], key=lambda action: cautious_gains[action])
         means, _ = results.estimate(results.rewards)

@@ -2,7 +2,8 @@
 
 This is type-based reasoning (Albrecht and Stone, 2018). A player keeps its kind for the whole hand.
 The moves so far give a posterior over the kinds, and the kind that explains a seat's moves in a
-world also plays that seat in the world's rollouts. The partner is modelled too.
+world also plays that seat in the world's rollouts. The two opponents are taken to be of one kind.
+The partner is modelled too.
 """
 
 from collections.abc import Callable
@@ -41,16 +42,19 @@ class Kind(NamedTuple):
     as_partner: float
 
 
-BLUEPRINT, HEURISTIC, CLUB, KNOWN_OPPONENT = range(4)  # These index `OpponentModel.lineup`.
+# These are places in `OpponentModel.lineup`.
+BLUEPRINT_INDEX, HEURISTIC_INDEX, CLUB_INDEX, KNOWN_OPPONENT_INDEX = range(4)
 KINDS = (
-    Kind(BLUEPRINT, noise=0.01, as_opponent=0.26, as_partner=0.9),
-    Kind(HEURISTIC, noise=0.01, as_opponent=0.26, as_partner=0.02),
-    Kind(CLUB, noise=0.01, as_opponent=0.26, as_partner=0.02),
+    Kind(BLUEPRINT_INDEX, noise=0.02, as_opponent=0.17, as_partner=0.9),
+    Kind(HEURISTIC_INDEX, noise=0.02, as_opponent=0.23, as_partner=0.02),
+    Kind(CLUB_INDEX, noise=0.02, as_opponent=0.2, as_partner=0.02),
     # This is a sound player whose rules we do not know, such as a person.
-    Kind(BLUEPRINT, noise=0.5, as_opponent=0.22, as_partner=0.06),
+    Kind(BLUEPRINT_INDEX, noise=0.4, as_opponent=0.4, as_partner=0.06),
 )
 _TEMPERATURE = 0.08  # of that softmax, in points
-_PRUNED_CHANCE = 0.1  # It stands in for the softmax of an action that the blueprint has pruned.
+# The softmax leaves out the actions that the blueprint prunes. Many are equivalent to a good
+# action, so they get this chance.
+_PRUNED_CHANCE = 0.1
 # These are added to the softmax and to a known policy, so that no move rules a hand out altogether.
 _FLOOR = 0.02
 _KNOWN_OPPONENT_FLOOR = 1e-4
@@ -73,7 +77,7 @@ class OpponentModel:
         self._partner = SeatModel(self._agents, as_partner, self._likelihoods)
         self._opponent = SeatModel(self._agents, as_opponent, self._likelihoods)
         if opponents is not None:
-            self._opponent = known_player(opponents, KNOWN_OPPONENT, _KNOWN_OPPONENT_FLOOR)
+            self._opponent = known_player(opponents, KNOWN_OPPONENT_INDEX, _KNOWN_OPPONENT_FLOOR)
 
     def by_seat(self, viewer: int) -> list[SeatModel]:
         """Each seat's model. The viewer's own serves to infer a discard that its view omits."""

@@ -9,7 +9,6 @@ import hashlib
 import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
-from euchre_agents.search.sampler import sample_states
 from euchre_agents.search.solver.points import new_workspace
 from euchre_agents.search.solver.solve import add_action_points
 from euchre_env._support.bits import bit, has, lowest
@@ -17,6 +16,7 @@ from euchre_env._support.jit import entry_point
 from euchre_env.core.actions import ACTIONS, PASS
 from euchre_env.core.card_queries import weakest
 from euchre_env.core.state import STATE, Array
+from euchre_env.sampling import sample_states
 from euchre_env.view import Views
 
 DEFAULT_WORLDS = 50

@@ -8,10 +8,12 @@ from euchre_env._support.threads import thread_count
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import SEATS
 from euchre_env.errors import EuchreError, whole_number
+from euchre_env.render.report import Report
 from euchre_env.view import Views
 from euchre_evaluation.coach.judge import Judge, Option
 from euchre_evaluation.coach.move_parser import parse_place
 from euchre_evaluation.coach.position import PastMove, past_moves, place_of, read_position
+from euchre_evaluation.coach.reports import advice_report
 from euchre_evaluation.matches.provenance import Result, identities
 
 _MARGIN = 0.04  # the default half-width of each option's interval, in points
@@ -38,6 +40,9 @@ class Advice(Result):
     score: list[int]  # your team's first
     deals: int  # the most that any option was played out on
     options: list[Option]  # the best first
+
+    def report(self) -> Report:
+        return advice_report(self)
 
 
 def advise(

@@ -25,6 +25,8 @@ from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import HAND_SIZE, SEATS, UPCARD_POSITION, Array
 from euchre_env.core.state_arrays import checked_score, new_tables, try_step, views_at
 from euchre_env.errors import whole_number
+from euchre_env.render.figures import signed
+from euchre_env.render.report import Report, TextTable
 from euchre_env.view import Views
 from euchre_evaluation.coach.hand_classes import HandClass, hand_classes
 from euchre_evaluation.coach.judge import Option, build_options
@@ -59,6 +61,16 @@ class Chart(Result):
     score: list[int]  # the bidder's team first
     deals: int  # for each cell
     cells: list[Cell]
+
+    def report(self) -> Report:
+        header = ("position", "round", "situation", "trumps", "bowers", "aces", "best", "points")
+        rows = []
+        for cell in self.cells:
+            best = cell.options[0]
+            hand = (cell.position, cell.round, cell.situation, cell.trumps, cell.bowers, cell.aces)
+            bid, *_suit = best.action.split()
+            rows.append((*map(str, hand), bid, signed(best.points, best.points_ci, 2)))
+        return [TextTable(header, rows)]
 
 
 def chart(

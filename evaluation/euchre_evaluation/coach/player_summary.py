@@ -1,24 +1,31 @@
 """Each player's rating and mistakes over reviewed games, and how much of the result was luck."""
 
+from __future__ import annotations
+
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from euchre_env.core.engine import team_of
 from euchre_env.core.state import SEAT_NAMES, SEATS
+from euchre_env.render.figures import signed
+from euchre_env.render.report import Report, Reported, TextTable
 from euchre_evaluation.coach.decision import Decision, DecisionKind
 from euchre_evaluation.coach.rating import Rating, mean_gain
-from euchre_evaluation.coach.review import Review
 from euchre_evaluation.matches.intervals import Estimate, Interval, t_critical_value
+
+if TYPE_CHECKING:
+    from euchre_evaluation.coach.review import Review
 
 _LEAST_GAMES_FOR_TREND = 3
 
 
 @dataclass
-class Summary:
+class Summary(Reported):
     """One player's totals. Losses are in points, and only mistakes count towards them."""
 
     player: str
@@ -39,6 +46,9 @@ class Summary:
     by_game: list[float | None] = field(default_factory=list)  # each game's points a hand, in order
     trend: float | None = None  # their change from one game to the next, given three games or more
     trend_ci: Interval | None = None
+
+    def report(self) -> Report:
+        return totals_report([self])
 
 
 def summarize(reviews: Iterable[Review]) -> list[Summary]:
@@ -73,7 +83,7 @@ def summarize(reviews: Iterable[Review]) -> list[Summary]:
 def _add_rating(total: Summary, games: list[Rating]) -> None:
     gains = [gain for game in games for gain in game.gains]
     total.hands = len(gains)
-    total.approximate = any(game.approximate for game in games)
+    total.approximate = any(game.approximate for game in games if game.gains)
     total.by_game = [fmean(game.gains) if game.gains else None for game in games]
     if gains:
         total.points_per_hand, total.points_per_hand_ci = mean_gain(gains)
@@ -105,3 +115,55 @@ def _points_lost(mistakes: list[Decision], kind: DecisionKind) -> float:
 def _sign(seat: int) -> int:
     """The factor that turns a figure of team 0 into that of the seat's team."""
     return -1 if team_of(seat) else 1
+
+
+def totals_report(totals: Sequence[Summary]) -> Report:
+    header = ("player", "mistakes", "points lost: bids", "leads", "other cards", "margin", "luck")
+    mistakes = TextTable(header, list(map(summary_row, totals)))
+    return [mistakes, "", rating_table(totals), "", *rating_notes(totals)]
+
+
+def rating_table(totals: Sequence[Summary]) -> TextTable:
+    """The players' luck-adjusted ratings."""
+    header = ["player", "hands", "points a hand"]
+    has_trend = any(total.trend is not None for total in totals)
+    if has_trend:
+        header.append("change a game")
+    rows = []
+    for total in totals:
+        rating = "-"
+        if total.points_per_hand is not None and total.points_per_hand_ci is not None:
+            rating = signed(total.points_per_hand, total.points_per_hand_ci, 2)
+            if total.approximate:
+                rating += ", approximate"
+        row = [total.player, str(total.hands), rating]
+        if total.trend is not None and total.trend_ci is not None:
+            row.append(signed(total.trend, total.trend_ci))
+        elif has_trend:
+            row.append("-")
+        rows.append(row)
+    return TextTable(header, rows)
+
+
+def rating_notes(totals: Sequence[Summary]) -> list[str]:
+    """The sentences that explain `rating_table`."""
+    notes = [
+        "Points a hand are a player's gain over the heuristic bot in the same seat, luck aside.",
+        "Brackets are 95% intervals.",
+    ]
+    if any(total.approximate for total in totals):
+        notes.append("A rating is approximate where we had to model how the other players play.")
+    return notes
+
+
+def summary_row(total: Summary) -> tuple[str, ...]:
+    """One player's totals, as the cells of a table's row."""
+    return (
+        total.player,
+        f"{total.mistakes} of {total.decisions}",
+        f"{total.lost_in_bids:.1f}",
+        f"{total.lost_in_leads:.1f}",
+        f"{total.lost_in_other_cards:.1f}",
+        f"{total.margin:+}",
+        f"{total.luck:+.1f}",
+    )

@@ -11,12 +11,12 @@ import numpy as np
 from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import BOT_KINDS
 from euchre_agents.search.lookahead import Lookahead
-from euchre_agents.search.opponent_model import HEURISTIC
+from euchre_agents.search.opponent_model import HEURISTIC_INDEX
 from euchre_agents.specs import CHAMPIONS, make
 from euchre_env._support.bits import bit
 from euchre_env._support.threads import map_in_threads
 from euchre_env.core.actions import action_id
-from euchre_env.core.engine import EUCHRE_POINTS, LONE_EUCHRE_POINTS
+from euchre_env.core.rules import MAX_LONE_MARCH_POINTS
 from euchre_env.core.state import HAND_SIZE, SEAT_NAMES, SEATS, STATE, Array
 from euchre_env.table import Deal, Table
 from euchre_env.view import Views
@@ -33,17 +33,17 @@ REFERENCE = "heuristic"
 _MODELLED_WORLDS = 150
 # A record's names are text from anywhere, so only these are ever turned into agents.
 _KNOWN_NAMES = (*BOT_KINDS, "champion", *CHAMPIONS)
-# People depart from the reference in most hands, so a few hands already show their usual costs.
-# The interval therefore allows for a smaller unseen outcome than a match's does, in points.
+# This is the size, in points, of the pseudo-observations that widen the interval. It is smaller
+# than in a match, as people depart from the reference so often that few hands show the usual costs.
 _RARE_CHANGE = 0.5
-_LARGEST_GAIN = LONE_EUCHRE_POINTS + EUCHRE_POINTS
+_LARGEST_GAIN = 2 * MAX_LONE_MARCH_POINTS  # The interval of a single hand would be unbounded.
 
 
 @dataclass(frozen=True)
 class Rating:
     """One seat's luck-adjusted gains over `heuristic` in one game."""
 
-    gains: list[float]  # in points, for each hand in which its moves could be followed
+    gains: list[float]  # in points, for each hand in which the record shows what the seat knew
     approximate: bool  # whether the other players' policies had to be modelled
 
 
@@ -120,7 +120,7 @@ def _modelled_gains(
         if action == reference_action or not can_matter(views.records[0]):
             return 0.0
         belief = lookahead.infer_belief(views.records, _MODELLED_WORLDS, position_seed(views, 0))
-        belief.agents[:, seat] = HEURISTIC
+        belief.agents[:, seat] = HEURISTIC_INDEX
         return expected_gain(belief, lookahead.model.lineup, action, reference_action)
 
     def gain_in_hand(deal: DealChoices) -> float:

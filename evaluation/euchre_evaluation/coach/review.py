@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.state import SEATS
+from euchre_env.render.report import Report
 from euchre_env.view import Move
 from euchre_evaluation.coach.choices import Choice, choices_in
 from euchre_evaluation.coach.deal_summary import DealSummary, summarize_deal
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
 from euchre_evaluation.coach.judge import DEFAULT_DEALS, Judge
 from euchre_evaluation.coach.rating import Rating, rate_seats
+from euchre_evaluation.coach.reports import review_report
 from euchre_evaluation.matches.match import ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
 
@@ -46,6 +48,7 @@ class Review(Result):
 
     title: str
     players: list[str]
+    own_seat: int | None  # the person's seat in a game from the browser table
     deals: list[DealReview]
     final_score: list[int]
     ratings: list[Rating]  # by seat
@@ -54,6 +57,9 @@ class Review(Result):
         """All decisions, or one seat's: the mistakes first, by the chance of winning lost."""
         decisions = (decision for deal in self.deals for decision in deal.decisions)
         return worst_first(decision for decision in decisions if seat in (None, decision.seat))
+
+    def report(self) -> Report:
+        return review_report([self], [self.own_seat], most=None)
 
     def to_dict(self, seat: int | None = None) -> dict[str, Any]:
         return super().to_dict() | {"decisions": list(map(asdict, self.worst_first(seat)))}
@@ -92,6 +98,7 @@ def review(
         agents=identities({"judge": network}),
         title=record.title,
         players=record.players,
+        own_seat=record.own_seat,
         deals=reviews,
         final_score=record.final_score,
         ratings=ratings,

@@ -15,7 +15,7 @@ from euchre_env.core.state import DISCARD, MAX_MOVES, PLAY, STATE, TEAMS, Array,
 from euchre_env.view import Views
 
 STAGES = ("bids", "discard", "trick 1", "trick 2", "trick 3", "trick 4")
-"""The stages of a hand. The fifth trick has no choices."""
+"""The bids are all decisions before the play but the discard. The fifth trick has no choices."""
 
 
 class Decisions(NamedTuple):

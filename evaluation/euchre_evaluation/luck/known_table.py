@@ -7,6 +7,7 @@ import numpy as np
 from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import Bot
 from euchre_agents.network.agent import NetworkAgent
+from euchre_agents.onnx.agent import OnnxAgent
 from euchre_agents.rollout.lineup import Lineup, same_seats
 from euchre_agents.search.beliefs import Belief
 from euchre_agents.search.deals import build_states, combine_holdings
@@ -32,18 +33,19 @@ from euchre_evaluation.luck.departures import (
 # Each average is over so many deals. A network decides a hundred times as slowly as a bot.
 _DEALS_FOR_BOTS = 1000
 _DEALS_FOR_NETWORKS = 150
-_HANDS_OF_A_NETWORK = 400  # A network's moves are checked against this many of its possible hands.
+_MOST_NETWORK_HOLDINGS = 400  # A network's moves are tried with this many sets of cards.
 
 
 def has_known_policy(agent: Agent) -> bool:
     """Whether an agent can say how it would have played any cards, and quickly."""
-    return isinstance(agent, Bot | NetworkAgent)
+    return isinstance(agent, Bot | NetworkAgent | OnnxAgent)
 
 
 class KnownTable:
     """A table at which `players` are given by seat, with None in the rated seats of one team.
 
-    Nothing is assumed about the rated players. `reference` takes their seats in the rollouts.
+    The rated players may follow any policy that reads only their own views. `reference` takes their
+    seats in the rollouts.
     """
 
     def __init__(self, players: Sequence[Agent | None], reference: Agent) -> None:
@@ -54,7 +56,7 @@ class KnownTable:
         self._lineup = Lineup(agents)
         self._agent_indices = [agents.index(agent) for agent in by_seat]
         self._models = list(map(known_player, by_seat, self._agent_indices))
-        self._is_network = [isinstance(agent, NetworkAgent) for agent in by_seat]
+        self._is_network = [not isinstance(agent, Bot) for agent in by_seat]
         self._deals = _DEALS_FOR_NETWORKS if any(self._is_network) else _DEALS_FOR_BOTS
 
     def gains(self, hands: Array, threads: int = 1) -> Array:
@@ -93,7 +95,7 @@ class KnownTable:
         return np.array(list(map_in_threads(mean_points, range(len(hands)), threads)))
 
     def _belief(self, position: Array) -> Belief:
-        """The posterior at the one STATE record in `position`, given the rated seats' cards."""
+        """The posterior at the one STATE record in `position`, given some rated seats' cards."""
         state = position[0]
         views = views_at(position, ONLY_TABLE)
         # The seed comes from the position, so a hand's estimate is the same wherever it is rated.
@@ -101,8 +103,8 @@ class KnownTable:
         dealt_cards = state.deck[: SEATS * HAND_SIZE].reshape(SEATS, HAND_SIZE)
         dealt = list(map(to_set, dealt_cards.tolist()))
 
-        # A rated seat's moves depend on its cards in a way that we do not know, so once it has
-        # moved it keeps its true cards. Until then, any cards are as likely as those.
+        # A rated seat's moves have no likelihood that we can compute. So once it has moved, we
+        # condition on its true cards. Until then they follow the prior, unless it is to act.
         movers = state.current.move_seat[: state.current.moves]
         kept_seats = [seat for seat in self._rated_seats if seat in movers]
         kept_cards = sum(dealt[seat] for seat in kept_seats)
@@ -133,9 +135,9 @@ class KnownTable:
         holdings = holdings.select(np.flatnonzero(holdings.dealt & kept_cards == 0))
         if moves and self._is_network[seat]:
             # A random subset that always has the true hand keeps the estimate exactly unbiased,
-            # as in conditional importance sampling. It also leaves a hand that fits the moves.
+            # as in conditional importance sampling. Subtracting 1 sorts the true hand first.
             order = random.random(len(holdings.dealt)) - (holdings.dealt == true_hand)
-            holdings = holdings.select(order.argsort()[:_HANDS_OF_A_NETWORK])
+            holdings = holdings.select(order.argsort()[:_MOST_NETWORK_HOLDINGS])
         for move in moves:
             holdings = observe_move(holdings, views, move, model, seed=0)
             holdings = holdings.select(holdings.by_kind[:, 0].nonzero()[0])
@@ -147,7 +149,7 @@ def _deal_afresh(hands: Array, row: int, tables: Array) -> None:
     """Fill `tables` with new deals that have the rules, dealer and score of `hands[row]`."""
     for number, table in enumerate(tables):
         tables[number] = hands[row]
-        # The game's own hands use the counters from 0 up.
+        # The game's own deals use the counters from 0 up, and -1 is for the agents' random bits.
         table.deal_key = fold_in(table.deal_key, -2 - number)
         table.policy_key = fold_in(table.deal_key, -1)
         engine.shuffle(table)

@@ -7,6 +7,8 @@ import numpy as np
 
 from euchre_env.core.engine import MAX_HANDS
 from euchre_env.core.state import Array
+from euchre_env.render.figures import signed
+from euchre_env.render.report import Report, Reported, TextTable
 from euchre_evaluation.matches.duplicate import Boards
 from euchre_evaluation.matches.hands import HandFacts, max_hand_points, sum_by_row
 from euchre_evaluation.matches.intervals import Interval, RunningSums
@@ -37,12 +39,24 @@ class CostlyHand:
 
 
 @dataclass(frozen=True)
-class BreakdownResult:
+class BreakdownResult(Reported):
     groups: dict[str, list[Part]]  # Each group is one way to split all the hands.
     costliest: list[CostlyHand]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+    def report(self) -> Report:
+        report: Report = []
+        for title, parts in self.groups.items():
+            rows = []
+            for part in parts:
+                points = signed(part.points_per_hand, part.points_per_hand_ci)
+                rows.append((part.name, f"{part.share:.1%}", points))
+            report += [TextTable((title, "hands", "adds to A's points a hand"), rows), ""]
+        costliest = [(str(hand.deal), str(hand.hand), str(hand.points)) for hand in self.costliest]
+        header = ("costliest: deal", "hand", "A's points at both tables")
+        return [*report, TextTable(header, costliest)]
 
 
 class Breakdown(Watcher):

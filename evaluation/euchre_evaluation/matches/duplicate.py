@@ -6,6 +6,7 @@ most of the luck of the deal cancels. This is the method of common random number
 
 import math
 from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -121,7 +122,10 @@ class Duplicate:
             for agent in self.agents:
                 stack.enter_context(agent.on_one_core())
             tables = [self._seat(stack, roles) for roles in SEATING[: self.tables]]
-            play_batch = partial(self._play_batch, tables, table_threads)
+            # The tables have threads of their own, as other matches may be running too.
+            executor = ThreadPoolExecutor(table_threads)
+            stack.callback(executor.shutdown, wait=False)
+            play_batch = partial(self._play_batch, tables, table_threads, executor)
             try:
                 yield from map_in_threads(play_batch, batches, batch_threads)
             except AgentError as error:
@@ -149,14 +153,16 @@ class Duplicate:
             return 1, min(cores, self.tables)
         return 1, 1
 
-    def _play_batch(self, tables: list[_Table], threads: int, boards: slice) -> Boards:
+    def _play_batch(
+        self, tables: list[_Table], threads: int, executor: Executor, boards: slice
+    ) -> Boards:
         """Play each table separately, so that no agent gets both teams' cards in one call."""
         games = np.arange(boards.start, boards.stop)
 
         def play_table(table: int) -> _TableResults:
             return self._play_table(table, tables[table], games)
 
-        results = list(map_in_threads(play_table, range(self.tables), threads))
+        results = list(map_in_threads(play_table, range(self.tables), threads, executor))
         return Boards(
             first=boards.start,
             whole_games=self.whole_games,

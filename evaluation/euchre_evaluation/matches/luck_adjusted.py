@@ -21,8 +21,8 @@ from euchre_evaluation.matches.duplicate import (
     Duplicate,
 )
 from euchre_evaluation.matches.intervals import Estimate, RunningSums
+from euchre_evaluation.matches.results import REFERENCE
 
-REFERENCE = "reference"  # This part is the reference's own result in A's place.
 PARTS = (*STAGES, REFERENCE)
 GAIN = "gain"  # This is the sum of the stages.
 ADJUSTED = "adjusted"  # This is the sum of all the parts.
@@ -86,15 +86,18 @@ class LuckAdjuster:
 def estimate_part(sums: RunningSums, name: str, widening: float) -> Estimate:
     """The points a hand of one of the `columns`.
 
-    The rare outcome that the interval allows for is a blunder that costs the points of a euchre.
-    The reference's result is a mean over many deals, and has no rare outcomes.
+    The variance includes pseudo-observations of a two-point loss, in case the hands have missed a
+    rare blunder. The reference's result is a mean over many deals, and needs none.
     """
     rare_change = 0 if name == REFERENCE else EUCHRE_POINTS
     return sums.ratio_of_units(name, "hands", rare_change, widening)
 
 
 def _default_reference(opponent: Player) -> Agent:
-    """The opponent, unless it is a pool or plays at random. Few agents would agree with that."""
+    """The opponent's greedy policy, or `heuristic` for a pool or a bot that moves at random.
+
+    The rated agent would depart from those at most decisions.
+    """
     if isinstance(opponent, NetworkAgent):
         return opponent.at_temperature(0)
     if isinstance(opponent, Bot) and opponent.record["kind"][0] in (HEURISTIC, CLUB):

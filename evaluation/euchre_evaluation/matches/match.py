@@ -3,8 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from euchre_agents.agent import DEFAULT_TIMEOUT, MAX_BATCH_SIZE, Agent
 from euchre_agents.pool import Player, Pool, open_players
@@ -18,7 +17,6 @@ from euchre_evaluation.matches.duplicate import UNFINISHED, WON, Boards, Duplica
 from euchre_evaluation.matches.hands import largest_swing, max_hand_points
 from euchre_evaluation.matches.intervals import (
     Estimate,
-    Interval,
     Points,
     RunningSums,
     confidence_sequence_factor,
@@ -30,7 +28,8 @@ from euchre_evaluation.matches.luck_adjusted import (
     LuckAdjuster,
     estimate_part,
 )
-from euchre_evaluation.matches.provenance import Result, identities
+from euchre_evaluation.matches.provenance import identities
+from euchre_evaluation.matches.results import REFERENCE, LuckAdjustedResult, MatchResult, StopReason
 
 DEFAULT_GAMES = 2000
 DEFAULT_ADJUSTED_HANDS = 2000
@@ -45,7 +44,6 @@ _ANALYSIS_GROWTH = 1.1
 _ADJUSTED_BATCH_HANDS = 256
 _HANDS_PER_GAME = 10
 
-StopReason = Literal["sign", "margin", "limit"]
 ProgressCallback = Callable[[float], None]  # It is told the fraction of the work that is done.
 
 
@@ -66,44 +64,6 @@ class Watcher(ABC):
     @abstractmethod
     def see(self, boards: Boards) -> None:
         """Take in one batch."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class MatchResult(Result):
-    """A match from A's side. Counts include both tables. Single hands have no win rate."""
-
-    games: int
-    hands: int
-    unfinished: int  # games that were cut off, each of which counts as half a win
-    win_rate: float | None
-    win_rate_ci: Interval | None
-    points_per_hand: float  # A's points minus B's, divided by the hands
-    points_per_hand_ci: Interval
-    variance_saved: float | None  # the fraction of the variance that duplicate play removed
-    stopped_by: StopReason | None = None  # why a match with `until_clear` ended
-
-    def __str__(self) -> str:
-        low, high = self.points_per_hand_ci
-        text = f"{self.points_per_hand:+.3f} points a hand [{low:+.3f}, {high:+.3f}]"
-        if self.win_rate_ci is not None:
-            low, high = self.win_rate_ci
-            text += f", {self.win_rate:.1%} of games [{low:.1%}, {high:.1%}]"
-        return f"{self.agents['a'].name} against {self.agents['b'].name}: {text}, seed {self.seed}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class LuckAdjustedResult(MatchResult):
-    """A match whose points a hand are luck-adjusted. Its win rate is that of the games as played.
-
-    `agents` also has the `reference`.
-    """
-
-    plain_points_per_hand: float  # the result of the same hands as they were scored
-    plain_points_per_hand_ci: Interval
-    gain: float  # A's points a hand less the reference's in A's place
-    gain_ci: Interval
-    # These are A's gains over the reference at each stage, and then the reference's own result.
-    parts: dict[str, Points]
 
 
 def evaluate(
@@ -297,14 +257,14 @@ def _adjusted_result(plain: MatchResult, sums: RunningSums, reference: Agent) ->
     def estimate(name: str) -> Estimate:
         points = estimate_part(sums, name, widening)
         # A very short match has an unbounded interval.
-        limit = max(largest_swing(plain.rules), abs(points.value))
+        limit = max(TEAMS * max_hand_points(plain.rules.lone_march_points), abs(points.value))
         return points.within(-limit, limit)
 
     points = estimate(ADJUSTED)
     gain = estimate(GAIN)
     adjusted = replace(
         plain,
-        agents=plain.agents | identities({"reference": reference}),
+        agents=plain.agents | identities({REFERENCE: reference}),
         points_per_hand=points.value,
         points_per_hand_ci=points.ci,
         variance_saved=_variance_saved(sums, sums.variance_of_units(ADJUSTED)),

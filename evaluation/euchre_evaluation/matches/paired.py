@@ -16,7 +16,8 @@ from euchre_env.core.state import Array
 from euchre_evaluation.matches.duplicate import Boards
 from euchre_evaluation.matches.hands import largest_swing, max_hand_points, sum_by_row
 from euchre_evaluation.matches.intervals import PSEUDO_OBSERVATIONS, Estimate, t_critical_value
-from euchre_evaluation.matches.match import MatchResult, Watcher
+from euchre_evaluation.matches.match import Watcher
+from euchre_evaluation.matches.results import MatchResult
 
 MAX_BLOCKS = 100
 

@@ -1,12 +1,14 @@
 """The provenance that every result carries: the version, the rules, the seed and the agents."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from euchre_agents.pool import Player
 from euchre_env import __version__
 from euchre_env.core.rules import Rules
+from euchre_env.render.report import Reported
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class AgentIdentity:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(Reported):
     """The base of all results. Its fields are what is needed to reproduce one."""
 
     version: str = __version__
@@ -34,3 +36,15 @@ class Result:
 def identities(agents: Mapping[str, Player]) -> dict[str, AgentIdentity]:
     """Return the name and the fingerprint of each agent, under the same keys."""
     return {role: AgentIdentity(agent.name, agent.fingerprint) for role, agent in agents.items()}
+
+
+def unique_names(names: Sequence[str], taken: Sequence[str] = ()) -> list[str]:
+    """Tell players of one name apart by their places in the list, as in `policy #2`."""
+    counts = Counter([*names, *taken])
+    unique: dict[str, None] = {}
+    for place, name in enumerate(names, 1):
+        if counts[name] > 1:
+            while name in counts or name in unique:
+                name += f" #{place}"
+        unique[name] = None
+    return list(unique)

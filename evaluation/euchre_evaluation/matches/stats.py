@@ -12,9 +12,10 @@ from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import SEATS, TEAMS, Array
 from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import whole_number
+from euchre_env.render.report import Report, TextTable
 from euchre_evaluation.matches.duplicate import Boards, Duplicate
 from euchre_evaluation.matches.hands import HandFacts, sum_by_row
-from euchre_evaluation.matches.intervals import Estimate, RunningSums
+from euchre_evaluation.matches.intervals import Estimate, Interval, RunningSums
 from euchre_evaluation.matches.match import MAX_COUNT, ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
 
@@ -60,6 +61,27 @@ class TableStats(Result):
             fields[f"{name}_ci"] = interval
         fields["source"] = {name: figure.club_table for name, figure in FIGURES.items()}
         return fields
+
+    def report(self) -> Report:
+        rows = []
+        for name, figure in FIGURES.items():
+            measured = figure_text(name, *self.figures[name])
+            rows.append((name, measured, figure_text(name, figure.club_table), figure.meaning))
+        agent = self.agents["agent"].name
+        return [
+            f"{agent} in all four seats: {self.games:,} games, seed {self.seed}",
+            "",
+            TextTable(("figure", "measured, 95% interval", "club table", "meaning"), rows),
+        ]
+
+
+def figure_text(name: str, value: float, interval: Interval | None = None) -> str:
+    """Format one of the `FIGURES`, with its interval if it has one."""
+    style = ".2f" if FIGURES[name].per == "games" else ".1%"
+    if interval is None:
+        return f"{value:{style}}"
+    low, high = interval
+    return f"{value:{style}} [{low:{style}}, {high:{style}}]"
 
 
 def table_stats(

@@ -5,8 +5,11 @@ from typing import Any
 
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.envs.episodes import seed_or_random
-from euchre_evaluation.matches.match import MatchResult, ProgressCallback, evaluate, sub_progress
+from euchre_env.render.figures import percent
+from euchre_env.render.report import Report, TextTable
+from euchre_evaluation.matches.match import ProgressCallback, evaluate, sub_progress
 from euchre_evaluation.matches.provenance import Result
+from euchre_evaluation.matches.results import MatchResult
 
 CLAIM = 0.97
 DEFAULT_GAMES = 100_000
@@ -41,6 +44,32 @@ class Verification(Result):
         fields["random-cards"] = fields.pop("random_cards")
         fields["club-random-cards"] = fields.pop("club_random_cards")
         return fields | {"claim": CLAIM, "holds": self.holds}
+
+    def report(self) -> Report:
+        rows = []
+        for match in (
+            self.random,
+            self.random_cards,
+            self.club,
+            self.club_random_cards,
+            self.control,
+        ):
+            if match is self.control:
+                verdict = "control"
+            elif holds(match):
+                verdict = "holds"
+            else:
+                verdict = "not reproduced"
+            players = f"{match.agents['a'].name} against {match.agents['b'].name}"
+            win_rate = percent(match.win_rate, match.win_rate_ci)
+            rows.append((players, f"{match.games:,}", win_rate, verdict))
+        return [
+            TextTable(("match", "games", "won, with 95% interval", f"{CLAIM:.0%}"), rows),
+            "",
+            f"Seed {self.seed}.",
+            TWO_READINGS,
+            "The control shows how much of the figure the bidding wins by itself.",
+        ]
 
 
 def verify(

@@ -2,10 +2,10 @@
 
 import math
 from time import monotonic
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from euchre_agents.agent import Agent
-from euchre_agents.network.agent import NetworkAgent
+from euchre_agents.bots.bot import Bot
 from euchre_env.core.state import TEAMS
 from euchre_evaluation.luck.known_table import has_known_policy
 from euchre_evaluation.suite.definition import TOTAL_TIME_SHARE, Section
@@ -14,16 +14,19 @@ HANDS_PER_GAME = 10.5
 DECISIONS_PER_SEAT = 3.9  # in one hand
 LEAST_HANDS = 2 * TEAMS  # An interval needs two boards.
 
-# These are the seconds of one core that a hand takes apart from the rated agent's decisions.
+# These are the seconds of one core that a hand takes apart from the rated agent's decisions. Luck
+# adjustment spends much of its time in Python, so more cores hardly shorten it.
 _PLAIN_SECONDS = 2e-5
 _SEARCH_SECONDS = 5e-3
 _ADJUSTED_SECONDS = 4e-3
 _ADJUSTED_NETWORK_SECONDS = 2e-2
-# A luck-adjusted hand is worth about this many hands of duplicate, by the number of rated seats.
-_ADJUSTED_WORTH = {1: 6, 2: 2.5}
-# The rough costs count as right for this fraction of the time, so that a slow start, as when code
-# is compiled, does not shrink the next sections too much.
+# Luck adjustment divides duplicate's variance by about this much, by the number of rated seats.
+_VARIANCE_REDUCTION = {1: 6, 2: 2.5}
+# The measured speed is shrunk towards the predicted one, whose weight is this fraction of the time
+# limit. So a slow start, as when code is compiled, does not shorten the next sections too much.
 _PRIOR_FRACTION = 0.2
+
+Adjust = Literal["always", "never", "if it pays"]
 
 
 class Plan(NamedTuple):
@@ -41,10 +44,10 @@ class Budget:
         self._share_left = float(TOTAL_TIME_SHARE)
         self._decision_seconds = decision_seconds
         self._cores = 1
-        if agent.thread_safe:
-            self._cores = cores
-        elif agent.isolated:
+        if agent.isolated:
             self._cores = min(cores, TEAMS)
+        elif agent.thread_safe:
+            self._cores = cores
         self._start = monotonic()
         self._predicted_seconds = 0.0
         self._prior_seconds = _PRIOR_FRACTION * seconds
@@ -63,15 +66,17 @@ class Budget:
         full_hands: float,
         seats: int,
         other: Agent | None = None,
-        always_adjusted: bool = False,
+        adjust: Adjust = "if it pays",
     ) -> Plan:
         """Plan a section in which the agent has so many `seats`, beside or against `other`."""
         seconds = self._take_time(section)
         plain_cost = self.seconds_for(seats) + _plain_seconds(other) / self._cores
         adjusted_cost = self.seconds_for(seats) + _adjusted_seconds(other)
         is_short = seconds / plain_cost < full_hands
-        adjusting_pays = adjusted_cost < _ADJUSTED_WORTH.get(seats, 0) * plain_cost
-        luck_adjusted = always_adjusted or (is_short and adjusting_pays)
+        adjusting_pays = adjusted_cost < _VARIANCE_REDUCTION.get(seats, 0) * plain_cost
+        luck_adjusted = (
+            is_short and adjusting_pays if adjust == "if it pays" else adjust == "always"
+        )
 
         cost = adjusted_cost if luck_adjusted else plain_cost
         hands = max(LEAST_HANDS, seconds / cost)
@@ -96,4 +101,4 @@ def _plain_seconds(other: Agent | None) -> float:
 def _adjusted_seconds(other: Agent | None) -> float:
     if other is None or not has_known_policy(other):
         return math.inf
-    return _ADJUSTED_NETWORK_SECONDS if isinstance(other, NetworkAgent) else _ADJUSTED_SECONDS
+    return _ADJUSTED_NETWORK_SECONDS if not isinstance(other, Bot) else _ADJUSTED_SECONDS

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from euchre_env.render.report import Report
 from euchre_evaluation.matches.intervals import Interval, Points
 from euchre_evaluation.matches.provenance import Result
+from euchre_evaluation.suite.report import benchmark_report
 
 Verdict = Literal["holds", "fails", "unclear"]
 
@@ -55,3 +57,6 @@ class Benchmark(Result):
     def name(self) -> str:
         """The name of the agent that was rated."""
         return self.agents["agent"].name
+
+    def report(self) -> Report:
+        return benchmark_report([self])

@@ -17,13 +17,14 @@ from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError
 from euchre_evaluation.luck.departures import STAGES
 from euchre_evaluation.matches.intervals import Interval, Points
-from euchre_evaluation.matches.match import LuckAdjustedResult, ProgressCallback, evaluate
+from euchre_evaluation.matches.match import ProgressCallback, evaluate
 from euchre_evaluation.matches.paired import BlockedMatch, BlockTotals, paired_mean
 from euchre_evaluation.matches.provenance import identities
+from euchre_evaluation.matches.results import LuckAdjustedResult
 from euchre_evaluation.matches.stats import FIGURES, table_stats
 from euchre_evaluation.matches.timing import seconds_per_decision
 from euchre_evaluation.matches.verification import CLAIM
-from euchre_evaluation.suite.budget import HANDS_PER_GAME, LEAST_HANDS, Budget
+from euchre_evaluation.suite.budget import HANDS_PER_GAME, LEAST_HANDS, Adjust, Budget
 from euchre_evaluation.suite.definition import (
     BASELINE,
     CLAIM_OPPONENT,
@@ -125,7 +126,9 @@ class _Suite:
         section = OPPONENTS[name]
         opponent = self._others[name]
         progress = self._section_progress(section)
-        plan = self._budget.plan(section, section.size * HANDS_PER_GAME, TEAMS, opponent)
+        # The claim is about games won, and a luck-adjusted match has time for fewer of those.
+        adjust: Adjust = "never" if name == CLAIM_OPPONENT else "if it pays"
+        plan = self._budget.plan(section, section.size * HANDS_PER_GAME, TEAMS, opponent, adjust)
         games = _even(min(section.size, plan.hands / HANDS_PER_GAME))
         whole_games = games >= _LEAST_GAMES
         match = evaluate(
@@ -149,6 +152,7 @@ class _Suite:
         )
 
     def beside(self, name: str) -> PartnerResult:
+        """The agent's gain over the baseline, when each plays with this partner."""
         section = PARTNERS[name]
         partner = self._others[name]
         progress = self._section_progress(section)
@@ -175,10 +179,9 @@ class _Suite:
         return PartnerResult(*gain, hands, luck_adjusted=False)
 
     def diagnosis(self) -> dict[str, Points]:
+        """The agent's gain over the baseline at each stage of a hand."""
         progress = self._section_progress(DIAGNOSIS)
-        plan = self._budget.plan(
-            DIAGNOSIS, DIAGNOSIS.size, TEAMS, self._baseline, always_adjusted=True
-        )
+        plan = self._budget.plan(DIAGNOSIS, DIAGNOSIS.size, TEAMS, self._baseline, "always")
         adjusted = evaluate(
             self._agent,
             self._baseline,

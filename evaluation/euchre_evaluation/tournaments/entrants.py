@@ -1,8 +1,7 @@
 """Loading a tournament's agents, and disqualifying those that fail."""
 
 import json
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,9 @@ from typing import Any
 
 from euchre_agents.agent import VIEW_PREFIX, Agent, AgentError, name_of
 from euchre_agents.specs import AgentLike, open_agents, parse, spec_key
+from euchre_env._support.extras import MissingExtraError
 from euchre_env.errors import EuchreError
+from euchre_evaluation.matches.provenance import unique_names
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,27 @@ class Disqualification:
 class Entrants:
     """The agents that are still in a tournament, by unique names, and those that are out."""
 
-    def __init__(self, stack: ExitStack, specs: Sequence[AgentLike], timeout: float) -> None:
-        """Load the agents. They are closed with `stack`."""
+    def __init__(
+        self,
+        stack: ExitStack,
+        specs: Sequence[AgentLike],
+        opponents: Mapping[object, Agent],
+        timeout: float,
+    ) -> None:
+        """Load the agents, which are closed with `stack`.
+
+        `opponents` has the fixed opponents by their `spec_key`. One of them may be an entrant too.
+        """
         require_distinct(specs)
-        loaded = [_load(stack, spec, timeout) for spec in specs]
+        loaded = [opponents.get(spec_key(spec)) or _load(stack, spec, timeout) for spec in specs]
         names = [
             agent.name if isinstance(agent, Agent) else _label(spec)
             for spec, agent in zip(specs, loaded, strict=True)
         ]
+        taken = [agent.name for agent in opponents.values() if agent not in loaded]
         self.agents: dict[str, Agent] = {}
         self.disqualified: list[Disqualification] = []
-        for name, agent in zip(unique_names(names), loaded, strict=True):
+        for name, agent in zip(unique_names(names, taken), loaded, strict=True):
             if isinstance(agent, Agent):
                 self.agents[name] = agent
             else:
@@ -62,24 +73,13 @@ def require_distinct(specs: Sequence[AgentLike]) -> None:
         seen.add(spec_key(spec))
 
 
-def unique_names(names: Sequence[str]) -> list[str]:
-    """Tell players of one name apart by their places in the list, as in `policy #2`."""
-    counts = Counter(names)
-    unique: dict[str, None] = {}
-    for place, name in enumerate(names, 1):
-        if counts[name] > 1:
-            while name in counts or name in unique:
-                name += f" #{place}"
-        unique[name] = None
-    return list(unique)
-
-
 def _load(stack: ExitStack, spec: AgentLike, timeout: float) -> Agent | EuchreError:
     try:
         (agent,) = stack.enter_context(open_agents(spec, timeout=timeout))
     except EuchreError as error:
-        # A word that names no agent at all is a mistake in the command.
-        if isinstance(spec, str) and parse(spec).kind == "unknown":
+        # A word that names no agent, or a library that we lack, is not the entrant's fault.
+        is_unknown = isinstance(spec, str) and parse(spec).kind == "unknown"
+        if is_unknown or isinstance(error, MissingExtraError):
             raise
         return error
     return agent

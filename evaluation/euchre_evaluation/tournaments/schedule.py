@@ -86,8 +86,9 @@ class Schedule:
 
         try:
             for pairing in self._unplayed():
-                # Each match may use every core, so the last ones take over those that fall idle.
-                job = partial(self._evaluate, pairing, self._cores, self._abandon_if_stopped)
+                unfinished = 1 + len(running) + len(self._waiting)
+                threads = max(1, self._cores // unfinished)
+                job = partial(self._evaluate, pairing, threads, self._abandon_if_stopped)
                 running[executor.submit(job)] = pairing
                 if len(running) == self._cores:
                     finish_one()
@@ -121,7 +122,7 @@ class Schedule:
             self._cache.keep(pairing.players, outcome, self._is_reusable(pairing))
             self._results[pairing] = CachedMatch(outcome, reused=False)
             return
-        # Without a fixed opponent, nobody can be ranked.
+        # A fault that is not an entrant's stops the tournament.
         if outcome.agent is None or outcome.agent in self._opponents:
             raise outcome
         for name in pairing.entrants:

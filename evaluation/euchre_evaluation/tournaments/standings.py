@@ -1,17 +1,20 @@
 """A tournament's result, and the standings that follow from its matches."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 
 from euchre_env.errors import EuchreError
+from euchre_env.render.report import Report
 from euchre_evaluation.matches.intervals import Estimate, Interval, Points
-from euchre_evaluation.matches.match import MatchResult
 from euchre_evaluation.matches.paired import BlockedMatch, gaps_to_best, paired_mean
 from euchre_evaluation.matches.provenance import Result
+from euchre_evaluation.matches.results import MatchResult
 from euchre_evaluation.tournaments.entrants import Disqualification
+from euchre_evaluation.tournaments.report import tournament_report
 
 
 @dataclass(frozen=True)
@@ -71,24 +74,29 @@ class Tournament(Result):
             for name in names
         }
 
+    def report(self) -> Report:
+        return tournament_report(self)
+
     @cached_property
     def _results_by_pair(self) -> dict[tuple[str, str], Estimate]:
         return _index_by_pair(self.matches)
 
 
 def round_robin_standings(matches: Sequence[MatchResult], names: Iterable[str]) -> list[Standing]:
-    """The standings of two or more agents whose matches were on different deals."""
+    """The standings of two or more agents who have all played each other."""
     results_by_pair = _index_by_pair(matches)
     standings = []
     for name in names:
         results = [result for (agent, _), result in results_by_pair.items() if agent == name]
-        if len(results) == 1:
-            mean = results[0]
-        else:
-            # The margins of independent matches add in quadrature.
-            margin = math.hypot(*(result.margin for result in results)) / len(results)
-            mean = Estimate.around(fmean(result.value for result in results), margin)
-        standings.append(Standing(name, *mean))
+        # The margins of matches on different deals add in quadrature. Two copies of one opponent
+        # are met on the same deals, and those margins add up.
+        margins_by_seed: dict[int, float] = defaultdict(float)
+        for match in matches:
+            if name in (match.agents["a"].name, match.agents["b"].name):
+                margins_by_seed[match.seed] += _points_of(match).margin
+        margin = math.hypot(*margins_by_seed.values()) / len(results)
+        mean = Estimate.around(fmean(result.value for result in results), margin)
+        standings.append(Standing(name, *(results[0] if len(results) == 1 else mean)))
     return standings
 
 

@@ -9,22 +9,24 @@ from itertools import combinations, combinations_with_replacement, product
 from pathlib import Path
 
 from euchre_agents.agent import DEFAULT_TIMEOUT, Agent, AgentError, checked_timeout
-from euchre_agents.specs import AgentLike, open_agents
+from euchre_agents.specs import AgentLike, open_agents, spec_key
 from euchre_env._support.threads import thread_count
 from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.intervals import Estimate
-from euchre_evaluation.matches.match import ROLES, MatchResult, ProgressCallback
+from euchre_evaluation.matches.match import ROLES, ProgressCallback
 from euchre_evaluation.matches.paired import BlockedMatch
+from euchre_evaluation.matches.provenance import AgentIdentity, unique_names
 from euchre_evaluation.matches.result_cache import (
     CachedMatch,
     Players,
     cache_key,
     open_result_cache,
 )
+from euchre_evaluation.matches.results import MatchResult
 from euchre_evaluation.matches.timing import seconds_per_decision
-from euchre_evaluation.tournaments.entrants import Entrants, require_distinct, unique_names
+from euchre_evaluation.tournaments.entrants import Entrants, require_distinct
 from euchre_evaluation.tournaments.schedule import Pairing, Schedule
 from euchre_evaluation.tournaments.standings import (
     CrossPlay,
@@ -59,7 +61,7 @@ def tournament(
 ) -> Tournament:
     """Play a round robin: every pair plays a match of `games` or `hands` on deals of its own.
 
-    With opponents to play `against`, each agent meets only those, and all matches have the same
+    In a gauntlet, each agent meets only the opponents of `against`, and all matches have the same
     deals. With `cross_play`, every agent also partners every other, by default against `heuristic`.
     The JSON file `results` keeps each match whose players all have fingerprints, and a match that
     it holds is not played again. An agent that fails is disqualified, and the rest finish.
@@ -79,7 +81,9 @@ def tournament(
         )
         fixed = stack.enter_context(open_agents(*against, timeout=timeout))
         opponents = dict(zip(unique_names([agent.name for agent in fixed]), fixed, strict=True))
-        entrants = Entrants(stack, agents, timeout)
+        entrants = Entrants(
+            stack, agents, dict(zip(map(spec_key, against), fixed, strict=True)), timeout
+        )
         if opponents:
             pairings = _common_deal_pairings(entrants.agents, opponents, cross_play, cache.seed)
         else:
@@ -104,7 +108,10 @@ def tournament(
     return Tournament(
         rules=cache.rules,
         seed=cache.seed,
-        agents={agent.name: agent for match in matches for agent in match.agents.values()},
+        agents={
+            name: AgentIdentity(name, agent.fingerprint)
+            for name, agent in (entrants.agents | opponents).items()
+        },
         standings=sorted(standings, key=lambda standing: -standing.points_per_hand),
         matches=matches,
         against=list(opponents),
@@ -124,7 +131,10 @@ def _check_entrant_count(count: int, is_gauntlet: bool) -> None:
 
 
 def _time(agent: Agent, rules: Rules) -> float | None:
-    """Only a fault in a match disqualifies, as the timing's length differs from run to run."""
+    """The seconds of a decision, or None if the agent fails while it is timed.
+
+    Such a fault does not disqualify it, because the timing's length differs from run to run.
+    """
     try:
         return seconds_per_decision(agent, _TIMING_SECONDS, rules).value
     except AgentError:

@@ -20,6 +20,7 @@ from euchre_env.core.state import SEATS, STATE, Array
 from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.observation import OBSERVATION_VERSION, Suits, is_relative
+from euchre_env.render.report import Report
 from euchre_evaluation.matches.duplicate import Boards, Duplicate
 from euchre_evaluation.matches.match import MAX_COUNT, ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
@@ -42,6 +43,9 @@ class DatasetInfo(Result):
     hands: int
     decisions: int
     shards: list[int]  # the number of decisions in each shard
+
+    def report(self) -> Report:
+        return [f"{self.decisions:,} decisions of {self.hands:,} hands, seed {self.seed}."]
 
 
 def shard_path(folder: Path, number: int) -> Path:

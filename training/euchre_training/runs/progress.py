@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from euchre_env.errors import EuchreError
+from euchre_env.render.figures import signed
 
 
 @dataclass(frozen=True)
@@ -49,3 +50,10 @@ class Progress:
 
 RoundCallback = Callable[[float, Progress], None]
 """It is called after every round, with the fraction of the budget that is spent."""
+
+
+def report_line(report: dict[str, Any], opponent: str | None = None) -> str:
+    """Describe one of a run's reports: its time, its hands and its progress match."""
+    strength = signed(report["points_per_hand"], report["points_per_hand_ci"])
+    against = f" against {opponent}" if opponent else ""
+    return f"{report['seconds']:.0f} s, {report['hands']:,} hands: {strength} a hand{against}"

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from euchre_env.render.figures import signed
+from euchre_env.render.report import Report, TextTable
 from euchre_evaluation.matches.intervals import Estimate, Interval, t_critical_value
 from euchre_evaluation.matches.paired import BlockedMatch, paired_mean
 from euchre_evaluation.matches.provenance import Result
@@ -48,6 +50,40 @@ class Sweep(Result):
     rating_hands: int
     held_equal: HeldEqual  # what the points of the curves are compared at
     variants: list[Variant]
+
+    @property
+    def caption(self) -> str:
+        """A line that says what the figures are."""
+        seeds = len(self.training_seeds)
+        return f"Against {self.agents['against'].name}; 95% intervals across {seeds} training seeds"
+
+    def report(self) -> Report:
+        any_reused = any(variant.final.reused for variant in self.variants)
+        header = [
+            "variant",
+            "hands",
+            "CPU seconds",
+            "points a hand",
+            "against the first",
+            "by seed",
+        ]
+        if any_reused:
+            header.append("ratings reused")
+        rows = []
+        for variant in self.variants:
+            final = variant.final
+            mean = signed(final.points_per_hand, final.points_per_hand_ci)
+            difference = ""
+            if final.difference is not None and final.difference_ci is not None:
+                difference = signed(final.difference, final.difference_ci)
+            by_seed = " ".join(f"{points:+.3f}" for points in final.by_seed)
+            cpu_seconds = "-" if final.cpu_seconds is None else f"{final.cpu_seconds:,.1f}"
+            row = [variant.name, f"{final.hands:,}", cpu_seconds, mean, difference, by_seed]
+            if any_reused:
+                row.append(f"{final.reused} of {len(final.by_seed)}")
+            rows.append(row)
+        deals = f"on {self.rating_hands:,} hands of seed {self.seed}"
+        return [TextTable(header, rows), "", f"{self.caption}, {deals}."]
 
 
 def curve_point(

@@ -1,17 +1,23 @@
-"""Prints advice and game reviews as text for the terminal."""
+"""Advice and game reviews as reports."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from euchre_app.output import percent, print_table, say, signed
 from euchre_env.core.cards import SUIT_LETTERS, SUIT_WORDS
 from euchre_env.core.state import SEAT_NAMES, SEATS
-from euchre_evaluation.coach.advice import Advice
+from euchre_env.render.figures import percent, signed
+from euchre_env.render.report import Report, TextTable
 from euchre_evaluation.coach.decision import Decision
 from euchre_evaluation.coach.judge import Option
 from euchre_evaluation.coach.move_parser import POSITION_NAMES
-from euchre_evaluation.coach.player_summary import Summary, summarize
+from euchre_evaluation.coach.player_summary import summarize, totals_report
 from euchre_evaluation.coach.position import PastMove
-from euchre_evaluation.coach.review import Review
+
+if TYPE_CHECKING:
+    from euchre_evaluation.coach.advice import Advice
+    from euchre_evaluation.coach.review import Review
 
 # The column heading for each field of an `Option` that is the chance of an ending.
 _ENDING_HEADINGS = {
@@ -22,14 +28,14 @@ _ENDING_HEADINGS = {
 }
 
 
-def show_advice(advice: Advice) -> None:
-    """Print the position as it was read, and then a row for each option."""
+def advice_report(advice: Advice) -> Report:
+    """Give the position as it was read, and then a row for each option."""
     options = advice.options
     endings = [
         ending for ending in _ENDING_HEADINGS if any(getattr(option, ending) for option in options)
     ]
     headings = [_ENDING_HEADINGS[ending] for ending in endings]
-    rows = (
+    rows = [
         (
             option.action,
             _verdict(option, options),
@@ -38,14 +44,15 @@ def show_advice(advice: Advice) -> None:
             *(f"{getattr(option, ending):.0%}" for ending in endings),
         )
         for option in options
-    )
-    say(*_position_lines(advice), "")
-    print_table(("choice", "", "we win the game", "points", *headings), rows)
-    say(
+    ]
+    return [
+        *_position_lines(advice),
+        "",
+        TextTable(("choice", "", "we win the game", "points", *headings), rows),
         "",
         f"From up to {advice.deals:,} deals of the hidden cards, weighted by the moves so far.",
         "Brackets are 95% intervals.",
-    )
+    ]
 
 
 def _verdict(option: Option, options: list[Option]) -> str:
@@ -98,71 +105,23 @@ def _bid_words(move: PastMove, upcard: str) -> str:
     return f"calls {suit} alone" if bid == "alone" else f"calls {suit}"
 
 
-def show_reviews(results: Sequence[Review], seats: Sequence[int | None], most: int | None) -> None:
-    """Print up to `most` mistakes of each game, and then each player's totals.
+def review_report(
+    results: Sequence[Review], seats: Sequence[int | None], most: int | None
+) -> Report:
+    """List up to `most` mistakes of each game, and then each player's totals.
 
     `seats` says whose mistakes to list in each game, and None stands for everyone's.
     """
+    report: Report = []
     for review, seat in zip(results, seats, strict=True):
-        _show_mistakes(review, seat, most)
-        say("")
-    header = ("player", "mistakes", "points lost: bids", "leads", "other cards", "margin", "luck")
-    totals = summarize(results)
-    print_table(header, map(summary_row, totals))
-    say("")
-    print_table(*rating_table(totals))
-    say("", *rating_notes(totals))
+        report += [*_mistakes(review, seat, most), ""]
+    return report + totals_report(summarize(results))
 
 
-def rating_table(totals: Sequence[Summary]) -> tuple[list[str], list[list[str]]]:
-    """The header and the rows of the players' luck-adjusted ratings."""
-    header = ["player", "hands", "points a hand"]
-    has_trend = any(total.trend is not None for total in totals)
-    if has_trend:
-        header.append("change a game")
-    rows = []
-    for total in totals:
-        rating = "-"
-        if total.points_per_hand is not None and total.points_per_hand_ci is not None:
-            rating = signed(total.points_per_hand, total.points_per_hand_ci, 2)
-            if total.approximate:
-                rating += ", approximate"
-        row = [total.player, str(total.hands), rating]
-        if total.trend is not None and total.trend_ci is not None:
-            row.append(signed(total.trend, total.trend_ci))
-        elif has_trend:
-            row.append("-")
-        rows.append(row)
-    return header, rows
-
-
-def rating_notes(totals: Sequence[Summary]) -> list[str]:
-    """The sentences that explain `rating_table`."""
-    notes = [
-        "Points a hand are a player's gain over the heuristic bot in the same seat, luck aside.",
-        "Brackets are 95% intervals.",
-    ]
-    if any(total.approximate for total in totals):
-        notes.append("A rating is approximate where we had to model how the other players play.")
-    return notes
-
-
-def summary_row(total: Summary) -> tuple[str, ...]:
-    """One player's totals, as the cells of a table's row."""
-    return (
-        total.player,
-        f"{total.mistakes} of {total.decisions}",
-        f"{total.lost_in_bids:.1f}",
-        f"{total.lost_in_leads:.1f}",
-        f"{total.lost_in_other_cards:.1f}",
-        f"{total.margin:+}",
-        f"{total.luck:+.1f}",
-    )
-
-
-def _show_mistakes(review: Review, seat: int | None, most: int | None) -> None:
+def _mistakes(review: Review, seat: int | None, most: int | None) -> Report:
     first, second = review.final_score
-    say(f"{review.title or 'Game'}: {len(review.deals)} deals, final score {first}-{second}", "")
+    title = f"{review.title or 'Game'}: {len(review.deals)} deals, final score {first}-{second}"
+    report: Report = [title, ""]
     # Deals are counted from 1 here, whatever numbers the record gives them.
     deal_numbers = {
         id(decision): number
@@ -185,14 +144,14 @@ def _show_mistakes(review: Review, seat: int | None, most: int | None) -> None:
     ]
     header = ("deal", "seat", "moment", "played", "best", "winning chance lost", "points", "why")
     if rows:
-        print_table(header, rows)
+        report.append(TextTable(header, rows))
     elif seat is None:
-        say("Nobody made a clear mistake.")
+        report.append("Nobody made a clear mistake.")
     else:
-        say(f"{SEAT_NAMES[seat]} made no clear mistake.")
+        report.append(f"{SEAT_NAMES[seat]} made no clear mistake.")
     for number, deal in enumerate(review.deals, 1):
-        for note in deal.notes:
-            say(f"Deal {number}: {note}")
+        report += [f"Deal {number}: {note}" for note in deal.notes]
+    return report
 
 
 def _chance_lost(decision: Decision) -> str:

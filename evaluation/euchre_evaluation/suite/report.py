@@ -1,16 +1,20 @@
-"""Printing benchmarks on the terminal, side by side. Their page uses the same tables."""
+"""Benchmarks as one report, side by side. Their page uses the same tables."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from euchre_app.output import duration, percent, print_table, say, signed
-from euchre_app.reports.matches import figure_text
+from euchre_env.render.figures import duration, percent, signed
+from euchre_env.render.report import Report, TextTable
 from euchre_evaluation.matches.intervals import Points
-from euchre_evaluation.matches.stats import FIGURES
+from euchre_evaluation.matches.provenance import unique_names
+from euchre_evaluation.matches.stats import FIGURES, figure_text
 from euchre_evaluation.matches.verification import CLAIM
 from euchre_evaluation.suite.definition import BASELINE, CLAIM_OPPONENT
-from euchre_evaluation.suite.result import Benchmark
-from euchre_evaluation.tournaments.entrants import unique_names
+
+if TYPE_CHECKING:
+    from euchre_evaluation.suite.result import Benchmark
 
 _VERDICTS = {
     "holds": f"at least {CLAIM:.0%}",
@@ -29,13 +33,14 @@ class Section(NamedTuple):
     points: list[Mapping[str, Points]]  # each agent's figures, if the cells are points a hand
 
 
-def show_benchmarks(results: Sequence[Benchmark]) -> None:
+def benchmark_report(results: Sequence[Benchmark]) -> Report:
+    report: Report = []
     for name, result in zip(agent_names(results), results, strict=True):
-        say(name, *(f"  {line}" for line in headline(result)))
+        report += [name, *(f"  {line}" for line in headline(result))]
     for section in sections(results):
-        say("", f"{section.title}. {section.meaning}", "")
-        print_table(section.header, section.rows)
-    say("", *method(results))
+        table = TextTable(section.header, section.rows)
+        report += ["", f"{section.title}. {section.meaning}", "", table]
+    return [*report, "", *method(results)]
 
 
 def agent_names(results: Sequence[Benchmark]) -> list[str]:

@@ -1,34 +1,32 @@
-"""Printing a tournament on the terminal. Its page uses the same tables and sentences."""
+"""A tournament as a report. Its page uses the same tables and sentences."""
+
+from __future__ import annotations
 
 import json
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from euchre_app.output import duration, print_table, say, signed
+from euchre_env.render.figures import duration, signed
+from euchre_env.render.report import NARROW, Report, TextTable
 from euchre_evaluation.matches.intervals import Estimate
-from euchre_evaluation.tournaments.standings import Standing, Tournament
+
+if TYPE_CHECKING:
+    from euchre_evaluation.tournaments.standings import Standing, Tournament
 
 _MOST_COLUMNS_OF_FIGURES = 5  # With more opponents than this, each match gets only a sign.
-_NARROW_WIDTH = 100
 _SIGNS_PER_GROUP = 5
 
 
-class TextTable(NamedTuple):
-    header: list[str]
-    rows: list[list[str]]
-
-
-def show_tournament(result: Tournament) -> None:
+def tournament_report(result: Tournament) -> Report:
+    report: Report = ["Too few agents are left to rank."]
     if result.standings:
-        _show_standings(result)
-    else:
-        say("Too few agents are left to rank.")
+        report = [*_standings(result), *_matches(result)]
     for out in result.disqualified:
-        say("", f"Disqualified: {out.agent}", f"  {out.cause}")
+        report += ["", f"Disqualified: {out.agent}", f"  {out.cause}"]
         if out.view is not None:
-            say(f"  view: {json.dumps(out.view)}")
+            report.append(f"  view: {json.dumps(out.view)}")
         if out.seed is not None:
-            say(f"  match seed: {out.seed}")
-    say("", f"Seed {result.seed}.")
+            report.append(f"  match seed: {out.seed}")
+    return [*report, "", f"Seed {result.seed}."]
 
 
 def standings_table(result: Tournament) -> TextTable:
@@ -51,7 +49,7 @@ def standings_table(result: Tournament) -> TextTable:
         seconds = standing.seconds_per_decision
         row.append("-" if seconds is None else duration(seconds))
         rows.append(row)
-    return TextTable(header, rows)
+    return TextTable(header, rows, NARROW)
 
 
 def standings_notes(result: Tournament) -> list[str]:
@@ -74,35 +72,38 @@ def cross_table_caption(result: Tournament) -> str:
     return "Points a hand of the row against the column"
 
 
-def _show_standings(result: Tournament) -> None:
-    header, rows = standings_table(result)
+def _standings(result: Tournament) -> Report:
+    standings = standings_table(result)
+    notes = standings_notes(result)
+    if any(standing.reused for standing in result.standings):
+        cells = result.cross_table()
+        rows = [
+            [*row, _reused_matches(standing, cells[standing.agent])]
+            for row, standing in zip(standings.rows, result.standings, strict=True)
+        ]
+        standings = standings._replace(header=[*standings.header, "reused"], rows=rows)
+        notes.append("Reused matches come from the results file, and were not played again.")
+    return [standings, "", *notes]
+
+
+def _matches(result: Tournament) -> Report:
     table = result.cross_table()
     columns = list(table[result.standings[0].agent])
-    any_reused = any(standing.reused for standing in result.standings)
-    if any_reused:
-        header.append("reused")
-        for row, standing in zip(rows, result.standings, strict=True):
-            row.append(_reused_matches(standing, table[standing.agent]))
-    print_table(header, rows, _NARROW_WIDTH)
-    say("", *standings_notes(result))
-    if any_reused:
-        say("Reused matches come from the results file, and were not played again.")
-
+    caption = cross_table_caption(result)
     if len(columns) == 1:
-        say(f"Every match is against {columns[0]}.")
-    elif len(columns) <= _MOST_COLUMNS_OF_FIGURES:
-        say("", f"{cross_table_caption(result)}:", "")
-        cells = [[name, *map(_figure, row.values())] for name, row in table.items()]
-        print_table(["", *columns], cells, _NARROW_WIDTH)
-    else:
-        order = "of --against" if result.against and not result.cross_play else "of the standings"
-        say("", f"{cross_table_caption(result)}, with the columns in the order {order}.")
-        say(
-            "+ is clearly above zero, - clearly below, and = neither. --html has the figures.",
-            "",
-        )
-        signs = [[name, _signs(list(row.values()))] for name, row in table.items()]
-        print_table(["", "matches"], signs, _NARROW_WIDTH)
+        return [f"Every match is against {columns[0]}."]
+    if len(columns) <= _MOST_COLUMNS_OF_FIGURES:
+        figures = [[name, *map(_figure, row.values())] for name, row in table.items()]
+        return ["", f"{caption}:", "", TextTable(["", *columns], figures, NARROW)]
+    order = "--against" if result.against and not result.cross_play else "the standings"
+    signs = [[name, _signs(list(row.values()))] for name, row in table.items()]
+    return [
+        "",
+        f"{caption}. The columns are in the order of {order}.",
+        "+ is clearly above zero, - clearly below, and = neither. --html has the figures.",
+        "",
+        TextTable(["", "matches"], signs, NARROW),
+    ]
 
 
 def _figure(cell: Estimate | None) -> str:

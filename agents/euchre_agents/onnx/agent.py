@@ -1,0 +1,165 @@
+"""An ONNX model as an agent, run by onnxruntime."""
+
+import hashlib
+import os
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from euchre_agents.agent import Agent, agent_failure, require_turn
+from euchre_agents.onnx.signature import (
+    EXPECTED,
+    HISTORY_SHAPES,
+    INPUT_SHAPES,
+    LOGITS,
+    MASK,
+    OBSERVATION,
+    SUITS_KEY,
+    VERSION_KEY,
+)
+from euchre_env._support.extras import import_extra
+from euchre_env._support.files import read_bytes
+from euchre_env._support.threads import slices
+from euchre_env.core.actions import ACTIONS
+from euchre_env.core.state import Array
+from euchre_env.errors import EuchreError, one_of
+from euchre_env.observation import OBSERVATION_VERSION, Suits, is_relative, rename_actions
+from euchre_env.view import Views
+
+MAX_BYTES = 1 << 31  # This is the limit of the ONNX format itself.
+_FATAL_ONLY = 4  # At this level onnxruntime logs nothing that it also raises.
+_NUMPY_TYPES = {"float": "float32", "double": "float64"}  # NumPy has ONNX's other type names.
+
+
+class OnnxAgent(Agent):
+    """Takes the legal action with the highest logit. `content` is the bytes of the model's file."""
+
+    batch_size = 2048
+    thread_safe = True
+
+    def __init__(self, content: bytes, name: str, timeout: float) -> None:
+        self.name = name
+        self.fingerprint = hashlib.sha256(content).hexdigest()
+        self._content = content
+        self._timeout = timeout
+        self._runtime = import_extra("onnxruntime", "onnx", f"the agent {name}")
+        self._session = self._start_session()
+        self._input_types = self._check_signature()
+        self._suits = self._check_metadata()
+        # A model that was exported without a dynamic batch axis takes only this many rows.
+        rows = self._session.get_inputs()[0].shape[0]
+        self._fixed_rows = rows if isinstance(rows, int) and rows > 0 else None
+
+    @classmethod
+    def load(cls, path: Path, name: str, timeout: float) -> "OnnxAgent":
+        return cls(read_bytes(path, MAX_BYTES), name, timeout)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._content, self.name, self._timeout)
+
+    def act(self, views: Views) -> Array:
+        require_turn(views)
+        if not len(views):
+            return np.zeros(0, np.int64)
+        observations, masks = views.observations(self._suits)
+        arrays = {OBSERVATION: observations, MASK: masks}
+        if not self._input_types.keys().isdisjoint(HISTORY_SHAPES):
+            arrays |= zip(HISTORY_SHAPES, views.history(self._suits), strict=True)
+        try:
+            logits = self._logits(arrays, len(views))
+        except EuchreError as error:
+            raise agent_failure(self.name, f"failed: {error}", views[0]) from None
+
+        # Even a logit of -inf must leave a legal action above the illegal ones.
+        legal_logits = np.where(masks, np.maximum(logits, np.finfo(np.float32).min), -np.inf)
+        choices = legal_logits.argmax(1)
+        is_nan = np.isnan(legal_logits[np.arange(len(views)), choices])
+        if is_nan.any():
+            raise agent_failure(self.name, "gave a logit that is NaN", views[int(is_nan.argmax())])
+        return rename_actions(views.records, is_relative(self._suits), choices)
+
+    def _logits(self, arrays: dict[str, Array], count: int) -> Array:
+        """`[count, ACTIONS]`. A model that is still running at the timeout is stopped."""
+        options = self._runtime.RunOptions()
+        timer = threading.Timer(self._timeout, setattr, (options, "terminate", True))
+        timer.daemon = True
+        timer.start()
+        try:
+            if self._fixed_rows is None:
+                return self._run(arrays, count, options)
+            parts = []
+            for part in slices(count, self._fixed_rows):
+                rows = np.arange(part.start, part.start + self._fixed_rows)
+                padded = {name: array.take(rows, 0, mode="clip") for name, array in arrays.items()}
+                parts.append(self._run(padded, self._fixed_rows, options))
+            return np.concatenate(parts)[:count]
+        finally:
+            timer.cancel()
+
+    def _run(self, arrays: dict[str, Array], count: int, options: Any) -> Array:
+        inputs = {name: arrays[name].astype(dtype) for name, dtype in self._input_types.items()}
+        try:
+            (logits,) = self._session.run([LOGITS], inputs, options)
+        except Exception as error:  # onnxruntime's errors have no common base class.
+            problem = f"no answer in {self._timeout:g} s" if options.terminate else str(error)
+            raise EuchreError(problem) from None
+        if logits.shape != (count, ACTIONS):
+            raise EuchreError(f"its {LOGITS} have shape {logits.shape}, not {(count, ACTIONS)}")
+        return np.asarray(logits, np.float32)
+
+    def _start_session(self) -> Any:
+        options = self._runtime.SessionOptions()
+        options.intra_op_num_threads = 1  # A match has a thread of its own for each core.
+        options.log_severity_level = _FATAL_ONLY
+        # Weights in other files would escape the fingerprint, so none may be found.
+        folder_setting = "session.model_external_initializers_file_folder_path"
+        options.add_session_config_entry(folder_setting, os.devnull)
+        try:
+            return self._runtime.InferenceSession(self._content, options, ["CPUExecutionProvider"])
+        except Exception as error:
+            raise EuchreError(
+                f"{self.name} is not an ONNX model in one file. With torch.onnx.export, pass "
+                f"external_data=False. onnxruntime says: {error}"
+            ) from None
+
+    def _check_signature(self) -> dict[str, np.dtype[Any]]:
+        """Return the type of each input. An exporter leaves out those that a model never reads."""
+        inputs = {node.name: node for node in self._session.get_inputs()}
+        outputs = {node.name: node for node in self._session.get_outputs()}
+        if OBSERVATION not in inputs or inputs.keys() - INPUT_SHAPES or LOGITS not in outputs:
+            found = f"the inputs {list(inputs)} and the outputs {list(outputs)}"
+            raise EuchreError(f"{self.name} has {found}. {EXPECTED}")
+        for name, node in inputs.items():
+            self._check_shape(node, INPUT_SHAPES[name])
+        if outputs[LOGITS].shape:  # An exporter may leave an output's shape unknown.
+            self._check_shape(outputs[LOGITS], [ACTIONS])
+        self._numpy_type(outputs[LOGITS])
+        return {name: self._numpy_type(node) for name, node in inputs.items()}
+
+    def _check_shape(self, node: Any, expected: list[int]) -> None:
+        sizes = zip(node.shape[1:], expected, strict=False)
+        has_wrong_size = any(isinstance(size, int) and size != wanted for size, wanted in sizes)
+        if len(node.shape) != 1 + len(expected) or has_wrong_size:
+            raise EuchreError(f"{self.name} has {node.name} of shape {node.shape}. {EXPECTED}")
+
+    def _numpy_type(self, node: Any) -> np.dtype[Any]:
+        name = node.type.removeprefix("tensor(").removesuffix(")")
+        name = _NUMPY_TYPES.get(name, name)
+        if name not in np.sctypeDict:
+            raise EuchreError(f"{self.name} has {node.name} of type {node.type}: use float32")
+        return np.dtype(name)
+
+    def _check_metadata(self) -> Suits:
+        """Return the suit convention, which by default is that of the environments."""
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        version = metadata.get(VERSION_KEY, str(OBSERVATION_VERSION))
+        if version != str(OBSERVATION_VERSION):
+            raise EuchreError(
+                f"{self.name} reads observation version {version:.20}, "
+                f"and this euchre-rl has version {OBSERVATION_VERSION}"
+            )
+        suits = metadata.get(SUITS_KEY, "absolute")
+        one_of(f"{SUITS_KEY} in the metadata of {self.name}", suits, ("absolute", "relative"))
+        return suits  # type: ignore[no-any-return]

@@ -1,0 +1,92 @@
+"""Our agents as OpenSpiel policies, and OpenSpiel's bots and policies as our agents."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from euchre_agents.agent import Agent, name_of, require_turn
+from euchre_agents.specs import AgentLike, make
+from euchre_env.core.actions import ACTIONS
+from euchre_env.core.state import SEATS, Array
+from euchre_env.errors import EuchreError
+from euchre_env.openspiel import EuchreGame, EuchreState
+from euchre_env.sampling import sample_tables
+from euchre_env.view import View, Views
+
+# isort: split
+# The import of our game has said which extra to install, if OpenSpiel is missing.
+from open_spiel.python.policy import Policy
+
+__all__ = ["AgentPolicy", "OpenSpielAgent"]
+
+
+class AgentPolicy(Policy):  # type: ignore[misc]
+    """One of our agents as a policy for all the players of `game`."""
+
+    def __init__(self, game: EuchreGame, agent: AgentLike) -> None:
+        super().__init__(game, list(range(SEATS)))
+        self.agent = make(agent)
+
+    def action_probabilities(
+        self, state: EuchreState, player_id: int | None = None
+    ) -> dict[int, float]:
+        """The probability of each legal action. Only the player to act has any."""
+        player = state.current_player()
+        if player < 0 or player_id not in (None, player):
+            return {}
+        assert state.table is not None
+        (probabilities,) = self.agent.probabilities(state.table.views()).tolist()
+        return {action: probabilities[action] for action in state.legal_actions()}
+
+
+class OpenSpielAgent(Agent):
+    """An OpenSpiel `Policy` or `Bot` for `game`, or a list of one for each player, as an agent.
+
+    It is asked about a state that fits its view, in which the cards that it cannot see are dealt
+    anew. The seats are turned so that the dealer is the game's, and the score is the game's.
+    """
+
+    batch_size = 16
+    runs_users_code = True
+
+    def __init__(self, game: EuchreGame, player: Any, name: str | None = None) -> None:
+        self._players = list(player) if isinstance(player, Sequence) else [player] * SEATS
+        if not isinstance(game, EuchreGame) or game.setup.endgame:
+            raise EuchreError(
+                f"the game must be a whole hand of python_euchre_rl, not {game!s:.60}"
+            )
+        if len(self._players) != SEATS:
+            raise EuchreError(f"give one bot or policy, or {SEATS}, not {len(self._players)}")
+        self._game = game
+        self.name = name or name_of(self._players[0])
+
+    def act(self, views: Views) -> Array:
+        require_turn(views)
+        actions = np.empty(len(views), np.int64)
+        for row, view in enumerate(views):
+            cumulative = self._policy(view).cumsum()
+            threshold = np.random.default_rng(view.seed).random() * cumulative[-1]
+            actions[row] = np.searchsorted(cumulative, threshold, side="right")
+        return actions
+
+    def probabilities(self, views: Views) -> Array:
+        require_turn(views)
+        return np.reshape([self._policy(view) for view in views], (len(views), ACTIONS))
+
+    def _policy(self, view: View) -> Array:
+        """The `[ACTIONS]` probabilities of a policy, or a one-hot row for a bot's action."""
+        setup = self._game.setup
+        if replace(view.rules, target_score=setup.rules.target_score) != setup.rules:
+            raise EuchreError(f"its game has other house rules than the table's {view.rules}")
+        (table,) = sample_tables(view, 1, view.seed)
+        state = self._game.state_of(table, seats_back=view.dealer - setup.dealer)
+        player = self._players[state.current_player()]
+        probabilities = np.zeros(ACTIONS)
+        if hasattr(player, "action_probabilities"):
+            for action, probability in player.action_probabilities(state).items():
+                probabilities[action] = probability
+        else:
+            probabilities[player.step(state)] = 1
+        return probabilities

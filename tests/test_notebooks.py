@@ -1,0 +1,101 @@
+"""How results and positions show in Jupyter, and a shortened run of the tutorial."""
+
+import io
+import sys
+
+import nbformat
+import numpy as np
+import pytest
+from IPython.core.formatters import DisplayFormatter
+from nbclient import NotebookClient
+from PIL import Image
+
+import euchre_evaluation
+import euchre_training
+from euchre_agents import make
+from euchre_env import Table
+from euchre_env.render.report import Reported
+from euchre_evaluation import evaluate, table_stats, tournament, verify
+from euchre_evaluation.matches.provenance import Result
+from tests.app.commands import run
+from tests.helpers import ROOT, play_out, reshuffled
+
+SHORT_SIZES = "TRAINING_MINUTES = 0.02\nBENCHMARK_MINUTES = 0.02\nGAMES = 400"
+
+
+def displayed(thing):
+    data, _ = DisplayFormatter().format(thing)
+    return data
+
+
+@pytest.mark.parametrize(
+    ("command", "compute"),
+    [
+        ("evaluate club novice", lambda **options: evaluate("club", "novice", **options)),
+        ("tournament club novice", lambda **options: tournament(["club", "novice"], **options)),
+        ("stats club", lambda **options: table_stats("club", **options)),
+        ("verify", verify),
+    ],
+)
+def test_a_result_prints_as_its_command_does(command, compute, monkeypatch):
+    monkeypatch.setattr("euchre_evaluation.tournaments.tournament._time", lambda *_: 1)
+    result = compute(games=20, seed=0)
+    assert run(*command.split(), "--games=20", "--seed=0").stdout == f"{result}\n"
+    shown = displayed(result)
+    assert shown["text/plain"] == str(result)
+    assert "[" in shown["text/html"]
+
+
+def test_every_public_result_has_a_report():
+    names = [
+        (package, name)
+        for package in (euchre_evaluation, euchre_training)
+        for name in package.__all__
+    ]
+    classes = [getattr(package, name) for package, name in names]
+    results = [item for item in classes if isinstance(item, type) and issubclass(item, Result)]
+    assert len(results) > 10
+    assert all(result.report is not Reported.report for result in results)
+
+
+def test_a_name_stays_text():
+    agent = make("club")
+    agent.name = "<img src=x>"
+    html = displayed(tournament([agent, "novice"], hands=2))["text/html"]
+    assert "<img" not in html
+    assert '<td style="text-align:left">&lt;img' in html
+
+
+def test_a_view_is_drawn_without_the_hidden_cards():
+    table = Table(seed=1, history=["pass"])
+    other = reshuffled(table, 0, np.random.default_rng(0))
+    assert displayed(table.view(0))["image/png"] == displayed(other.view(0))["image/png"]
+    assert displayed(table)["image/png"] != displayed(other)["image/png"]
+    assert displayed(table)["text/plain"] == str(table)
+    assert displayed(table.view(0))["text/plain"] == str(table.view(0))
+
+
+def test_a_replay_has_a_frame_for_each_move():
+    table = play_out(Table(seed=1, score=(9, 9)), make("club"))
+    replay = table.replay()
+    assert Image.open(io.BytesIO(replay.gif)).n_frames == len(table.history) + 1
+    assert "data:image/gif" in displayed(replay)["text/html"]
+
+
+def test_the_tutorial(tmp_path, monkeypatch):
+    notebook = nbformat.read(ROOT / "docs" / "tutorial.ipynb", as_version=4)
+    (sizes,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
+    sizes.source = SHORT_SIZES
+    # The kernel is started as `python`, which must be this one. It needs no network port.
+    monkeypatch.setenv("PATH", f"{sys.prefix}/bin", prepend=":")
+    client = NotebookClient(notebook, timeout=400, resources={"metadata": {"path": tmp_path}})
+    client.km = client.create_kernel_manager()
+    client.km.transport = "ipc"
+    client.km.ip = str(tmp_path / "k")
+    client.execute(cleanup_kc=True)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    kinds = [kind for output in outputs for kind in output.get("data", {})]
+    assert kinds.count("image/png") >= 3
+    assert kinds.count("text/html") >= 5
+    (exported,) = tmp_path.rglob("*.onnx")
+    assert evaluate(exported, exported.with_suffix(""), hands=200).points_per_hand == 0
