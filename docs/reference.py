@@ -10,7 +10,8 @@ INTRODUCTION = """# Reference
 Every public name, generated from the source by `make docs`. Import each from its package.
 An `Array` is a NumPy array, and its shape stands in square brackets. The environments
 (`euchre_env.euchre_v0`, `Euchre-v0` and `euchre_agents.envs.sb3.EuchreVecEnv`) follow their
-libraries' interfaces, and have [a page of their own](environment.md).
+libraries' interfaces, and have [a page of their own](environment.md). So do
+[`euchre_env.openspiel` and `euchre_agents.openspiel`](openspiel.md).
 """
 DESCRIBED_ELSEWHERE = {"TrainConfig"}  # its fields have a table in training.md
 

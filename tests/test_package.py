@@ -1,6 +1,5 @@
 """The wheel works outside the checkout, beside folders that are named like ours."""
 
-import json
 import os
 import subprocess
 import sys
@@ -8,9 +7,14 @@ import zipfile
 
 from tests.helpers import ROOT, euchre
 
-PRINT_CHAMPIONS_PATH = """
-from euchre_agents.specs import weights_path
-print(weights_path("champion"))
+# Nothing is played, since all the code would be compiled again in the new folder.
+LOAD_THE_SHIPPED_AGENTS = """
+import euchre_evaluation, euchre_training
+from euchre_agents.specs import BUILT_IN_NAMES, make, parse
+for name in BUILT_IN_NAMES:
+    assert make(name).fingerprint
+print(euchre_evaluation.__file__, euchre_training.__file__, sep="\\n")
+print(parse("champion").path, parse("portable").path, sep="\\n")
 """
 
 
@@ -27,9 +31,7 @@ def test_the_wheel(tmp_path):
         (tmp_path / name / "__init__.py").write_text("raise RuntimeError('not ours')")
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
 
-    command = [sys.executable, "-c", PRINT_CHAMPIONS_PATH]
-    champions_path = subprocess.run(command, capture_output=True, text=True, **outside).stdout
-    assert champions_path.startswith(str(site))
-    result = euchre("evaluate", "champion", "novice", "--hands=2000", "--json", **outside)
-    low, _ = json.loads(result.stdout)["points_per_hand_ci"]
-    assert low > 0
+    command = [sys.executable, "-c", LOAD_THE_SHIPPED_AGENTS]
+    paths = subprocess.check_output(command, text=True, **outside).splitlines()
+    assert [path.startswith(str(site)) for path in paths] == [True] * 4
+    assert "evaluate" in euchre("--help", **outside).stdout

@@ -6,7 +6,7 @@ Text from users is never read as markup or as control characters.
 import io
 from collections.abc import Iterable, Sequence
 from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from euchre_env._support.text import printable
 
@@ -36,8 +36,9 @@ class Reported:
     def __str__(self) -> str:
         return report_text(self.report())
 
-    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
-        printer.text(str(self))
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        # IPython would prefer a dataclass's own `repr` to an inherited `_repr_pretty_`.
+        return {"text/plain": str(self)}
 
     def _repr_html_(self) -> str:
         return report_html(self.report())

@@ -285,7 +285,9 @@ def test_a_mean_over_one_opponent_has_the_interval_of_its_match(against, hands):
         assert (standing.points_per_hand, standing.points_per_hand_ci) == cell
 
 
-def test_the_intervals_of_two_real_agents_cover_the_truth():
+def test_the_intervals_of_two_real_agents_cover_the_truth(monkeypatch):
+    monkeypatch.setattr("euchre_evaluation.tournaments.tournament._time", lambda *_: None)
+
     def weaker_standing(hands, seed):
         result = tournament(
             ["heuristic", "club"], against=["novice", "club"], hands=hands, seed=seed, threads=1

@@ -37,7 +37,8 @@ def test_exploit_learns_the_holes_in_the_novice():
     assert wins(16)[1] < 0 < wins(50_000)[0]
 
 
-def test_exploit_reports_the_search_where_that_proves_more():
+def test_exploit_reports_the_search_where_that_proves_more(monkeypatch):
+    monkeypatch.setattr("euchre_training.best_response.THOROUGH_WORLDS", 50)
     result = exploit("club", hands=16, eval_hands=2000, search_hands=400, seed=0)
     assert result.learned.points_per_hand_ci[1] < 0 < result.searched.points_per_hand_ci[0]
     assert result.points_per_hand_ci == result.searched.points_per_hand_ci

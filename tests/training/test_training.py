@@ -147,9 +147,10 @@ def test_the_example_network_and_reward(tmp_path):
 
     def euchred(reward):
         config = TrainConfig(
-            hands=8000,
+            hands=3000,
+            report_hands=2,
             init="champion-v1",
-            learning_rate=1e-3,
+            learning_rate=2e-3,
             batch_size=256,
             hands_per_round=512,
             reward=reward,
