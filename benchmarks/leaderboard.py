@@ -14,8 +14,8 @@ from euchre_evaluation import benchmark
 SEED = 2027
 FOLDER = Path("runs/leaderboard")
 BASELINES = Path("runs/baselines")
-BUILT_IN = ("champion-v2", "champion-v1", "heuristic", "club", "novice", "random-cards")
-MINUTES_BY_SEARCH = {"master": 5, "pimc": 2}
+BUILT_IN = ("champion-v2", "portable", "champion-v1", "heuristic", "club", "novice")
+MINUTES_BY_SEARCH = {"master": 3, "pimc": 1}
 BASELINE_FOLDERS = {"Rollouts": "*rollouts*", "PPO": "*ppo*", "Deep Monte-Carlo": "*dmc*"}
 
 Json = dict[str, Any]

@@ -137,10 +137,9 @@ def read_view(text: str | bytes) -> "Views":
     fields = _read_fields(text)
     stated = _typed_view(_PLACEHOLDERS | fields)
     _hide_discard(stated)
-    if "seed" not in fields:
-        # A fixed seed would make a sampling agent draw the same number at every move.
-        stated.seed = zlib.crc32(repr(stated.key).encode()) >> 1
     views = Views.of([stated])
+    if "seed" not in fields:
+        seed_from_position(views)
     replayed = views[0]
     expected = _derived_fields(replayed)
     for name, value in _derived_fields(stated).items():
@@ -150,6 +149,14 @@ def read_view(text: str | bytes) -> "Views":
                 f"but its cards and moves give {getattr(replayed, name)}"
             )
     return views
+
+
+def seed_from_position(views: "Views") -> None:
+    """Give each view a `seed` that depends on what its seat knows, where no table provides one.
+
+    A fixed seed would make a sampling agent draw the same number at every move.
+    """
+    views.records["seed"] = [zlib.crc32(repr(view.key).encode()) >> 1 for view in views]
 
 
 def _read_fields(text: str | bytes) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import euchre_evaluation
 import euchre_training
 from euchre_agents import make
 from euchre_env import Table
-from euchre_env.render.report import Reported
+from euchre_env.render.report import Reported, TextTable, report_text
 from euchre_evaluation import evaluate, table_stats, tournament, verify
 from euchre_evaluation.matches.provenance import Result
 from tests.app.commands import run
@@ -56,6 +56,12 @@ def test_every_public_result_has_a_report():
     results = [item for item in classes if isinstance(item, type) and issubclass(item, Result)]
     assert len(results) > 10
     assert all(result.report is not Reported.report for result in results)
+
+
+def test_a_narrow_terminal_drops_no_column():
+    names = list("abcdefghijklmnopqrstuvwx")
+    text = report_text([TextTable(names, [["0.123"] * len(names)])], terminal_width=40)
+    assert text.count("0.123") == len(names)
 
 
 def test_a_name_stays_text():

@@ -1,7 +1,5 @@
 """Our agents as OpenSpiel policies, and OpenSpiel's bots and policies as our agents."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +9,9 @@ from euchre_agents.specs import AgentLike, make
 from euchre_env.core.actions import ACTIONS
 from euchre_env.core.state import SEATS, Array
 from euchre_env.errors import EuchreError
-from euchre_env.openspiel import EuchreGame, EuchreState
+from euchre_env.openspiel import GAME_NAME, EuchreGame, EuchreState
 from euchre_env.sampling import sample_tables
-from euchre_env.view import View, Views
+from euchre_env.view import View, Views, seed_from_position
 
 # isort: split
 # The import of our game has said which extra to install, if OpenSpiel is missing.
@@ -26,6 +24,7 @@ class AgentPolicy(Policy):  # type: ignore[misc]
     """One of our agents as a policy for all the players of `game`."""
 
     def __init__(self, game: EuchreGame, agent: AgentLike) -> None:
+        _require_our_game(game)
         super().__init__(game, list(range(SEATS)))
         self.agent = make(agent)
 
@@ -37,7 +36,9 @@ class AgentPolicy(Policy):  # type: ignore[misc]
         if player < 0 or player_id not in (None, player):
             return {}
         assert state.table is not None
-        (probabilities,) = self.agent.probabilities(state.table.views()).tolist()
+        views = state.table.views()
+        seed_from_position(views)
+        (probabilities,) = self.agent.probabilities(views).tolist()
         return {action: probabilities[action] for action in state.legal_actions()}
 
 
@@ -52,11 +53,13 @@ class OpenSpielAgent(Agent):
     runs_users_code = True
 
     def __init__(self, game: EuchreGame, player: Any, name: str | None = None) -> None:
-        self._players = list(player) if isinstance(player, Sequence) else [player] * SEATS
-        if not isinstance(game, EuchreGame) or game.setup.endgame:
-            raise EuchreError(
-                f"the game must be a whole hand of python_euchre_rl, not {game!s:.60}"
-            )
+        self._players = list(player) if isinstance(player, list | tuple) else [player] * SEATS
+        _require_our_game(game)
+        if game.setup.endgame:
+            raise EuchreError("an agent plays whole hands, so its game cannot be an endgame")
+        for each in self._players:
+            if not (hasattr(each, "action_probabilities") or hasattr(each, "step")):
+                raise EuchreError(f"{each!r:.60} is neither an OpenSpiel Policy nor a Bot")
         if len(self._players) != SEATS:
             raise EuchreError(f"give one bot or policy, or {SEATS}, not {len(self._players)}")
         self._game = game
@@ -77,16 +80,25 @@ class OpenSpielAgent(Agent):
 
     def _policy(self, view: View) -> Array:
         """The `[ACTIONS]` probabilities of a policy, or a one-hot row for a bot's action."""
-        setup = self._game.setup
-        if replace(view.rules, target_score=setup.rules.target_score) != setup.rules:
-            raise EuchreError(f"its game has other house rules than the table's {view.rules}")
         (table,) = sample_tables(view, 1, view.seed)
-        state = self._game.state_of(table, seats_back=view.dealer - setup.dealer)
+        state = self._game.state_of(table, seats_back=view.dealer - self._game.setup.dealer)
         player = self._players[state.current_player()]
-        probabilities = np.zeros(ACTIONS)
         if hasattr(player, "action_probabilities"):
-            for action, probability in player.action_probabilities(state).items():
-                probabilities[action] = probability
+            policy = player.action_probabilities(state)
         else:
-            probabilities[player.step(state)] = 1
+            policy = {player.step(state): 1.0}
+
+        probabilities = np.zeros(ACTIONS)
+        for action, probability in policy.items():
+            if probability and action not in state.legal_actions():
+                raise EuchreError(
+                    f"it chose the illegal action {action} as player {state.current_player()}. "
+                    "If a bot is built for one player, give a list of four"
+                )
+            probabilities[action] = probability
         return probabilities
+
+
+def _require_our_game(game: object) -> None:
+    if not isinstance(game, EuchreGame):
+        raise EuchreError(f"the game must be {GAME_NAME}, not {game!s:.60}")

@@ -4,7 +4,8 @@ The players are the seats, and their action ids are those of the environments. A
 a card's id, or in an endgame the index of a deal. The return is the team's net points.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -16,7 +17,7 @@ from euchre_env.core.cards import CARD_NAMES, CARDS
 from euchre_env.core.engine import LONE_EUCHRE_POINTS
 from euchre_env.core.rng import RANDOM_BITS
 from euchre_env.core.state import HAND_SIZE, MAX_MOVES, SEAT_NAMES, SEATS, UPCARD_POSITION
-from euchre_env.errors import EuchreError
+from euchre_env.errors import EuchreError, whole_number
 from euchre_env.observation import OBSERVATION_SIZE, SEGMENTS, decode
 from euchre_env.openspiel.parameters import DEFAULTS, Setup, endgame_parameters
 from euchre_env.sampling import sample_tables
@@ -62,6 +63,10 @@ class EuchreGame(pyspiel.Game):  # type: ignore[misc]
         )
         super().__init__(_GAME_TYPE, info, dict(parameters or {}))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # OpenSpiel's own pickling would leave out `setup`.
+        return type(self), (self.get_parameters(),)
+
     def new_initial_state(self) -> "EuchreState":
         return EuchreState(self)
 
@@ -73,17 +78,22 @@ class EuchreGame(pyspiel.Game):  # type: ignore[misc]
             kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         )
         if parameters or not is_one_players:
-            raise EuchreError(f"{GAME_NAME} has only the observation of all that one player knows")
+            raise EuchreError(
+                f"{GAME_NAME} has only the default observer, of the public information and one "
+                "player's cards"
+            )
         return _Observer()
 
     def state_of(self, table: Table, seats_back: int = 0) -> "EuchreState":
         """The state of a whole hand with the cards and the moves of `table`.
 
         The player in seat `s` there is player `s - seats_back` here. The table's dealer must then
-        be this game's.
+        be this game's, and so must its house rules, apart from the target score.
         """
         if self.setup.endgame or (table.view().dealer - seats_back) % SEATS != self.setup.dealer:
             raise EuchreError("the game must be a whole hand, with the same dealer as the table")
+        if replace(table.rules, target_score=self.setup.rules.target_score) != self.setup.rules:
+            raise EuchreError(f"the game has other house rules than the table's {table.rules}")
         deck = table.record.deck
         cards = np.roll(deck[:UPCARD_POSITION], -HAND_SIZE * seats_back).tolist()
         state = self.new_initial_state()
@@ -141,7 +151,8 @@ class EuchreState(pyspiel.State):  # type: ignore[misc]
         if self.table is not None:
             self.table.step(action)
         elif self._endgame_deals:
-            self.table = self.get_game().setup.endgame[action].copy()
+            deal = whole_number("the chance outcome", action, 0, self._endgame_deals - 1)
+            self.table = self.get_game().setup.endgame[deal].copy()
         else:
             if action in self._dealt or not 0 <= action < CARDS:
                 raise EuchreError(f"the chance outcome {action} is no card that is left to deal")
@@ -214,9 +225,11 @@ class _Observer:
         return f"{SEAT_NAMES[player]} holds {' '.join(view.hand)}; upcard {view.upcard}; {moves}"
 
 
-def endgame(tables: Sequence[Table]) -> EuchreGame:
+def endgame(tables: Iterable[Table]) -> EuchreGame:
     """The game that starts from one of `tables`, which are equally likely and in one position."""
-    return pyspiel.load_game(GAME_NAME, endgame_parameters(tables))  # type: ignore[no-any-return]
+    if isinstance(tables, Table):
+        raise EuchreError("an endgame takes a list of tables, one for each deal")
+    return pyspiel.load_game(GAME_NAME, endgame_parameters(list(tables)))  # type: ignore[no-any-return]
 
 
 @cache

@@ -12,6 +12,7 @@ from euchre_env._support.text import printable
 
 _WIDE = 200
 NARROW = 100
+_LEAST_COLUMN_WIDTH = 10
 
 
 class TextTable(NamedTuple):
@@ -87,7 +88,8 @@ def _table_text(table: TextTable, terminal_width: int | None) -> str:
     text = io.StringIO()
     Console(
         file=text,
-        width=terminal_width or table.width,
+        # Rich would drop the columns that it has no room for.
+        width=max(terminal_width or table.width, _LEAST_COLUMN_WIDTH * len(table.header)),
         markup=False,
         emoji=False,
         color_system=None,

@@ -134,7 +134,7 @@ def test_a_model_that_fails_or_hangs_is_disqualified(model_file, tmp_path):
         [nan, endless, tmp_path / "junk.onnx", "club", "novice"], hands=20, timeout=0.2
     )
     causes = " ".join(out.cause for out in result.disqualified)
-    assert all(cause in causes for cause in ("NaN", "no answer in 0.2 s", "not an ONNX model"))
+    assert all(cause in causes for cause in ("NaN", "no answer in 0.2 s", "cannot load"))
     assert len(result.standings) == 2
     with pytest.raises(AgentError, match="view: "):
         evaluate(nan, "club", hands=20)

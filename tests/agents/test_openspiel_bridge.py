@@ -1,7 +1,10 @@
 """Our game inside OpenSpiel, and players that cross between the two."""
 
+import copy
+import pickle
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pyspiel
@@ -101,6 +104,30 @@ def test_an_agent_that_goes_there_and_back_plays_as_before():
     there_and_back = OpenSpielAgent(game, AgentPolicy(game, "champion"))
     result = evaluate(there_and_back, "champion", hands=60, seed=0)
     assert (result.points_per_hand, result.variance_saved) == (0, 1)
+
+
+def test_a_game_can_be_copied_and_pickled():
+    game = pyspiel.load_game(GAME_NAME, {"dealer": 1})
+    for other in (copy.deepcopy(game), pickle.loads(pickle.dumps(game))):
+        assert other.setup == game.setup
+        assert other.new_initial_state().is_chance_node()
+
+
+def test_an_agent_that_samples_by_its_seed_varies_between_deals():
+    game = pyspiel.load_game(GAME_NAME)
+    policy = AgentPolicy(game, lambda view: view.legal[view.seed % 2])
+    states = [game.state_of(Table(game=number, dealer=3)) for number in range(20)]
+    assert {policy.action_probabilities(state)[24] for state in states} == {0, 1}
+
+
+def test_what_is_no_player_of_our_game_is_refused():
+    game = pyspiel.load_game(GAME_NAME)
+    with pytest.raises(EuchreError, match="must be python_euchre_rl"):
+        AgentPolicy(pyspiel.load_game("euchre"), "random")
+    with pytest.raises(EuchreError, match="neither an OpenSpiel Policy"):
+        OpenSpielAgent(game, "club")
+    with pytest.raises(EuchreError, match="give a list of four"):
+        OpenSpielAgent(game, SimpleNamespace(step=lambda _: -1))(Table().view())
 
 
 def test_a_policy_is_sampled_by_the_views_seed():

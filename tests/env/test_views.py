@@ -224,6 +224,7 @@ def test_a_short_request_has_defaults_and_is_checked():
         View.from_json(json.dumps(request))
     view = View.from_json(json.dumps(request | {"history": []}))
     assert (view.score, view.rules, view.legal) == ([0, 0], Rules(), ["pass", "call H", "alone H"])
+    assert View.from_json(json.dumps(request | {"history": [], "upcard": "9h"})) == view
     with pytest.raises(EuchreError, match="the view's round is 2"):
         View.from_json(json.dumps(request | {"history": [], "round": 2}))
     with pytest.raises(EuchreError, match="the view's history"):

@@ -31,6 +31,8 @@ from euchre_env.view import Views
 MAX_BYTES = 1 << 31  # This is the limit of the ONNX format itself.
 _FATAL_ONLY = 4  # At this level onnxruntime logs nothing that it also raises.
 _NUMPY_TYPES = {"float": "float32", "double": "float64"}  # NumPy has ONNX's other type names.
+_INTEGER_TYPES = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+_SUPPORTED_TYPES = {"bool", "float16", "float32", "float64", *_INTEGER_TYPES}
 
 
 class OnnxAgent(Agent):
@@ -120,8 +122,8 @@ class OnnxAgent(Agent):
             return self._runtime.InferenceSession(self._content, options, ["CPUExecutionProvider"])
         except Exception as error:
             raise EuchreError(
-                f"{self.name} is not an ONNX model in one file. With torch.onnx.export, pass "
-                f"external_data=False. onnxruntime says: {error}"
+                f"cannot load {self.name} as an ONNX model: {str(error).strip()}\n"
+                "Its weights must be in the file itself, as with torch's external_data=False."
             ) from None
 
     def _check_signature(self) -> dict[str, np.dtype[Any]]:
@@ -147,7 +149,7 @@ class OnnxAgent(Agent):
     def _numpy_type(self, node: Any) -> np.dtype[Any]:
         name = node.type.removeprefix("tensor(").removesuffix(")")
         name = _NUMPY_TYPES.get(name, name)
-        if name not in np.sctypeDict:
+        if name not in _SUPPORTED_TYPES:
             raise EuchreError(f"{self.name} has {node.name} of type {node.type}: use float32")
         return np.dtype(name)
 

@@ -60,7 +60,11 @@ class CandidateMask(nn.Module):
         return kept_winners + kept_losers * (1 - plays_last * can_win * _must_take_trick(segments))
 
     def _lowest_in_each_sequence(self, cards: Tensor, separators: Tensor | int) -> Tensor:
-        """Drop a card if the next lower one among `cards` and `separators` is one of `cards`."""
+        """Drop a card if the next lower one among `cards` and `separators` is one of `cards`.
+
+        Two of our cards are equivalent unless a separator ranks between them. Each card weighs more
+        than all the lower ones of its suit, so the nearest lower card decides the sign of the sum.
+        """
         return cards * ((cards - separators) @ self._lower_cards <= 0)
 
     def _cards_others_may_hold(self, segments: Segments) -> Tensor:
@@ -79,6 +83,7 @@ class CandidateMask(nn.Module):
 def _must_take_trick(segments: Segments) -> Tensor:
     winning_seat = segments["winning_seat"]
     tricks = segments["tricks_won"]  # Entry n of a thermometer code means a count above n.
+    # A trick is deciding if they have two tricks already, or if we have three.
     is_deciding = tricks[:, _THEM, TRICKS_TO_MAKE - 2] + tricks[:, _US, TRICKS_TO_MAKE - 1] > 0
     return (is_deciding * (winning_seat[:, _LEFT] + winning_seat[:, _RIGHT]))[:, None]
 

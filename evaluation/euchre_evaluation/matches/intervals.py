@@ -76,7 +76,8 @@ class Estimate(NamedTuple):
 
     def negated(self) -> "Estimate":
         low, high = self.ci
-        return Estimate(-self.value, (-high, -low))
+        # Subtracting from zero never gives -0.0.
+        return Estimate(0.0 - self.value, (0.0 - high, 0.0 - low))
 
     def within(self, low: float, high: float) -> "Estimate":
         """Return the estimate with its interval clipped to the values that are possible."""
