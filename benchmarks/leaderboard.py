@@ -15,7 +15,7 @@ SEED = 2027
 FOLDER = Path("runs/leaderboard")
 BASELINES = Path("runs/baselines")
 BUILT_IN = ("champion-v2", "portable", "champion-v1", "heuristic", "club", "novice")
-MINUTES_BY_SEARCH = {"master": 3, "pimc": 1}
+MINUTES_BY_SEARCH = {"master": 2, "pimc": 1}
 BASELINE_FOLDERS = {"Rollouts": "*rollouts*", "PPO": "*ppo*", "Deep Monte-Carlo": "*dmc*"}
 
 Json = dict[str, Any]

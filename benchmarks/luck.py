@@ -11,10 +11,10 @@ from euchre_agents import AgentLike
 from euchre_evaluation import MatchResult, evaluate
 
 SEED = 2027
-SAVING_HANDS = 20_000
+SAVING_HANDS = 10_000
 COVERAGE_MATCHES = 100
-COVERAGE_HANDS = 200
-TRUTH_HANDS = 600_000
+COVERAGE_HANDS = 100
+TRUTH_HANDS = 400_000
 
 
 def saving() -> Rows:
