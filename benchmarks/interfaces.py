@@ -23,6 +23,7 @@ FIRST_LEGAL_PROGRAM = (
 )
 SINGLE_VIEWS = 100
 SEARCH_HANDS = 300
+SEARCH_WARM_UP_HANDS = 20
 MATCH_HANDS = (1000, 1_000_000, 4_000_000)
 TABLE_COUNTS = (1, 64, 1024, 16_384)
 
@@ -66,9 +67,11 @@ def search() -> Rows:
     """Time the decisions of `master` in self-play."""
     yield f"over {SEARCH_HANDS} hands on one core, in milliseconds", "mean", "slowest"
     master = make("master")
-    decision_milliseconds(master, game=0)  # This hand is the warm-up.
+    # One hand is too short a warm-up, because it may have no decision that is worth a full search.
+    for game in range(SEARCH_HANDS, SEARCH_HANDS + SEARCH_WARM_UP_HANDS):
+        decision_milliseconds(master, game)
     times = []
-    for game in range(1, SEARCH_HANDS + 1):
+    for game in range(SEARCH_HANDS):
         times += decision_milliseconds(master, game)
     yield "a decision of `master`", f"{fmean(times):.1f}", f"{max(times):.0f}"
 

@@ -86,6 +86,7 @@ def test_a_replay_has_a_frame_for_each_move():
     replay = table.replay()
     assert Image.open(io.BytesIO(replay.gif)).n_frames == len(table.history) + 1
     assert "data:image/gif" in displayed(replay)["text/html"]
+    assert f"{len(table.history)} moves" in displayed(replay)["text/plain"]
 
 
 def test_the_tutorial(tmp_path, monkeypatch):

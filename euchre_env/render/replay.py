@@ -32,6 +32,10 @@ class Replay:
         duration = durations if rest else _END_MILLISECONDS
         first.save(file, "GIF", save_all=True, append_images=rest, duration=duration, loop=0)
         self.gif = file.getvalue()
+        self._moves = len(rest)
+
+    def __repr__(self) -> str:
+        return f"An animation of {self._moves} moves. Display it in Jupyter, or call save(path)."
 
     def save(self, path: str | Path) -> None:
         """Write the animation as a GIF file."""

@@ -69,7 +69,7 @@ export function costliestMoveText(decision) {
 export function ratingText({ points_per_hand: points, points_per_hand_ci: [low, high], approximate }) {
   const figure = `${approximate ? "about " : ""}${pointsText(points)}`;
   const range = `${pointsText(low)} to ${pointsText(high)}`;
-  return `Luck aside, you gained ${figure} points a hand over the heuristic bot (${range}).`;
+  return `Luck aside, you rate ${figure} points a hand (${range}). The heuristic bot rates 0.`;
 }
 
 export function resultText({ result, dealer }) {
