@@ -47,7 +47,7 @@ benchmark: .venv/tools
 baselines: .venv/product
 	$(BIN)/python -m benchmarks.baselines
 
-leaderboard: baselines
+leaderboard: .venv/tools baselines
 	$(BIN)/python -m benchmarks.leaderboard
 
 # Each stage ends at a learning rate of zero. A run that was stopped resumes where it was.
