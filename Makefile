@@ -6,6 +6,10 @@ MORE_GUESTS := --set guest_partner_share=0.4 --set guest_opponents_share=0.3
 LOWEST_UV := VIRTUAL_ENV=.venv-lowest .venv-lowest/bin/uv pip
 QUICK_TESTS := -q --numprocesses=2 --dist=worksteal
 
+# The installs skip compiling to bytecode, so Python must cache what it imports. Otherwise every
+# process that a test starts would compile torch again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-heavy test-frameworks test-web test-cuda test-lowest lint benchmark baselines leaderboard champion portable golden docs
 
 demo: .venv/product
