@@ -8,13 +8,14 @@ from functools import partial
 
 import numpy as np
 
+from benchmarks.figures import format_points, format_points_per_hand
 from benchmarks.sections import Rows, print_sections
 from euchre_agents import Agent, make
 from euchre_agents.candidates import candidates_of
 from euchre_env import BatchEnv, Views
 from euchre_env.core.actions import ALONE, PASS
 from euchre_env.core.state import BID, SEATS, Array
-from euchre_evaluation import MatchResult, evaluate
+from euchre_evaluation import evaluate
 
 SEED = 2027  # No training, tuning or choice of weights has seen the deals of this seed.
 SEARCH_SEED = 2040
@@ -117,15 +118,6 @@ def self_play_views(spec: str, tables: int = 2000, steps: int = 500) -> Views:
         records.append(views.records.copy())
         env.step(agent.act(views))
     return Views(np.concatenate(records))
-
-
-def format_points(value: float, margin: float) -> str:
-    return f"{value:+.3f} ± {margin:.3f}"
-
-
-def format_points_per_hand(match: MatchResult) -> str:
-    low, high = match.points_per_hand_ci
-    return format_points(match.points_per_hand, (high - low) / 2)
 
 
 SECTIONS = {

@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from benchmarks.figures import format_interval
 from benchmarks.sections import Rows, print_table
 from euchre_evaluation import benchmark
 
@@ -68,8 +69,7 @@ def headline(result: Json) -> Json:
 
 
 def points(figure: Json) -> str:
-    low, high = figure["points_per_hand_ci"]
-    return f"{figure['points_per_hand']:+.3f} ± {(high - low) / 2:.3f}"
+    return format_interval(figure["points_per_hand"], figure["points_per_hand_ci"])
 
 
 def wins(match: Json) -> str:

@@ -6,6 +6,7 @@ from time import process_time
 import numpy as np
 
 from benchmarks.adversaries import Gambler, Signaller
+from benchmarks.figures import format_points, format_points_per_hand
 from benchmarks.sections import Rows, print_sections
 from euchre_agents import AgentLike
 from euchre_evaluation import MatchResult, evaluate
@@ -30,8 +31,8 @@ def saving() -> Rows:
             of_duplicate = of_plain / (1 - truth.variance_saved)
             yield (
                 f"one `{agent}`" if partner else f"two `{agent}`",
-                with_margin(adjusted),
-                with_margin(truth),
+                format_points_per_hand(adjusted),
+                format_points_per_hand(truth),
                 f"{of_duplicate:.1%}",
                 f"{of_plain:.1%}",
                 f"{milliseconds:.1f}",
@@ -49,8 +50,8 @@ def coverage() -> Rows:
         lows, highs = np.array([result.points_per_hand_ci for result in results]).T
         covered = (lows <= truth.points_per_hand) & (truth.points_per_hand <= highs)
         margin = 1.96 * ratings.std(ddof=1) / COVERAGE_MATCHES**0.5
-        mean = f"{ratings.mean():+.3f} ± {margin:.3f}"
-        yield label, with_margin(truth), mean, f"{covered.sum()} of {COVERAGE_MATCHES}"
+        mean = format_points(ratings.mean(), margin)
+        yield label, format_points_per_hand(truth), mean, f"{covered.sum()} of {COVERAGE_MATCHES}"
 
 
 def coverage_cases() -> Iterator[tuple[str, AgentLike, str | None]]:
@@ -69,11 +70,6 @@ def adjusted_match(agent: AgentLike, partner: str | None, hands: int, seed: int)
     return evaluate(
         agent, "heuristic", partner_a=partner, hands=hands, seed=seed, luck_adjusted=True, threads=1
     )
-
-
-def with_margin(result: MatchResult) -> str:
-    low, high = result.points_per_hand_ci
-    return f"{result.points_per_hand:+.3f} ± {(high - low) / 2:.3f}"
 
 
 if __name__ == "__main__":
