@@ -64,7 +64,7 @@ def chart(
         Path | None, Option(help="The CSV file to write.", show_default="beside the page")
     ] = None,
     score: Score = "0-0",
-    deals: Annotated[int, Option(help="Sample this many deals for each kind of hand.")] = 500,
+    deals: Annotated[int, Option(help="Sample up to this many deals for a kind of hand.")] = 500,
     judge: JudgeSpec = "champion",
     rule: RuleSettings = None,
     seed: Seed = 0,
@@ -115,7 +115,7 @@ def review(
     ] = None,
     html: Annotated[Path | None, Option(help="Also write a self-contained page.")] = None,
     worst: Annotated[
-        int | None, Option(min=1, help="List at most this many mistakes for each game.")
+        int | None, Option(min=1, help="Show at most this many mistakes for each game.")
     ] = None,
     deals: Annotated[
         int, Option(help="Sample this many deals of the hidden cards for each decision.")
@@ -132,15 +132,21 @@ def review(
     from euchre_app.pages.review import review_page
     from euchre_env._support.files import check_apart, check_output, write_atomically
     from euchre_env.records import read_games
+    from euchre_evaluation.coach.listing import Listing
+    from euchre_evaluation.coach.names import select_games
     from euchre_evaluation.coach.reports import review_report
     from euchre_evaluation.matches.match import sub_progress
 
     games = [game for file in files for game in read_games(file)]
-    seats = [game.own_seat if seat is None else game.seat_of(seat) for game in games]
+    # A match file always gives a list in the JSON, even if it holds only one game.
+    is_single_game = len(games) == 1 and games[0].index_in_match is None
+    games, seats, notes = select_games(games, seat)
     if html:
         check_apart([html], [*files, *possible_paths(judge)])
         check_output(html, HTML_PAGE)
 
+    for note in notes:
+        output.tell(note)
     reviews = []
     with output.progress_bar("reviewing") as progress:
         for number, game in enumerate(games):
@@ -153,23 +159,22 @@ def review(
                 progress=sub_progress(progress, number, len(games)),
             )
             reviews.append(result)
+    listing = Listing(reviews, seats, worst, notes)
 
     def print_reviews_as_json() -> None:
         documents = [
             result.to_dict(listed_seat) for result, listed_seat in zip(reviews, seats, strict=True)
         ]
-        # A match file always gives a list, even if it holds only one game.
-        is_single_game = len(games) == 1 and games[0].index_in_match is None
         document = documents[0] if is_single_game else {"games": documents}
         summary = [asdict(player) for player in euchre_evaluation.summarize(reviews)]
         output.print_json(document | {"summary": summary})
 
     def print_reviews_as_text() -> None:
-        output.show(review_report(reviews, seats, worst))
+        output.show(review_report(listing))
 
     saves = []
     if html:
-        saves.append(lambda: write_atomically(html, review_page(reviews, seats)))
+        saves.append(lambda: write_atomically(html, review_page(listing)))
     output.deliver(print_reviews_as_json if as_json else print_reviews_as_text, saves)
 
 

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from html import escape
 from itertools import groupby
 
-from euchre_app.pages.markup import html_document, table_html
+from euchre_app.pages.markup import html_document, rules_text
 from euchre_env._support.files import OutputKind
-from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_evaluation.coach.charts import Cell, Chart
 from euchre_evaluation.coach.hand_classes import MOST_ACES, MOST_TRUMPS
 from euchre_evaluation.coach.judge import Option
@@ -58,62 +57,62 @@ def chart_page(chart: Chart) -> bytes:
         heading = f"Round {bid_round}, {POSITION_NAMES[position - 1]}"
         anchor = f"r{bid_round}p{position}"
         grids = "".join(
-            _grid(situation, situation_cells, show_win_chance)
+            _grid(f"{heading}: {situation}", situation_cells, show_win_chance)
             for situation, situation_cells in groupby(cells, lambda cell: cell.situation)
         )
         links.append(f'<a href="#{anchor}">{heading}</a>')
         sections.append(f'<h2 id="{anchor}">{heading}</h2><div class="pair">{grids}</div>')
     introduction = _introduction(chart, show_win_chance)
-    body = f"{introduction}\n<nav>{' '.join(links)}</nav>{''.join(sections)}"
+    body = f"{introduction}\n<nav>{' '.join(links)}</nav>{''.join(sections)}{_method(chart)}"
     return html_document("What to bid", body)
 
 
 def _introduction(chart: Chart, show_win_chance: bool) -> str:
     ours, theirs = chart.score
+    figures = "your chance of winning the game" if show_win_chance else "your net points this hand"
+    return f"""<p>Your team has {ours} and theirs {theirs}. {rules_text(chart.rules)}
+Everyone before you has passed.
+<ol class="steps">
+<li><b>Count your trumps</b> in the suit that you would call, with the left bower. As the dealer in
+round one, count the upcard too. Side aces and side jacks are those that are not trumps.
+<li><b>In round one</b>, find the box for the upcard's suit, and do what it says.
+<li><b>In round two</b>, find the box for each of the three other suits. <i>Next</i> is the one of
+the upcard's colour. Pass if all three say so. Otherwise follow the box that does not say to pass
+and has the highest figure.
+</ol>
+<p class="aside">The figures are {figures}. An answer after "or" is nearly as good as the first.
+Pale boxes with a dotted edge are rare hands."""
+
+
+def _method(chart: Chart) -> str:
     judge = escape(chart.agents["judge"].name)
-    if show_win_chance:
-        figures = "your chance of winning the game"
-    else:
-        figures = "your net points in this hand"
-    return f"""<p>At {ours}-{theirs}, under {_rules_text(chart.rules)}.
-Everyone before you has passed. Each box has the choice likeliest to win the game, and for each
-choice {figures}. Choices that tie within the noise are joined by "or".
-<p class="aside">Trumps include the left bower, and for the dealer in round one the turned card.
-Your best suit is the longest. Pale boxes are rare hands. A box is the mean of {chart.deals:,}
-deals, played out by {judge} in all four seats; hands within it differ."""
+    return f"""<p class="aside">A box is a mean over {chart.deals:,} deals in round one, and over
+fewer in round two. Hands within a box differ. Judge: {judge}. Seed: {chart.seed}."""
 
 
-def _rules_text(rules: Rules) -> str:
-    """Name the rules that differ from the defaults."""
-    defaults = DEFAULT_RULES.to_dict()
-    changed = [
-        f"{name}={value}" for name, value in rules.to_dict().items() if value != defaults[name]
-    ]
-    return ", ".join(changed) or "the default rules"
-
-
-def _grid(situation: str, cells: Iterable[Cell], show_win_chance: bool) -> str:
-    """Draw a row for each holding of trumps, and a column for each number of other aces."""
+def _grid(title: str, cells: Iterable[Cell], show_win_chance: bool) -> str:
+    """Draw a row for each holding of trumps, and a column for each number of side aces."""
     rows = []
     for (trumps, bowers), row_cells in groupby(cells, lambda cell: (cell.trumps, cell.bowers)):
         trump_count = f"{trumps}+" if trumps == MOST_TRUMPS else str(trumps)
         by_aces = {cell.aces: _cell_html(cell, show_win_chance) for cell in row_cells}
-        columns = [by_aces.get(aces, "") for aces in range(MOST_ACES + 1)]
-        rows.append([trump_count + _BOWER_LABELS[bowers], *columns])
-    header = ("trumps", "no side ace", "one ace", "two or more")
-    return f"<div><h3>{situation.capitalize()}</h3>{table_html(header, rows, 'chart')}</div>"
+        columns = "".join(f"<td>{by_aces.get(aces, '')}" for aces in range(MOST_ACES + 1))
+        rows.append(f"<tr><th>{trump_count}{_BOWER_LABELS[bowers]}{columns}")
+    # The title is in the table's head, so that it stays in view with the columns' headings.
+    return f"""<table class="chart"><col class="trumps"><thead><tr><th colspan="4"><h3>{title}</h3>
+<tr><th>trumps<th>no side ace<th>one ace<th>two or more<tbody>{"".join(rows)}</table>"""
 
 
 def _cell_html(cell: Cell, show_win_chance: bool) -> str:
-    best_bids = " or ".join(_bid_name(option) for option in cell.options if option.tied)
+    answer, *close = cell.answers
     lines = []
     for option in cell.options:
         value = f"{option.win_chance:.1%}" if show_win_chance else f"{option.points:+.2f}"
         lines.append(f"<small>{_bid_name(option)} {value}</small>")
-    classes = [_bid_name(cell.options[0])]  # The style sheet colours a cell by its best bid.
-    if cell.share < _RARE_FRACTION:
-        classes.append("rare")
-    return f'<div class="{" ".join(classes)}"><b>{best_bids}</b>{"".join(lines)}</div>'
+    # The style sheet colours a cell by its answer.
+    classes = f"{answer} rare" if cell.share < _RARE_FRACTION else answer
+    answers = " or ".join([f"<b>{answer}</b>", *close])
+    return f'<div class="{classes}">{answers}{"".join(lines)}</div>'
 
 
 def _bid_name(option: Option) -> str:

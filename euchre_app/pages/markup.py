@@ -1,17 +1,23 @@
 """The HTML that all pages share: the document around the body, cards and tables."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
 from euchre_env._support.files import OutputKind
 from euchre_env._support.text import encodable
+from euchre_env.core.cards import SUIT_SYMBOLS
+from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.core.state import SEATS
 from euchre_env.render.report import TextTable
 from euchre_env.render.text import pretty
 
 HTML_PAGE = OutputKind("an HTML page", ".html", b"<!doctype html>")
 CONTENT_SECURITY_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-_RED_SUITS = "DH"
+_RED_SYMBOLS = "♦♥"
+_CARD_OR_SUIT = re.compile(f"(?:10|[9JQKA])?[{SUIT_SYMBOLS}]")
+_PLACES = ("bottom", "left", "top", "right")  # the style sheet's seats, clockwise
 _TEXT_PRESENTATION = "\ufe0e"  # This character keeps phones from drawing a suit as an emoji.
 
 
@@ -33,16 +39,61 @@ def html_document(title: str, body: str) -> bytes:
 
 def action_html(action: str | None, extra_classes: Iterable[str] = ()) -> str:
     """Draw a card or a bid. None stands for a card that the record does not show."""
-    classes = ["card"]
-    if action and action[-1] in _RED_SUITS:
-        classes.append("red")
+    text = pretty(action) if action else "?"
+    classes = ["card", "red"] if text[-1] in _RED_SYMBOLS else ["card"]
     classes.extend(extra_classes)
-    text = pretty(action) + _TEXT_PRESENTATION if action else "?"
-    return f'<span class="{" ".join(classes)}">{text}</span>'
+    return f'<span class="{" ".join(classes)}">{text}{_TEXT_PRESENTATION}</span>'
 
 
 def cards_html(cards: Iterable[str | None]) -> str:
     return " ".join(action_html(card) for card in cards)
+
+
+def prose_html(text: str) -> str:
+    """Escape `text`, and give the cards and suits in it their colours."""
+
+    def colour(card: re.Match[str]) -> str:
+        classes = "suit red" if card[0][-1] in _RED_SYMBOLS else "suit"
+        return f'<span class="{classes}">{card[0]}{_TEXT_PRESENTATION}</span>'
+
+    return _CARD_OR_SUIT.sub(colour, escape(text))
+
+
+def rules_text(rules: Rules) -> str:
+    """Say in words what the game is played to, and which house rules are on."""
+    house_rules = {
+        "stick the dealer": rules.stick_the_dealer,
+        f"a lone march scores {rules.lone_march_points}": (
+            rules.lone_march_points != DEFAULT_RULES.lone_march_points
+        ),
+        "euchred makers lose the points": rules.euchre_penalty == "makers_lose",
+        "the dealer may take over an order": rules.dealer_may_take_over,
+        "a defender may go alone": rules.defend_alone,
+        "the dealer's partner must order up alone": rules.canadian_loner,
+        "the seat left of a loner leads": rules.loner_lead == "left_of_loner",
+    }
+    in_force = "; ".join(words for words, is_on in house_rules.items() if is_on)
+    details = f"House rules: {in_force}." if in_force else "There are no house rules."
+    return f"The game is to {rules.target_score} points. {details}"
+
+
+def seats_diagram(
+    names: Sequence[str],
+    roles: Mapping[int, str],
+    content: Mapping[int, str],
+    middle: str,
+    bottom_seat: int,
+) -> str:
+    """Draw four seats around a table. `content` and `middle` are HTML already."""
+    seats = []
+    for distance, place in enumerate(_PLACES):
+        seat = (bottom_seat + distance) % SEATS
+        seats.append(
+            f'<div class="{place}"><b>{escape(names[seat])}</b> '
+            f'<span class="aside">{roles.get(seat, "")}</span>'
+            f'<div class="hand">{content.get(seat, "")}</div></div>'
+        )
+    return f'<div class="diagram">{"".join(seats)}<div class="middle aside">{middle}</div></div>'
 
 
 def table_html(header: Iterable[str], rows: Iterable[Iterable[str]], css_class: str = "") -> str:

@@ -1,201 +1,105 @@
-"""Game reviews as an HTML page: the worst mistakes, each player's totals, and then every deal."""
+"""Game reviews as an HTML page: the players' summary, the worst mistakes, and then every deal."""
 
 from collections.abc import Sequence
 from html import escape
-from typing import NamedTuple
 
-from euchre_app.pages.deal import LabelledDeal, deal_section, mistake_text, score_text
-from euchre_app.pages.markup import (
-    action_html,
-    cards_html,
-    html_document,
-    table_html,
-    text_table_html,
-)
+from euchre_app.pages.deal import deal_html
+from euchre_app.pages.markup import action_html, html_document, rules_text
+from euchre_app.pages.mistake import mistake_section
+from euchre_app.pages.summary import deal_anchor, deal_link, summary_section
 from euchre_env.core.engine import partner_of
-from euchre_env.core.state import SEAT_NAMES, SEATS
-from euchre_evaluation.coach.decision import Decision
-from euchre_evaluation.coach.player_summary import (
-    Summary,
-    rating_notes,
-    rating_table,
-    summarize,
-    summary_row,
-)
-from euchre_evaluation.coach.review import DealReview, Review
+from euchre_evaluation.coach.habits import HandReference
+from euchre_evaluation.coach.listing import Listing, Mistake
+from euchre_evaluation.coach.review import Review
 
-MISTAKES_AT_TOP = 20  # The others appear only in the sections of their deals.
+MISTAKES_AT_TOP = 20  # The others are drawn with their deals.
 
 
-class _Mistake(NamedTuple):
-    labelled: LabelledDeal
-    decision: Decision
-
-
-def review_page(reviews: Sequence[Review], seats: Sequence[int | None]) -> bytes:
-    """Build the page for one or more games.
-
-    `seats` has an entry for each game: the seat whose mistakes open the page, or None for all.
-    """
-    several_games = len(reviews) > 1
-    mistakes = []
-    game_sections = []
-    for number, (review, seat) in enumerate(zip(reviews, seats, strict=True), 1):
-        deals = _label_deals(review, number if several_games else None)
-        mistakes += _find_mistakes(deals, seat)
-        if several_games:
-            game_sections.append(f"<h2>{escape(review.title or 'Game')}</h2>{_teams(review)}")
-        game_sections += [deal_section(deal) for deal in deals]
-
-    first = reviews[0]
-    if several_games:
-        title = f"{len(reviews)} games"
-        teams = ""
-    else:
+def review_page(listing: Listing) -> bytes:
+    """Build the page for one or more games."""
+    mistakes = [mistake for game in listing.game_numbers for mistake in listing.mistakes(game)]
+    mistakes.sort(key=lambda mistake: -mistake.decision.win_cost)
+    smaller = mistakes[MISTAKES_AT_TOP:]
+    first = listing.reviews[0]
+    if len(listing.reviews) == 1:
         title = first.title or "Game review"
-        teams = _teams(first)
-    body = f"""{teams}
-<h2>{_mistakes_heading(seats)}</h2>
-{_worst_mistakes(mistakes)}
-<h2>The players</h2>{_player_totals(reviews)}
-{"".join(game_sections)}
+        opening = _game_facts(first)
+    else:
+        title = f"{len(listing.reviews)} games"
+        opening = _games_list(listing)
+    notes = "".join(f'<p class="aside">{escape(note)}' for note in listing.notes)
+    left_out = f'<p class="aside">{len(smaller)} smaller ones are drawn with their deals.'
+    body = f"""{opening}{notes}
+<h2>Summary</h2>{summary_section(listing)}
+<h2>Mistakes</h2>{_legend()}
+{_draw_mistakes(listing, mistakes[:MISTAKES_AT_TOP]) or "<p>None."}{left_out if smaller else ""}
+{"".join(_game_section(listing, game, smaller) for game in listing.game_numbers)}
 <p class="aside">Each choice is judged from what its player could see, by the chance of winning the
 game. A difference within the noise is a tie. Judge: {escape(first.agents["judge"].name)}.
 Seed: {first.seed}."""
     return html_document(title, body)
 
 
-def _label_deals(review: Review, game_number: int | None) -> list[LabelledDeal]:
-    """Number a game's deals from 1. `game_number` is None on a page with only one game."""
-    labelled = []
-    for number, deal in enumerate(review.deals, 1):
-        if game_number is None:
-            anchor = f"deal-{number}"
-            heading = f"Deal {number}"
-        else:
-            anchor = f"game-{game_number}-deal-{number}"
-            heading = f"Game {game_number}, deal {number}"
-        labelled.append(LabelledDeal(anchor, heading, deal))
-    return labelled
-
-
-def _find_mistakes(deals: Sequence[LabelledDeal], seat: int | None) -> list[_Mistake]:
-    return [
-        _Mistake(labelled, decision)
-        for labelled in deals
-        for decision in labelled.deal.decisions
-        if decision.mistake and (seat is None or decision.seat == seat)
-    ]
-
-
-def _teams(review: Review) -> str:
-    """Name each team's two players, with the team's final score."""
-    lines = []
-    for team, score in enumerate(review.final_score):
-        first_player = _player_name(review, team)
-        second_player = _player_name(review, partner_of(team))
-        lines.append(f"{first_player} and {second_player}: <b>{score}</b>")
-    return "<p>" + "<br>".join(lines)
-
-
-def _player_name(review: Review, seat: int) -> str:
-    name = review.players[seat]
-    if SEAT_NAMES[seat] not in name:
-        name = f"{SEAT_NAMES[seat]} ({name})"
-    return escape(name)
-
-
-def _mistakes_heading(seats: Sequence[int | None]) -> str:
-    seat = seats[0]
-    if seat is None or len(set(seats)) > 1:
-        return "The mistakes"
-    return f"{SEAT_NAMES[seat]}'s mistakes"
-
-
-def _worst_mistakes(mistakes: Sequence[_Mistake]) -> str:
-    worst_first = sorted(mistakes, key=lambda mistake: -mistake.decision.win_cost)
-    sections = "".join(_mistake_section(mistake) for mistake in worst_first[:MISTAKES_AT_TOP])
-    html = f'<div class="mistakes">{sections or "<p>None."}</div>\n'
-    left_out = len(mistakes) - MISTAKES_AT_TOP
-    if left_out > 0:
-        html += f'<p class="aside">{left_out} smaller ones stand with their deals.'
-    return html
-
-
-def _mistake_section(mistake: _Mistake) -> str:
-    """Show a mistake with all that its player knew: the bids, the cards played and the hand."""
-    labelled, decision = mistake
-    deal = labelled.deal
-    link = f'<a href="#{labelled.anchor}">{labelled.heading}</a>'
-    situation = f"{score_text(deal)}. {_bidding_so_far(deal, decision)}."
-    return f"""<section class="mistake">
-<h3>{link}, {decision.moment}: {SEAT_NAMES[decision.seat]}</h3>
-<p class="aside">{situation}{_earlier_tricks(deal, decision)}
-{_current_trick(decision)}
-<p>Holding {cards_html(decision.hand)}
-<p>Chose {mistake_text(decision)}</section>"""
-
-
-def _bidding_so_far(deal: DealReview, decision: Decision) -> str:
-    text = f"{SEAT_NAMES[deal.dealer]} turned {action_html(deal.upcard)}"
-    if decision.moment.startswith("round"):
-        passes = decision.move % SEATS
-        if passes:
-            text += f", and {passes} passed before in this round"
-    elif deal.story.maker is not None:
-        # Only a bid that names a suit, such as "call H" or "alone H", has a space in it.
-        calls = [
-            f"{SEAT_NAMES[seat]} {action_html(action)}"
-            for seat, _, action in deal.moves[: decision.move]
-            if action and " " in action
-        ]
-        text += f"; {', '.join(calls)}"
-    return text
-
-
-def _earlier_tricks(deal: DealReview, decision: Decision) -> str:
-    if not decision.moment.startswith("trick"):
-        return ""
-    trick_number = int(decision.moment.removeprefix("trick "))
-    finished = [trick for trick in deal.story.tricks if trick.winner is not None]
-    earlier = [
-        cards_html(card for _, card in trick.plays) for trick in finished[: trick_number - 1]
-    ]
-    return f"<br>Gone: {' / '.join(earlier)}" if earlier else ""
-
-
-def _current_trick(decision: Decision) -> str:
-    plays = [f"{SEAT_NAMES[seat]} {action_html(card)}" for seat, card in decision.trick]
-    return f"<p>On the table: {', '.join(plays)}" if plays else ""
-
-
-def _player_totals(reviews: Sequence[Review]) -> str:
-    header = ("", "mistakes", "bids", "leads", "other cards", "margin", "luck")
-    totals = summarize(reviews)
-    rows = [map(escape, summary_row(player)) for player in totals]
-    explanation = (
-        '<p class="aside">Points lost by mistakes. Luck is what is left of the team\'s margin '
-        "once both sides' mistakes are taken out."
+def _legend() -> str:
+    marks = {
+        "better": "is the better choice, filled with its suit's colour",
+        "chosen": "is what was chosen",
+        "led": "was led",
+        "won": "won its trick",
+        "wrong": "is a mistake in a deal below",
+    }
+    entries = (
+        f'<span class="option">{action_html("AH", [mark])} {meaning}.</span>'
+        for mark, meaning in marks.items()
     )
-    return _ratings(totals) + table_html(header, rows) + explanation
+    return f'<p class="aside legend">The player sits at the bottom. {" ".join(entries)}'
 
 
-def _ratings(totals: Sequence[Summary]) -> str:
-    table = text_table_html(rating_table(totals))
-    notes = escape(" ".join(rating_notes(totals)))
-    return f'{table}<p class="aside">{notes}</p>{_trend_plot(totals)}'
+def _games_list(listing: Listing) -> str:
+    links = (
+        f'<li><a href="#game-{game}">{escape(listing.game_heading(game))}</a>'
+        for game in listing.game_numbers
+    )
+    return f'<ul class="games">{"".join(links)}</ul>'
 
 
-def _trend_plot(totals: Sequence[Summary]) -> str:
-    """Plot each game's rating, for the players who were rated in several."""
-    by_player = {}
-    for total in totals:
-        rated = {game: points for game, points in enumerate(total.by_game, 1) if points is not None}
-        if len(rated) > 1:
-            by_player[total.player] = rated
-    if not by_player:
-        return ""
-    # Matplotlib is slow to import, and the review of one game has no plot.
-    from euchre_app.pages.plots import line_plot
+def _game_facts(review: Review) -> str:
+    """Name each team's two players with the team's score, and then the file and the rules."""
+    teams = [
+        f"{escape(review.names[team])} and {escape(review.names[partner_of(team)])}: <b>{score}</b>"
+        for team, score in enumerate(review.final_score)
+    ]
+    source = f"From {escape(review.file)}. " if review.file else ""
+    return f'<p>{"<br>".join(teams)}<p class="aside">{source}{rules_text(review.rules)}'
 
-    return line_plot(by_player, "the player's game", "points a hand")
+
+def _draw_mistakes(listing: Listing, mistakes: Sequence[Mistake]) -> str:
+    sections = []
+    for hand, deal, decision in mistakes:
+        heading = f"{escape(decision.player)}: {deal_link(listing, hand)}, {decision.moment}"
+        names = listing.reviews[hand.game - 1].names
+        sections.append(mistake_section(heading, deal, decision, names))
+    return f'<div class="mistakes">{"".join(sections)}</div>' if sections else ""
+
+
+def _game_section(listing: Listing, game: int, smaller: Sequence[Mistake]) -> str:
+    """Draw a game's deals, each with those of the `smaller` mistakes that were made in it."""
+    review = listing.reviews[game - 1]
+    sections = []
+    if len(listing.reviews) > 1:
+        heading = escape(listing.game_heading(game))
+        sections.append(f'<h2 id="game-{game}">{heading}</h2>{_game_facts(review)}')
+    for number, deal in enumerate(review.deals, 1):
+        hand = HandReference(game, number)
+        if listing.most is None:
+            mistakes = [decision for decision in deal.decisions if decision.mistake]
+        else:
+            mistakes = [listed.decision for listed in listing.mistakes(game) if listed.hand == hand]
+        drawn_here = [mistake for mistake in smaller if mistake.hand == hand]
+        heading = listing.hand_words(hand).capitalize()
+        sections.append(
+            f'<section class="deal" id="{deal_anchor(listing, hand)}"><h2>{heading}</h2>'
+            f"{deal_html(deal, review.names, mistakes)}"
+            f"{_draw_mistakes(listing, drawn_here)}</section>"
+        )
+    return "".join(sections)

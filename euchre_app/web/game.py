@@ -24,10 +24,11 @@ from euchre_env.records import GameRecord, RecordedDeal, check_recordable
 from euchre_env.records.reading import YOU
 from euchre_env.table import ONLY_TABLE, Table
 from euchre_env.view import Views
-from euchre_evaluation.coach.choices import choices_in
+from euchre_evaluation.coach.choices import choices_in, has_real_choice
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
 from euchre_evaluation.coach.judge import Judge
 from euchre_evaluation.coach.rating import mean_gain, rate_seats
+from euchre_evaluation.coach.reasons.explanation import explain_best
 
 DEFAULT_AGENT = "champion"
 JUDGE_AGENT = "champion"
@@ -60,6 +61,7 @@ class GameInProgress:
 
     _table: Table
     _game_number: int  # Together with the seed, this decides the deals.
+    _game_id: int  # It is the game's first `version`, so a restarted server does not reuse it.
     _agent_names: dict[int, str]  # The keys are the `AGENT_SEATS`.
     _ended_hands: list[Table]  # This holds a copy of the table from the end of each hand.
     _own_moves: list[tuple[Views, str]]  # South's views and actions in the current hand.
@@ -71,6 +73,9 @@ class GameInProgress:
         # The start is random, so that a page which outlives its server notices the new one.
         self.version = random_seed() % _MAX_FIRST_VERSION
         self._seed = random_seed() if setup.seed is None else checked_seed(setup.seed)
+        self._server_id = self.version
+        self._ended_games: dict[int, GameRecord] = {}  # The keys are the games' ids.
+        self._ended_hands = []
         self._warning = ""
         self._accepts_remembered_choices = True
         specs = [spec for spec in (*setup.seats, *setup.extra_agents) if spec]
@@ -88,7 +93,7 @@ class GameInProgress:
             network = self._agents.load(JUDGE_AGENT)
             self._judge = Judge(network)
             # Judging a single deal compiles the code, so that the first hint is quick.
-            Judge(network, 1).weigh(self._table.views())
+            Judge(network, 1).evaluate(self._table.views())
             on_failure.pop_all()
 
     def state(self) -> dict[str, Any]:
@@ -100,6 +105,8 @@ class GameInProgress:
         }
         return visible_state(self._table) | {
             "version": self.version,
+            "server": self._server_id,
+            "game": self._game_id,
             "begun": self._has_begun,
             "warning": self._warning,
             "menu": menu,
@@ -168,9 +175,15 @@ class GameInProgress:
         self._begin_hand()
 
     def hint(self) -> dict[str, Any]:
-        """Return South's best action, and the value of each legal one."""
-        options = self._judge.weigh(self._own_views(), thread_count(None))
-        return {"choice": options[0].action, "options": [asdict(option) for option in options]}
+        """Return South's best action with its reason, and the value of each legal one."""
+        evaluation = self._judge.evaluate(self._own_views(), thread_count(None))
+        explanation = explain_best(evaluation)
+        return {
+            "choice": evaluation.options[0].action,
+            "reason": str(explanation),
+            "cause": explanation.cause,
+            "options": [asdict(option) for option in evaluation.options],
+        }
 
     def costliest_move(self) -> dict[str, Any] | None:
         """Return South's worst mistake in the hand that has just ended, if there was one."""
@@ -178,9 +191,9 @@ class GameInProgress:
             raise EuchreError("the hand is not over")
         if self._judged_moves is None:
             self._judged_moves = worst_first(
-                judge_decision(self._judge, views, action, threads=thread_count(None))
+                judge_decision(self._judge, views, action, YOU, threads=thread_count(None))
                 for views, action in self._own_moves
-                if len(views[0].legal) > 1
+                if has_real_choice(views)
             )
         mistakes = [decision for decision in self._judged_moves if decision.mistake]
         return asdict(mistakes[0]) if mistakes else None
@@ -191,7 +204,7 @@ class GameInProgress:
             raise EuchreError("the game is not over")
         record = self.finished_hands()
         lookahead = self._judge.lookahead
-        by_deal = [choices_in(deal, lookahead.blueprint) for deal in record.deals]
+        by_deal = [choices_in(deal, lookahead.blueprint, record.players) for deal in record.deals]
         (rating,) = rate_seats(record, by_deal, lookahead, [SOUTH], thread_count(None))
         points = mean_gain(rating.gains)
         return {
@@ -200,8 +213,12 @@ class GameInProgress:
             "approximate": rating.approximate,
         }
 
-    def finished_hands(self) -> GameRecord:
-        """Return the record of this game's hands that are over."""
+    def finished_hands(self, game_id: int | None = None) -> GameRecord:
+        """Return the record of the hands that are over, in this game or in an earlier one."""
+        if game_id in self._ended_games:
+            return self._ended_games[game_id]
+        if game_id not in (None, self._game_id):
+            raise EuchreError("the table has no hands of that game: it may have been restarted")
         if not self._ended_hands:
             raise EuchreError("no hand of this game is over yet")
         deals = [RecordedDeal.of(hand, number) for number, hand in enumerate(self._ended_hands)]
@@ -234,12 +251,15 @@ class GameInProgress:
         agent_names = dict(zip(AGENT_SEATS, names, strict=True))
         self._agents.vacate_changed(agent_names)
 
+        if self._ended_hands:
+            self._ended_games[self._game_id] = self.finished_hands()
         self._table = table
         self._game_number = game_number
         self._agent_names = agent_names
         self._ended_hands = []
         self._record_file = RecordFile(self.setup.record) if self.setup.record else None
         self._begin_hand()
+        self._game_id = self.version
 
     def _begin_hand(self) -> None:
         self._own_moves = []

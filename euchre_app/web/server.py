@@ -7,24 +7,26 @@ import threading
 import webbrowser
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from html import escape
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import uvicorn
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from euchre_app.pages.markup import CONTENT_SECURITY_POLICY
+from euchre_app.pages.markup import CONTENT_SECURITY_POLICY, html_document
 from euchre_app.pages.review import review_page
 from euchre_app.web.choices import COOKIE_NAME, COOKIE_SECONDS, MenuChoices
 from euchre_app.web.game import GameInProgress, Setup
 from euchre_app.web.security import NO_FRAMES_POLICY, POLICY_HEADER, error_response, guard_request
 from euchre_env.errors import EuchreError
+from euchre_evaluation.coach.listing import Listing
 from euchre_evaluation.coach.review import review
 
 HOST = "127.0.0.1"
@@ -127,12 +129,19 @@ def _api_routes(game: GameInProgress) -> APIRouter:
             return game.rating()
 
     @api.get("/review")
-    def review_of_game() -> Response:
-        with lock:
-            record = game.finished_hands()
-        page = review_page([review(record)], [record.own_seat])
+    def review_of_game(game_id: Annotated[int | None, Query(alias="game")] = None) -> Response:
+        # A person reads this answer in a tab of its own, so even a refusal is a page.
+        try:
+            with lock:
+                record = game.finished_hands(game_id)
+        except EuchreError as error:
+            page = html_document("No review", f"<p>{escape(str(error).capitalize())}.")
+            status = HTTPStatus.NOT_FOUND
+        else:
+            page = review_page(Listing([review(record)], [record.own_seat]))
+            status = HTTPStatus.OK
         policy = f"{CONTENT_SECURITY_POLICY}; {NO_FRAMES_POLICY}"
-        return HTMLResponse(page, headers={POLICY_HEADER: policy})
+        return HTMLResponse(page, status, headers={POLICY_HEADER: policy})
 
     @api.post("/game")
     def new_game(body: NewGameRequest, request: Request, response: Response) -> dict[str, Any]:

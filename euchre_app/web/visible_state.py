@@ -6,8 +6,9 @@ Until a hand is over, everything here comes from South's view, so no hidden card
 from typing import Any
 
 from euchre_env.core.engine import cards_held
-from euchre_env.core.state import SEATS
+from euchre_env.core.state import SEAT_NAMES, SEATS
 from euchre_env.records import RecordedDeal
+from euchre_env.records.reading import YOU
 from euchre_env.render.text import contract_text, sorted_hand, tricks_of
 from euchre_env.table import Table
 from euchre_env.view import View
@@ -55,7 +56,7 @@ def _last_trick(view: View, turn: int) -> tuple[list[tuple[int, str]], int | Non
 
 def _hand_result(table: Table) -> dict[str, Any]:
     """Describe a hand that is over. This is the only place where all the cards are shown."""
-    summary = summarize_deal(RecordedDeal.of(table, 0))
+    summary = summarize_deal(RecordedDeal.of(table, 0), (YOU, *SEAT_NAMES[1:]))
     return {
         "description": summary.result,
         "points": table.points,

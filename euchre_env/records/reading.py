@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -32,6 +32,7 @@ class GameRecord:
     deals: list[RecordedDeal]
     final_score: list[int]
     index_in_match: int | None = None  # The game's `gameIndex`, if it came from a match file.
+    file: str | None = field(default=None, compare=False)  # The path that it was read from.
 
     @property
     def own_seat(self) -> int | None:
@@ -39,12 +40,12 @@ class GameRecord:
         return self.players.index(YOU) if YOU in self.players else None
 
     def seat_of(self, player: str | int) -> int:
-        """Return a seat, given its number, its name or initial, or its player's name."""
+        """Return a seat, given its player's name, or else its own number, name or initial."""
         wanted = str(player).strip().casefold()
-        for seat, name in enumerate(map(str.casefold, SEAT_NAMES)):
-            if wanted in (str(seat), name, name[0]):
-                return seat
         named = [seat for seat, name in enumerate(self.players) if name.casefold() == wanted]
+        if not named or isinstance(player, int):
+            seat_names = enumerate(map(str.casefold, SEAT_NAMES))
+            named = [seat for seat, name in seat_names if wanted in (str(seat), name, name[0])]
         if len(named) != 1:
             raise EuchreError(
                 f"{len(named)} players of {self.title or 'the game'} are called {player!r:.40}: "
@@ -55,12 +56,14 @@ class GameRecord:
 
 def read_record(path: str | Path) -> GameRecord:
     """Read a file that holds one game."""
-    return parse_record(read_bytes(Path(path), MAX_BYTES), str(path))
+    game = parse_record(read_bytes(Path(path), MAX_BYTES), str(path))
+    return replace(game, file=str(path))
 
 
 def read_games(path: str | Path) -> list[GameRecord]:
     """Read all the games of a match file, or the one game of an ordinary record."""
-    return _parse_games(read_bytes(Path(path), MAX_BYTES), str(path))
+    games = _parse_games(read_bytes(Path(path), MAX_BYTES), str(path))
+    return [replace(game, file=str(path)) for game in games]
 
 
 def parse_record(content: str | bytes, source: str = "the record") -> GameRecord:
@@ -85,18 +88,21 @@ def _parse_games(content: str | bytes, source: str) -> list[GameRecord]:
         return [_parse_game(document, source)]
     with _errors_prefixed(source):
         match = notation.Match.model_validate(document)
-    return [_parse_match_game(entry, match.metadata, source) for entry in match.games]
+    return [
+        _parse_match_game(entry, number, match.metadata, source)
+        for number, entry in enumerate(match.games, 1)
+    ]
 
 
 def _parse_match_game(
-    entry: notation.MatchGame, match: notation.MatchMetadata, source: str
+    entry: notation.MatchGame, number: int, match: notation.MatchMetadata, source: str
 ) -> GameRecord:
-    """Parse one game of a match, and give it the match's names for the players."""
-    game = _parse_game(entry.game_data, f"{source}, game {entry.game_index}")
+    """Parse a match's game, whose `number` counts from 1, and give it the match's players."""
+    game = _parse_game(entry.game_data, f"{source}, game {number}")
     names = {player.id: player.name for player in match.players}
     return replace(
         game,
-        title=f"{game.title or match.title or 'Match'} (game {entry.game_index})",
+        title=f"{game.title or match.title or 'Match'} (game {number})",
         players=[names.get(player_id) or player_id for player_id in entry.players],
         index_in_match=entry.game_index,
     )

@@ -28,7 +28,7 @@ def with_scores(
 
     score = initial_score
     scored_deals = []
-    uncounted_deal = None  # The number of the first gap whose points `score` may lack.
+    uncounted_deal = None  # The first gap whose points `score` may lack, counted from 1.
     for position, deal in enumerate(deals):
         score_text = f"{score[0]}-{score[1]}"
         if max(score) >= rules.target_score:
@@ -43,10 +43,10 @@ def with_scores(
                 points = gap_points
                 uncounted_deal = None
             elif uncounted_deal is None and gaps_may_have_scored:
-                uncounted_deal = deal.number
+                uncounted_deal = position + 1
             if len(gaps) == 1 and any(points):
                 deal = replace(deal, finished=True, points=points)
-                notes.append("its result is taken from finalScore")
+                notes.append("its result is taken from the game's final score")
             else:
                 notes.append("the file does not show its result, so it is not scored")
 

@@ -6,6 +6,7 @@ from euchre_env._support.lazy import on_demand
 from euchre_evaluation.coach.advice import Advice, advise
 from euchre_evaluation.coach.charts import Cell, Chart, chart
 from euchre_evaluation.coach.decision import Decision
+from euchre_evaluation.coach.habits import Habit
 from euchre_evaluation.coach.judge import Option
 from euchre_evaluation.coach.player_summary import Summary, summarize
 from euchre_evaluation.coach.review import Review, review
@@ -35,6 +36,7 @@ __all__ = [
     "CrossPlay",
     "Decision",
     "Disqualification",
+    "Habit",
     "LuckAdjustedResult",
     "MatchResult",
     "Option",

@@ -24,15 +24,15 @@ from euchre_env.errors import EuchreError
 from euchre_env.view import Views
 
 # A player's moves come from the caller of `play`, an agent's `act`, or a compiled bot or network.
-_CALLER, _BATCHED, _BOT, _NETWORK = range(4)
+CALLER, BATCHED, BOT, NETWORK = range(4)
 AGENT_INDEX = np.int16  # the type of an index into a lineup's agents
 
 
 class PlayerRecord:
     """An agent as compiled code sees it."""
 
-    network: NetworkRecord  # filled in if `kind` is _NETWORK
-    bot: BotRecord  # filled in if `kind` is _BOT
+    network: NetworkRecord  # filled in if `kind` is NETWORK
+    bot: BotRecord  # filled in if `kind` is BOT
     kind: Int64
 
 
@@ -54,18 +54,18 @@ class Lineup:
         for index, agent in enumerate(agents):
             player = self.players[index]
             if agent is None:
-                player.kind = _CALLER
+                player.kind = CALLER
             elif isinstance(agent, Bot):
-                player.kind = _BOT
+                player.kind = BOT
                 player["bot"] = agent.record[0]
             elif isinstance(agent, CompiledAgent):
-                player.kind = _NETWORK
+                player.kind = NETWORK
                 player["network"] = agent.record[0]
                 # The weights of all the networks lie end to end in one array.
                 player.network.start = sum(map(len, weights))
                 weights.append(agent.weights)
             else:
-                player.kind = _BATCHED
+                player.kind = BATCHED
                 self._batched_agents[index] = agent
         self._weights = np.concatenate(weights) if weights else None
 
@@ -157,13 +157,13 @@ def advance(
         player = players[seats[view.turn]]
         is_forced = not without_lowest(view.legal)
         action = NONE
-        if player.kind != _CALLER and is_forced:
+        if player.kind != CALLER and is_forced:
             action = lowest(view.legal)
         elif stop_early and view.phase == PLAY and score_if_decided(state):
             break
-        elif player.kind == _BOT:
+        elif player.kind == BOT:
             action = bot_action(player.bot, view)
-        elif player.kind == _NETWORK:  # noqa: SIM102 - Numba prunes only a test that stands alone
+        elif player.kind == NETWORK:  # noqa: SIM102 - Numba prunes only a test that stands alone
             if weights is not None:
                 action = choose_action(player.network, weights, view, workspace)
         if action == NONE:

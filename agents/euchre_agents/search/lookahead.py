@@ -11,6 +11,7 @@ import numpy as np
 
 from euchre_agents.agent import Agent
 from euchre_agents.network.agent import NetworkAgent
+from euchre_agents.rollout.lineup import Lineup
 from euchre_agents.search.beliefs import Belief, infer_belief
 from euchre_agents.search.opponent_model import OpponentModel
 from euchre_agents.search.rollout_results import RolloutResults
@@ -56,18 +57,23 @@ class Lookahead:
         return infer_belief(views, models, worlds, hands, seed, threads)
 
     def evaluate(
-        self, belief: Belief, actions: Sequence[int], threads: int = 1, target_error: float = 0
+        self,
+        belief: Belief,
+        actions: Sequence[int],
+        threads: int = 1,
+        target_error: float = 0,
+        lineup: Lineup | None = None,
     ) -> RolloutResults:
         """Roll each action out in all the worlds.
 
         With a `target_error`, an action's rollouts stop once the standard error of its mean points
-        is that small.
+        is that small. A `lineup` replaces the opponent model's own, and has the same agents.
         """
         results = RolloutResults.empty(belief, len(actions))
         worlds = len(belief.states)
         counts = np.full(len(actions), min(worlds, _PILOT_WORLDS) if target_error else worlds)
         while (counts > results.counts).any():
-            results.roll_out(self.model.lineup, np.array(actions), counts, threads)
+            results.roll_out(lineup or self.model.lineup, np.array(actions), counts, threads)
             if target_error:
                 _, errors = results.estimate(results.points, rare_deviation=EUCHRE_POINTS)
                 variance_ratio = (errors / target_error) ** 2

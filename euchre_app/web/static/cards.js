@@ -23,6 +23,9 @@ export function actionText(action) {
   return beforeSuit + suitSymbol(suitOf(action));
 }
 
+// Keeps the suits in the server's sentences from being drawn as emoji.
+export const withSuitSymbols = (text) => text.replace(/[♣♠♦♥]/g, `$&${TEXT_PRESENTATION}`);
+
 export function cardFace(card, tag = "div") {
   const [rank, suit] = card;
   const rankElement = element("b", "", rank.replace("T", "10"));

@@ -7,27 +7,31 @@ import { SEAT_NAMES, SOUTH, TEAM_NAMES } from "./messages.js";
 
 const TRICKS_PER_HAND = 5;
 
-// Redraws the whole table. A `hint` adds each action's value to its button.
-export function draw(state, hint) {
+// Redraws the whole table.
+export function draw(state) {
   const felt = byId("felt");
-  const samePosition = felt.dataset.version === String(state.version);
-  const focusedName = buttonName(document.activeElement);
-
   drawScore(state);
   drawContract(state);
-  for (const seat of SEAT_NAMES.keys()) drawSeat(state, seat, hint);
+  for (const seat of SEAT_NAMES.keys()) drawSeat(state, seat);
   drawMiddle(state);
   drawLastTrick(state);
-  drawPrompt(state, hint);
+  drawPrompt(state);
+  byId("review").href = reviewAddress(state);
   felt.classList.toggle("over", Boolean(state.result));
   felt.dataset.version = state.version;
   assignNumberKeys();
+}
 
-  // Drawing replaces every button, so the keyboard's focus has to be put back.
-  if (samePosition) {
-    const buttons = [...felt.querySelectorAll("button:enabled")];
-    buttons.find((button) => buttonName(button) === focusedName)?.focus();
+// Adds each action's value to its button. The buttons stay, so a click in progress is not lost.
+export function drawHint(hint) {
+  for (const option of hint.options) {
+    const button = document.querySelector(`[data-action="${option.action}"]`);
+    const points = element("small", "", messages.pointsText(option.points));
+    button.querySelector(".value")?.remove();
+    button.append(element("span", "value", messages.percentText(option.win_chance), points));
+    if (option.tied) button.classList.add(hint.choice === option.action ? "advised" : "tied");
   }
+  byId("verdict").textContent = messages.hintText(hint);
 }
 
 export function drawRating(rating) {
@@ -36,10 +40,6 @@ export function drawRating(rating) {
 
 export function drawCostliestMove(decision) {
   byId("verdict").textContent = messages.costliestMoveText(decision);
-}
-
-function buttonName(button) {
-  return button?.dataset.action ?? button?.id;
 }
 
 function assignNumberKeys() {
@@ -62,21 +62,21 @@ function drawScore(state) {
 
 function drawContract(state) {
   const contract = element("div", "", state.contract);
-  const upcard = element("div", "", `${actionText(state.upcard)} turned`);
+  const upcard = element("div", "", `upcard ${actionText(state.upcard)}`);
   const panel = byId("contract");
   panel.replaceChildren(element("div", "", contract, upcard));
   if (state.trump) panel.append(element("div", "trump", suitElement(state.trump)));
 }
 
-function drawSeat(state, seat, hint) {
-  const hand = element("div", "hand", ...handCards(state, seat, hint));
+function drawSeat(state, seat) {
+  const hand = element("div", "hand", ...handCards(state, seat));
   hand.classList.toggle("out", state.sitting_out.includes(seat));
   byId(`seat-${seat}`).replaceChildren(hand, namePlate(state, seat));
 }
 
-function handCards(state, seat, hint) {
+function handCards(state, seat) {
   if (state.result) return state.result.hands[seat].map((card) => cardFace(card));
-  if (seat === SOUTH) return state.hand.map((card) => cardButton(state, card, hint));
+  if (seat === SOUTH) return state.hand.map((card) => cardButton(state, card));
   return Array.from({ length: state.cards_held[seat] }, cardBack);
 }
 
@@ -98,16 +98,16 @@ function namePlate(state, seat) {
   return plate;
 }
 
-function cardButton(state, card, hint) {
+function cardButton(state, card) {
   const button = cardFace(card, "button");
-  bindAction(button, card, hint);
+  button.dataset.action = card;
   button.disabled = !state.legal.includes(card);
   const isChoosingCard = state.hand.some((held) => state.legal.includes(held));
   button.classList.toggle("illegal", isChoosingCard && button.disabled);
   return button;
 }
 
-function bidButton(state, bid, hint) {
+function bidButton(state, bid) {
   const button = element("button", "bid");
   if (bid === "pass") {
     button.append("Pass");
@@ -116,18 +116,8 @@ function bidButton(state, bid, hint) {
     suit.setAttribute("aria-label", suitName(suitOf(bid)));
     button.append(messages.bidVerb(state, bid), suit);
   }
-  bindAction(button, bid, hint);
+  button.dataset.action = bid;
   return button;
-}
-
-// Makes a button take `action`, and shows the action's value on it if there is a hint.
-function bindAction(button, action, hint) {
-  button.dataset.action = action;
-  const option = hint?.options.find((candidate) => candidate.action === action);
-  if (!option) return;
-  const points = element("small", "", messages.pointsText(option.points));
-  button.append(element("span", "value", messages.percentText(option.win_chance), points));
-  if (option.tied) button.classList.add(hint.choice === action ? "advised" : "tied");
 }
 
 // The middle shows the undealt cards (the kitty) during the bidding, and then the latest trick.
@@ -170,19 +160,19 @@ function drawLastTrick(state) {
   panel.append(title, element("div", "hand", ...lastTrickCards(state)));
 }
 
-function drawPrompt(state, hint) {
+function drawPrompt(state) {
   const bids = state.legal.filter((action) => !state.hand.includes(action));
-  const buttons = bids.map((bid) => bidButton(state, bid, hint));
+  const buttons = bids.map((bid) => bidButton(state, bid));
   if (state.legal.length) buttons.push(commandButton("hint", "Hint", "quiet"));
   if (state.result?.game_over) {
-    buttons.push(commandButton("again", "Play again", "main"), reviewLink());
+    buttons.push(commandButton("again", "Play again", "main"), reviewLink(state));
   } else if (state.result) {
-    buttons.push(commandButton("next", "Next hand", "main"));
+    buttons.push(commandButton("next", "Next hand", "main"), reviewLink(state));
   }
   byId("choices").replaceChildren(...buttons);
   const status = state.result ? messages.resultText(state) : messages.promptText(state);
   byId("status").textContent = status;
-  byId("verdict").textContent = hint ? messages.hintText(hint) : "";
+  byId("verdict").textContent = "";
   byId("rating").textContent = "";
 }
 
@@ -193,10 +183,13 @@ function commandButton(id, label, className) {
   return button;
 }
 
-function reviewLink() {
-  const link = element("a", "button", "Review this game");
-  link.id = "review";
-  link.href = "api/review";
+// The address names the game, so that the review can be reloaded after another game has begun.
+const reviewAddress = (state) => `api/review?game=${state.game}`;
+
+function reviewLink(state) {
+  const link = element("a", "button", state.result.game_over ? "Review this game" : "Review");
+  link.id = "review-hands";
+  link.href = reviewAddress(state);
   link.target = "_blank";
   return link;
 }

@@ -8,7 +8,8 @@ const SHORTCUT_SELECTORS = {
   r: "#review",
 };
 
-export function onKeyDown(event) {
+// `isRepeat` says whether this key has only just made a move, as in a double click.
+export function onKeyDown(event, isRepeat) {
   const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
   const isInMenu = event.target.closest(".sheet");
   if (hasModifier || isInMenu) return;
@@ -16,8 +17,8 @@ export function onKeyDown(event) {
   const key = event.key.toLowerCase();
   if (ARROW_STEPS[key]) {
     moveFocus(ARROW_STEPS[key]);
-  } else if (event.repeat) {
-    // A key that is held down must make only one move.
+  } else if (event.repeat || isRepeat) {
+    // A key that is held down, or pressed twice in haste, must make only one move.
     if (key === "enter") event.preventDefault();
   } else {
     const isDigit = /^\d$/.test(key);

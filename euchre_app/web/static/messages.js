@@ -1,6 +1,6 @@
 // The sentences that tell the player what to do, what a hint found, and how a hand ended.
 
-import { actionText, suitName, suitOf } from "./cards.js";
+import { actionText, suitName, suitOf, withSuitSymbols } from "./cards.js";
 
 export const SOUTH = 0; // The player has this seat.
 export const SEAT_NAMES = ["You", "West", "North", "East"];
@@ -47,23 +47,14 @@ export function bidVerb(state, bid) {
 }
 
 export function hintText(hint) {
-  const [best, ...others] = hint.options;
-  const ties = others
-    .filter((option) => option.tied && !best.alike.includes(option.action))
-    .map((option) => option.action);
-  const listText = (actions) => actions.map(actionText).join(", ");
-  const sentences = [`Best: ${actionText(best.action)}.`];
-  if (best.alike.length) sentences.push(`Plays alike: ${listText(best.alike)}.`);
-  if (ties.length) sentences.push(`Ties: ${listText(ties)}.`);
-  sentences.push("Figures: chance to win the game, and points.");
-  return sentences.join(" ");
+  return `${withSuitSymbols(hint.reason)} Badges: chance to win the game, and points.`;
 }
 
 // `decision` is the player's worst mistake of the hand, or null if there was none.
 export function costliestMoveText(decision) {
   if (!decision) return "No move of yours cost more than the noise.";
   const move = actionText(decision.played);
-  return `Your costliest move: ${move} (${decision.moment}): ${decision.reason}.`;
+  return `Your costliest move was ${move} (${decision.moment}). ${withSuitSymbols(decision.reason)}`;
 }
 
 export function ratingText({ points_per_hand: points, points_per_hand_ci: [low, high], approximate }) {
@@ -75,7 +66,7 @@ export function ratingText({ points_per_hand: points, points_per_hand_ci: [low, 
 export function resultText({ result, dealer }) {
   const sentences = [];
   if (result.game_over) sentences.push(gameResultText(result.winner));
-  sentences.push(`${inSecondPerson(result.description)}.`);
+  sentences.push(`${withSuitSymbols(result.description)}.`);
   const scoringTeam = result.points.findIndex((points) => points !== 0);
   if (scoringTeam >= 0) {
     const points = result.points[scoringTeam];
@@ -92,10 +83,4 @@ function gameResultText(winningTeam) {
   if (winningTeam === 0) return "You win the game!";
   if (winningTeam === 1) return "They win the game.";
   return "The game is cut off.";
-}
-
-// Turns "South called ♥ and was euchred" into "You called ♥ and were euchred".
-function inSecondPerson(description) {
-  if (!description.startsWith("South")) return description;
-  return description.replace("South", "You").replace(" was ", " were ");
 }

@@ -1,7 +1,7 @@
 // The page's entry point. It talks to the server, paces the agents' moves, and handles clicks.
 
 import { byId } from "./dom.js";
-import { draw, drawCostliestMove, drawRating } from "./draw.js";
+import { draw, drawCostliestMove, drawHint, drawRating } from "./draw.js";
 import * as keyboard from "./keyboard.js";
 import * as menu from "./menu.js";
 import { SOUTH } from "./messages.js";
@@ -10,12 +10,18 @@ const HTTP_CONFLICT = 409;
 const FINISHED_TRICK_DELAY_FACTOR = 2.2; // A finished trick stays in view longer than one card.
 const POLL_MS = 500;
 const DOUBLE_CLICK_MS = 500;
-const NO_ANSWER_TEXT = "The server does not answer. The table goes on as soon as it is back.";
+const SERVER_STORAGE_KEY = "euchre-server";
+const NO_ANSWER_TEXT = "The server does not answer. This page keeps trying.";
+const RESTARTED_TEXT = "The server was restarted, so this is a new game.";
 
 const felt = byId("felt");
 const notice = byId("notice");
 
 let state; // This is the latest state from the server.
+let wasRestarted = false; // The player is told so until they make a move.
+let latestKey; // This is the key of the latest key press.
+let keyOfRecentMove; // This is set for a moment after a key has made a move.
+let recentMoveTimer;
 let agentMoveTimer;
 let requestQueue = Promise.resolve();
 
@@ -41,9 +47,19 @@ function enqueue(task) {
   return requestQueue;
 }
 
+// The open menu covers the page's notice, so it has a copy.
 function showNotice(message) {
-  notice.textContent = message;
-  notice.hidden = !message;
+  for (const copy of document.querySelectorAll(".notice")) {
+    copy.textContent = message;
+    copy.hidden = !message;
+  }
+}
+
+// The tab remembers its server across a reload, too.
+function noteRestart() {
+  const earlierServer = sessionStorage.getItem(SERVER_STORAGE_KEY);
+  if (earlierServer && earlierServer !== String(state.server)) wasRestarted = true;
+  sessionStorage.setItem(SERVER_STORAGE_KEY, state.server);
 }
 
 // Shows why something was refused, and undoes the player's change in the menu if there was one.
@@ -66,7 +82,8 @@ function showState(newState) {
   state = newState;
   draw(state);
   menu.update(state.menu);
-  showNotice(state.warning);
+  noteRestart();
+  showNotice(wasRestarted ? `${RESTARTED_TEXT} ${state.warning}`.trim() : state.warning);
   if (state.result) askJudge("costliest", ({ decision }) => drawCostliestMove(decision));
   if (state.result?.game_over) askJudge("rating", drawRating);
   scheduleAgentMove();
@@ -95,6 +112,7 @@ function startNewGame(changes) {
     menu.reset(state.menu);
     return;
   }
+  wasRestarted = false;
   // Unlike a move, a new game suits any position. So it takes the latest version, and tries again.
   enqueue(async () => {
     const started = await sendChange("game", changes, state.version);
@@ -137,7 +155,7 @@ async function askJudge(path, onAnswer) {
 }
 
 const COMMANDS = {
-  hint: () => askJudge("hint", (hint) => draw(state, hint)),
+  hint: () => askJudge("hint", drawHint),
   next: () => sendMove("next"),
   again: () => startNewGame(),
 };
@@ -149,14 +167,30 @@ const isPointerClick = (event) => event.detail > 0;
 function onTableClick(event) {
   const button = event.target.closest("button:enabled");
   if (!button || isRepeatedClick(event)) return;
+  if (button.id !== "hint") {
+    wasRestarted = false;
+    ignoreRepeats(event);
+  }
   if (button.dataset.action) sendMove("act", { action: button.dataset.action });
   else COMMANDS[button.id]();
-  // The second tap of a double tap is not always counted as a repeat. It would then land on
-  // whichever button has taken this one's place.
-  if (isPointerClick(event)) {
-    felt.classList.add("ignoring-clicks");
-    setTimeout(() => felt.classList.remove("ignoring-clicks"), DOUBLE_CLICK_MS);
-  }
+}
+
+// A second tap is not always counted as a repeat, and a second key press never is. Either would
+// land on whichever button has taken the place of the one that has just made a move.
+function ignoreRepeats(click) {
+  const byPointer = isPointerClick(click);
+  felt.classList.toggle("ignoring-clicks", byPointer);
+  keyOfRecentMove = byPointer ? undefined : latestKey;
+  clearTimeout(recentMoveTimer);
+  recentMoveTimer = setTimeout(() => {
+    felt.classList.remove("ignoring-clicks");
+    keyOfRecentMove = undefined;
+  }, DOUBLE_CLICK_MS);
+}
+
+function onKeyDown(event) {
+  latestKey = event.key;
+  keyboard.onKeyDown(event, event.key === keyOfRecentMove);
 }
 
 felt.addEventListener("click", onTableClick);
@@ -164,5 +198,5 @@ byId("new-game").addEventListener("click", (event) => {
   if (!isRepeatedClick(event)) startNewGame();
 });
 menu.listen({ onChange: startNewGame, onInvalid: showRefusal, onClose: scheduleAgentMove });
-document.addEventListener("keydown", keyboard.onKeyDown);
+document.addEventListener("keydown", onKeyDown);
 poll();

@@ -13,6 +13,7 @@ from euchre_env.view import Views
 from euchre_evaluation.coach.judge import Judge, Option
 from euchre_evaluation.coach.move_parser import parse_place
 from euchre_evaluation.coach.position import PastMove, past_moves, place_of, read_position
+from euchre_evaluation.coach.reasons.explanation import explain_best
 from euchre_evaluation.coach.reports import advice_report
 from euchre_evaluation.matches.provenance import Result, identities
 
@@ -39,6 +40,8 @@ class Advice(Result):
     moves: list[PastMove]  # who did what
     score: list[int]  # your team's first
     deals: int  # the most that any option was played out on
+    reason: str  # what to do, why, and what the nearest mistake would cost
+    cause: str | None  # the identifier of that mistake's cause, if it has a name
     options: list[Option]  # the best first
 
     def report(self) -> Report:
@@ -80,7 +83,8 @@ def advise(
     most_deals = _MOST_DEALS if deals is None else deals
     margin = _MARGIN if deals is None else 0
     with open_agents(judge) as (network,):
-        options = Judge(network, most_deals, seed).weigh(views, threads, margin)
+        evaluation = Judge(network, most_deals, seed).evaluate(views, threads, margin)
+        explanation = explain_best(evaluation)
     return Advice(
         rules=rules,
         seed=seed,
@@ -95,6 +99,8 @@ def advise(
         history=actions,
         moves=past_moves(view),
         score=view.score,
-        deals=max(option.deals for option in options),
-        options=options,
+        deals=max(option.deals for option in evaluation.options),
+        reason=str(explanation),
+        cause=explanation.cause,
+        options=evaluation.options,
     )

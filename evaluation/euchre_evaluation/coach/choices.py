@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from euchre_agents.candidates import lowest_equivalent
 from euchre_agents.network.agent import NetworkAgent
+from euchre_env._support.bits import to_list
 from euchre_env.core.cards import CARD_NAMES
-from euchre_env.core.state import HAND_SIZE, SEAT_NAMES, SEATS
+from euchre_env.core.state import HAND_SIZE, SEATS
+from euchre_env.render.text import pretty
 from euchre_env.view import Views
+from euchre_evaluation.luck.departures import can_matter
 
 if TYPE_CHECKING:
     from euchre_env.records import RecordedDeal
@@ -29,8 +34,11 @@ class DealChoices(NamedTuple):
     followed_seats: list[int]  # those whose bids and plays can all be judged
 
 
-def choices_in(deal: RecordedDeal, network: NetworkAgent) -> DealChoices:
-    """The choices of a deal that can be judged. `network` guesses a discard that is not shown."""
+def choices_in(deal: RecordedDeal, network: NetworkAgent, names: Sequence[str]) -> DealChoices:
+    """The choices of a deal that can be judged.
+
+    `network` guesses a discard that is not shown, and the notes call the seats by their `names`.
+    """
     choices = []
     notes = []
     skipped_phases: dict[int, list[str]] = {}  # by seat
@@ -41,17 +49,17 @@ def choices_in(deal: RecordedDeal, network: NetworkAgent) -> DealChoices:
             if guess is not None:
                 views = deal.with_discard(guess).view_before(move)
                 notes.append(
-                    f"{SEAT_NAMES[seat]}'s bid is judged as if the discard had been {guess}"
+                    f"the bid by {names[seat]} is judged as if the discard had been {pretty(guess)}"
                 )
         if views is None or action is None:
             phases = skipped_phases.setdefault(seat, [])
             if phase not in phases:
                 phases.append(phase)
-        elif len(views[0].legal) > 1:
+        elif has_real_choice(views):
             choices.append(Choice(views, action, deal.number))
     for seat, phases in skipped_phases.items():
         notes.append(
-            f"{SEAT_NAMES[seat]}'s {' and '.join(phases)} not judged: "
+            f"not judged for {names[seat]}: {' and '.join(phases).replace('_', ' ')}, since "
             "the file leaves out a card of theirs"
         )
 
@@ -61,6 +69,13 @@ def choices_in(deal: RecordedDeal, network: NetworkAgent) -> DealChoices:
             if set(skipped_phases.get(seat, [])) <= {"discard"}:
                 followed_seats.append(seat)
     return DealChoices(choices, notes, followed_seats)
+
+
+def has_real_choice(views: Views) -> bool:
+    """Whether the hand's points are still open, and the legal actions are not all alike."""
+    view = views.records[0]
+    different = {lowest_equivalent(views.records, action) for action in to_list(view.legal)}
+    return can_matter(view) and len(different) > 1
 
 
 def _guess_discard(network: NetworkAgent, deal: RecordedDeal, seat: int) -> str | None:

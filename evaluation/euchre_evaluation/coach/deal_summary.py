@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -38,8 +39,8 @@ class DealSummary:
     result: str  # such as "West called ♥ and was euchred"
 
 
-def summarize_deal(deal: RecordedDeal) -> DealSummary:
-    """The summary of a deal, which may be unfinished or only partly recorded."""
+def summarize_deal(deal: RecordedDeal, names: Sequence[str] = SEAT_NAMES) -> DealSummary:
+    """The summary of a deal, which may be unfinished or partly recorded. `names` are by seat."""
     trump = None
     maker = None
     discard = None
@@ -66,11 +67,13 @@ def summarize_deal(deal: RecordedDeal) -> DealSummary:
         result = "Thrown in" if deal.finished else "The record stops before a call"
         return DealSummary(hands, discard, trump, maker, alone, [], result)
     tricks = _tricks(plays, SEATS - len(alone), trump)
-    call = f"{SEAT_NAMES[maker]} called {pretty(trump)}"
+    call = f"{names[maker]} called {pretty(trump)}"
     if maker in alone:
         call += " alone"
-    result = call + _outcome_words(deal, team_of(maker), tricks)
-    return DealSummary(hands, discard, trump, maker, alone, tricks, result)
+    outcome = _outcome_words(deal, team_of(maker), tricks)
+    if names[maker].casefold() == "you":
+        outcome = outcome.replace(" was ", " were ")
+    return DealSummary(hands, discard, trump, maker, alone, tricks, call + outcome)
 
 
 def _tricks(plays: list[Play], players: int, trump: str) -> list[Trick]:

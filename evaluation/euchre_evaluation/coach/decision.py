@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from euchre_env.core.engine import EUCHRE_POINTS, MADE_POINTS, MARCH_POINTS
-from euchre_env.render.text import pretty, sorted_hand
+from euchre_env.render.text import sorted_hand
 from euchre_env.view import View, Views
 from euchre_evaluation.coach.judge import Judge, Option
+from euchre_evaluation.coach.reasons.explanation import Explanation, explain
 from euchre_evaluation.matches.intervals import Interval
 
 DecisionKind = Literal["bid", "lead", "card"]
-
-_EXPLAINED_FRACTION = 0.4  # An ending is given as the reason if it explains this much of the cost.
 
 
 @dataclass(frozen=True)
@@ -22,14 +20,21 @@ class Decision:
     deal: int  # its `dealNumber` in the record
     move: int  # its index in the deal's moves
     seat: int
+    player: str  # the name under which the summary lists this seat
     moment: str  # such as "round 1", "discard" or "trick 3"
     kind: DecisionKind
     hand: list[str]
+    trump: str | None  # These four are as in the mover's `View`.
+    maker: int | None
+    sitting_out: list[int]
+    tricks_won: list[int]
     trick: list[tuple[int, str]]  # the seats and cards of the trick in progress
     played: str
     best: str
     mistake: bool  # whether it is clearly worse than the best option
-    reason: str | None  # why, if it is a mistake
+    reason: str | None  # for a mistake: what to do, why, and the figures
+    cause: str | None  # the identifier of a mistake's cause, if it has a name
+    explanation: Explanation | None  # the reason in its parts
     win_cost: float  # the chance of winning the game that it lost
     win_cost_ci: Interval
     cost: float  # the points that it lost
@@ -37,39 +42,35 @@ class Decision:
     options: list[Option]  # the best first
 
 
-class _Ending(NamedTuple):
-    """A way for the hand to end, with its chance after the move made and after the best one."""
-
-    words: str
-    points: int  # what it gains the mover's team, compared with the makers scoring one point
-    chance: float
-    best_chance: float
-
-    @property
-    def explained_cost(self) -> float:
-        return self.points * (self.best_chance - self.chance)
-
-
 def judge_decision(
-    judge: Judge, views: Views, played: str, deal: int = 0, threads: int = 1
+    judge: Judge, views: Views, played: str, player: str, deal: int = 0, threads: int = 1
 ) -> Decision:
     """Compare the action `played` in the first of `views` with the best one."""
     view = views[0]
-    options = judge.weigh(views, threads)
+    evaluation = judge.evaluate(views, threads)
+    options = evaluation.options
     taken = next(option for option in options if option.action == played)
     is_behind = taken.win_cost > 0
+    explanation = None if taken.tied else explain(evaluation, taken)
     return Decision(
         deal=deal,
         move=len(view.history),
         seat=view.seat,
+        player=player,
         moment=_moment(view),
         kind=_kind(view),
         hand=sorted_hand(view.hand, view),
+        trump=view.trump,
+        maker=view.maker,
+        sitting_out=view.sitting_out,
+        tricks_won=view.tricks_won,
         trick=view.trick,
         played=played,
         best=options[0].action if is_behind else played,
         mistake=not taken.tied,
-        reason=None if taken.tied else _reason(taken, options[0], view),
+        reason=str(explanation) if explanation else None,
+        cause=explanation.cause if explanation else None,
+        explanation=explanation,
         win_cost=taken.win_cost,
         win_cost_ci=taken.win_cost_ci,
         cost=taken.cost if is_behind else 0.0,
@@ -81,37 +82,6 @@ def judge_decision(
 def worst_first(decisions: Iterable[Decision]) -> list[Decision]:
     """The mistakes and then the other decisions, each by the chance of winning that they lost."""
     return sorted(decisions, key=lambda decision: (not decision.mistake, -decision.win_cost))
-
-
-def _reason(taken: Option, best: Option, view: View) -> str:
-    """The ending whose chance explains most of a mistake's cost, or else the figures themselves."""
-    after = f"after {pretty(best.action)}"
-    if taken.cost <= 0:
-        chance = f"{taken.win_chance:.1%}"
-        best_chance = f"{best.win_chance:.1%}"
-        if chance == best_chance:
-            return f"wins slightly fewer games than {after}"
-        return f"wins {chance} of games, against {best_chance} {after}"
-
-    ending = max(_endings(taken, best, view), key=lambda ending: ending.explained_cost)
-    if ending.explained_cost < _EXPLAINED_FRACTION * taken.cost:
-        return f"{taken.points:+.2f} points, against {best.points:+.2f} {after}"
-    decimals = 1 if abs(ending.chance - ending.best_chance) < 0.02 else 0
-    return (
-        f"{ending.words} {ending.chance:.{decimals}%} of the time, "
-        f"against {ending.best_chance:.{decimals}%} {after}"
-    )
-
-
-def _endings(taken: Option, best: Option, view: View) -> list[_Ending]:
-    euchre = EUCHRE_POINTS + MADE_POINTS
-    march = (view.rules.lone_march_points if view.sitting_out else MARCH_POINTS) - MADE_POINTS
-    return [
-        _Ending("euchred", -euchre, taken.euchre, best.euchre),
-        _Ending("a march", march, taken.march, best.march),
-        _Ending("they march", -march, taken.they_march, best.they_march),
-        _Ending("they are euchred", euchre, taken.they_euchre, best.they_euchre),
-    ]
 
 
 def _moment(view: View) -> str:

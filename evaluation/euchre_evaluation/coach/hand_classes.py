@@ -1,16 +1,19 @@
 """Sorts all hands into the classes of a bidding chart, by their trumps, bowers and side aces.
 
 The bowers are the two highest trumps: the jack of trumps (right) and the other jack of its colour
-(left). A side ace is the ace of another suit. "Next" is the other suit of the upcard's colour.
+(left). A side ace or a side jack is one that is not a trump. "Next" is the other suit of the
+upcard's colour. In round two a hand is in three classes, one for each suit that may be called.
 """
 
 from collections.abc import Iterator
-from itertools import product
+from functools import cache
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
 from euchre_env._support.bits import bit
+from euchre_env.core.actions import ALONE, CALL, PASS
 from euchre_env.core.cards import (
     ACE,
     CARDS,
@@ -19,6 +22,7 @@ from euchre_env.core.cards import (
     RANKS,
     SUITS,
     card_of,
+    rank_of,
     same_colour_suit,
 )
 from euchre_env.core.state import HAND_SIZE, SEATS, Array
@@ -26,14 +30,24 @@ from euchre_env.core.state import HAND_SIZE, SEATS, Array
 # Hands with more trumps or side aces than these are counted as having this many.
 MOST_TRUMPS = 4
 MOST_ACES = 2
-_BOWERS = ("none", "left", "right", "both")
 # Suits are symmetric, so the upcard is always a heart, and spades are the suit of the other colour.
-_UPCARD_SUIT = 3
+UPCARD_SUIT = 3
 _OTHER_COLOUR = 1
+_SITUATIONS = (
+    "a jack is turned",
+    "another card is turned",
+    "next, without a side jack",
+    "next, with a side jack",
+    "the other colour, without a side jack",
+    "the other colour, with a side jack",
+)
+_JACK_TURNED, _OTHER_TURNED, _NEXT, _, _CROSSING, _ = range(len(_SITUATIONS))
+_BOWERS = ("none", "left", "right", "both")
+_SHAPE = (len(_SITUATIONS), MOST_TRUMPS + 1, len(_BOWERS), MOST_ACES + 1)
 
 
-class HandClass(NamedTuple):
-    """All the hands that one cell of a chart covers. The first six fields are those of `Cell`."""
+class ClassName(NamedTuple):
+    """What tells the cells of a chart apart. These are the first fields of `Cell`."""
 
     position: int
     round: int
@@ -41,90 +55,75 @@ class HandClass(NamedTuple):
     trumps: int
     bowers: str
     aces: int
-    suit: int  # the suit that would be called
-    hands: Array  # [members]: the cards as dealt, as bit sets
+
+    @property
+    def passes(self) -> int:
+        """The number of passes before this bid."""
+        return self.position - 1 + SEATS * (self.round - 1)
+
+
+class HandClass(NamedTuple):
+    """All the hands that one cell of a chart covers."""
+
+    name: ClassName
+    bids: list[int]  # passing, calling its suit, and going alone in it
+    hand_indices: Array  # [members]: the cards as dealt, as indices into `every_hand()`
     upcards: Array  # [members]
 
 
-class _Situation(NamedTuple):
-    name: str
-    suit: int  # the suit that would be called
-    rows: Array  # the pairs of a hand and an upcard that are in this situation
+@cache
+def every_hand() -> Array:
+    """Every set of five cards, as bit sets in rising order."""
+    card_bits = [bit(card) for card in range(CARDS)]
+    return np.sort(np.fromiter(map(sum, combinations(card_bits, HAND_SIZE)), np.int64))
 
 
 def hand_classes() -> Iterator[HandClass]:
     """Every class that has a hand, by round, position and situation."""
-    hands, upcards = _hands_and_upcards()
-    situations = _situations_by_round(hands, upcards)
-    shape = (MOST_TRUMPS + 1, len(_BOWERS), MOST_ACES + 1)
-    for bid_round, position in product(situations, range(1, SEATS + 1)):
-        would_pick_up = bid_round == 1 and position == SEATS
-        held = hands | (1 << upcards) if would_pick_up else hands
-        for name, suit, rows in situations[bid_round]:
-            class_ids = np.ravel_multi_index(_features(held[rows], suit), shape, mode="clip")
-            for class_id in np.unique(class_ids):
-                trumps, bowers, aces = map(int, np.unravel_index(class_id, shape))
-                members = rows[class_ids == class_id]
-                yield HandClass(
-                    position=position,
-                    round=bid_round,
-                    situation=name,
-                    trumps=trumps,
-                    bowers=_BOWERS[bowers],
-                    aces=aces,
-                    suit=suit,
-                    hands=hands[members],
-                    upcards=upcards[members],
-                )
+    hearts = card_of(UPCARD_SUIT, 0) + np.arange(RANKS)
+    hand_indices, ranks = np.nonzero((every_hand()[:, None] >> hearts) & 1 == 0)
+    hands = every_hand()[hand_indices]
+    upcards = hearts[ranks]
+    suits_by_round = {1: [UPCARD_SUIT], 2: [same_colour_suit(UPCARD_SUIT), _OTHER_COLOUR]}
+    for bid_round, position in product(suits_by_round, range(1, SEATS + 1)):
+        for suit in suits_by_round[bid_round]:
+            class_ids = _class_ids(hands, upcards, position, suit, UPCARD_SUIT)
+            order = np.argsort(class_ids, kind="stable")
+            present, starts = np.unique(class_ids[order], return_index=True)
+            for class_id, members in zip(present, np.split(order, starts[1:]), strict=True):
+                name = _class_name(class_id, position, bid_round)
+                bids = [PASS, CALL + suit, ALONE + suit]
+                yield HandClass(name, bids, hand_indices[members], upcards[members])
 
 
-def _hands_and_upcards() -> tuple[Array, Array]:
-    """Every pair of a hand and an upcard that is not in it, as two arrays of equal length."""
-    every_set = np.arange(1 << CARDS, dtype=np.int32)
-    every_hand = every_set[np.bitwise_count(every_set) == HAND_SIZE].astype(np.int64)
-    hands = np.repeat(every_hand, RANKS)
-    upcards = np.tile(card_of(_UPCARD_SUIT, 0) + np.arange(RANKS), len(every_hand))
-    possible = (hands >> upcards) & 1 == 0
-    return hands[possible], upcards[possible]
+def class_of(hand: int, upcard: int, position: int, suit: int) -> ClassName:
+    """The class of a hand as it was dealt, for calling `suit`. The upcard may be of any suit."""
+    upcard_suit = upcard // RANKS
+    (class_id,) = _class_ids(np.array([hand]), np.array([upcard]), position, suit, upcard_suit)
+    return _class_name(class_id, position, 1 if suit == upcard_suit else 2)
 
 
-def _situations_by_round(hands: Array, upcards: Array) -> dict[int, list[_Situation]]:
-    is_jack = upcards == card_of(_UPCARD_SUIT, JACK)
-    next_suit = same_colour_suit(_UPCARD_SUIT)
-    next_strength = _suit_strength(hands, next_suit)
-    spades_strength = _suit_strength(hands, _OTHER_COLOUR)
-    clubs_strength = _suit_strength(hands, same_colour_suit(_OTHER_COLOUR))
-    next_is_best = next_strength >= np.maximum(spades_strength, clubs_strength)
-    other_is_best = ~next_is_best & (spades_strength >= clubs_strength)
-    return {
-        1: [
-            _Situation("a jack is turned", _UPCARD_SUIT, np.flatnonzero(is_jack)),
-            _Situation("another card is turned", _UPCARD_SUIT, np.flatnonzero(~is_jack)),
-        ],
-        2: [
-            _Situation("next is your best suit", next_suit, np.flatnonzero(next_is_best)),
-            _Situation(
-                "your best suit is of the other colour",
-                _OTHER_COLOUR,
-                np.flatnonzero(other_is_best),
-            ),
-        ],
-    }
+def _class_ids(hands: Array, upcards: Array, position: int, trump: int, upcard_suit: int) -> Array:
+    """Each hand's class, as a flat index into `_SHAPE`."""
+    side_suits = [suit for suit in range(SUITS) if suit != trump]
+    if trump == upcard_suit:
+        situations = np.where(rank_of(upcards) == JACK, _JACK_TURNED, _OTHER_TURNED)  # type: ignore[arg-type]
+        if position == SEATS:
+            hands = hands | (1 << upcards)
+    else:
+        side_jacks = sum(bit(card_of(suit, JACK)) for suit in side_suits) & ~CARDS_IN[trump, trump]
+        is_next = trump == same_colour_suit(upcard_suit)
+        situations = (_NEXT if is_next else _CROSSING) + (hands & side_jacks != 0)
 
-
-def _features(hands: Array, trump: int) -> tuple[Array, Array, Array]:
-    """For each hand: its number of trumps, its index into _BOWERS, and its number of side aces."""
+    trumps = np.bitwise_count(hands & CARDS_IN[trump, trump])
     has_right = (hands >> card_of(trump, JACK)) & 1
     has_left = (hands >> card_of(same_colour_suit(trump), JACK)) & 1
-    side_aces = sum(bit(card_of(suit, ACE)) for suit in range(SUITS) if suit != trump)
-    return (
-        np.bitwise_count(hands & CARDS_IN[trump, trump]),
-        2 * has_right + has_left,
-        np.bitwise_count(hands & side_aces),
-    )
+    aces = np.bitwise_count(hands & sum(bit(card_of(suit, ACE)) for suit in side_suits))
+    features = (situations, trumps, 2 * has_right + has_left, aces)
+    # Sixteen bits let NumPy sort the ids by radix.
+    return np.ravel_multi_index(features, _SHAPE, mode="clip").astype(np.int16)
 
 
-def _suit_strength(hands: Array, suit: int) -> Array:
-    """A number for each hand that orders suits by their trumps, and then by their bowers."""
-    trumps, bowers, _ = _features(hands, suit)
-    return len(_BOWERS) * trumps + bowers  # type: ignore[no-any-return]
+def _class_name(class_id: int, position: int, bid_round: int) -> ClassName:
+    situation, trumps, bowers, aces = map(int, np.unravel_index(class_id, _SHAPE))
+    return ClassName(position, bid_round, _SITUATIONS[situation], trumps, _BOWERS[bowers], aces)

@@ -7,22 +7,29 @@ import math
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import candidates_of, lowest_equivalent
+from euchre_agents.rollout.lazy_lineup import LazyLineup
+from euchre_agents.rollout.lineup import Lineup
 from euchre_agents.search.lookahead import Lookahead
+from euchre_agents.search.opponent_model import HEURISTIC_INDEX
 from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env._support.bits import to_list
 from euchre_env.core.actions import ACTION_NAMES
 from euchre_env.core.engine import EUCHRE_POINTS, TRICKS_TO_MAKE
 from euchre_env.core.rng import checked_seed, child_seed
-from euchre_env.core.state import NONE, TEAMS, TRICKS, Array
+from euchre_env.core.state import BID, NONE, TEAMS, TRICKS, Array
 from euchre_env.view import Views
 from euchre_evaluation.matches.intervals import Estimate, Interval, Z
 
 DEFAULT_DEALS = 400
+# Lazy rollouts take half the time, and shift a bid's value by about 0.02 points. They are used only
+# where that is under half the standard error: for bids, and on no more than this many deals.
+_MOST_LAZY_DEALS = 1000
 # An option is a mistake if its chance of winning the game is below the best option's by at least
 # both thresholds. The first is in points, and is converted by `MatchEquity.scale`. The second
 # is stricter than a 95% interval, because the best of several noisy estimates is biased upwards.
@@ -58,6 +65,16 @@ class Option:
     deals: int  # the number of deals that it was rolled out on
 
 
+class Evaluation(NamedTuple):
+    """The options of one position, and the rollouts that they were estimated from."""
+
+    views: Views  # the mover's one view
+    options: list[Option]  # from the likeliest to win the game to the least
+    results: RolloutResults
+    rows: dict[str, int]  # each action's row in `results`
+    lineup: Lineup  # the agents that played the rollouts
+
+
 class Judge:
     """Evaluates a position's options on up to `deals` sampled deals.
 
@@ -70,9 +87,10 @@ class Judge:
         self.lookahead = Lookahead(network)
         self.deals = deals
         self.seed = checked_seed(seed)
+        self._lazy_lineup = LazyLineup(self.lookahead.model.lineup.agents, HEURISTIC_INDEX)
 
-    def weigh(self, views: Views, threads: int = 1, margin: float = 0) -> list[Option]:
-        """The options in the first of `views`, from the likeliest to win the game to the least.
+    def evaluate(self, views: Views, threads: int = 1, margin: float = 0) -> Evaluation:
+        """Evaluate the options in the first of `views`.
 
         With a `margin`, an option's rollouts stop once its `points` are known to within ±`margin`.
         """
@@ -82,8 +100,20 @@ class Judge:
             equivalents.setdefault(lowest_equivalent(views.records, action), []).append(action)
         seed = position_seed(views, self.seed)
         belief = self.lookahead.infer_belief(views.records, self.deals, seed, threads=threads)
-        results = self.lookahead.evaluate(belief, list(equivalents), threads, margin / Z)
-        return build_options(results, equivalents, candidates_of(views.records[:1])[0])
+        lineup = self.lineup_for(views.records["phase"][0])
+        results = self.lookahead.evaluate(belief, list(equivalents), threads, margin / Z, lineup)
+        options = build_options(results, equivalents, candidates_of(views.records[:1])[0])
+        rows = {
+            ACTION_NAMES[action]: row
+            for row, group in enumerate(equivalents.values())
+            for action in group
+        }
+        return Evaluation(views[:1], options, results, rows, lineup)
+
+    def lineup_for(self, phase: int) -> Lineup:
+        """The agents that play the rollouts of a decision in this phase."""
+        is_lazy = phase == BID and self.deals <= _MOST_LAZY_DEALS
+        return self._lazy_lineup if is_lazy else self.lookahead.model.lineup
 
 
 def position_seed(views: Views, seed: int) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from euchre_env.core.engine import team_of
-from euchre_env.core.state import SEAT_NAMES, SEATS
 from euchre_env.render.figures import signed
-from euchre_env.render.report import Report, Reported, TextTable
+from euchre_env.render.report import NARROW, Report, Reported, TextTable
 from euchre_evaluation.coach.decision import Decision, DecisionKind
+from euchre_evaluation.coach.habits import Habit, HandReference, costliest_habits
+from euchre_evaluation.coach.names import name_key
 from euchre_evaluation.coach.rating import Rating, mean_gain
 from euchre_evaluation.matches.intervals import Estimate, Interval, t_critical_value
 
@@ -37,6 +38,7 @@ class Summary(Reported):
     lost_in_other_cards: float = 0.0
     margin: int = 0  # the team's points less the other team's
     luck: float = 0.0  # the margin that is left once both teams' mistakes are taken out
+    habits: list[Habit] = field(default_factory=list)  # the three costliest, the worst first
 
     hands: int = 0  # those that were rated
     # This is the luck-adjusted gain over `heuristic` in the player's seat, or None without hands.
@@ -48,36 +50,46 @@ class Summary(Reported):
     trend_ci: Interval | None = None
 
     def report(self) -> Report:
-        return totals_report([self])
+        report = totals_report([self])
+        if self.habits:
+            report += ["", habits_table([self], str)]
+        return report
 
 
 def summarize(reviews: Iterable[Review]) -> list[Summary]:
-    """Each player's totals over `reviews`.
-
-    Players are identified by name in a game whose four names differ, and otherwise by seat.
-    """
+    """Each player's totals over `reviews`. Players are identified by `Review.names`."""
     summaries: dict[str, Summary] = {}
     ratings: dict[str, list[Rating]] = defaultdict(list)
-    for game in reviews:
-        decisions = [decision for deal in game.deals for decision in deal.decisions]
-        margin, luck = _margin_and_luck(game)
-        names = game.players if len(set(game.players)) == SEATS else SEAT_NAMES
-        for seat, name in enumerate(names):
-            own = [decision for decision in decisions if decision.seat == seat]
-            mistakes = [decision for decision in own if decision.mistake]
-            total = summaries.setdefault(name, Summary(name))
-            total.games += 1
-            total.decisions += len(own)
-            total.mistakes += len(mistakes)
-            total.lost_in_bids += _points_lost(mistakes, "bid")
-            total.lost_in_leads += _points_lost(mistakes, "lead")
-            total.lost_in_other_cards += _points_lost(mistakes, "card")
-            total.margin += _sign(seat) * margin
-            total.luck += _sign(seat) * luck
-            ratings[name].append(game.ratings[seat])
-    for name, total in summaries.items():
-        _add_rating(total, ratings[name])
+    mistakes: dict[str, list[tuple[HandReference, Decision]]] = defaultdict(list)
+    for game_number, game in enumerate(reviews, 1):
+        for seat, name in enumerate(game.names):
+            key = name_key(name)
+            _add_game(summaries.setdefault(key, Summary(name)), game, seat)
+            ratings[key].append(game.ratings[seat])
+            mistakes[key] += [
+                (HandReference(game_number, deal_number), decision)
+                for deal_number, deal in enumerate(game.deals, 1)
+                for decision in deal.decisions
+                if decision.mistake and decision.seat == seat
+            ]
+    for key, total in summaries.items():
+        _add_rating(total, ratings[key])
+        total.habits = costliest_habits(mistakes[key])
     return list(summaries.values())
+
+
+def _add_game(total: Summary, game: Review, seat: int) -> None:
+    decisions = game.worst_first(seat)
+    mistakes = [decision for decision in decisions if decision.mistake]
+    margin, luck = _margin_and_luck(game)
+    total.games += 1
+    total.decisions += len(decisions)
+    total.mistakes += len(mistakes)
+    total.lost_in_bids += _points_lost(mistakes, "bid")
+    total.lost_in_leads += _points_lost(mistakes, "lead")
+    total.lost_in_other_cards += _points_lost(mistakes, "card")
+    total.margin += _sign(seat) * margin
+    total.luck += _sign(seat) * luck
 
 
 def _add_rating(total: Summary, games: list[Rating]) -> None:
@@ -121,6 +133,24 @@ def totals_report(totals: Sequence[Summary]) -> Report:
     header = ("player", "mistakes", "points lost: bids", "leads", "other cards", "margin", "luck")
     mistakes = TextTable(header, list(map(summary_row, totals)))
     return [mistakes, "", rating_table(totals), "", *rating_notes(totals)]
+
+
+def habits_table(
+    totals: Sequence[Summary], hand_words: Callable[[HandReference], str]
+) -> TextTable:
+    header = ("player", "costliest habits", "mistakes", "points lost", "hands")
+    rows = [
+        (
+            total.player,
+            habit.name,
+            str(habit.mistakes),
+            f"{habit.cost:.1f}",
+            "; ".join(map(hand_words, habit.hands)),
+        )
+        for total in totals
+        for habit in total.habits
+    ]
+    return TextTable(header, rows, NARROW)
 
 
 def rating_table(totals: Sequence[Summary]) -> TextTable:

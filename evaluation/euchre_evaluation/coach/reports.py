@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import textwrap
 from typing import TYPE_CHECKING
 
 from euchre_env.core.cards import SUIT_LETTERS, SUIT_WORDS
-from euchre_env.core.state import SEAT_NAMES, SEATS
+from euchre_env.core.state import SEATS
 from euchre_env.render.figures import percent, signed
-from euchre_env.render.report import Report, TextTable
-from euchre_evaluation.coach.decision import Decision
+from euchre_env.render.report import NARROW, Report, TextTable
+from euchre_env.render.text import pretty
 from euchre_evaluation.coach.judge import Option
+from euchre_evaluation.coach.listing import Listing
 from euchre_evaluation.coach.move_parser import POSITION_NAMES
-from euchre_evaluation.coach.player_summary import summarize, totals_report
+from euchre_evaluation.coach.player_summary import habits_table, summarize, totals_report
 from euchre_evaluation.coach.position import PastMove
 
 if TYPE_CHECKING:
     from euchre_evaluation.coach.advice import Advice
-    from euchre_evaluation.coach.review import Review
 
+_INDENT = "    "
 # The column heading for each field of an `Option` that is the chance of an ending.
 _ENDING_HEADINGS = {
     "march": "we march",
@@ -47,6 +48,8 @@ def advice_report(advice: Advice) -> Report:
     ]
     return [
         *_position_lines(advice),
+        "",
+        *textwrap.wrap(advice.reason, NARROW),
         "",
         TextTable(("choice", "", "we win the game", "points", *headings), rows),
         "",
@@ -105,57 +108,37 @@ def _bid_words(move: PastMove, upcard: str) -> str:
     return f"calls {suit} alone" if bid == "alone" else f"calls {suit}"
 
 
-def review_report(
-    results: Sequence[Review], seats: Sequence[int | None], most: int | None
-) -> Report:
-    """List up to `most` mistakes of each game, and then each player's totals.
-
-    `seats` says whose mistakes to list in each game, and None stands for everyone's.
-    """
-    report: Report = []
-    for review, seat in zip(results, seats, strict=True):
-        report += [*_mistakes(review, seat, most), ""]
-    return report + totals_report(summarize(results))
-
-
-def _mistakes(review: Review, seat: int | None, most: int | None) -> Report:
-    first, second = review.final_score
-    title = f"{review.title or 'Game'}: {len(review.deals)} deals, final score {first}-{second}"
-    report: Report = [title, ""]
-    # Deals are counted from 1 here, whatever numbers the record gives them.
-    deal_numbers = {
-        id(decision): number
-        for number, deal in enumerate(review.deals, 1)
-        for decision in deal.decisions
-    }
-    rows = [
-        (
-            str(deal_numbers[id(decision)]),
-            SEAT_NAMES[decision.seat],
-            decision.moment,
-            decision.played,
-            decision.best,
-            _chance_lost(decision),
-            f"{decision.cost:.2f}",
-            decision.reason or "",
-        )
-        for decision in review.worst_first(seat)[:most]
-        if decision.mistake
-    ]
-    header = ("deal", "seat", "moment", "played", "best", "winning chance lost", "points", "why")
-    if rows:
-        report.append(TextTable(header, rows))
-    elif seat is None:
-        report.append("Nobody made a clear mistake.")
-    else:
-        report.append(f"{SEAT_NAMES[seat]} made no clear mistake.")
-    for number, deal in enumerate(review.deals, 1):
-        report += [f"Deal {number}: {note}" for note in deal.notes]
+def review_report(listing: Listing) -> Report:
+    """Sum up each player, and then list each game's mistakes."""
+    totals = summarize(listing.reviews)
+    report = totals_report(totals)
+    with_habits = [total for total in totals if total.habits and listing.is_listed(total)]
+    if with_habits:
+        report += ["", habits_table(with_habits, listing.hand_words)]
+    for game in listing.game_numbers:
+        report += ["", *_game_report(listing, game)]
     return report
 
 
-def _chance_lost(decision: Decision) -> str:
-    """In a game that is all but decided, a mistake costs too little to show as a percentage."""
-    if decision.win_cost < 0.0001:
-        return "under 0.01%"
-    return percent(decision.win_cost, decision.win_cost_ci)
+def _game_report(listing: Listing, game: int) -> Report:
+    review = listing.reviews[game - 1]
+    seat = listing.seats[game - 1]
+    first, second = review.final_score
+    title = f"{listing.game_heading(game)}: {len(review.deals)} deals, final score {first}-{second}"
+    report: Report = [title]
+    mistakes = listing.mistakes(game)
+    for hand, _, decision in mistakes:
+        heading = f"Deal {hand.deal}, {decision.moment}: {decision.player} chose"
+        report += ["", f"{heading} {pretty(decision.played)}"]
+        report += [
+            _INDENT + line for line in textwrap.wrap(decision.reason or "", NARROW - len(_INDENT))
+        ]
+    if not mistakes:
+        player = "Nobody made a" if seat is None else f"{review.names[seat]} made no"
+        report += ["", f"{player} clear mistake."]
+    notes = [
+        f"Deal {number}: {note}"
+        for number, deal in enumerate(review.deals, 1)
+        for note in deal.notes
+    ]
+    return [*report, "", *notes] if notes else report

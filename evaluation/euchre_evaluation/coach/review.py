@@ -16,6 +16,8 @@ from euchre_evaluation.coach.choices import Choice, choices_in
 from euchre_evaluation.coach.deal_summary import DealSummary, summarize_deal
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
 from euchre_evaluation.coach.judge import DEFAULT_DEALS, Judge
+from euchre_evaluation.coach.listing import Listing
+from euchre_evaluation.coach.names import player_names
 from euchre_evaluation.coach.rating import Rating, rate_seats
 from euchre_evaluation.coach.reports import review_report
 from euchre_evaluation.matches.match import ProgressCallback
@@ -38,7 +40,7 @@ class DealReview:
     moves: list[Move]
     story: DealSummary
     comments: dict[int, list[str]]  # those in the record, by index into `moves`
-    decisions: list[Decision]  # the worst first, without forced moves
+    decisions: list[Decision]  # the worst first, without the moves that could not matter
     notes: list[str]  # what could not be judged, and why
 
 
@@ -47,7 +49,9 @@ class Review(Result):
     """A game's deals, with each decision judged."""
 
     title: str
-    players: list[str]
+    file: str | None  # the file that the game was read from
+    players: list[str]  # by seat, as in the record
+    names: list[str]  # the same, with the seat added to a name that two players share
     own_seat: int | None  # the person's seat in a game from the browser table
     deals: list[DealReview]
     final_score: list[int]
@@ -59,7 +63,7 @@ class Review(Result):
         return worst_first(decision for decision in decisions if seat in (None, decision.seat))
 
     def report(self) -> Report:
-        return review_report([self], [self.own_seat], most=None)
+        return review_report(Listing([self], [self.own_seat]))
 
     def to_dict(self, seat: int | None = None) -> dict[str, Any]:
         return super().to_dict() | {"decisions": list(map(asdict, self.worst_first(seat)))}
@@ -76,19 +80,21 @@ def review(
 ) -> Review:
     """Judge each decision of a game on `deals` likely deals of the cards hidden from its player."""
     threads = thread_count(threads)
+    names = player_names(record.players)
     with open_agents(judge) as (network,), network.on_one_core():
         evaluator = Judge(network, deals, seed)
 
         def evaluate(choice: Choice) -> Decision:
-            return judge_decision(evaluator, choice.views, choice.played, choice.deal)
+            player = names[choice.views.records["seat"][0]]
+            return judge_decision(evaluator, choice.views, choice.played, player, choice.deal)
 
-        by_deal = [choices_in(deal, evaluator.lookahead.blueprint) for deal in record.deals]
+        by_deal = [choices_in(deal, evaluator.lookahead.blueprint, names) for deal in record.deals]
         # One stream of all the deals' choices keeps every thread busy.
         all_choices = (choice for deal in by_deal for choice in deal.choices)
         decisions = map_in_threads(evaluate, all_choices, threads)
         reviews = []
         for deal, (choices, notes, _) in zip(record.deals, by_deal, strict=True):
-            reviews.append(_deal_review(deal, notes, islice(decisions, len(choices))))
+            reviews.append(_deal_review(deal, names, notes, islice(decisions, len(choices))))
             if progress:
                 progress(len(reviews) / len(record.deals))
         ratings = rate_seats(record, by_deal, evaluator.lookahead, range(SEATS), threads)
@@ -97,7 +103,9 @@ def review(
         seed=seed,
         agents=identities({"judge": network}),
         title=record.title,
+        file=record.file,
         players=record.players,
+        names=names,
         own_seat=record.own_seat,
         deals=reviews,
         final_score=record.final_score,
@@ -105,7 +113,9 @@ def review(
     )
 
 
-def _deal_review(deal: RecordedDeal, notes: list[str], decisions: Iterable[Decision]) -> DealReview:
+def _deal_review(
+    deal: RecordedDeal, names: list[str], notes: list[str], decisions: Iterable[Decision]
+) -> DealReview:
     return DealReview(
         number=deal.number,
         dealer=deal.dealer,
@@ -114,7 +124,7 @@ def _deal_review(deal: RecordedDeal, notes: list[str], decisions: Iterable[Decis
         finished=deal.finished,
         points=deal.points,
         moves=deal.moves,
-        story=summarize_deal(deal),
+        story=summarize_deal(deal, names),
         comments=deal.comments,
         decisions=worst_first(decisions),
         notes=notes + deal.notes,

@@ -1,0 +1,47 @@
+"""A player's habits: the mistakes that share a cause, added up over games."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from euchre_evaluation.coach.decision import Decision
+from euchre_evaluation.coach.reasons.causes import HABITS
+
+_MOST_HABITS = 3
+
+
+@dataclass(frozen=True)
+class HandReference:
+    """One hand among reviewed games. Both numbers count from 1."""
+
+    game: int
+    deal: int
+
+    def __str__(self) -> str:
+        return f"game {self.game}, deal {self.deal}"
+
+
+@dataclass
+class Habit:
+    """All of one player's mistakes that have the same cause."""
+
+    cause: str
+    name: str  # such as "Not drawing trumps"
+    mistakes: int = 0
+    win_cost: float = 0.0  # the sum of the chances of winning that they lost
+    cost: float = 0.0  # the sum of the points that they lost
+    hands: list[HandReference] = field(default_factory=list)  # in the order of play
+
+
+def costliest_habits(mistakes: Iterable[tuple[HandReference, Decision]]) -> list[Habit]:
+    """The three habits that lost the most chance of winning, the costliest first."""
+    habits: dict[str, Habit] = {}
+    for hand, mistake in mistakes:
+        if mistake.cause is None:
+            continue
+        habit = habits.setdefault(mistake.cause, Habit(mistake.cause, HABITS[mistake.cause]))
+        habit.mistakes += 1
+        habit.win_cost += mistake.win_cost
+        habit.cost += mistake.cost
+        if hand not in habit.hands:
+            habit.hands.append(hand)
+    return sorted(habits.values(), key=lambda habit: -habit.win_cost)[:_MOST_HABITS]
