@@ -13,7 +13,7 @@ import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.candidates import candidates_of, lowest_equivalent
-from euchre_agents.rollout.lazy_lineup import LazyLineup
+from euchre_agents.rollout.lazy import LazyLineup
 from euchre_agents.rollout.lineup import Lineup
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.search.opponent_model import HEURISTIC_INDEX
@@ -27,9 +27,9 @@ from euchre_env.view import Views
 from euchre_evaluation.matches.intervals import Estimate, Interval, Z
 
 DEFAULT_DEALS = 400
-# Lazy rollouts take half the time, and shift a bid's value by about 0.02 points. They are used only
-# where that is under half the standard error: for bids, and on no more than this many deals.
-_MOST_LAZY_DEALS = 1000
+# A stand-in for the network saves time, and shifts a bid's value by about 0.02 points. It is used
+# only where that is under half the standard error: for bids, and on up to this many deals.
+_MOST_APPROXIMATE_DEALS = 1000
 # An option is a mistake if its chance of winning the game is below the best option's by at least
 # both thresholds. The first is in points, and is converted by `MatchEquity.scale`. The second
 # is stricter than a 95% interval, because the best of several noisy estimates is biased upwards.
@@ -87,7 +87,9 @@ class Judge:
         self.lookahead = Lookahead(network)
         self.deals = deals
         self.seed = checked_seed(seed)
-        self._lazy_lineup = LazyLineup(self.lookahead.model.lineup.agents, HEURISTIC_INDEX)
+        agents = self.lookahead.model.lineup.agents
+        self._exact_lineup = LazyLineup(agents)
+        self._quick_lineup = LazyLineup(agents, stand_in=HEURISTIC_INDEX)
 
     def evaluate(self, views: Views, threads: int = 1, margin: float = 0) -> Evaluation:
         """Evaluate the options in the first of `views`.
@@ -112,8 +114,8 @@ class Judge:
 
     def lineup_for(self, phase: int) -> Lineup:
         """The agents that play the rollouts of a decision in this phase."""
-        is_lazy = phase == BID and self.deals <= _MOST_LAZY_DEALS
-        return self._lazy_lineup if is_lazy else self.lookahead.model.lineup
+        may_approximate = phase == BID and self.deals <= _MOST_APPROXIMATE_DEALS
+        return self._quick_lineup if may_approximate else self._exact_lineup
 
 
 def position_seed(views: Views, seed: int) -> int:
