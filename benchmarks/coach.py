@@ -1,4 +1,4 @@
-"""Checks the coach's reasons, its chart and its stand-in: `python -m benchmarks.coach [SECTION]`."""
+"""Checks the coach's reasons, chart and stand-in: `python -m benchmarks.coach [SECTION]`."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -10,7 +10,6 @@ from euchre_agents import make
 from euchre_env import Table
 from euchre_env.core.state import BID, SEATS
 from euchre_evaluation import advise, chart
-from euchre_evaluation.coach.choices import has_real_choice
 from euchre_evaluation.coach.decision import Decision, judge_decision
 from euchre_evaluation.coach.judge import Judge
 from euchre_evaluation.coach.move_parser import POSITION_NAMES
@@ -42,7 +41,7 @@ def decisions_of(name: str, judge: Judge) -> Iterator[Decision]:
                 table.next_hand()
             team = table.turn % len(teams)
             action = teams[team](table.view())
-            if team == 0 and has_real_choice(table.views()):
+            if team == 0 and len(table.legal) > 1:
                 yield judge_decision(judge, table.views(), action, name)
             table.step(action)
 

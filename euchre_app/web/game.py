@@ -24,7 +24,7 @@ from euchre_env.records import GameRecord, RecordedDeal, check_recordable
 from euchre_env.records.reading import YOU
 from euchre_env.table import ONLY_TABLE, Table
 from euchre_env.view import Views
-from euchre_evaluation.coach.choices import choices_in, has_real_choice
+from euchre_evaluation.coach.choices import choices_in
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
 from euchre_evaluation.coach.judge import Judge
 from euchre_evaluation.coach.rating import mean_gain, rate_seats
@@ -193,7 +193,7 @@ class GameInProgress:
             self._judged_moves = worst_first(
                 judge_decision(self._judge, views, action, YOU, threads=thread_count(None))
                 for views, action in self._own_moves
-                if has_real_choice(views)
+                if len(views[0].legal) > 1
             )
         mistakes = [decision for decision in self._judged_moves if decision.mistake]
         return asdict(mistakes[0]) if mistakes else None

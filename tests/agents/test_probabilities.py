@@ -253,7 +253,8 @@ def test_search_and_the_judge_use_the_greedy_policy_of_a_sampling_network(views)
     assert expected.worlds.any()
     np.testing.assert_array_equal(found.values, expected.values)
     assert Master(sampling).fingerprint == Master(greedy).fingerprint
-    assert Judge(sampling, 20).weigh(Table().views()) == Judge(greedy, 20).weigh(Table().views())
+    sampled, plain = (Judge(agent, 20).evaluate(Table().views()) for agent in (sampling, greedy))
+    assert sampled.options == plain.options
 
 
 def test_a_users_probabilities_are_its_own_or_one_hot_also_in_a_worker(tmp_path, views):

@@ -1,5 +1,6 @@
 """One whole game from end to end: the real command, a real browser, the record and the review."""
 
+import re
 from itertools import cycle
 
 from playwright.sync_api import expect
@@ -38,6 +39,9 @@ def test_a_whole_game_by_mouse_and_keyboard_on_a_phone(tmp_path):
 def check_hint(page):
     page.keyboard.press("h")
     expect(page.locator(".advised")).to_have_count(1, timeout=30_000)
+    expect(page.locator("#verdict")).to_have_text(
+        re.compile(r"(Pass|Order|Pick|Go|Call|Lead|Play)")
+    )
     assert page.locator(".value").count() == page.locator("[data-action]:enabled").count()
 
 
@@ -76,9 +80,9 @@ def check_end_of_hand_and_reload(page):
 
 def check_review(page, deals):
     with page.expect_popup() as popup:
-        page.click("#review")
+        page.click("#review-hands")
     review = popup.value
-    expect(review.locator("h2").first).to_have_text("South's mistakes", timeout=120_000)
+    expect(review.locator("h2").first).to_have_text("Summary", timeout=120_000)
     assert review.locator(".deal").count() == deals
     # The content security policy must let the page's own style sheet apply.
     expect(review.locator(".diagram").first).to_have_css("display", "grid")

@@ -175,8 +175,8 @@ def test_an_agent_whose_path_is_not_utf_8():
 def test_a_match_is_reviewed_game_by_game():
     Path("night.emn").write_text(json.dumps(match_of(GAME, GAME)))
     text = run("review", "night.emn", "--deals=2", "--html=page.html").stdout
-    assert "Friday (game 0)" in text
-    assert "Friday (game 1)" in text
+    assert "Game 1: night.emn, Friday (game 1)" in text
+    assert "Game 2: night.emn, Friday (game 2)" in text
     assert Path("page.html").read_text("utf-8").count("<h2>Game 2, deal 1<") == 1
     games = json.loads(run("review", "night.emn", "--deals=2", "--json").stdout)["games"]
     assert [game["players"][0] for game in games] == ["A", "B"]

@@ -6,7 +6,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from euchre_app.pages.chart import chart_page
 from euchre_env import Rules, Table
+from euchre_evaluation import chart
 from tests.app.browser import SOUTHS_MOVE, new_tab, open_browser, serving, set_instant_pace
 from tests.helpers import SOUTH_MARCHES
 
@@ -83,6 +85,110 @@ def test_a_double_click_on_a_winning_card_does_not_lead(context, counted):
         assert game._table.history == [*history, "QH"]
 
 
+def test_a_key_pressed_twice_makes_one_move(context):
+    with at_position(context, ["pass"] * 3, dealer=0) as (page, game):
+        page.clock.install(time=0)
+        page.clock.pause_at(60)
+        page.keyboard.press("2")
+        expect(page.locator("#status")).to_contain_text("discard")
+        page.clock.run_for(400)
+        page.keyboard.press("2")
+        page.wait_for_timeout(300)
+        assert game._table.history == ["pass"] * 3 + ["call H"]
+        page.clock.run_for(200)
+        page.keyboard.press("2")
+        expect(page.locator("#seat-0 [data-card]")).to_have_count(5)
+
+
+@pytest.mark.parametrize("hint_arrives", ["before the click", "during the click"])
+def test_a_card_clicked_just_after_hint_is_played(context, hint_arrives):
+    with at_position(context, ["call H", "9D"]) as (page, _):
+        page.clock.install(time=0)
+        page.clock.pause_at(60)
+        box = page.locator("[data-action=AH]").bounding_box()
+        middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        if hint_arrives == "before the click":
+            page.click("#hint")
+            page.mouse.move(*middle)
+            page.mouse.down()
+        else:
+            page.mouse.move(*middle)
+            page.mouse.down()
+            page.keyboard.press("h")
+            page.wait_for_selector(".advised")
+        page.mouse.up()
+        expect(page.locator("#middle [data-card=AH]")).to_be_visible(timeout=5000)
+
+
+def test_a_restart_is_announced_until_the_first_move_even_after_a_reload(context):
+    with serving(seats=BOTS) as (address, _):
+        page = new_tab(context, address)
+        page.goto("about:blank")
+    with serving(urlsplit(address).port, seats=BOTS) as (_, game):
+        game._table = Table(deal=SOUTH_MARCHES, dealer=3)
+        page.goto(address)
+        expect(page.locator("#notice")).to_contain_text("restarted, so this is a new game")
+        page.click("[data-action=pass]")
+        expect(page.locator("#notice")).to_be_hidden()
+
+
+# This is true if an element is what is drawn at its corners and at its middle.
+IS_UNCOVERED = """(part) => {
+    const { left, right, top, bottom } = part.getBoundingClientRect();
+    const points = [[left + 9, top + 9], [right - 9, bottom - 9], [(left + right) / 2, top + 9]];
+    return points.every(([x, y]) => document.elementFromPoint(x, y) === part);
+}"""
+
+
+@pytest.mark.parametrize("size", [(1100, 800), (360, 640)])
+def test_the_menu_does_not_cover_its_error(context, size):
+    with at_position(context, [], size=size) as (page, _):
+        page.click("summary")
+        page.fill("[name=target_score]", "0")
+        page.keyboard.press("Tab")
+        alert = page.locator("[role=alert]:visible")
+        expect(alert).to_have_text("Points to win takes a whole number from 1 to 100.")
+        assert alert.evaluate(IS_UNCOVERED)
+
+
+def test_the_review_has_the_hands_so_far_and_outlives_its_game(context):
+    def open_review():
+        with page.expect_popup() as popup:
+            page.keyboard.press("r")
+        return popup.value
+
+    with at_position(context, ["pass"] * 7, dealer=0) as (page, _):
+        expect(open_review().locator("body")).to_contain_text("No hand of this game is over yet.")
+        page.click("[data-action=pass]")
+        page.click("#next")
+        expect(page.locator("#next")).to_be_hidden()
+        review = open_review()
+        expect(review.locator(".deal")).to_have_count(1)
+        text = review.inner_text("body")
+
+        page.once("dialog", lambda dialog: dialog.accept())
+        with page.expect_response("**/api/game"):
+            page.click("#new-game")
+        review.reload()
+        assert review.inner_text("body") == text
+        review.goto(f"{page.url}api/review?game=1")
+        expect(review.locator("h1")).to_have_text("No review")
+
+
+def test_a_chart_keeps_its_headings_in_view_on_a_phone(context, tmp_path):
+    path = tmp_path / "chart.html"
+    path.write_bytes(chart_page(chart(deals=1)))
+    page = context.new_page()
+    page.set_viewport_size({"width": 320, "height": 568})
+    page.goto(path.as_uri())
+    grid = page.locator(".chart").nth(9)
+    grid.locator("tr").last.scroll_into_view_if_needed()
+    expect(grid.locator("h3")).to_be_in_viewport()
+    expect(grid.get_by_text("no side ace")).to_be_in_viewport()
+    expect(page.locator(".rare").first).to_have_css("opacity", "1")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
 def test_leaving_a_game_asks_first_even_if_south_has_made_no_move(context):
     with at_position(context, ["alone H"], dealer=1) as (page, game):
         set_instant_pace(page)
@@ -123,7 +229,7 @@ def test_a_second_tab_follows_and_gets_no_hint_for_another_position(context):
             other.click("#hint")
         other.wait_for_timeout(200)
         assert other.locator(".value, .advised").count() == 0
-        assert "Best" not in other.inner_text("#verdict")
+        assert other.inner_text("#verdict") == ""
         other.unroute("**/api/state")
         expect(other.locator("#status")).to_have_text("Your lead.")
 
@@ -153,7 +259,7 @@ def test_menu_choices_are_remembered_across_tabs_restarts_and_ports(context):
         older.close()
     expect(page.locator("#notice")).to_contain_text("does not answer")
     with serving(urlsplit(address).port, seats=BOTS) as (_, game):
-        expect(page.locator("#notice")).to_be_hidden()
+        expect(page.locator("#notice")).to_contain_text("this is a new game")
         assert game._table.rules.stick_the_dealer
     command_line_rules = {"target_score": 7, "defend_alone": False}
     with serving(seats=BOTS, rules=command_line_rules) as (address, game):
@@ -178,7 +284,7 @@ def test_a_remembered_rule_that_cannot_be_recorded_blocks_nothing(context, tmp_p
 
 @pytest.mark.parametrize(
     ("bids", "words"),
-    [(["call H"], "You called ♥ and made a march"), (["pass", "call H"], "and was euchred")],
+    [(["call H"], "You called ♥\ufe0e and made a march"), (["pass", "call H"], "and was euchred")],
 )
 def test_the_end_of_a_hand_is_told_in_words_with_the_cards_as_played(context, bids, words):
     table = Table(deal=SOUTH_MARCHES, dealer=3, history=[*bids, "9D"])
@@ -195,10 +301,12 @@ def test_a_dealer_who_may_not_pass_is_told_why(context):
         expect(page.locator("#status")).to_contain_text("Stick the dealer")
 
 
-SMALL_SCREENS = [(844, 390), (568, 320), (390, 720), (320, 568), (1280, 620), (1000, 750)]
+SMALL_SCREENS = [(844, 390), (568, 320), (390, 720), (320, 568), (1280, 620)]
+SMALL_SCREENS += [(width, height) for width in (721, 800, 1000, 1001) for height in (741, 1000)]
 # This script lists the parts that leave the window, and the labels that wrap onto a second line.
 MISPLACED_PARTS = """() => [...document.querySelectorAll(
-    '#seat-0 .card, #choices > *, .value, .plate > *, #status, #verdict, #menu > *'
+    '#choices > *, .value, .plate > *, #status, #verdict, #menu > *, '
+    + '.seat .card, #score, #contract, .trump'
 )].filter((part) => {
     const text = document.createRange();
     text.selectNodeContents(part);

@@ -73,7 +73,7 @@ def test_review_judges_up_to_an_unknown_card_and_says_what_it_left():
     souths_moments = {moment for seat, moment in judged if seat == 0}
     assert souths_moments == {"round 1", "trick 1", "trick 2", "trick 3"}
     assert {moment for seat, moment in judged if seat == 2} == {"trick 1", "trick 2"}
-    assert "West's play not judged: the file leaves out a card of theirs" in deal.notes
+    assert "not judged for West: play, since the file leaves out a card of theirs" in deal.notes
     assert "nothing is judged from the unknown card in trick 3 on" in deal.notes
 
 
@@ -162,14 +162,14 @@ def test_deals_after_one_without_moves_say_that_their_score_is_in_doubt():
     record = with_gaps([True, False, True])
     assert (record.final_score, record.deals[1].finished) == ([5, 2], False)
     assert "no decision is judged: the file shows no move" in record.deals[1].notes
-    assert record.deals[2].notes == ["judged as at 3-2, which leaves out deal 1"]
+    assert record.deals[2].notes == ["judged as at 3-2, which leaves out deal 2"]
 
 
 def test_the_final_score_makes_up_for_deals_without_moves():
     _, gap, last = with_gaps([True, False, True], finalScore=[5, 6]).deals
     assert (gap.points, last.score, last.notes) == ([0, 4], [3, 6], [])
     _, between, _, last = with_gaps([False, True, False, True], finalScore=[6, 3]).deals
-    assert between.notes == ["judged as at 1-2, which leaves out deal 0"]
+    assert between.notes == ["judged as at 1-2, which leaves out deal 1"]
     assert (last.score, last.notes) == ([4, 3], [])
 
 
@@ -186,7 +186,7 @@ def test_a_match_holds_several_games(tmp_path):
     assert first.deals == second.deals == CLEAN.deals
     with pytest.raises(EuchreError, match="a match of 2 games"):
         read_record(tmp_path / "night.emn")
-    with pytest.raises(EuchreError, match="game 1, deal 7: '7H' is not a card"):
+    with pytest.raises(EuchreError, match="game 2, deal 7: '7H' is not a card"):
         parse_record(json.dumps(match_of(GAME, json.loads(TEXT.replace("Jh", "7h")))))
 
 
@@ -203,5 +203,5 @@ def test_a_guessed_discard_agrees_with_what_the_file_shows_of_it(suit):
         tricks[3][1:3] = ["Xx", "Xx"]
 
     note = review(parse_record(changed(dealer_orders)), deals=2).deals[0].notes[0]
-    assert note.startswith("East's bid is judged as if the discard had been")
+    assert note.startswith("the bid by East is judged as if the discard had been")
     assert note.endswith(suit.upper())

@@ -1,4 +1,4 @@
-"""Typed positions, the judge's verdicts, charts and summaries."""
+"""Typed positions, the judge's verdicts and summaries."""
 
 import re
 
@@ -8,7 +8,7 @@ from euchre_agents import Playout, make
 from euchre_app.web.game import GameInProgress, Setup
 from euchre_env import EuchreError, GameRecord, Rules, Table, Views
 from euchre_env.records import RecordedDeal
-from euchre_evaluation import advise, chart, review, summarize
+from euchre_evaluation import advise, review, summarize
 from euchre_evaluation.coach.deal_summary import summarize_deal
 from euchre_evaluation.coach.decision import judge_decision
 from euchre_evaluation.coach.judge import Judge
@@ -220,8 +220,8 @@ def test_the_judges_own_game_has_hardly_a_mistake_under_another_seed():
         while not table.hand_is_over:
             action = table.legal[0]
             if len(table.legal) > 1:
-                action = player.weigh(table.views())[0].action
-                verdicts.append(judge_decision(critic, table.views(), action))
+                action = player.evaluate(table.views()).options[0].action
+                verdicts.append(judge_decision(critic, table.views(), action, "Ann"))
             table.step(action)
     assert sum(verdict.win_cost > 0 for verdict in verdicts) > 0.05 * len(verdicts)
     assert sum(verdict.mistake for verdict in verdicts) < 0.02 * len(verdicts)
@@ -264,7 +264,7 @@ def test_a_mistake_has_a_reason_and_the_summary_adds_games_up():
     first = review(game_of([blunder], names), deals=60)
     wests = first.worst_first(1)[0]
     assert (wests.played, wests.kind, wests.mistake) == ("alone H", "bid", True)
-    assert re.fullmatch(r"euchred \d+% of the time, against \d+% after pass", wests.reason)
+    assert re.match(r"Pass\. You have no trumps .* you are euchred \d+% of the time", wests.reason)
 
     ann, bo, *_ = summarize([first])
     assert (bo.lost_in_bids, bo.margin, bo.luck) == (wests.cost, -2, -ann.luck)
@@ -276,7 +276,7 @@ def test_a_mistake_has_a_reason_and_the_summary_adds_games_up():
     twice = {total.player: total for total in summarize([first, swapped])}
     assert (twice["Bo"].games, twice["Bo"].margin) == (2, 0)
     assert twice["Cy"].lost_in_bids >= wests.cost
-    assert summarize([review(game_of([blunder], ["x"] * 4), deals=2)])[1].player == "West"
+    assert summarize([review(game_of([blunder], ["x"] * 4), deals=2)])[1].player == "x (West)"
 
 
 def test_a_deal_summary_agrees_with_the_table():
@@ -295,20 +295,3 @@ def test_a_deal_summary_agrees_with_the_table():
         assert summary.result.endswith(words)
         endings.add(words)
     assert len(endings) >= 3
-
-
-def test_a_chart_follows_the_hand_the_rules_and_the_score():
-    def best(cells, **kind):
-        fitting = [c for c in cells if all(getattr(c, name) == kind[name] for name in kind)]
-        return {cell.options[0].action.split()[0] for cell in fitting}
-
-    cells = chart(deals=12, rules=Rules(True)).cells
-    assert len({(cell.position, cell.round, cell.situation) for cell in cells}) == 16
-    assert sum(cell.share for cell in cells) == pytest.approx(16)
-    assert best(cells, trumps=4, bowers="both", aces=1) == {"alone"}
-    weak = [cell for cell in cells if (cell.trumps, cell.round) == (0, 1)]
-    assert all(option.tied for cell in weak for option in cell.options if option.action == "pass")
-    stuck = [cell for cell in cells if (cell.position, cell.round) == (4, 2)]
-    assert {len(cell.options) for cell in stuck} == {2}
-    assert min(cell.trumps for cell in cells if (cell.position, cell.round) == (4, 1)) == 1
-    assert "alone" not in best(chart(deals=2, score=(9, 0)).cells, trumps=4, bowers="both", aces=1)

@@ -40,8 +40,8 @@ class Advice(Result):
     moves: list[PastMove]  # who did what
     score: list[int]  # your team's first
     deals: int  # the most that any option was played out on
-    reason: str  # what to do, why, and what the nearest mistake would cost
-    cause: str | None  # the identifier of that mistake's cause, if it has a name
+    reason: str  # what to do, why, and the figures
+    cause: str | None  # the identifier of the reason's cause, if it has a name
     options: list[Option]  # the best first
 
     def report(self) -> Report:

@@ -7,14 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from euchre_agents.candidates import lowest_equivalent
 from euchre_agents.network.agent import NetworkAgent
-from euchre_env._support.bits import to_list
 from euchre_env.core.cards import CARD_NAMES
 from euchre_env.core.state import HAND_SIZE, SEATS
 from euchre_env.render.text import pretty
 from euchre_env.view import Views
-from euchre_evaluation.luck.departures import can_matter
 
 if TYPE_CHECKING:
     from euchre_env.records import RecordedDeal
@@ -55,7 +52,7 @@ def choices_in(deal: RecordedDeal, network: NetworkAgent, names: Sequence[str]) 
             phases = skipped_phases.setdefault(seat, [])
             if phase not in phases:
                 phases.append(phase)
-        elif has_real_choice(views):
+        elif len(views[0].legal) > 1:
             choices.append(Choice(views, action, deal.number))
     for seat, phases in skipped_phases.items():
         notes.append(
@@ -69,13 +66,6 @@ def choices_in(deal: RecordedDeal, network: NetworkAgent, names: Sequence[str]) 
             if set(skipped_phases.get(seat, [])) <= {"discard"}:
                 followed_seats.append(seat)
     return DealChoices(choices, notes, followed_seats)
-
-
-def has_real_choice(views: Views) -> bool:
-    """Whether the hand's points are still open, and the legal actions are not all alike."""
-    view = views.records[0]
-    different = {lowest_equivalent(views.records, action) for action in to_list(view.legal)}
-    return can_matter(view) and len(different) > 1
 
 
 def _guess_discard(network: NetworkAgent, deal: RecordedDeal, seat: int) -> str | None:

@@ -22,7 +22,7 @@ from euchre_env.table import Deal, Table
 from euchre_env.view import Views
 from euchre_evaluation.coach.choices import Choice, DealChoices
 from euchre_evaluation.coach.judge import position_seed
-from euchre_evaluation.luck.departures import decisions_in, expected_gain
+from euchre_evaluation.luck.departures import can_matter, decisions_in, expected_gain
 from euchre_evaluation.luck.known_table import KnownTable
 from euchre_evaluation.matches.intervals import Estimate, RunningSums
 
@@ -117,7 +117,7 @@ def _modelled_gains(
         views = choice.views
         action = action_id(choice.played)
         (reference_action,) = reference.act(views)
-        if action == reference_action:
+        if action == reference_action or not can_matter(views.records[0]):
             return 0.0
         belief = lookahead.infer_belief(views.records, _MODELLED_WORLDS, position_seed(views, 0))
         belief.agents[:, seat] = HEURISTIC_INDEX

@@ -40,7 +40,7 @@ class DealReview:
     moves: list[Move]
     story: DealSummary
     comments: dict[int, list[str]]  # those in the record, by index into `moves`
-    decisions: list[Decision]  # the worst first, without the moves that could not matter
+    decisions: list[Decision]  # the worst first, without forced moves
     notes: list[str]  # what could not be judged, and why
 
 

@@ -56,7 +56,8 @@ def explain(evaluation: Evaluation, worse: Option) -> Explanation:
 def explain_best(evaluation: Evaluation) -> Explanation:
     """Why to take the best option, for a player who has not chosen yet.
 
-    It is compared with the nearest option that would be a mistake and has a named cause.
+    It is compared with the nearest option that would be a mistake and has a named cause. If none
+    would be a mistake, the reason says so.
     """
     best, *others = evaluation.options
     if mistakes := [option for option in others if not option.tied]:
@@ -64,18 +65,23 @@ def explain_best(evaluation: Evaluation) -> Explanation:
         return explain(evaluation, next(named, mistakes[0]))
 
     view = evaluation.views.records[0]
+    advice = _advice_text(view, action_id(best.action))
     different = [option for option in others if option.action not in best.alike]
     if not others:
-        why = "You have no other choice."
-    elif view.phase == PLAY and result_is_certain(view):
-        why = "The points for this hand are already settled, so any card will do."
-    elif not different:
-        why = "Your choices are alike, since no card that matters ranks between them."
-    else:
-        ties = listed([_option_words(view, option) for option in different])
-        verb = "is" if len(different) == 1 else "are"
-        why = capitalized(f"{ties} {verb} too close to it to tell apart.")
-    return Explanation(_advice_text(view, action_id(best.action)), why)
+        return Explanation(advice, "You have no other choice.")
+    if view.phase == PLAY and result_is_certain(view):
+        return Explanation(advice, "The points for this hand are settled, so any card will do.")
+    if not different:
+        return Explanation(advice, "Your choices are alike: no card that matters is between them.")
+
+    ties = listed([_option_words(view, option) for option in different])
+    verb = "is" if len(different) == 1 else "are"
+    figures = capitalized(f"{ties} {verb} about as good, within the noise.")
+    behind = (option for option in different if option.cost > 0 and option.win_cost > 0)
+    cause = next(filter(None, (_cause_of(evaluation, option) for option in behind)), None)
+    if cause is None:
+        return Explanation(advice, figures)
+    return Explanation(advice, cause.text, figures, cause.identifier)
 
 
 def find_cause(view: Any, belief: Belief, better: int, worse: int) -> Cause | None:

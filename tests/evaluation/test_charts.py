@@ -1,0 +1,143 @@
+"""Bidding charts: their deals, their answers, and their agreement with `advise`."""
+
+import re
+
+import numpy as np
+import pytest
+
+from euchre_agents import make
+from euchre_agents.rollout.lazy import LazyLineup
+from euchre_agents.search.opponent_model import HEURISTIC_INDEX
+from euchre_app.pages.chart import chart_page
+from euchre_env import EuchreError, Rules, Table, Views
+from euchre_env.core.actions import PASS
+from euchre_env.core.state_arrays import try_step, views_at
+from euchre_env.table import table_of_cards
+from euchre_evaluation import advise, chart
+from euchre_evaluation.coach.hand_classes import class_of, hand_classes
+from euchre_evaluation.coach.judge import Judge
+from euchre_evaluation.coach.passes import PassSampler
+
+
+@pytest.fixture(scope="module")
+def stuck_chart():
+    return chart(deals=60, rules=Rules(stick_the_dealer=True))
+
+
+def answers(cells, **kind):
+    fitting = [cell for cell in cells if all(getattr(cell, key) == kind[key] for key in kind)]
+    return {cell.answers[0] for cell in fitting}
+
+
+def test_a_chart_follows_the_hand_and_the_rules(stuck_chart):
+    cells = stuck_chart.cells
+    assert len({(cell.position, cell.round, cell.situation) for cell in cells}) == 24
+    assert sum(cell.share for cell in cells) == pytest.approx(24)
+    assert answers(cells, trumps=4, bowers="both", aces=1) == {"alone"}
+    assert answers(cells, trumps=0, aces=2, round=1) == {"pass"}
+    assert {len(cell.options) for cell in cells if (cell.position, cell.round) == (4, 2)} == {2}
+    assert min(cell.trumps for cell in cells if (cell.position, cell.round) == (4, 1)) == 1
+
+
+def test_a_chart_follows_the_score():
+    assert "alone" not in answers(chart(deals=2, score=(9, 0)).cells, trumps=4, bowers="both")
+
+
+def test_round_two_weighs_every_suit(stuck_chart):
+    hands = ["JD 9D KS QS TS", "9C TC JC QC KC", "9S JS AS TD QD", "AC KD AD TH JH"]
+    table = Table(stuck_chart.rules, deal={"hands": hands, "upcard": "9H"}, dealer=3)
+    for _ in range(4):
+        table.step("pass")
+    assert stuck_chart.bid(table.view()) == "call D"
+    table.step("call D")
+    with pytest.raises(EuchreError, match="only bids"):
+        stuck_chart.bid(table.view())
+
+
+def test_even_a_small_chart_agrees_with_advice_in_any_suit(stuck_chart):
+    costs = []
+    for game in range(48):
+        passes = game % 8
+        view = Table(stuck_chart.rules, seed=5, game=game, history=["pass"] * passes).view()
+        position = (view.hand, view.upcard, passes % 4 + 1)
+        advice = advise(*position, bid_round=view.round, rules=view.rules, deals=200)
+        costs += [
+            option.cost for option in advice.options if option.action == stuck_chart.bid(view)
+        ]
+    assert len(costs) == 48
+    assert np.mean(costs) < 0.1
+
+
+def test_a_box_has_a_second_answer_only_if_it_is_close(stuck_chart):
+    gaps = {1: [], 2: []}
+    for cell in stuck_chart.cells:
+        gaps[len(cell.answers)].append(cell.options[1].win_cost)
+    # At 0-0 a point is worth about 8% of the game.
+    assert 0.005 < max(gaps[2]) < 0.01
+    assert min(gaps[1]) > 0.005
+    page = chart_page(stuck_chart).decode()
+    assert len(re.findall(r"</b> or \w+<small>", page)) == len(gaps[2])
+    assert "House rules: stick the dealer." in page
+
+
+def test_a_cells_deals_are_those_in_which_the_opponent_model_passes():
+    """The table of passes gives the same hidden cards as weighting random deals does."""
+    model = Judge(make("champion")).lookahead.model
+    name = class_of(hand=0b1011_000000_000011, upcard=18, position=1, suit=2)
+    hand_class = next(found for found in hand_classes() if found.name == name)
+    hand_class = hand_class._replace(
+        hand_indices=hand_class.hand_indices[:1], upcards=hand_class.upcards[:1]
+    )
+    sampled = PassSampler(model, Rules(), (0, 0), 1).sample(hand_class, 4000, seed=0).belief.states
+    assert {(len(view.history), view.seat) for view in Views(views_at(sampled, np.arange(9)))} == {
+        (4, 0)
+    }
+
+    # These tables have the same hand for the bidder, and the other cards shuffled.
+    random = np.random.default_rng(0)
+    tables = []
+    for deck in sampled["deck"].tolist() * 2:
+        hidden = random.permutation(deck[5:20] + deck[21:]).tolist()
+        tables.append(
+            table_of_cards([*deck[:5], *hidden[:15], deck[20]], Rules(), 3, (0, 0)).states
+        )
+    plain = np.concatenate(tables)
+    rows = np.arange(len(plain))
+    passes = np.full(len(plain), PASS)
+    by_kind = []
+    for seat_model in model.by_seat(0):
+        by_kind.append(seat_model.likelihoods(Views(views_at(plain, rows)), rows, passes))
+        try_step(plain, rows, passes)
+    partner, opponent = model.by_seat(0)[:2]
+    weights = (by_kind[1] * by_kind[3]) @ opponent.prior * (by_kind[2] @ partner.prior)
+
+    def hearts(states):
+        return np.bitwise_count(states["hands"][:, 1:] >> 18)
+
+    expected = np.average(hearts(plain), axis=0, weights=weights)
+    assert hearts(sampled).mean(0) == pytest.approx(expected, abs=0.08)
+    assert abs(hearts(plain).mean(0) - expected).max() > 0.3
+
+
+def test_the_transposition_table_changes_no_result_and_the_stand_in_few():
+    lookahead = Judge(make("champion")).lookahead
+    agents = lookahead.model.lineup.agents
+    agreement = []
+    for game in range(12):
+        table = Table(seed=2, game=game)
+        for _ in range(game):
+            table.step(table.legal[0] if table.history else table.legal[1])
+        belief = lookahead.infer_belief(table.views().records, 100, seed=0)
+        plain, lazy, quick, bots = (
+            lookahead.evaluate(belief, table.legal_ids, lineup=lineup).points
+            for lineup in (
+                None,
+                LazyLineup(agents),
+                LazyLineup(agents, HEURISTIC_INDEX),
+                LazyLineup([agents[HEURISTIC_INDEX], *agents[1:]]),
+            )
+        )
+        assert (lazy == plain).all()
+        agreement.append([(quick == plain).mean(), (bots == plain).mean()])
+    with_stand_in, with_bots_only = np.mean(agreement, axis=0)
+    assert with_bots_only + 0.03 < with_stand_in < 1

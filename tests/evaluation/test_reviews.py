@@ -1,0 +1,234 @@
+"""What a review or a hint says, and whose mistakes it lists under which name."""
+
+import json
+import re
+from dataclasses import replace
+from html import unescape
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from euchre_agents import make
+from euchre_app.cli import app
+from euchre_app.pages.review import review_page
+from euchre_env import Deal, EuchreError, Rules, Table, read_record, write_record
+from euchre_evaluation import advise, review, summarize
+from euchre_evaluation.coach.decision import judge_decision
+from euchre_evaluation.coach.judge import Judge
+from euchre_evaluation.coach.listing import Listing
+from euchre_evaluation.coach.names import player_names, select_games
+from euchre_evaluation.coach.reasons.example import find_example
+from euchre_evaluation.coach.reasons.explanation import explain
+from tests.helpers import FIXTURES, SOUTH_MARCHES, play_out
+
+PEOPLE = ["Ann", "Bo", "Cy", "Di"]
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def record(path, players, history=("pass", "alone H"), **rules):
+    """Save a hand in which South passes a lone march, and West goes alone without a trump."""
+    table = Table(Rules(**rules), deal=SOUTH_MARCHES, dealer=3, history=history)
+    write_record(path, [play_out(table, make("club"))], players)
+    return read_record(path)
+
+
+def run(*arguments):
+    result = CliRunner().invoke(app, ["review", "--deals=40", *arguments])
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def text_of(page):
+    body = page.split("</style>")[1].replace("\ufe0e", "")
+    return unescape(re.sub("<[^>]+>", "", body))
+
+
+@pytest.fixture(scope="module")
+def long_review():
+    return review(read_record(FIXTURES / "game.egn"), deals=300)
+
+
+def test_a_reason_gives_the_move_then_the_cause_and_then_the_figures():
+    deal = Deal(["JD 9C TC 9D TD", "9S KC QC JC QH", "AS JH KH AH AC", "TS QS KD QD 9H"], "TH")
+    history = ["pass", "call H", "TH", "9S", "AS", "TS"]
+    views = Table(deal=deal, dealer=0, history=history).views()
+    mistake = judge_decision(Judge(make("champion")), views, "JD", "Ann")
+    assert mistake.cause == "trumped_partner"
+    assert re.fullmatch(
+        r"Throw the 9[♣♦]\. Your partner's A♠ is already winning, so keep the left bower for "
+        r"a later trick\. The left bower costs \d\.\d\d ± 0\.\d\d points and cuts your chance of "
+        r"winning by \d+\.\d%.*\.",
+        mistake.reason,
+    )
+
+
+@pytest.mark.parametrize(
+    ("hand", "history", "score", "start", "cause"),
+    [
+        ("9C TC 9S TS 9D", None, (0, 0), "Pass. You have no trumps", "called_too_light"),
+        ("JD AH KH QH AS", None, (0, 0), "Go alone in hearts. You have four", "missed_loner"),
+        ("AH KH QH TH 9H", "order", (0, 0), "Lead the 9♥. Your choices are alike", None),
+        ("AS 9C KS 9D TD", "p order / as 9s 9h ts / ac kc", (0, 0), "Play the 9♣. You", None),
+    ],
+)
+def test_advice_has_a_reason_too(hand, history, score, start, cause):
+    advice = advise(hand, "JH", 1, history=history, score=score, deals=300)
+    assert advice.reason.startswith(start)
+    assert advice.cause == cause
+    assert start.strip() in str(advice)
+
+
+def test_an_example_is_a_legal_deal_on_which_the_better_move_scores_more():
+    judge = Judge(make("champion"), 60)
+    examples = 0
+    for game in range(30):
+        table = Table(seed=3, game=game)
+        for _ in range(game % 10):
+            table.step(table.legal[0] if table.history else table.legal[1])
+        evaluation = judge.evaluate(table.views())
+        best, worst = evaluation.options[0], evaluation.options[-1]
+        if worst.tied:
+            continue
+        example = find_example(evaluation, best, worst)
+        view = table.view()
+        assert set(example.hands[view.seat]) == set(view.hand)
+        assert [line.action for line in example.lines] == [best.action, worst.action]
+        assert example.lines[0].points > example.lines[1].points
+        for line in example.lines:
+            plays = [play for trick in line.tricks for play in trick][len(view.trick) :]
+            assert all(card in [*example.hands[seat], view.upcard] for seat, card in plays)
+            assert len(line.tricks) == 5 - sum(view.tricks_won)
+        examples += 1
+    assert examples > 4
+
+
+def test_a_mistake_without_a_named_cause_gets_a_deal_played_both_ways(monkeypatch):
+    monkeypatch.setattr("euchre_evaluation.coach.reasons.explanation.BID_RULES", ())
+    result = review(record("game.egn", PEOPLE), deals=40)
+    mistake = result.worst_first(1)[0]
+    assert mistake.cause is None
+    assert re.match(
+        r"Pass\. In one likely deal, the opponent on your left holds .* After passing, .* "
+        r"After going alone in hearts, the tricks go .* and you lose 2\. Going alone .* costs",
+        mistake.reason,
+    )
+    page = review_page(Listing([result], [1])).decode()
+    assert page.count('<table class="line">') == 2
+
+
+def test_a_mistake_in_a_decided_game_is_not_said_to_cost_nothing():
+    table = Table(Rules(target_score=100), deal=SOUTH_MARCHES, dealer=3, score=(90, 10))
+    evaluation = Judge(make("champion"), 40).evaluate(table.views())
+    assert "by under 0.1%" in str(explain(evaluation, evaluation.options[-1]))
+
+
+def test_the_three_costliest_habits_name_their_hands(long_review):
+    west = summarize([long_review, long_review])[1]
+    costs = {}
+    for mistake in long_review.worst_first(1):
+        if mistake.cause:
+            costs[mistake.cause] = costs.get(mistake.cause, 0) + 2 * mistake.win_cost
+    assert len(costs) > 3
+    assert [habit.cause for habit in west.habits] == sorted(costs, key=costs.get)[:-4:-1]
+    page = review_page(Listing([long_review] * 2, [1, 1])).decode()
+    habits = page[page.index("<ol>") : page.index("</ol>")]
+    for habit in west.habits:
+        assert habit.win_cost == pytest.approx(costs[habit.cause])
+        assert {hand.game for hand in habit.hands} == {1, 2}
+        for hand in habit.hands:
+            decisions = long_review.deals[hand.deal - 1].decisions
+            assert any(item.seat == 1 and item.cause == habit.cause for item in decisions)
+            assert f'href="#game-{hand.game}-deal-{hand.deal}"' in habits
+            assert f'id="game-{hand.game}-deal-{hand.deal}"' in page
+
+
+def test_the_page_draws_each_mistake_once_after_the_summary(long_review):
+    listing = Listing([long_review] * 2, [None, None])
+    page = review_page(listing).decode()
+    mistakes = 2 * len(listing.mistakes(1))
+    assert mistakes > 20
+    assert page.count('class="mistake"') == mistakes
+    assert page.count("<small>better</small>") == page.count("<small>chosen</small>") == mistakes
+    assert page.index("<h2>Summary") < page.index("<h2>Mistakes") < page.index('class="deal"')
+    assert not re.search(
+        r"\b[9TJQKA][CSDH]\b|\w_\w|=True", text_of(page).replace(str(FIXTURES), "")
+    )
+    assert "a defender may go alone" in page
+
+
+@pytest.mark.parametrize(
+    ("games", "rows"),
+    [
+        (
+            [["You", "club", "club", "club"], ["You", "club", "pimc", "novice"]],
+            {"You": 2, "club (West)": 1, "club (North)": 1, "club (East)": 1}
+            | {"club": 1, "pimc": 1, "novice": 1},
+        ),
+        (
+            [["Ann", "bot", "Cy", "bot"], ["bot", "ann ", "bot", "Cy"]],
+            {"Ann": 2, "bot (West)": 1, "Cy": 2, "bot (East)": 1}
+            | {"bot (South)": 1, "bot (North)": 1},
+        ),
+    ],
+)
+def test_one_person_is_one_row(games, rows):
+    reviews = [review(record(f"{n}.egn", names), deals=2) for n, names in enumerate(games)]
+    assert {total.player: total.games for total in summarize(reviews)} == rows
+
+
+def test_names_differ_even_if_a_player_has_the_name_that_another_would_get():
+    assert len(set(player_names(["Ann (West)", "Ann", "Ann", "Bo"]))) == 4
+
+
+def test_players_named_after_other_seats_keep_their_own_mistakes():
+    record("a.egn", ["West", "South", "East", "North"])
+    record("b.egn", PEOPLE)
+    result = run("a.egn", "b.egn", "--seat=south", "--html=page.html")
+    assert "South chose alone ♥" in result.stdout
+    assert "chose pass" not in result.stdout
+    assert "Skipped b.egn" in result.stderr
+    page = text_of(Path("page.html").read_text("utf-8"))
+    assert "South: deal 1, round 1" in page
+    assert "South called ♥ alone and was euchred" in page
+
+
+def test_a_player_is_followed_from_seat_to_seat_and_games_without_them_are_skipped():
+    record("a.egn", ["Eve", "Fay", "Gil", "Hal"])
+    record("b.egn", PEOPLE)
+    record("c.egn", ["Bo", "Ann", "Cy", "Di"])
+    files = ("a.egn", "b.egn", "c.egn")
+    result = run(*files, "--seat=bo", "--html=page.html")
+    note = "Skipped a.egn: nobody in it is called bo."
+    assert note in result.stderr
+    page = text_of(Path("page.html").read_text("utf-8"))
+    for text in (result.stdout, page):
+        assert "Game 1: b.egn" in text
+        assert "Game 2: c.egn" in text
+    assert note in page
+    games = json.loads(run(*files, "--seat=bo", "--json").stdout)["games"]
+    worst = [game["decisions"][0] for game in games]
+    assert [(item["seat"], item["player"]) for item in worst] == [(1, "Bo"), (0, "Bo")]
+    assert [item["cause"] for item in worst] == ["called_too_light", "missed_loner"]
+
+
+@pytest.mark.parametrize(("wanted", "cause"), [("Zed", "0 players"), ("bot", r"bot \(West\), bot")])
+def test_a_player_who_is_nowhere_or_twice_is_refused(wanted, cause):
+    game = record("a.egn", ["Ann", "bot", "Cy", "bot"])
+    with pytest.raises(EuchreError, match=cause):
+        select_games([game, replace(game, title="again")], wanted)
+    assert select_games([game], "Bot (East)").seats == [3]
+
+
+def test_worst_limits_the_page_too():
+    record("a.egn", PEOPLE)
+    for arguments, count in (((), 2), (("--worst=1",), 1)):
+        text = run("a.egn", "--html=page.html", *arguments).stdout
+        page = Path("page.html").read_text("utf-8")
+        assert text.count("round 1: ") == count
+        assert len(re.findall(r"</a>, round 1</h3>", page)) == count
+        assert len(re.findall(r"<li>\w+, round 1, ", page)) == count
