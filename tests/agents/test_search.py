@@ -399,3 +399,10 @@ def test_master_has_a_fingerprint_only_if_its_parts_do():
     assert Master(champion, opponents=unhashed_opponents).fingerprint is None
     hashes = {Master(champion, opponents=known).fingerprint for known in (None, make("novice"))}
     assert len(hashes - {None}) == 2
+
+
+def test_a_spec_given_to_master_is_refused_with_the_remedy():
+    with pytest.raises(EuchreError, match=r"make\('champion'\)"):
+        Master("champion")
+    with pytest.raises(EuchreError, match=r"make\('club'\)"):
+        Master(make("champion"), opponents="club")

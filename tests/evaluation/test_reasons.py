@@ -12,6 +12,7 @@ from euchre_env.core.actions import action_id
 from euchre_env.core.cards import BEATERS, CARD_NAMES, SUIT_LETTERS, SUIT_OF, SUIT_WORDS
 from euchre_env.render.text import pretty
 from euchre_evaluation.coach.position import read_position
+from euchre_evaluation.coach.reasons.bids import ignored_score
 from euchre_evaluation.coach.reasons.causes import HABITS
 from euchre_evaluation.coach.reasons.explanation import find_cause
 from tests.helpers import positions
@@ -48,6 +49,10 @@ CASES = [
     (("TD 9H 9S TS 9C", "TH", 2, "p p p p p"), "call D", "pass", "passed_without_defence",
      "no bower.$"),
     (("TD 9H JS TS 9C", "TH", 1, "p p p p"), "call D", "pass", None, ""),
+    (("TD KS QS TS 9S", "TH", 1, "p p p p"), "call D", "pass", "passed_without_defence",
+     "may call clubs, in"),
+    (("TD 9D 9S TS 9C", "TH", 1, ""), "call H", "pass", None, ""),
+    (("AS KS QS TC 9C", "9D", 1, "p p p p"), "call C", "call S", None, ""),
     (("TD 9H 9S TS 9C", "TH", 4, "p p p p p p p"), "call D", "pass", None, ""),
     (("JD 9D KS QS TS", "9H", 1, "p p p p"), "call D", "call S", "wrong_suit",
      "In diamonds you have two trumps with the right bower, and no side aces. "
@@ -57,8 +62,10 @@ CASES = [
     (("JH JD AH AS 9C", "9H", 1, ""), "alone H", "call H", "missed_loner",
      "Alone, a march is worth 4 points rather than 2"),
     (("QH 9D TD KS 9C", "9H", 1, ""), "alone H", "call H", None, ""),
-    (("JD AH KH AS 9C", "9H", 1, ""), "call H", "alone H", "needless_loner", "with four cards"),
-    (("JD AH KH AS 9C", "JH", 2, "p"), "call H", "alone H", "needless_loner", "with one card"),
+    (("JD AH KH AS 9C", "9H", 1, ""), "call H", "alone H", "needless_loner",
+     "You lack the right bower and would play with one side card that"),
+    (("JD AH KH AS 9C", "JH", 2, "p"), "call H", "alone H", "needless_loner",
+     "You would play with one side card that"),
     (("JD AH KH AS 9C", "JH", 4, "p p p"), "call H", "alone H", None, ""),
     # Discards
     (("AH KH KC 9S TS", "9H", 4, "order"), "KC", "9S", "missed_void", "your only club"),
@@ -72,7 +79,12 @@ CASES = [
     (("JH JD 9H KS 9C", "TH", 1, "p p order"), "JD", "KS", "did_not_draw_trumps",
      "Your partner called hearts, so draw the opponents' trumps. They cannot beat the left bower"),
     (("JH AH 9H KS 9C", "TH", 1, "order"), "AH", "KS", "did_not_draw_trumps", "trumps.$"),
-    (("JH AH 9H AS 9C", "TH", 1, THEY_CALL), "AS", "9H", "led_trump_to_makers", "They called"),
+    (("JH AH 9H AS 9C", "TH", 1, THEY_CALL), "AS", "9H", "led_trump_to_makers",
+     "They called hearts, so do not draw your partner's trumps"),
+    (("JH QC 9H AS 9C", "TH", 1, f"{THEY_CALL} jh qh 9s th"), "AS", "9H", "led_trump_to_makers",
+     "They called hearts, so keep the 9♥"),
+    (("AC KC QS 9D TD", "TH", 1, f"{THEY_CALL} ac 9c tc 9s"), "KC", "QS",
+     "missed_partners_ruff", "K♣"),
     (("JH AH 9H AS 9C", "TH", 1, "order"), "AS", "9H", "led_trump_too_soon",
      "The 9♥ can lose to the left bower"),
     (("JH JD AH KH 9C", "TH", 1, "order / jh 9h qh th"), "9C", "JD", "led_trump_too_soon",
@@ -121,7 +133,7 @@ CASES = [
     (("JH 9H 9C TC 9D", "TH", 3, "order / 9s ks"), "9H", "JH", "played_too_high",
      "It beats the K♠ too"),
     (("JH 9H 9C TC 9D", "TH", 3, "order / 9s ks"), "JH", "9H", "played_too_low",
-     "The 9♥ can lose to the 10♥, and no opponent can beat the right bower"),
+     "The 9♥ can lose to the 10♥, and no opponent can beat the right bower in this trick"),
     (("JH 9H 9C TC 9D", "TH", 4, "p order 9d / js ts ks"), "JH", "9H", None, ""),
     (("KC 9C QS TS TD", "TH", 2, "order / jh"), "TS", "9C", "threw_wrong_suit",
      "The 9♣ guards the K♣"),
@@ -144,6 +156,36 @@ def test_a_loner_is_needless_by_the_score_only_within_two_points_of_the_game():
     assert cause_at(position, "call H", "alone H", score=(7, 0)).identifier == "needless_loner"
     assert cause_at(position, "call H", "alone H", score=(0, 8)).identifier == "needless_loner"
     assert cause_at(position, "alone H", "call H", lone_march_points=2) is None
+
+
+def test_extra_points_are_no_reason_for_a_loner_if_the_game_needs_none():
+    position = ("JH JD AH 9C TS", "9H", 1, "")
+    assert cause_at(position, "alone H", "pass", score=(7, 9)).identifier == "missed_loner"
+    assert cause_at(position, "alone H", "pass", score=(8, 9)).identifier == "passed_good_hand"
+
+
+@pytest.mark.parametrize(
+    ("passes", "score", "better", "worse", "fact"),
+    [
+        (0, (5, 8), "pass", "call H", "a euchre would give them the game"),
+        (0, (5, 7), "pass", "call H", None),
+        (0, (6, 0), "alone H", "call H", "a lone march would win the game"),
+        (0, (5, 0), "alone H", "call H", None),
+        (0, (9, 0), "call H", "pass", "three tricks would win"),
+        (0, (8, 0), "call H", "pass", None),
+        (4, (5, 6), "call D", "pass", "a lone march would give them the game"),
+        (4, (5, 5), "call D", "pass", None),
+        (4, (5, 8), "call D", "pass", None),
+        (4, (5, 6), "alone D", "pass", None),
+        (7, (5, 6), "call D", "pass", None),
+    ],
+)
+def test_what_is_said_of_the_score_holds_at_that_score(passes, score, better, worse, fact):
+    records = read_position(
+        "JH JD AH 9C TS", "9H", passes % 4 + 1, "p " * passes, score, Rules()
+    ).views
+    cause = ignored_score(records[0], action_id(better), action_id(worse))
+    assert cause.text.startswith(f"At {score[0]}-{score[1]}, {fact or 'the points for this hand'}")
 
 
 def test_the_cases_cover_every_cause():

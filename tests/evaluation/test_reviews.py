@@ -71,7 +71,7 @@ def test_a_reason_gives_the_move_then_the_cause_and_then_the_figures():
     ("hand", "history", "score", "start", "cause"),
     [
         ("9C TC 9S TS 9D", None, (0, 0), "Pass. You have no trumps", "called_too_light"),
-        ("JD AH KH QH AS", None, (0, 0), "Go alone in hearts. You have four", "missed_loner"),
+        ("JS JC AS KS AD", "p p p p", (0, 0), "Go alone in spades. In spades", "wrong_suit"),
         ("AH KH QH TH 9H", "order", (0, 0), "Lead the 9♥. Your choices are alike", None),
         ("AS 9C KS 9D TD", "p order / as 9s 9h ts / ac kc", (0, 0), "Play the 9♣. You", None),
     ],
@@ -113,7 +113,7 @@ def test_a_mistake_without_a_named_cause_gets_a_deal_played_both_ways(monkeypatc
     mistake = result.worst_first(1)[0]
     assert mistake.cause is None
     assert re.match(
-        r"Pass\. In one likely deal, the opponent on your left holds .* After passing, .* "
+        r"Pass\. In one likely deal where it matters, .* left holds .* After passing, .* "
         r"After going alone in hearts, the tricks go .* and you lose 2\. Going alone .* costs",
         mistake.reason,
     )

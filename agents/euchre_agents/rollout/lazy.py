@@ -5,8 +5,8 @@ transposition table. That changes no result.
 
 A rule bot plays a hand out in less time than a network takes for one card. So, optionally, a bot
 that stands in for the network first plays each candidate card out. If all score the same, as about
-three times in four, the bot's card is played. That approximates the network's play. The test sees
-the hidden cards, but it only decides which of two policies moves, and both see only their own view.
+three times in four, the bot's card is played. Discards count as cards. That only approximates the
+network's play: the test sees the hidden cards, so the results have a small bias.
 """
 
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ _SLOTS_PER_TABLE = 8  # in the transposition table
 
 
 class LazyLineup(Lineup):
-    """A lineup of bots and greedy networks, for tables that share their rules, score and dealer.
+    """Deterministic bots and greedy networks, for tables that must share rules, score and dealer.
 
     With a `stand_in`, the `Bot` of that index plays the cards that do not appear to matter.
     """
@@ -58,7 +58,10 @@ def _advance_lazily(
     weights: Array | None,
     stop_early: bool,
 ) -> Array:
-    """As `advance` at every table. `bot_seats` has the stand-in for each network, or only NONE."""
+    """As `advance` at every table.
+
+    `bot_seats` is `seats` with the stand-in for every agent that is not a bot, or else all NONE.
+    """
     waiting_for = np.empty(len(states), AGENT_INDEX)
     workspace = np.empty(1, WORKSPACE)
     scratch = np.empty_like(states[:1])

@@ -36,6 +36,9 @@ class Lookahead:
     """
 
     def __init__(self, blueprint: Agent, opponents: Agent | None = None) -> None:
+        for agent in (blueprint, opponents or blueprint):
+            if not isinstance(agent, Agent):
+                raise EuchreError(f"looking ahead takes agents: pass make({agent!r:.60})")
         if not isinstance(blueprint, NetworkAgent):
             raise EuchreError(
                 f"looking ahead takes a trained network, which {blueprint.name} is not"

@@ -1,7 +1,8 @@
 """Deals in which everyone has passed up to a bidder who holds a given class of hand.
 
 Late in round two, such deals are rarer than one in a thousand. So each kind of player's chance of
-passing is first computed for every hand. With those tables, rejection sampling is cheap and exact.
+passing is first computed for every hand. With those tables, rejection sampling is cheap.
+It always ends, because the opponent model gives every pass some chance.
 """
 
 from collections.abc import Sequence
@@ -49,6 +50,7 @@ class PassSampler:
     ) -> None:
         self._rules = rules
         self._score = tuple(score)
+        # The seats' models differ only in their priors, and the two opponents share one.
         self._models = model.by_seat(viewer=0)
         # What a seat does depends on the score, and so on which team it is of. The tables are
         # keyed by the score with the first seat's team first.
@@ -101,7 +103,7 @@ def _pass_chances(model: SeatModel, rules: Rules, score: Sequence[int], threads:
         table.step(PASS)
 
     hands = every_hand()
-    # Clubs and spades are alike when the upcard is a heart, so half the hands are enough.
+    # With a heart up, players are taken to treat clubs and spades alike. That halves the work.
     clubs = hands & (bit(RANKS) - 1)
     spades = (hands >> RANKS) & (bit(RANKS) - 1)
     red_cards = hands >> (2 * RANKS) << (2 * RANKS)

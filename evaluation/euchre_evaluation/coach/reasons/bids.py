@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from euchre_env._support.bits import bit, has, size
 from euchre_env.core.actions import ALONE, CALL, PASS
-from euchre_env.core.card_queries import bosses, trumps_of, unseen_cards
+from euchre_env.core.card_queries import bosses, strongest, trumps_of, unseen_cards
 from euchre_env.core.cards import (
     ACE,
     JACK,
@@ -27,7 +27,7 @@ from euchre_env.core.engine import (
     points_needed,
     team_of,
 )
-from euchre_env.core.state import BID, DEFEND, FACE_UP, HAND_SIZE, LEFT_DEAD
+from euchre_env.core.state import BID, DEFEND, FACE_UP, LEFT_DEAD, TAKE_OVER
 from euchre_evaluation.coach.reasons.causes import Cause
 from euchre_evaluation.coach.reasons.words import capitalized, card_words, counted, listed
 
@@ -35,6 +35,7 @@ _BOWER_WORDS = ("no bower", "the left bower", "the right bower", "both bowers")
 # A hand of a `strength` between these two may be called either good or light, as the judge finds.
 _LEAST_GOOD_STRENGTH = 3
 _MOST_LIGHT_STRENGTH = 4
+_MOST_UNDEFENDED_TRUMPS = 2
 
 
 class Holding(NamedTuple):
@@ -67,8 +68,7 @@ def loner_gains_nothing(view: Any, better: int, worse: int) -> Cause | None:
     needed = points_needed(view, team_of(view.seat))
     if view.phase == DEFEND or needed > MARCH_POINTS:
         return None
-    takes_over_from_opponent = view.phase != BID and team_of(view.maker) != team_of(view.seat)
-    if takes_over_from_opponent or not _keeps_partner(view, better, worse):
+    if _takes_over_from_opponent(view) or not _keeps_partner(view, better, worse):
         return None
     return Cause(
         "ignored_score",
@@ -85,13 +85,14 @@ def ignored_score(view: Any, better: int, worse: int) -> Cause:
     lone_march = view.rules.lone_march_points
     euchre_loses_game = they_need <= EUCHRE_POINTS and not view.rules.makers_lose
     is_bid = view.phase == BID
+    blocks_loner = worse == PASS and better < ALONE and not _is_last_bid(view)
     if is_bid and euchre_loses_game and (better == PASS or worse - better == SUITS):
         fact = "a euchre would give them the game"
     elif is_bid and better >= ALONE > worse and MARCH_POINTS < we_need <= lone_march:
         fact = "a lone march would win the game, and a march with your partner would not"
     elif is_bid and worse == PASS and we_need <= MADE_POINTS:
         fact = "three tricks would win the game"
-    elif is_bid and worse == PASS and not euchre_loses_game and they_need <= lone_march:
+    elif is_bid and blocks_loner and not euchre_loses_game and they_need <= lone_march:
         fact = "a lone march would give them the game, and a euchre would not"
     else:
         fact = "the points for this hand matter less than the chance of winning the game"
@@ -104,8 +105,7 @@ def wrong_suit(view: Any, better: int, worse: int) -> Cause | None:
         return None
     good = _holding(view, suit_of(better))
     bad = _holding(view, suit_of(worse))
-    is_stronger = good.trumps > bad.trumps or good.bowers > bad.bowers
-    is_stronger = is_stronger or good.side_aces > bad.side_aces
+    is_stronger = (good.strength, good.bowers, good.trumps) > (bad.strength, bad.bowers, bad.trumps)
     next_text = _next_text(view, suit_of(better))
     if not is_stronger and not next_text:
         return None
@@ -117,7 +117,7 @@ def wrong_suit(view: Any, better: int, worse: int) -> Cause | None:
 
 
 def missed_loner(view: Any, better: int, worse: int) -> Cause | None:
-    if better < ALONE or worse not in (PASS, better - SUITS):
+    if better < ALONE or worse not in (PASS, better - SUITS) or _takes_over_from_opponent(view):
         return None
     if view.phase == DEFEND:
         result = "a euchre"
@@ -127,7 +127,8 @@ def missed_loner(view: Any, better: int, worse: int) -> Cause | None:
         result = "a march"
         alone = view.rules.lone_march_points
         together = MARCH_POINTS
-    if alone <= together or _holding(view, suit_of(better)).strength < _LEAST_GOOD_STRENGTH:
+    extra_points_count = together < min(alone, points_needed(view, team_of(view.seat)))
+    if not extra_points_count or _holding(view, suit_of(better)).strength < _LEAST_GOOD_STRENGTH:
         return None
     return Cause(
         "missed_loner",
@@ -137,7 +138,7 @@ def missed_loner(view: Any, better: int, worse: int) -> Cause | None:
 
 
 def needless_loner(view: Any, better: int, worse: int) -> Cause | None:
-    if not _keeps_partner(view, better, worse):
+    if _takes_over_from_opponent(view) or not _keeps_partner(view, better, worse):
         return None
     trump = suit_of(worse)
     cards = _holding(view, trump).cards
@@ -145,15 +146,19 @@ def needless_loner(view: Any, better: int, worse: int) -> Cause | None:
     dealer_takes_upcard = view.bid_round == 1 and view.upcard_fate != LEFT_DEAD
     if dealer_takes_upcard and team_of(view.dealer) != team_of(view.seat):
         out |= bit(view.upcard)
-    # A dealer who picks up can discard one of the cards that may lose.
-    may_lose = HAND_SIZE - size(bosses(trump, cards, out))
-    if may_lose <= 0:
+    may_lose = cards & ~bosses(trump, cards, out)
+    gaps = []
+    if may_lose & trumps_of(trump):
+        gaps.append(f"lack {card_words(strongest(trump, out & trumps_of(trump)), trump)}")
+    # A dealer who picks up can discard one of the side cards that may lose.
+    side_losers = size(may_lose & ~trumps_of(trump)) - _picks_up(view, trump)
+    if side_losers > 0:
+        gaps.append(
+            f"would play with {counted(side_losers, 'side card')} that a higher one can beat"
+        )
+    if not gaps:
         return None
-    return Cause(
-        "needless_loner",
-        f"You would play with {counted(may_lose, 'card')} that a higher one of the same suit "
-        "can beat, so keep your partner in to help.",
-    )
+    return Cause("needless_loner", f"You {listed(gaps)}, so keep your partner in to help.")
 
 
 def better_suit_later(view: Any, better: int, worse: int) -> Cause | None:
@@ -202,14 +207,14 @@ def passed_good_hand(view: Any, better: int, worse: int) -> Cause | None:
 
 
 def passed_without_defence(view: Any, better: int, worse: int) -> Cause | None:
-    is_last_bid = view.bid_round == 2 and view.seat == view.dealer
-    if worse != PASS or view.phase != BID or is_last_bid:
+    if worse != PASS or view.phase != BID or view.bid_round == 1 or _is_last_bid(view):
         return None
     closed_suits = (printed_suit(view.upcard), suit_of(better))
+    holdings = {suit: _holding(view, suit) for suit in range(SUITS) if suit not in closed_suits}
     undefended = [
         SUIT_WORDS[suit]
-        for suit in range(SUITS)
-        if suit not in closed_suits and not _holding(view, suit).bowers
+        for suit, holding in holdings.items()
+        if not holding.bowers and holding.trumps <= _MOST_UNDEFENDED_TRUMPS
     ]
     if not undefended:
         return None
@@ -220,6 +225,14 @@ def passed_without_defence(view: Any, better: int, worse: int) -> Cause | None:
 def _keeps_partner(view: Any, better: int, worse: int) -> bool:
     """Whether `worse` goes alone, and `better` plays the same trump suit with the partner."""
     return worse >= ALONE and better == (worse - SUITS if view.phase == BID else PASS)
+
+
+def _takes_over_from_opponent(view: Any) -> bool:
+    return bool(view.phase == TAKE_OVER and team_of(view.maker) != team_of(view.seat))
+
+
+def _is_last_bid(view: Any) -> bool:
+    return bool(view.bid_round == 2 and view.seat == view.dealer)
 
 
 def _picks_up(view: Any, trump: int) -> bool:

@@ -75,7 +75,7 @@ def example_text(example: Example, view: View, action_words: list[str]) -> str:
         for seat in others
         if seat not in view.sitting_out
     ]
-    sentences = [f"In one likely deal, {listed(holdings)}."]
+    sentences = [f"In one likely deal where it matters, {listed(holdings)}."]
     for line, words in zip(example.lines, action_words, strict=True):
         events = []
         for seat, call in line.later_calls:

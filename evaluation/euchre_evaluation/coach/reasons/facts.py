@@ -18,6 +18,8 @@ from euchre_env.core.engine import left_of, next_active, partner_of, team_of
 from euchre_env.core.state import SEATS, Array
 from euchre_evaluation.coach.reasons.words import card_words, seat_words, singular_suit
 
+_NEARLY_SURE = 0.8
+
 
 class Facts:
     """Answers questions about the cards, from one VIEW record and the belief that goes with it.
@@ -82,6 +84,10 @@ class Facts:
     def is_boss(self, card: int) -> bool:
         """Whether no higher card of its suit is out."""
         return not self.higher_out(card)
+
+    def is_winner(self, card: int) -> bool:
+        """Whether it is a boss that the opponents are not nearly sure to trump."""
+        return self.is_boss(card) and self.ruff_chance(self.opponents, card) < _NEARLY_SURE
 
     def boss_clause(self, card: int) -> str:
         return f"no other player has a higher {self.one_of_suit(card)} to play"

@@ -53,7 +53,7 @@ def left_partner_exposed(facts: Facts, better: int, worse: int) -> Cause | None:
 def left_partner_on_lead(facts: Facts, better: int, worse: int) -> Cause | None:
     if not _partner_leads_trick(facts) or facts.takes_lead(worse) or not facts.is_safe(better):
         return None
-    winners = [card for card in to_list(facts.hand & ~bit(better)) if facts.is_boss(card)]
+    winners = [card for card in to_list(facts.hand & ~bit(better)) if facts.is_winner(card)]
     if not winners:
         return None
     winner = max(winners, key=facts.is_trump)
@@ -110,7 +110,7 @@ def too_low_cause(facts: Facts, better: int, worse: int) -> Cause | None:
     if not facts.is_safe(better):
         text += f"which {facts.name(better)} beats."
     else:
-        text += f"and no opponent can beat {facts.name(better)}."
+        text += f"and no opponent can beat {facts.name(better)} in this trick."
     return Cause("played_too_low", text)
 
 

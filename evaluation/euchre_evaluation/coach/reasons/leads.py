@@ -36,7 +36,11 @@ def did_not_draw_trumps(facts: Facts, better: int, worse: int) -> Cause | None:
 def led_trump_to_makers(facts: Facts, better: int, worse: int) -> Cause | None:
     if facts.we_called or facts.is_trump(better) or not facts.is_trump(worse):
         return None
-    text = f"They called {SUIT_WORDS[facts.trump]}, so do not draw trumps for them."
+    if facts.seen_with([facts.partner]) & facts.all_trumps:
+        advice = "do not draw your partner's trumps for them"
+    else:
+        advice = f"keep {facts.name(worse)} for a later trick"
+    text = f"They called {SUIT_WORDS[facts.trump]}, so {advice}."
     return Cause("led_trump_to_makers", f"{text} {_reason_to_keep(facts, worse)}".strip())
 
 
@@ -64,7 +68,7 @@ def _reason_to_keep(facts: Facts, trump: int) -> str:
 
 def did_not_cash_winner(facts: Facts, better: int, worse: int) -> Cause | None:
     higher = facts.higher_seen(worse, facts.opponents)
-    if not facts.is_boss(better) or not higher:
+    if not facts.is_winner(better) or not higher:
         return None
     strength = "no opponent can beat it" if facts.is_safe(better) else facts.boss_clause(better)
     return Cause(

@@ -80,15 +80,24 @@ def kept_dead_suit(facts: Facts, better: int, worse: int) -> Cause | None:
     """A side card takes a trick from the opponents only if they have its suit to lead."""
     if facts.is_trump(better) or facts.is_trump(worse):
         return None
-    for seat in facts.opponents:
-        is_void = not facts.out_with([seat]) & facts.suit_cards(better)
-        if is_void and facts.seen_with([seat]) & facts.suit_cards(worse):
-            return Cause(
-                "threw_wrong_suit",
-                f"{capitalized(facts.name_seat(seat))} has no {facts.suit(better)} to lead, "
-                f"but may still have a {facts.one_of_suit(worse)}.",
-            )
-    return None
+    seats = _seats_that_lead_only(facts, worse, better)
+    if not seats or _seats_that_lead_only(facts, better, worse):
+        return None
+    return Cause(
+        "threw_wrong_suit",
+        f"{capitalized(facts.name_seat(seats[0]))} has no {facts.suit(better)} to lead, "
+        f"but may still have a {facts.one_of_suit(worse)}.",
+    )
+
+
+def _seats_that_lead_only(facts: Facts, card: int, other: int) -> list[int]:
+    """The opponents who may hold `card`'s suit, and cannot hold `other`'s."""
+    return [
+        seat
+        for seat in facts.opponents
+        if facts.seen_with([seat]) & facts.suit_cards(card)
+        and not facts.out_with([seat]) & facts.suit_cards(other)
+    ]
 
 
 def kept_weaker_card(facts: Facts, better: int, worse: int) -> Cause | None:
