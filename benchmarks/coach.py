@@ -15,7 +15,7 @@ from euchre_evaluation.coach.judge import Judge
 from euchre_evaluation.coach.move_parser import POSITION_NAMES
 from euchre_evaluation.matches.intervals import Z
 
-SEED = 2027
+SEED = 2028
 GAMES = 40
 HANDS_PER_TURN = 300
 STAND_IN_POSITIONS = 200

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Sequence
 from html import escape
 from itertools import groupby
 
@@ -57,7 +57,7 @@ def chart_page(chart: Chart) -> bytes:
         heading = f"Round {bid_round}, {POSITION_NAMES[position - 1]}"
         anchor = f"r{bid_round}p{position}"
         grids = "".join(
-            _grid(f"{heading}: {situation}", situation_cells, show_win_chance)
+            _grid(f"{heading}: {situation}", list(situation_cells), show_win_chance)
             for situation, situation_cells in groupby(cells, lambda cell: cell.situation)
         )
         links.append(f'<a href="#{anchor}">{heading}</a>')
@@ -77,8 +77,9 @@ Everyone before you has passed.
 round one, count the upcard too. Side aces and side jacks are those that are not trumps.
 <li><b>In round one</b>, find the box for the upcard's suit, and do what it says.
 <li><b>In round two</b>, find the box for each of the three other suits. <i>Next</i> is the one of
-the upcard's colour. Pass if all three say so. Otherwise follow the box that does not say to pass
-and has the highest figure.
+the upcard's colour. Count one more side ace if all your side cards are of one suit.
+<li><b>Pass</b> if all three boxes say so. Otherwise follow the box that does not say to pass and
+has the highest figure.
 </ol>
 <p class="aside">The figures are {figures}. An answer after "or" is nearly as good as the first.
 Pale boxes with a dotted edge are rare hands."""
@@ -90,7 +91,7 @@ def _method(chart: Chart) -> str:
 fewer in round two. Hands within a box differ. Judge: {judge}. Seed: {chart.seed}."""
 
 
-def _grid(title: str, cells: Iterable[Cell], show_win_chance: bool) -> str:
+def _grid(title: str, cells: Sequence[Cell], show_win_chance: bool) -> str:
     """Draw a row for each holding of trumps, and a column for each number of side aces."""
     rows = []
     for (trumps, bowers), row_cells in groupby(cells, lambda cell: (cell.trumps, cell.bowers)):
@@ -98,9 +99,10 @@ def _grid(title: str, cells: Iterable[Cell], show_win_chance: bool) -> str:
         by_aces = {cell.aces: _cell_html(cell, show_win_chance) for cell in row_cells}
         columns = "".join(f"<td>{by_aces.get(aces, '')}" for aces in range(MOST_ACES + 1))
         rows.append(f"<tr><th>{trump_count}{_BOWER_LABELS[bowers]}{columns}")
+    note = "<small>Two-suited counts as one more ace.</small>" if cells[0].round == 2 else ""
     # The title is in the table's head, so that it stays in view with the columns' headings.
     return f"""<table class="chart"><col class="trumps"><thead><tr><th colspan="4"><h3>{title}</h3>
-<tr><th>trumps<th>no side ace<th>one ace<th>two or more<tbody>{"".join(rows)}</table>"""
+{note}<tr><th>trumps<th>no side ace<th>one ace<th>two or more<tbody>{"".join(rows)}</table>"""
 
 
 def _cell_html(cell: Cell, show_win_chance: bool) -> str:

@@ -7,10 +7,13 @@ import pytest
 
 from euchre_agents import make
 from euchre_agents.rollout.lazy import LazyLineup
+from euchre_agents.rollout.lineup import Lineup
 from euchre_agents.search.opponent_model import HEURISTIC_INDEX
 from euchre_app.pages.chart import chart_page
 from euchre_env import EuchreError, Rules, Table, Views
+from euchre_env._support.bits import to_set
 from euchre_env.core.actions import PASS
+from euchre_env.core.cards import parse_card, parse_cards
 from euchre_env.core.state_arrays import try_step, views_at
 from euchre_env.table import table_of_cards
 from euchre_evaluation import advise, chart
@@ -33,7 +36,7 @@ def test_a_chart_follows_the_hand_and_the_rules(stuck_chart):
     cells = stuck_chart.cells
     assert len({(cell.position, cell.round, cell.situation) for cell in cells}) == 24
     assert sum(cell.share for cell in cells) == pytest.approx(24)
-    assert answers(cells, trumps=4, bowers="both", aces=1) == {"alone"}
+    assert answers(cells, trumps=4, bowers="both", aces=1, round=1) == {"alone"}
     assert answers(cells, trumps=0, aces=2, round=1) == {"pass"}
     assert {len(cell.options) for cell in cells if (cell.position, cell.round) == (4, 2)} == {2}
     assert min(cell.trumps for cell in cells if (cell.position, cell.round) == (4, 1)) == 1
@@ -52,6 +55,21 @@ def test_round_two_weighs_every_suit(stuck_chart):
     table.step("call D")
     with pytest.raises(EuchreError, match="only bids"):
         stuck_chart.bid(table.view())
+    with pytest.raises(EuchreError, match="other rules"):
+        stuck_chart.bid(Table().view())
+
+
+@pytest.mark.parametrize(
+    ("hand", "suit", "aces"),
+    [
+        ("JD 9D KS QS TS", 2, 1),
+        ("JD 9D KS QS TC", 2, 0),
+        ("JD JH AS QS TS", 2, 2),
+        ("JD JH KS QS TS", 3, 0),
+    ],
+)
+def test_a_two_suited_hand_counts_an_ace_more_in_round_two(hand, suit, aces):
+    assert class_of(to_set(parse_cards(hand)), parse_card("9H"), 1, suit).aces == aces
 
 
 def test_even_a_small_chart_agrees_with_advice_in_any_suit(stuck_chart):
@@ -134,7 +152,7 @@ def test_the_transposition_table_changes_no_result_and_the_stand_in_few():
                 None,
                 LazyLineup(agents),
                 LazyLineup(agents, HEURISTIC_INDEX),
-                LazyLineup([agents[HEURISTIC_INDEX], *agents[1:]]),
+                Lineup([agents[HEURISTIC_INDEX], *agents[1:]]),
             )
         )
         assert (lazy == plain).all()

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import ceil
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.cards import SUIT_LETTERS, parse_card, parse_cards
 from euchre_env.core.rng import checked_seed, child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_env.core.state import BID
+from euchre_env.core.state import BID, SEATS, Array
 from euchre_env.core.state_arrays import checked_score, views_at
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.render.figures import signed
@@ -30,9 +29,11 @@ from euchre_evaluation.matches.provenance import Result, identities
 
 DEFAULT_DEALS = 500
 MAX_DEALS = 50_000
-# This is by turn. Round two is reached less often and has more cells, so these get fewer deals.
-_FRACTIONS_OF_DEALS = (1, 1, 1, 1, 0.6, 0.35, 0.35, 0.25)
-CLOSE_POINTS = 0.1  # A cell gives a second answer if that is at most this far behind the first.
+# Round two is reached less often and has more cells. By position, they get on average these
+# fractions of the deals.
+_ROUND_TWO_FRACTIONS = (0.6, 0.35, 0.35, 0.25)
+_LEAST_FRACTION = 0.08
+_CLOSE_POINTS = 0.1  # A cell gives a second answer if that is at most this far behind the first.
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Cell:
     situation: str
     trumps: int  # 4 is four or more; the dealer's count includes the upcard in round one
     bowers: str  # none, left, right or both
-    aces: int  # in the other suits; 2 is two or more
+    aces: int  # side aces, plus one in round two for a two-suited hand; 2 is two or more
     share: float  # its fraction of the hands that get to bid in this position and situation
     answers: list[str]  # the best of pass, call and alone, and the next if it is close
     options: list[Option]  # the best first
@@ -65,6 +66,8 @@ class Chart(Result):
         """
         if view.phase != "bid" or not view.legal:
             raise EuchreError("a chart gives only bids, and this seat is not to bid")
+        if view.rules != self.rules:
+            raise EuchreError("this chart was made for other rules than the view's")
         hand = to_set(parse_cards(view.hand))
         position = place_of(view.seat, view.dealer)
         chances = {}
@@ -108,6 +111,7 @@ def chart(
     score = checked_score(score, rules)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     classes = list(hand_classes())
+    deals_by_cell = _deals_by_cell(classes, deals)
     threads = thread_count(threads)
     cells: list[Cell] = []
     with open_agents(judge) as (network,), network.on_one_core():
@@ -116,8 +120,7 @@ def chart(
 
         def evaluate(index: int) -> Cell:
             hand_class = classes[index]
-            cell_deals = ceil(_FRACTIONS_OF_DEALS[hand_class.name.passes] * deals)
-            sample = sampler.sample(hand_class, cell_deals, child_seed(seed, index))
+            sample = sampler.sample(hand_class, deals_by_cell[index], child_seed(seed, index))
             return _evaluate_class(evaluator, hand_class, sample)
 
         for cell in map_in_threads(evaluate, range(len(classes)), threads):
@@ -134,6 +137,17 @@ def chart(
     )
 
 
+def _deals_by_cell(classes: Sequence[HandClass], deals: int) -> Array:
+    """`deals` for each cell of round one. In round two, common hands get more than rare ones."""
+    fractions = np.ones(len(classes))
+    passes = np.array([hand_class.name.passes for hand_class in classes])
+    weights = np.sqrt([len(hand_class.upcards) for hand_class in classes])
+    for turn, mean_fraction in enumerate(_ROUND_TWO_FRACTIONS, SEATS):
+        rows = passes == turn
+        fractions[rows] = mean_fraction * weights[rows] / weights[rows].mean()
+    return np.ceil(deals * fractions.clip(_LEAST_FRACTION, 1)).astype(int)  # type: ignore[no-any-return]
+
+
 def _evaluate_class(judge: Judge, hand_class: HandClass, sample: Sample) -> Cell:
     """The class's cell, with a `share` that is not normalized yet."""
     views = views_at(sample.belief.states, np.arange(1))
@@ -141,7 +155,7 @@ def _evaluate_class(judge: Judge, hand_class: HandClass, sample: Sample) -> Cell
     results = judge.lookahead.evaluate(sample.belief, legal_bids, lineup=judge.lineup_for(BID))
     options = build_options(results, {bid: [bid] for bid in legal_bids}, candidates_of(views)[0])
     best, second, *_ = options
-    is_close = second.win_cost * results.equity.scale <= CLOSE_POINTS
+    is_close = second.win_cost * results.equity.scale <= _CLOSE_POINTS
     answers = [option.action.split()[0] for option in ([best, second] if is_close else [best])]
     return Cell(*hand_class.name, sample.frequency, answers, options)
 

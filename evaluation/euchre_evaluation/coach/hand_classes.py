@@ -2,7 +2,8 @@
 
 The bowers are the two highest trumps: the jack of trumps (right) and the other jack of its colour
 (left). A side ace or a side jack is one that is not a trump. "Next" is the other suit of the
-upcard's colour. In round two a hand is in three classes, one for each suit that may be called.
+upcard's colour. In round two a hand is in three classes, one for each suit that may be called,
+and counts one more side ace if all its cards that are not trumps are of one suit.
 """
 
 from collections.abc import Iterator
@@ -119,6 +120,9 @@ def _class_ids(hands: Array, upcards: Array, position: int, trump: int, upcard_s
     has_right = (hands >> card_of(trump, JACK)) & 1
     has_left = (hands >> card_of(same_colour_suit(trump), JACK)) & 1
     aces = np.bitwise_count(hands & sum(bit(card_of(suit, ACE)) for suit in side_suits))
+    if trump != upcard_suit:
+        side_suits_held = sum(hands & CARDS_IN[trump, suit] != 0 for suit in side_suits)
+        aces = aces + (side_suits_held <= 1)
     features = (situations, trumps, 2 * has_right + has_left, aces)
     # Sixteen bits let NumPy sort the ids by radix.
     return np.ravel_multi_index(features, _SHAPE, mode="clip").astype(np.int16)
