@@ -237,7 +237,8 @@ def test_a_second_tab_follows_and_gets_no_hint_for_another_position(context):
 def change_menu(page, game, change):
     """Call `change`, accept the new game, and wait until the menu shows its rules."""
     page.once("dialog", lambda dialog: dialog.accept())
-    with page.expect_response("**/api/game"):
+    # A tab that is behind gets a conflict first, and tries again.
+    with page.expect_response(lambda reply: reply.url.endswith("api/game") and reply.status != 409):
         change()
     target_score = str(game._table.rules.target_score)
     expect(page.locator("[name=target_score]")).to_have_value(target_score)
@@ -253,7 +254,7 @@ def test_menu_choices_are_remembered_across_tabs_restarts_and_ports(context):
         expect(page.locator("[name=target_score]")).to_have_value("10")
         change_menu(page, game, lambda: page.check(STICK))
         older.click("summary")
-        change_menu(older, game, lambda: older.check("[name=defend_alone]"))
+        change_menu(older, game, lambda: older.click("[name=defend_alone]"))
         expect(older.locator(STICK)).to_be_checked()
         assert game._table.rules.stick_the_dealer
         older.close()

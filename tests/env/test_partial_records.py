@@ -9,6 +9,7 @@ import pytest
 from euchre_agents import make
 from euchre_env import EuchreError
 from euchre_env.records import parse_record, read_games, read_record, write_record
+from euchre_env.render.text import pretty
 from euchre_evaluation.coach.review import review
 from tests.env.games import GAME, RECORDABLE, changed, match_of, played_game
 
@@ -204,4 +205,4 @@ def test_a_guessed_discard_agrees_with_what_the_file_shows_of_it(suit):
 
     note = review(parse_record(changed(dealer_orders)), deals=2).deals[0].notes[0]
     assert note.startswith("the bid by East is judged as if the discard had been")
-    assert note.endswith(suit.upper())
+    assert note.endswith(pretty(suit.upper()))

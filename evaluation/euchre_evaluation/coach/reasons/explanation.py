@@ -76,7 +76,7 @@ def explain_best(evaluation: Evaluation) -> Explanation:
 
     ties = listed([_option_words(view, option) for option in different])
     verb = "is" if len(different) == 1 else "are"
-    figures = capitalized(f"{ties} {verb} about as good, within the noise.")
+    figures = capitalized(f"{ties} {verb} about as good, within the margin of error.")
     behind = (option for option in different if option.cost > 0 and option.win_cost > 0)
     cause = next(filter(None, (_cause_of(evaluation, option) for option in behind)), None)
     if cause is None:
