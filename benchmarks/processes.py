@@ -42,7 +42,10 @@ COMMAND_LINES = (
     "advise --hand 'JC QD 9D AC 10C' --upcard KH --position 1 --round 2",
     "advise --hand 'JH 9H AS 10S 9D' --upcard AH --position 4 --history 'order 10s 9c 10d jc'",
     "review game.egn --html review.html",
+    "review game.egn game.egn game.egn game.egn game.egn --html review.html",
     "chart",
+    "chart --score 9-9",
+    "chart --score 6-9 --rule stick_the_dealer=true",
     "dataset heuristic --hands 30000 --out data --threads 1",
     "dataset heuristic --hands 300000 --out data --threads 1",
 )
