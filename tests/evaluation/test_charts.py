@@ -106,7 +106,9 @@ def test_a_cells_deals_are_those_in_which_the_opponent_model_passes():
     hand_class = hand_class._replace(
         hand_indices=hand_class.hand_indices[:1], upcards=hand_class.upcards[:1]
     )
-    sampled = PassSampler(model, Rules(), (0, 0), 1).sample(hand_class, 4000, seed=0).belief.states
+    sampled = (
+        PassSampler(model, Rules(), (0, 0), 0, 1).sample(hand_class, 4000, seed=0).belief.states
+    )
     assert {(len(view.history), view.seat) for view in Views(views_at(sampled, np.arange(9)))} == {
         (4, 0)
     }

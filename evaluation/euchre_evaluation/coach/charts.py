@@ -32,7 +32,7 @@ MAX_DEALS = 50_000
 # Round two is reached less often and has more cells. By position, they get on average these
 # fractions of the deals.
 _ROUND_TWO_FRACTIONS = (0.6, 0.35, 0.35, 0.25)
-_LEAST_FRACTION = 0.08
+_LEAST_FRACTION = 0.2  # Many rare hands are strong, and a wrong answer there is costly.
 _CLOSE_POINTS = 0.1  # A cell gives a second answer if that is at most this far behind the first.
 
 
@@ -116,7 +116,7 @@ def chart(
     cells: list[Cell] = []
     with open_agents(judge) as (network,), network.on_one_core():
         evaluator = Judge(network, deals)
-        sampler = PassSampler(evaluator.lookahead.model, rules, score, threads)
+        sampler = PassSampler(evaluator.lookahead.model, rules, score, seed, threads)
 
         def evaluate(index: int) -> Cell:
             hand_class = classes[index]

@@ -1,76 +1,86 @@
 """Deals in which everyone has passed up to a bidder who holds a given class of hand.
 
-Late in round two, such deals are rarer than one in a thousand. So each kind of player's chance of
-passing is first computed for every hand. With those tables, rejection sampling is cheap.
-It always ends, because the opponent model gives every pass some chance.
+Late in round two such deals are rarer than one in a thousand, and at some scores far rarer. They
+are found by rejection sampling, which `pass_chances` makes cheap. It always ends, because the
+opponent model gives every pass some chance.
+
+The bidder sits in seat 0. Seat 3 has passed most often, so its hand is drawn from a pool of hands
+that pass. The two other seats get random cards, and the deal is kept if both pass too.
 """
 
 from collections.abc import Sequence
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
 from euchre_agents.rollout.lineup import AGENT_INDEX
 from euchre_agents.search.beliefs import Belief
-from euchre_agents.search.opponent_model import OpponentModel, SeatModel
+from euchre_agents.search.opponent_model import OpponentModel
 from euchre_env._support.bits import bit, lowest, without_lowest
-from euchre_env._support.jit import entry_point, inlined, jitable
-from euchre_env._support.threads import map_in_threads
+from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
 from euchre_env.core.actions import PASS
-from euchre_env.core.cards import ACE, CARDS, DECK, RANKS, card_of, rank_of
+from euchre_env.core.cards import CARDS, DECK, RANKS, rank_of
 from euchre_env.core.rng import MAX_SEED, fold_in, random_below, random_bits, uniform
 from euchre_env.core.rules import Rules
-from euchre_env.core.state import HAND_SIZE, SEATS, TEAMS, UPCARD_POSITION, Array, State
+from euchre_env.core.state import HAND_SIZE, SEATS, UPCARD_POSITION, Array, State
 from euchre_env.core.state_arrays import new_tables
-from euchre_env.table import table_of_cards
-from euchre_env.view import Views
-from euchre_evaluation.coach.hand_classes import UPCARD_SUIT, HandClass, every_hand
+from euchre_evaluation.coach.hand_classes import HandClass, every_hand
+from euchre_evaluation.coach.pass_chances import hand_index, pass_chances
 
-_MOST_PASSES = 2 * SEATS - 1
-_HIDDEN_CARDS = CARDS - HAND_SIZE - 1
-# The bidder's hands are drawn beforehand, and this many times as many as there will be deals.
+_LEFT, _PARTNER, _RIGHT = range(1, SEATS)
+_UNDEALT_CARDS = CARDS - 2 * HAND_SIZE - 1  # once seats 0 and 3 and the upcard have theirs
+_POOL_SIZE = 1 << 16  # for each turn and upcard
+# The bidder's hands are drawn beforehand too, and this many times as many as there will be deals.
 _HANDS_PER_DEAL = 8
-_BINOMIALS = np.array(
-    [[comb(card, count + 1) for count in range(HAND_SIZE)] for card in range(CARDS)]
-)
 
 
 class Sample(NamedTuple):
-    belief: Belief  # The bidder sits in seat 0, and is to act.
+    belief: Belief  # The bidder is to act.
     frequency: float  # how often the class gets to bid, up to a factor that its grid shares
+
+
+class _Turn(NamedTuple):
+    """What is needed to sample the other seats at one of the eight turns to bid."""
+
+    passes: int
+    chances: Array  # the table of `pass_chances`
+    pool_hands: Array  # [RANKS, _POOL_SIZE]: seat 3's hands as bit sets, by the upcard's rank
+    pool_kinds: Array  # [RANKS, _POOL_SIZE]: the kind of the opponents that goes with each
+    pool_weights: Array  # [RANKS]: seat 3's chance of having passed, up to a factor
 
 
 class PassSampler:
     """Samples the deals of a chart's cells. `score` has the bidder's team first."""
 
     def __init__(
-        self, model: OpponentModel, rules: Rules, score: Sequence[int], threads: int
+        self, model: OpponentModel, rules: Rules, score: Sequence[int], seed: int, threads: int
     ) -> None:
         self._rules = rules
         self._score = tuple(score)
         # The seats' models differ only in their priors, and the two opponents share one.
         self._models = model.by_seat(viewer=0)
-        # What a seat does depends on the score, and so on which team it is of. The tables are
-        # keyed by the score with the first seat's team first.
-        scores = {self._score, self._score[::-1]}
-        self._chances = {
-            score: _pass_chances(self._models[0], rules, score, threads) for score in scores
+        # A table's score has the first seat's team first. That is the bidder's at even turns.
+        scores = (self._score, self._score[::-1])
+        tables = {
+            score: pass_chances(self._models[0], rules, score, threads) for score in {*scores}
         }
+        random = np.random.default_rng(seed)
+        self._turns = [
+            self._prepare_turn(passes, tables[scores[passes % len(scores)]], random)
+            for passes in range(2 * SEATS)
+        ]
 
     def sample(self, hand_class: HandClass, deals: int, seed: int) -> Sample:
         """Draw `deals` equally likely worlds."""
         random = np.random.default_rng(seed)
-        name = hand_class.name
-        is_with_first_seat = name.position % TEAMS == 1
-        chances = self._chances[self._score if is_with_first_seat else self._score[::-1]]
-        weights = np.ones(len(hand_class.upcards))
-        if name.round == 2:
+        turn = self._turns[hand_class.name.passes]
+        ranks = hand_class.upcards % RANKS
+        weights = turn.pool_weights[ranks]
+        if turn.passes >= SEATS:
             # The bidder has passed once too.
-            own_turn = name.position - 1
-            by_kind = chances[own_turn, hand_class.upcards % RANKS, hand_class.hand_indices]
-            weights = by_kind @ self._models[0].prior
+            by_kind = turn.chances[turn.passes - SEATS, ranks, hand_class.hand_indices]
+            weights = weights * (by_kind @ self._models[0].prior)
         members = random.choice(len(weights), _HANDS_PER_DEAL * deals, p=weights / weights.sum())
 
         states = new_tables(seed, np.arange(deals), self._rules)
@@ -79,9 +89,8 @@ class PassSampler:
         attempts = _deal_until_passed(
             every_hand()[hand_class.hand_indices[members]],
             hand_class.upcards[members],
-            name.passes,
-            chances,
-            np.cumsum([model.prior for model in self._models], axis=1),
+            turn,
+            self._models[_PARTNER].prior.cumsum(),
             random.integers(MAX_SEED),
             states,
             kinds,
@@ -91,107 +100,83 @@ class PassSampler:
         belief = Belief(states, np.stack(by_seat, axis=1), equal_weights, equal_weights**2)
         return Sample(belief, float(weights.sum()) * deals / attempts)
 
-
-def _pass_chances(model: SeatModel, rules: Rules, score: Sequence[int], threads: int) -> Array:
-    """Each kind of player's chance of a pass, as `[turns, upcard's rank, hands, kinds]`."""
-    # These views have the right turns. Their hands and upcards are replaced below.
-    cards = [*range(UPCARD_POSITION), card_of(UPCARD_SUIT, ACE)]
-    table = table_of_cards(cards, rules, SEATS - 1, score)
-    views_by_turn = []
-    for _ in range(_MOST_PASSES):
-        views_by_turn.append(table.views().records)
-        table.step(PASS)
-
-    hands = every_hand()
-    # With a heart up, players are taken to treat clubs and spades alike. That halves the work.
-    clubs = hands & (bit(RANKS) - 1)
-    spades = (hands >> RANKS) & (bit(RANKS) - 1)
-    red_cards = hands >> (2 * RANKS) << (2 * RANKS)
-    mirrored = red_cards | (clubs << RANKS) | spades
-    representatives = np.searchsorted(hands, np.minimum(hands, mirrored))
-    chances = np.zeros((_MOST_PASSES, RANKS, len(hands), len(model.prior)), np.float32)
-
-    def fill(turn_and_rank: tuple[int, ...]) -> None:
-        turn, rank = turn_and_rank
-        upcard = card_of(UPCARD_SUIT, rank)
-        rows = np.flatnonzero((hands <= mirrored) & (hands & bit(upcard) == 0))
-        views = views_by_turn[turn].repeat(len(rows))
-        views["hand"] = hands[rows]
-        views["upcard"] = upcard
-        by_hand = chances[turn, rank]
-        by_hand[rows] = model.likelihoods(
-            Views(views), np.arange(len(rows)), np.full(len(rows), PASS)
-        )
-        by_hand[:] = by_hand[representatives]
-
-    list(map_in_threads(fill, np.ndindex(_MOST_PASSES, RANKS), threads))
-    return chances
+    def _prepare_turn(self, passes: int, chances: Array, random: np.random.Generator) -> _Turn:
+        rights_turns = range(passes - 1, -1, -SEATS)
+        weights = chances[list(rights_turns)].prod(0) * self._models[_RIGHT].prior
+        cumulative = weights.reshape(RANKS, -1).cumsum(1)
+        totals = cumulative[:, -1]
+        # Sorted draws are found faster. A pool is read at random, so its order does not matter.
+        draws = np.sort(random.random(_POOL_SIZE))
+        drawn = [row.searchsorted(draws * row[-1], side="right") for row in cumulative]
+        hand_indices, kinds = np.unravel_index(drawn, weights.shape[1:])
+        pool_hands = every_hand()[hand_indices].astype(np.int32)
+        return _Turn(passes, chances, pool_hands, kinds.astype(np.int8), totals.copy())
 
 
 @entry_point
 def _deal_until_passed(
     hands: Array,
     upcards: Array,
-    passes: int,
-    chances: Array,
-    cumulative_priors: Array,
+    turn: _Turn,
+    cumulative_prior: Array,
     key: int,
     states: Array,
     kinds: Array,
 ) -> int:
     """Fill `states` and `kinds` with worlds in which the other seats pass, and count the attempts.
 
-    Seat 0 bids after `passes` passes, with one of `hands` and the upcard that goes with it.
+    The bidder has one of `hands`, and the upcard that goes with it. `cumulative_prior` is that of
+    the partner's kinds.
     """
     attempts = 0
-    hidden_by_hand = _hidden_cards(hands, upcards)
-    for world, state in enumerate(states):
-        all_passed = False
-        while not all_passed:
-            attempt_key = fold_in(key, attempts)
-            attempts += 1
-            member = random_below(random_bits(attempt_key, -1), len(hands))
-            upcard = upcards[member]
-            hidden = hidden_by_hand[member]
-            all_passed = True
-            for seat in range(1, SEATS):
-                seat_key = fold_in(attempt_key, seat)
-                # Both opponents draw with the same number, and so are of one kind.
-                kind_draw = uniform(attempt_key, -2 - engine.team_of(seat))
-                kind = _draw_kind(cumulative_priors[seat], kind_draw)
-                kinds[world, seat] = kind
-                hand_index = _hand_index(_draw_hand(hidden, HAND_SIZE * (seat - 1), seat_key))
-                # This goes back through the seat's turns so far.
-                chance = 1.0
-                turn = passes + seat - SEATS
-                while turn >= 0:
-                    chance *= chances[turn, rank_of(upcard), hand_index, kind]
-                    turn -= SEATS
-                if uniform(seat_key, -1) > chance:
-                    all_passed = False
-                    break
-        _set_up(state, hands[member], upcard, hidden, passes)
+    undealt = np.empty(_UNDEALT_CARDS, np.int64)
+    world = 0
+    while world < len(states):
+        attempt_key = fold_in(key, attempts)
+        attempts += 1
+        member = random_below(random_bits(attempt_key, -1), len(hands))
+        rank = rank_of(upcards[member])
+        slot = attempt_key % _POOL_SIZE
+        seen = hands[member] | bit(upcards[member])
+        rights_hand = turn.pool_hands[rank, slot]
+        if seen & rights_hand:
+            continue
+
+        _list_cards(DECK & ~seen & ~rights_hand, undealt)
+        kinds[world, _RIGHT] = turn.pool_kinds[rank, slot]
+        kinds[world, _LEFT] = turn.pool_kinds[rank, slot]
+        kinds[world, _PARTNER] = np.searchsorted(cumulative_prior[:-1], uniform(attempt_key, -2))
+        all_passed = True
+        for seat in (_LEFT, _PARTNER):
+            seat_key = fold_in(attempt_key, seat)
+            hand = _draw_hand(undealt, HAND_SIZE * (seat - 1), seat_key)
+            if uniform(seat_key, -1) > _chance_of_passes(
+                turn, seat, rank, hand, kinds[world, seat]
+            ):
+                all_passed = False
+                break
+        if all_passed:
+            _set_up(
+                states[world], hands[member], undealt, rights_hand, upcards[member], turn.passes
+            )
+            world += 1
     return attempts
 
 
-@jitable
-def _hidden_cards(hands: Array, upcards: Array) -> Array:
-    """`[hands, _HIDDEN_CARDS]`: the cards that are neither in each hand nor its upcard."""
-    hidden = np.empty((len(hands), _HIDDEN_CARDS), np.int8)
-    for row in range(len(hands)):
-        remaining = DECK & ~hands[row] & ~bit(upcards[row])
-        for position in range(_HIDDEN_CARDS):
-            hidden[row, position] = lowest(remaining)
-            remaining = without_lowest(remaining)
-    return hidden
+@inlined
+def _chance_of_passes(turn: _Turn, seat: int, rank: int, hand: int, kind: int) -> float:
+    """The chance that `seat` has passed at each of its turns so far."""
+    chance = 1.0
+    for earlier_turn in range(turn.passes + seat - SEATS, -1, -SEATS):
+        chance *= turn.chances[earlier_turn, rank, hand_index(hand), kind]
+    return chance
 
 
 @inlined
-def _draw_kind(cumulative_prior: Array, draw: float) -> int:
-    kind = 0
-    for below in range(len(cumulative_prior) - 1):
-        kind += draw > cumulative_prior[below]
-    return kind
+def _list_cards(cards: int, out: Array) -> None:
+    for position in range(len(out)):
+        out[position] = lowest(cards)
+        cards = without_lowest(cards)
 
 
 @inlined
@@ -208,25 +193,19 @@ def _draw_hand(cards: Array, start: int, key: int) -> int:
 
 
 @inlined
-def _hand_index(hand: int) -> int:
-    """The hand's index in `every_hand()`, by the combinatorial number system."""
-    index = 0
-    for count in range(HAND_SIZE):
-        index += _BINOMIALS[lowest(hand), count]
-        hand = without_lowest(hand)
-    return index
-
-
-@inlined
-def _set_up(state: State, hand: int, upcard: int, hidden: Array, passes: int) -> None:
-    """Deal `hand` to seat 0 and `hidden` to the others in order, and make the passes."""
-    for position in range(HAND_SIZE):
-        state.deck[position] = lowest(hand)
-        hand = without_lowest(hand)
-    for index, card in enumerate(hidden):
-        position = HAND_SIZE + index
-        state.deck[position + (position >= UPCARD_POSITION)] = card
+def _set_up(
+    state: State, hand: int, undealt: Array, rights_hand: int, upcard: int, passes: int
+) -> None:
+    """Deal the cards, with `undealt` for seats 1 and 2 and then the kitty, and make the passes."""
+    rights_start = _RIGHT * HAND_SIZE
+    _list_cards(hand, state.deck[:HAND_SIZE])
+    _list_cards(rights_hand, state.deck[rights_start:UPCARD_POSITION])
     state.deck[UPCARD_POSITION] = upcard
+    for index, card in enumerate(undealt):
+        position = HAND_SIZE + index
+        if position >= rights_start:
+            position += HAND_SIZE + 1
+        state.deck[position] = card
     engine.deal(state, -(passes + 1) % SEATS)
     for _ in range(passes):
         engine.step(state, PASS)
