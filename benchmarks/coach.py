@@ -17,7 +17,7 @@ from euchre_evaluation.matches.intervals import Z
 
 SEED = 2028
 GAMES = 40
-HANDS_PER_TURN = 300
+HANDS_PER_TURN = 200
 STAND_IN_POSITIONS = 200
 STAND_IN_DEALS = 4000
 

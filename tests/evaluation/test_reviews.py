@@ -72,6 +72,7 @@ def test_a_reason_gives_the_move_then_the_cause_and_then_the_figures():
     [
         ("9C TC 9S TS 9D", None, (0, 0), "Pass. You have no trumps", "called_too_light"),
         ("JS JC AS KS AD", "p p p p", (0, 0), "Go alone in spades. In spades", "wrong_suit"),
+        ("JD TD 9D AC TC", "p p p p", (0, 0), "Call diamonds. In diamonds", "passed_good_hand"),
         ("AH KH QH TH 9H", "order", (0, 0), "Lead the 9♥. Your choices are alike", None),
         ("AS 9C KS 9D TD", "p order / as 9s 9h ts / ac kc", (0, 0), "Play the 9♣. You", None),
     ],

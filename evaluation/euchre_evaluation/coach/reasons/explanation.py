@@ -61,6 +61,9 @@ def explain_best(evaluation: Evaluation) -> Explanation:
     """
     best, *others = evaluation.options
     if mistakes := [option for option in others if not option.tied]:
+        if best.action.startswith("call"):
+            # A player who is told to call wants to know first why not to pass.
+            mistakes.sort(key=lambda option: option.action != "pass")
         named = (option for option in mistakes if _cause_of(evaluation, option))
         return explain(evaluation, next(named, mistakes[0]))
 
