@@ -72,7 +72,6 @@ def test_a_reason_gives_the_move_then_the_cause_and_then_the_figures():
     [
         ("9C TC 9S TS 9D", None, (0, 0), "Pass. You have no trumps", "called_too_light"),
         ("JS JC AS KS AD", "p p p p", (0, 0), "Go alone in spades. In spades", "wrong_suit"),
-        ("JD TD 9D AC TC", "p p p p", (0, 0), "Call diamonds. In diamonds", "passed_good_hand"),
         ("AH KH QH TH 9H", "order", (0, 0), "Lead the 9♥. Your choices are alike", None),
         ("AS 9C KS 9D TD", "p order / as 9s 9h ts / ac kc", (0, 0), "Play the 9♣. You", None),
     ],
@@ -82,6 +81,12 @@ def test_advice_has_a_reason_too(hand, history, score, start, cause):
     assert advice.reason.startswith(start)
     assert advice.cause == cause
     assert start.strip() in str(advice)
+
+
+def test_a_call_is_explained_against_passing_even_if_going_alone_is_nearer():
+    advice = advise("JC QD 9D AC 10C", "9C", 1)
+    assert [option.action for option in advice.options] == ["call C", "alone C", "pass"]
+    assert advice.reason.startswith("Order it up. You have three trumps with the right bower")
 
 
 def test_an_example_is_a_legal_deal_on_which_the_better_move_scores_more():

@@ -27,9 +27,9 @@ from euchre_env.view import Views
 from euchre_evaluation.matches.intervals import Estimate, Interval, Z
 
 DEFAULT_DEALS = 400
-# A stand-in for the network saves time, and shifts a bid's value by about 0.02 points. It is used
+# A stand-in for the network saves time, and shifts a bid's value by about 0.03 points. It is used
 # only where that is under half the standard error: for bids, and on up to this many deals.
-_MOST_APPROXIMATE_DEALS = 1000
+_MOST_APPROXIMATE_DEALS = 500
 # An option is a mistake if its chance of winning the game is below the best option's by at least
 # both thresholds. The first is in points, and is converted by `MatchEquity.scale`. The second
 # is stricter than a 95% interval, because the best of several noisy estimates is biased upwards.
