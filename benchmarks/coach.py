@@ -28,8 +28,8 @@ def causes() -> Rows:
     judge = Judge(make("champion"))
     for name in ("novice", "random-cards"):
         mistakes = [decision for decision in decisions_of(name, judge) if decision.mistake]
-        named = sum(mistake.cause is not None for mistake in mistakes)
-        yield f"`{name}`", str(len(mistakes)), f"{named / len(mistakes):.1%}"
+        is_named = np.array([mistake.cause is not None for mistake in mistakes])
+        yield f"`{name}`", str(len(mistakes)), f"{is_named.mean():.1%} ± {margin(is_named):.1%}"
 
 
 def decisions_of(name: str, judge: Judge) -> Iterator[Decision]:
@@ -65,8 +65,12 @@ def following_the_chart() -> Rows:
     yield "all eight", mean_text(costs.ravel())
 
 
+def margin(values: np.ndarray) -> float:
+    return float(Z * values.std() / len(values) ** 0.5)
+
+
 def mean_text(values: np.ndarray) -> str:
-    return f"{values.mean():.3f} ± {Z * values.std() / len(values) ** 0.5:.3f}"
+    return f"{values.mean():.3f} ± {margin(values):.3f}"
 
 
 def stand_in() -> Rows:
