@@ -25,13 +25,13 @@ def deal_html(deal: DealReview, names: Sequence[str], mistakes: Sequence[Decisio
     result = prose_html(deal.story.result)
     first, second = deal.score
     return f"""<p><b>{result}</b>{_points_text(deal, names)}.
-<span class="aside">{_team_name(names, 0)} had {first}, and the others {second}.</span>
+<span class="aside">{team_html(names, 0)} had {first}, and the others {second}.</span>
 <div class="pair">{_hands_diagram(deal, names)}{_moves_table(deal, names, mistakes)}</div>
 <ul>{_remarks(deal, names, mistakes)}</ul>
 {_all_decisions(decisions)}"""
 
 
-def _team_name(names: Sequence[str], team: int) -> str:
+def team_html(names: Sequence[str], team: int) -> str:
     return escape(f"{names[team]} and {names[partner_of(team)]}")
 
 
@@ -40,7 +40,7 @@ def _points_text(deal: DealReview, names: Sequence[str]) -> str:
         return ""
     scored = enumerate(deal.points)
     return "".join(
-        f": {points:+} for {_team_name(names, team)}" for team, points in scored if points
+        f": {points:+} for {team_html(names, team)}" for team, points in scored if points
     )
 
 

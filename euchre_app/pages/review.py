@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from html import escape
 
-from euchre_app.pages.deal import deal_html
+from euchre_app.pages.deal import deal_html, team_html
 from euchre_app.pages.markup import action_html, html_document, rules_text
 from euchre_app.pages.mistake import mistake_section
 from euchre_app.pages.summary import deal_anchor, deal_link, summary_section
-from euchre_env.core.engine import partner_of
-from euchre_evaluation.coach.habits import HandReference
-from euchre_evaluation.coach.listing import Listing, Mistake
+from euchre_evaluation.coach.habits import HandReference, Mistake, find_mistakes
+from euchre_evaluation.coach.listing import Listing
 from euchre_evaluation.coach.review import Review
 
 MISTAKES_AT_TOP = 20  # The others are drawn with their deals.
@@ -66,7 +65,7 @@ def _games_list(listing: Listing) -> str:
 def _game_facts(review: Review) -> str:
     """Name each team's two players with the team's score, and then the file and the rules."""
     teams = [
-        f"{escape(review.names[team])} and {escape(review.names[partner_of(team)])}: <b>{score}</b>"
+        f"{team_html(review.names, team)}: <b>{score}</b>"
         for team, score in enumerate(review.final_score)
     ]
     source = f"From {escape(review.file)}. " if review.file else ""
@@ -89,12 +88,11 @@ def _game_section(listing: Listing, game: int, smaller: Sequence[Mistake]) -> st
     if len(listing.reviews) > 1:
         heading = escape(listing.game_heading(game))
         sections.append(f'<h2 id="game-{game}">{heading}</h2>{_game_facts(review)}')
+    # Without a limit, the deals mark the other players' mistakes too.
+    marked = find_mistakes(review, game, None) if listing.most is None else listing.mistakes(game)
     for number, deal in enumerate(review.deals, 1):
         hand = HandReference(game, number)
-        if listing.most is None:
-            mistakes = [decision for decision in deal.decisions if decision.mistake]
-        else:
-            mistakes = [listed.decision for listed in listing.mistakes(game) if listed.hand == hand]
+        mistakes = [mistake.decision for mistake in marked if mistake.hand == hand]
         drawn_here = [mistake for mistake in smaller if mistake.hand == hand]
         heading = listing.hand_words(hand).capitalize()
         sections.append(

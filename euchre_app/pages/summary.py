@@ -17,9 +17,7 @@ from euchre_evaluation.coach.player_summary import (
 
 def summary_section(listing: Listing) -> str:
     totals = summarize(listing.reviews)
-    habits = [
-        _habits(listing, total) for total in totals if total.habits and listing.is_listed(total)
-    ]
+    habits = [_habits(listing, total) for total in listing.with_habits(totals)]
     return f'<div class="pair">{"".join(habits)}</div>{_ratings(totals)}{_points_lost(totals)}'
 
 

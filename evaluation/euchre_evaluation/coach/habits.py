@@ -1,10 +1,16 @@
-"""A player's habits: the mistakes that share a cause, added up over games."""
+"""A player's mistakes in reviewed games, and habits: the mistakes that share a cause."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 from euchre_evaluation.coach.decision import Decision
 from euchre_evaluation.coach.reasons.causes import HABITS
+
+if TYPE_CHECKING:
+    from euchre_evaluation.coach.review import DealReview, Review
 
 _MOST_HABITS = 3
 
@@ -20,6 +26,12 @@ class HandReference:
         return f"game {self.game}, deal {self.deal}"
 
 
+class Mistake(NamedTuple):
+    hand: HandReference
+    deal: DealReview
+    decision: Decision
+
+
 @dataclass
 class Habit:
     """All of one player's mistakes that have the same cause."""
@@ -32,10 +44,20 @@ class Habit:
     hands: list[HandReference] = field(default_factory=list)  # in the order of play
 
 
-def costliest_habits(mistakes: Iterable[tuple[HandReference, Decision]]) -> list[Habit]:
+def find_mistakes(review: Review, game: int, seat: int | None) -> list[Mistake]:
+    """One seat's mistakes, or everyone's, deal by deal. `game` is the review's number."""
+    return [
+        Mistake(HandReference(game, number), deal, decision)
+        for number, deal in enumerate(review.deals, 1)
+        for decision in deal.decisions
+        if decision.mistake and seat in (None, decision.seat)
+    ]
+
+
+def costliest_habits(mistakes: Iterable[Mistake]) -> list[Habit]:
     """The three habits that lost the most chance of winning, the costliest first."""
     habits: dict[str, Habit] = {}
-    for hand, mistake in mistakes:
+    for hand, _, mistake in mistakes:
         if mistake.cause is None:
             continue
         habit = habits.setdefault(mistake.cause, Habit(mistake.cause, HABITS[mistake.cause]))

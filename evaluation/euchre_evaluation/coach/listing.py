@@ -4,21 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from euchre_evaluation.coach.decision import Decision
-from euchre_evaluation.coach.habits import HandReference
+from euchre_evaluation.coach.habits import HandReference, Mistake, find_mistakes
 from euchre_evaluation.coach.names import name_key
 from euchre_evaluation.coach.player_summary import Summary
 
 if TYPE_CHECKING:
-    from euchre_evaluation.coach.review import DealReview, Review
-
-
-class Mistake(NamedTuple):
-    hand: HandReference
-    deal: DealReview
-    decision: Decision
+    from euchre_evaluation.coach.review import Review
 
 
 @dataclass(frozen=True)
@@ -36,16 +29,14 @@ class Listing:
 
     def mistakes(self, game: int) -> list[Mistake]:
         """The mistakes to list for the game with this number, the worst first."""
-        seat = self.seats[game - 1]
-        mistakes = [
-            Mistake(HandReference(game, number), deal, decision)
-            for number, deal in enumerate(self.reviews[game - 1].deals, 1)
-            for decision in deal.decisions
-            if decision.mistake and seat in (None, decision.seat)
-        ]
+        mistakes = find_mistakes(self.reviews[game - 1], game, self.seats[game - 1])
         return sorted(mistakes, key=lambda mistake: -mistake.decision.win_cost)[: self.most]
 
-    def is_listed(self, player: Summary) -> bool:
+    def with_habits(self, players: Sequence[Summary]) -> list[Summary]:
+        """Those of `players` whose habits are to be shown."""
+        return [player for player in players if player.habits and self._is_listed(player)]
+
+    def _is_listed(self, player: Summary) -> bool:
         """Whether this player's mistakes are listed in any game."""
         return any(
             name_key(name) == name_key(player.player) and listed_seat in (None, seat)

@@ -14,7 +14,13 @@ from euchre_env.core.engine import team_of
 from euchre_env.render.figures import signed
 from euchre_env.render.report import NARROW, Report, Reported, TextTable
 from euchre_evaluation.coach.decision import Decision, DecisionKind
-from euchre_evaluation.coach.habits import Habit, HandReference, costliest_habits
+from euchre_evaluation.coach.habits import (
+    Habit,
+    HandReference,
+    Mistake,
+    costliest_habits,
+    find_mistakes,
+)
 from euchre_evaluation.coach.names import name_key
 from euchre_evaluation.coach.rating import Rating, mean_gain
 from euchre_evaluation.matches.intervals import Estimate, Interval, t_critical_value
@@ -60,18 +66,13 @@ def summarize(reviews: Iterable[Review]) -> list[Summary]:
     """Each player's totals over `reviews`. Players are identified by `Review.names`."""
     summaries: dict[str, Summary] = {}
     ratings: dict[str, list[Rating]] = defaultdict(list)
-    mistakes: dict[str, list[tuple[HandReference, Decision]]] = defaultdict(list)
+    mistakes: dict[str, list[Mistake]] = defaultdict(list)
     for game_number, game in enumerate(reviews, 1):
         for seat, name in enumerate(game.names):
             key = name_key(name)
             _add_game(summaries.setdefault(key, Summary(name)), game, seat)
             ratings[key].append(game.ratings[seat])
-            mistakes[key] += [
-                (HandReference(game_number, deal_number), decision)
-                for deal_number, deal in enumerate(game.deals, 1)
-                for decision in deal.decisions
-                if decision.mistake and decision.seat == seat
-            ]
+            mistakes[key] += find_mistakes(game, game_number, seat)
     for key, total in summaries.items():
         _add_rating(total, ratings[key])
         total.habits = costliest_habits(mistakes[key])

@@ -112,7 +112,7 @@ def review_report(listing: Listing) -> Report:
     """Sum up each player, and then list each game's mistakes."""
     totals = summarize(listing.reviews)
     report = totals_report(totals)
-    with_habits = [total for total in totals if total.habits and listing.is_listed(total)]
+    with_habits = listing.with_habits(totals)
     if with_habits:
         report += ["", habits_table(with_habits, listing.hand_words)]
     for game in listing.game_numbers:

@@ -169,9 +169,8 @@ def better_suit_later(view: Any, better: int, worse: int) -> Cause | None:
     best_suit = max(other_suits, key=lambda suit: _holding(view, suit).strength)
     later = _holding(view, best_suit)
     now = _holding(view, upcard_suit)
-    if now.strength < _LEAST_GOOD_STRENGTH or later.strength <= max(
-        now.strength, _MOST_LIGHT_STRENGTH
-    ):
+    is_worth_waiting = later.strength > max(now.strength, _MOST_LIGHT_STRENGTH)
+    if now.strength < _LEAST_GOOD_STRENGTH or not is_worth_waiting:
         return None
     return Cause(
         "wrong_suit",

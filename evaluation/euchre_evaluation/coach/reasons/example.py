@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from euchre_env.core.actions import action_id
-from euchre_env.core.engine import team_of
+from euchre_env.core.engine import net_points, team_of
 from euchre_env.core.state import SEATS
 from euchre_env.render.text import all_hands, pretty, tricks_of
 from euchre_env.table import Table
@@ -57,13 +57,12 @@ def find_example(evaluation: Evaluation, better: Option, worse: Option) -> Examp
 def _line(before: View, action: str, finished: Table) -> Line:
     after = finished.view()
     later_moves = after.history[len(before.history) + 1 :]
-    team = team_of(before.seat)
     return Line(
         action=action,
         # Only a bid that names a suit, such as "call H" or "alone H", has a space in it.
         later_calls=[(seat, move) for seat, _, move in later_moves if move and " " in move],
         tricks=tricks_of(after)[sum(before.tricks_won) :],
-        points=finished.points[team] - finished.points[1 - team],
+        points=int(net_points(finished.record.current, team_of(before.seat))),
     )
 
 

@@ -97,7 +97,7 @@ def find_cause(view: Any, belief: Belief, better: int, worse: int) -> Cause | No
         rules = THROW_RULES
     elif not view.trick_size:
         rules = LEAD_RULES
-    elif facts.takes_lead(better) or facts.takes_lead(worse):
+    elif facts.beats_trick(better) or facts.beats_trick(worse):
         rules = FOLLOW_RULES
     else:
         rules = THROW_RULES

@@ -10,10 +10,11 @@ from euchre_env.core.card_queries import (
     cards_of_same_suit,
     higher_in_suit,
     may_hold,
+    strongest,
     trumps_of,
     weakest,
 )
-from euchre_env.core.cards import BEATERS, CARDS_IN, POWER, SUIT_OF, SUIT_WORDS
+from euchre_env.core.cards import BEATERS, CARDS_IN, SUIT_OF, SUIT_WORDS
 from euchre_env.core.engine import left_of, next_active, partner_of, team_of
 from euchre_env.core.state import SEATS, Array
 from euchre_evaluation.coach.reasons.words import card_words, seat_words, singular_suit
@@ -54,11 +55,11 @@ class Facts:
             cards |= int(may_hold(self.view, seat))
         return cards
 
-    def seen_with(self, seats: list[int]) -> int:
+    def sampled_with(self, seats: list[int]) -> int:
         """The cards that one of `seats` holds, and will play, in some deal of the belief."""
         return _union(self._belief.states["hands"][:, seats]) & self.out_with(seats)
 
-    def seen_beating(self, seats: list[int], card: int) -> int:
+    def sampled_beaters(self, seats: list[int], card: int) -> int:
         """The cards with which one of `seats` can beat `card` in this trick, in some deal."""
         view = self.view
         led_suit = CARDS_IN[self.trump, view.led_suit] if view.trick_size else self.suit_cards(card)
@@ -92,9 +93,9 @@ class Facts:
     def boss_clause(self, card: int) -> str:
         return f"no other player has a higher {self.one_of_suit(card)} to play"
 
-    def higher_seen(self, card: int, seats: list[int]) -> int:
+    def higher_sampled(self, card: int, seats: list[int]) -> int:
         """The higher cards of its suit that one of `seats` holds in some deal."""
-        return self.higher_out(card) & self.seen_with(seats)
+        return self.higher_out(card) & self.sampled_with(seats)
 
     def is_sure_trick(self, card: int) -> bool:
         """Whether it wins whichever later trick it is played to."""
@@ -103,7 +104,7 @@ class Facts:
     def is_singleton(self, card: int) -> bool:
         return size(self.hand & self.suit_cards(card)) == 1
 
-    def takes_lead(self, card: int) -> bool:
+    def beats_trick(self, card: int) -> bool:
         """Whether it beats the cards that are already in the trick."""
         return has(BEATERS[self.trump, self.view.winning_card], card)
 
@@ -113,7 +114,7 @@ class Facts:
 
     def shut_out_by(self, card: int, weaker: int) -> int:
         """The cards with which such an opponent can beat `weaker`, and which `card` beats."""
-        return self.seen_beating(self.later_opponents, weaker) & ~int(BEATERS[self.trump, card])
+        return self.sampled_beaters(self.later_opponents, weaker) & ~int(BEATERS[self.trump, card])
 
     def guarded_by(self, guard: int) -> int | None:
         """The card that `guard` protects, if there is one.
@@ -125,7 +126,9 @@ class Facts:
         if len(others) != 1 or not self.outranks(others[0], guard):
             return None
         higher = self.higher_out(others[0])
-        return others[0] if size(higher) == 1 and higher & self.seen_with(self.opponents) else None
+        return (
+            others[0] if size(higher) == 1 and higher & self.sampled_with(self.opponents) else None
+        )
 
     def shown_out(self, seat: int, card: int) -> bool:
         """Whether `seat` has failed to follow `card`'s suit."""
@@ -144,7 +147,7 @@ class Facts:
         return self.name(weakest(self.trump, cards))
 
     def name_highest(self, cards: int) -> str:
-        return self.name(max(to_list(cards), key=lambda card: POWER[self.trump, card]))
+        return self.name(strongest(self.trump, cards))
 
     def name_seat(self, seat: int) -> str:
         return seat_words(seat, self.view.seat)

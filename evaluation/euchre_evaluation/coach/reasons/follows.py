@@ -1,4 +1,4 @@
-"""Rules for a card that follows another seat's lead, where at least one choice takes the lead.
+"""Rules for a card that follows another seat's lead, where at least one choice would be winning.
 
 Each rule takes the `better` and the `worse` card, and returns None unless it applies.
 """
@@ -12,19 +12,19 @@ from euchre_evaluation.coach.reasons.words import capitalized
 
 
 def beat_partner(facts: Facts, better: int, worse: int) -> Cause | None:
-    if not _partner_leads_trick(facts) or facts.takes_lead(better):
+    if not _partner_is_winning(facts) or facts.beats_trick(better):
         return None
     partners_card = facts.view.winning_card
     state = "is already winning" if facts.is_safe(partners_card) else "is winning so far"
     is_ruff = facts.is_trump(worse) and not facts.is_trump(partners_card)
     return Cause(
         "trumped_partner" if is_ruff else "overtook_partner",
-        f"{_owned('Your partner', facts, partners_card)} {state}, {keep_clause(facts, worse)}.",
+        f"{_partners(facts, partners_card)} {state}, {keep_clause(facts, worse)}.",
     )
 
 
 def ducked_trick(facts: Facts, better: int, worse: int) -> Cause | None:
-    if _partner_leads_trick(facts) or facts.takes_lead(worse):
+    if _partner_is_winning(facts) or facts.beats_trick(worse):
         return None
     their_card = facts.name(facts.view.winning_card)
     if not facts.is_safe(better):
@@ -37,7 +37,7 @@ def ducked_trick(facts: Facts, better: int, worse: int) -> Cause | None:
 
 
 def left_partner_exposed(facts: Facts, better: int, worse: int) -> Cause | None:
-    if not _partner_leads_trick(facts) or facts.takes_lead(worse):
+    if not _partner_is_winning(facts) or facts.beats_trick(worse):
         return None
     partners_card = facts.view.winning_card
     shut_out = facts.shut_out_by(better, partners_card)
@@ -45,13 +45,13 @@ def left_partner_exposed(facts: Facts, better: int, worse: int) -> Cause | None:
         return None
     return Cause(
         "left_partner_exposed",
-        f"{_owned('Your partner', facts, partners_card)} can still lose to "
+        f"{_partners(facts, partners_card)} can still lose to "
         f"{facts.name_lowest(shut_out)}, which {facts.name(better)} beats.",
     )
 
 
 def left_partner_on_lead(facts: Facts, better: int, worse: int) -> Cause | None:
-    if not _partner_leads_trick(facts) or facts.takes_lead(worse) or not facts.is_safe(better):
+    if not _partner_is_winning(facts) or facts.beats_trick(worse) or not facts.is_safe(better):
         return None
     winners = [card for card in to_list(facts.hand & ~bit(better)) if facts.is_winner(card)]
     if not winners:
@@ -73,10 +73,10 @@ def unguarded_trump(facts: Facts, better: int, worse: int) -> Cause | None:
 
 
 def took_trick_too_soon(facts: Facts, better: int, worse: int) -> Cause | None:
-    if facts.takes_lead(better) or facts.partner not in facts.later_seats:
+    if facts.beats_trick(better) or facts.partner not in facts.later_seats:
         return None
     their_card = facts.view.winning_card
-    if not facts.seen_beating([facts.partner], their_card):
+    if not facts.sampled_beaters([facts.partner], their_card):
         return None
     return Cause(
         "took_trick_too_soon",
@@ -86,7 +86,7 @@ def took_trick_too_soon(facts: Facts, better: int, worse: int) -> Cause | None:
 
 
 def played_too_high(facts: Facts, better: int, worse: int) -> Cause | None:
-    if not facts.takes_lead(better) or not facts.outranks(worse, better):
+    if not facts.beats_trick(better) or not facts.outranks(worse, better):
         return None
     if not facts.is_safe(better):
         enough = f"It beats {facts.name(facts.view.winning_card)} too"
@@ -96,7 +96,7 @@ def played_too_high(facts: Facts, better: int, worse: int) -> Cause | None:
 
 
 def played_too_low(facts: Facts, better: int, worse: int) -> Cause | None:
-    if not facts.takes_lead(worse) or not facts.outranks(better, worse):
+    if not facts.beats_trick(worse) or not facts.outranks(better, worse):
         return None
     return too_low_cause(facts, better, worse)
 
@@ -121,12 +121,12 @@ def keep_clause(facts: Facts, card: int) -> str:
     return f"so keep {facts.name(card)} for a later trick"
 
 
-def _partner_leads_trick(facts: Facts) -> bool:
+def _partner_is_winning(facts: Facts) -> bool:
     return bool(facts.view.winning_seat == facts.partner)
 
 
-def _owned(owner: str, facts: Facts, card: int) -> str:
-    return f"{owner}'s {facts.name(card).removeprefix('the ')}"
+def _partners(facts: Facts, card: int) -> str:
+    return f"Your partner's {facts.name(card).removeprefix('the ')}"
 
 
 def _stakes(facts: Facts) -> str:

@@ -18,7 +18,7 @@ _CLEAR_DIFFERENCE = 0.15
 def did_not_draw_trumps(facts: Facts, better: int, worse: int) -> Cause | None:
     if not facts.we_called or not facts.is_trump(better) or facts.is_trump(worse):
         return None
-    if not facts.seen_with(facts.opponents) & facts.all_trumps:
+    if not facts.sampled_with(facts.opponents) & facts.all_trumps:
         return None
     maker = capitalized(facts.name_seat(facts.view.maker))
     text = f"{maker} called {SUIT_WORDS[facts.trump]}, so draw the opponents' trumps"
@@ -36,7 +36,7 @@ def did_not_draw_trumps(facts: Facts, better: int, worse: int) -> Cause | None:
 def led_trump_to_makers(facts: Facts, better: int, worse: int) -> Cause | None:
     if facts.we_called or facts.is_trump(better) or not facts.is_trump(worse):
         return None
-    if facts.seen_with([facts.partner]) & facts.all_trumps:
+    if facts.sampled_with([facts.partner]) & facts.all_trumps:
         advice = "do not draw your partner's trumps for them"
     else:
         advice = f"keep {facts.name(worse)} for a later trick"
@@ -49,7 +49,7 @@ def led_trump_too_soon(facts: Facts, better: int, worse: int) -> Cause | None:
         return None
     if not facts.out_with(facts.opponents) & facts.all_trumps:
         text = "The opponents have no trumps left to draw."
-        if facts.seen_with([facts.partner]) & facts.all_trumps:
+        if facts.sampled_with([facts.partner]) & facts.all_trumps:
             text += " A trump lead may cost your partner one."
     elif size(facts.own_trumps) == 1:
         text = f"{capitalized(facts.name(worse))} is your last trump, so keep it for a later trick."
@@ -61,13 +61,13 @@ def led_trump_too_soon(facts: Facts, better: int, worse: int) -> Cause | None:
 def _reason_to_keep(facts: Facts, trump: int) -> str:
     """A sentence on why not to lead `trump`, or nothing."""
     name = capitalized(facts.name(trump))
-    if threats := facts.higher_seen(trump, facts.opponents):
+    if threats := facts.higher_sampled(trump, facts.opponents):
         return f"{name} can lose to {facts.name_highest(threats)} if you lead it."
     return f"{name} can wait, since no opponent can beat it." if facts.is_safe(trump) else ""
 
 
 def did_not_cash_winner(facts: Facts, better: int, worse: int) -> Cause | None:
-    higher = facts.higher_seen(worse, facts.opponents)
+    higher = facts.higher_sampled(worse, facts.opponents)
     if not facts.is_winner(better) or not higher:
         return None
     strength = "no opponent can beat it" if facts.is_safe(better) else facts.boss_clause(better)
@@ -123,7 +123,7 @@ def led_too_high(facts: Facts, better: int, worse: int) -> Cause | None:
     name = facts.name(worse)
     if facts.is_sure_trick(worse):
         text = f"{capitalized(name)} is sure to take a later trick, so start with a lower trump."
-    elif threats := facts.higher_seen(worse, facts.opponents):
+    elif threats := facts.higher_sampled(worse, facts.opponents):
         text = f"A lower {facts.one_of_suit(better)} may draw {facts.name_highest(threats)}, "
         text += f"which would beat {name}."
     else:

@@ -37,7 +37,7 @@ def threw_higher_card(facts: Facts, better: int, worse: int) -> Cause | None:
 
 
 def threw_winner(facts: Facts, better: int, worse: int) -> Cause | None:
-    higher = facts.higher_seen(better, facts.opponents)
+    higher = facts.higher_sampled(better, facts.opponents)
     if not facts.is_boss(worse) or not higher:
         return None
     return Cause(
@@ -51,7 +51,7 @@ def missed_void(facts: Facts, better: int, worse: int) -> Cause | None:
     """This rule serves for leads too."""
     if facts.is_trump(better) or facts.is_trump(worse) or not facts.own_trumps:
         return None
-    can_be_led = facts.seen_with([*facts.opponents, facts.partner]) & facts.suit_cards(better)
+    can_be_led = facts.sampled_with([*facts.opponents, facts.partner]) & facts.suit_cards(better)
     if not can_be_led or not facts.is_singleton(better) or facts.is_singleton(worse):
         return None
     return Cause(
@@ -95,7 +95,7 @@ def _seats_that_lead_only(facts: Facts, card: int, other: int) -> list[int]:
     return [
         seat
         for seat in facts.opponents
-        if facts.seen_with([seat]) & facts.suit_cards(card)
+        if facts.sampled_with([seat]) & facts.suit_cards(card)
         and not facts.out_with([seat]) & facts.suit_cards(other)
     ]
 
