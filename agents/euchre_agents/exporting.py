@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from euchre_agents.specs import make, parse
+from euchre_agents.specs import make, parse, printable_spec
 from euchre_env.errors import EuchreError
 
 
@@ -20,5 +20,5 @@ def export(agent: str | Path, out: str | Path) -> None:
     if spec.kind == "onnx":
         raise EuchreError(f"{agent} is an ONNX file already: {spec.path}")
     if spec.temperature:
-        raise EuchreError(f"an exported network plays greedily: export {spec.text} instead")
-    write_onnx(str(agent), spec.path if spec.kind == "network" else None, Path(out))
+        raise EuchreError("an exported network plays greedily: export it without the @")
+    write_onnx(printable_spec(agent), spec.path if spec.kind == "network" else None, Path(out))

@@ -33,4 +33,4 @@ def likely_tables(view: View, n: int, seed: int = 0, judge: AgentLike | None = N
 
 @cache
 def _champion_lookahead() -> Lookahead:
-    return Lookahead(make("champion"))
+    return Lookahead(make("builtin:champion"))

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeGuard
 
@@ -22,6 +23,7 @@ AgentLike = str | Path | Agent | Callable[..., Any]
 BUILT_IN_NAMES = (*BOT_KINDS, "pimc", "champion", "master", "portable")
 """The names that `make` reserves."""
 CHAMPIONS = ("champion-v1", "champion-v2")  # These lie in checkpoints/. `champion` is the last.
+BUILT_IN_PREFIX = "builtin:"  # With this, a name is the built-in agent in any working folder.
 RUN_WEIGHTS = "agent.safetensors"  # This file in a run's folder holds its network.
 MAX_SEARCHED_WORLDS = 100_000
 # This matches `SPEC@T`. An @ that comes before a separator or a colon is part of a path.
@@ -39,11 +41,22 @@ class Spec(NamedTuple):
 
 
 def parse(spec: str | Path) -> Spec:
-    """Read a spec without loading or running anything. A Path always names a file or a folder."""
-    text = str(spec).strip()
+    """Read a spec without loading or running anything. A Path always names a file or a folder.
+
+    A built-in name is refused if it may also mean a run or an agent's file in the working folder.
+    """
+    if isinstance(spec, Path):
+        return _parse_path(path_spec(_path(str(spec))))
+    text = spec.strip()
+    if namesake := _namesake(text):
+        temperature = text.removeprefix(_without_temperature(text))
+        raise EuchreError(
+            f"{text} is ambiguous here: write {path_spec(namesake)}{temperature} for the one in "
+            f"this folder, or {as_built_in(text)} for the built-in agent"
+        )
     found = _WITH_TEMPERATURE.fullmatch(text)
-    if isinstance(spec, Path) or not found or _is_command_or_file(text):
-        return _parse_without_temperature(spec)
+    if not found or _is_command_or_file(text):
+        return _parse_without_temperature(text)
 
     name, temperature = found.groups()
     parsed = _parse_without_temperature(name)
@@ -57,6 +70,33 @@ def parse(spec: str | Path) -> Spec:
     with suppress(ValueError):
         temperature = float(temperature)
     return parsed._replace(temperature=checked_temperature(temperature))
+
+
+def path_spec(path: Path) -> str:
+    """Return the spec that opens a run's folder or an agent's file: the path, if that works."""
+    text = str(path)
+    # These would be read as a built-in name, a kind of spec, a home folder or an option.
+    is_misread = _names_built_in(text) or ":" in text or text.startswith(("~", "-"))
+    if not path.anchor and (is_misread or text != text.lstrip()):
+        text = f"./{text}"
+    return text if text == text.rstrip() else f"{text}/"
+
+
+def as_built_in(spec: str) -> str:
+    """Make a built-in name mean the built-in agent in any working folder. Other specs are kept.
+
+    This is for a spec that was accepted earlier, such as a setting that a run has stored.
+    """
+    text = spec.strip()
+    return BUILT_IN_PREFIX + text if _names_built_in(text) else spec
+
+
+def printable_spec(spec: str | Path) -> str:
+    """Return the spec to show a user, which has `builtin:` only if the working folder needs it."""
+    if isinstance(spec, Path):
+        return path_spec(spec)
+    name = spec.removeprefix(BUILT_IN_PREFIX)
+    return as_built_in(name) if _namesake(name) else name
 
 
 def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
@@ -80,7 +120,7 @@ def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
     if kind == "master":
         from euchre_agents.search.master import Master
 
-        champion = make("champion")
+        champion = make("builtin:champion")
         return Master(champion, worlds) if worlds else Master(champion)
     if kind == "network" and path:
         from euchre_agents.network.checkpoint import StoredNetwork
@@ -148,13 +188,53 @@ def _is_ours(agent: object) -> TypeGuard[Agent]:
     return from_this_package and isinstance(agent, Agent) and not agent.runs_users_code
 
 
-def _parse_without_temperature(spec: str | Path) -> Spec:
-    text = str(spec).strip()
-    prefix, colon, parameter = text.partition(":")
-    if isinstance(spec, str) and prefix.lower() in (*BUILT_IN_NAMES, *CHAMPIONS):
-        return _parse_built_in(prefix.lower(), parameter if colon else None)
-    if isinstance(spec, str) and prefix.lower() == "exec" and colon:
+def _without_temperature(text: str) -> str:
+    found = _WITH_TEMPERATURE.fullmatch(text)
+    return found[1] if found else text
+
+
+def _names_built_in(text: str) -> bool:
+    """Whether the text is a built-in name, with or without a parameter and a temperature."""
+    if "@" in text and _is_command_or_file(text):
+        return False
+    name = _without_temperature(text).partition(":")[0]
+    return name.strip().lower() in (*BUILT_IN_NAMES, *CHAMPIONS)
+
+
+def _namesake(text: str) -> Path | None:
+    """Find a run or an agent's file in the working folder that is called as a built-in agent is."""
+    if not _names_built_in(text):
+        return None
+    name = _without_temperature(text).strip()
+    candidates = [Path(name + ending) for ending in ("", ".safetensors", ".onnx", ".json")]
+    return next(filter(_holds_users_agent, candidates), None)
+
+
+def _holds_users_agent(path: Path) -> bool:
+    if os.path.isfile(path / RUN_WEIGHTS):  # noqa: PTH113 - Path's method raises for some texts.
+        return True
+    if not os.path.isfile(path) or path.resolve().parent == _checkpoints_folder():  # noqa: PTH113
+        return False
+    if path.suffix == ".json":
+        # Such a file is more often the result of a match than tuned parameters.
+        with suppress(EuchreError):
+            return bool(load_parameters(path))
+    return path.suffix in (".safetensors", ".onnx")
+
+
+def _parse_without_temperature(text: str) -> Spec:
+    text = text.strip()
+    name, colon, parameter = text.removeprefix(BUILT_IN_PREFIX).partition(":")
+    if name.lower() in (*BUILT_IN_NAMES, *CHAMPIONS):
+        return _parse_built_in(name.lower(), parameter if colon else None)
+    if text.startswith(BUILT_IN_PREFIX):
+        return Spec("unknown", text)
+    if name.lower() == "exec" and colon:
         return Spec("exec", parameter)
+    return _parse_path(text)
+
+
+def _parse_path(text: str) -> Spec:
     path = _path(text)
     if text and os.path.isdir(path):  # noqa: PTH112 - Path's method raises for some texts.
         return Spec("network", text, path / RUN_WEIGHTS)
@@ -164,7 +244,7 @@ def _parse_without_temperature(spec: str | Path) -> Spec:
         return Spec("onnx", text, path)
     if _is_checkpoint(text):
         return Spec("network", text, path)
-    return Spec("python" if colon else "unknown", text)
+    return Spec("python" if ":" in text else "unknown", text)
 
 
 def _is_command_or_file(text: str) -> bool:
@@ -209,10 +289,11 @@ def _parse_built_in(name: str, parameter: str | None) -> Spec:
     return Spec("network", name, _checkpoints_folder() / f"{version}.safetensors")
 
 
+@cache
 def _checkpoints_folder() -> Path:
     """The wheel holds the checkpoints inside this package, and a clone holds them at its top."""
-    in_wheel = Path(__file__).with_name("checkpoints")
-    return in_wheel if in_wheel.is_dir() else Path(__file__).parents[2] / "checkpoints"
+    in_wheel = Path(__file__).resolve().with_name("checkpoints")
+    return in_wheel if in_wheel.is_dir() else in_wheel.parents[2] / "checkpoints"
 
 
 def _path(text: str) -> Path:

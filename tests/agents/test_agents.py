@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,7 +15,14 @@ from hypothesis import strategies as st
 from euchre_agents import BUILT_IN_NAMES, Agent, AgentError, PolicyAgent, make, specs
 from euchre_agents.bots.parameters import load_parameters, save_parameters
 from euchre_agents.external.program import split_command
-from euchre_agents.specs import runs_code, weights_path
+from euchre_agents.specs import (
+    as_built_in,
+    parse,
+    path_spec,
+    printable_spec,
+    runs_code,
+    weights_path,
+)
 from euchre_env import EuchreError, Table, View, Views
 from euchre_evaluation import evaluate
 from tests.helpers import play_out, positions, reshuffled
@@ -115,6 +123,7 @@ def test_parameters_load_as_an_agent(tmp_path):
     ("spec", "cause"),
     [
         ("heuristc", "did you mean heuristic"),
+        ("builtin:bot", "unknown agent"),
         ("pimc:0", "pimc"),
         ("novice:3", "parameter"),
         ("champion:v0", "the champions are champion-v1"),
@@ -162,6 +171,55 @@ def test_only_code_runs_code(tmp_path, monkeypatch):
     assert not any(map(runs_code, [r"C:\a.safetensors", r"C:\a.JSON", "Pimc:3", "mlp"]))
     assert not any(map(weights_path, ["Novice", "exec:run a.safetensors", "none", make("novice")]))
     assert weights_path("./novice") == Path("novice/agent.safetensors")
+
+
+def make_run(folder):
+    folder.mkdir(parents=True)
+    (folder / "agent.safetensors").write_bytes(weights_path("builtin:champion-v1").read_bytes())
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["portable", "Champion", "pimc:8", "exec:a", "builtin:club", "~", "-x", " a ", "a@1", "a.json"],
+)
+def test_the_spec_of_a_path_opens_it(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    make_run(Path(name))
+    spec = path_spec(Path(name))
+    assert not spec.startswith("-")
+    assert weights_path(spec) == weights_path(f"{spec}@0.2") == Path(name, "agent.safetensors")
+    assert path_spec(Path("runs/first")) == str(Path("runs/first"))
+
+
+def test_a_built_in_name_is_refused_beside_an_agent_of_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    make_run(Path("champion"))
+    Path("portable.onnx").touch()
+    save_parameters(load_parameters(), Path("heuristic.json"))
+    yours = {
+        "champion": "./champion",
+        "champion@0.2": "./champion@0.2",
+        "portable": "portable.onnx",
+        "heuristic": "heuristic.json",
+    }
+    for name, spec in yours.items():
+        with pytest.raises(EuchreError, match=f"write {spec} for .* or builtin:{name} for"):
+            make(name)
+        assert printable_spec(as_built_in(name)) == f"builtin:{name}"
+        assert parse(f"builtin:{name}").path != parse(spec).path
+    assert make(Path("champion")).name == "./champion"
+    assert make("builtin:champion@0.2").fingerprint == make("champion-v2@0.2").fingerprint
+    assert make("master").name == "master"
+    gymnasium.make("Euchre-v0").close()
+
+
+def test_other_files_leave_a_built_in_name_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("club").mkdir()
+    Path("club.json").write_text('{"points_per_hand": 0.1}')
+    assert make("club").name == printable_spec("builtin:club") == "club"
+    monkeypatch.chdir(weights_path("champion").parent)
+    assert make("champion-v1").name == "champion-v1"
 
 
 def test_a_windows_command_keeps_its_backslashes():

@@ -50,8 +50,8 @@ class LearnerTables:
     def __init__(
         self,
         count: int,
-        partner: Pool = "heuristic",
-        opponents: Pool = "heuristic",
+        partner: Pool = "builtin:heuristic",
+        opponents: Pool = "builtin:heuristic",
         seat: int | Literal["random"] = 0,
         rules: Rules = DEFAULT_RULES,
         episode: Episode = "game",

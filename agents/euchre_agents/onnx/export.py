@@ -1,7 +1,6 @@
 """Exporting a trained network as an ONNX file that plays as the network does."""
 
 import logging
-import shlex
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from euchre_agents.onnx.pruning import CandidateMask
 from euchre_agents.onnx.signature import INPUT_SHAPES, LOGITS, SUITS_KEY, VERSION_KEY
 from euchre_env._support.extras import import_extra
 from euchre_env._support.files import OutputKind, check_output, write_atomically
+from euchre_env._support.shell import shell_command
 from euchre_env.core.actions import ACTIONS
 from euchre_env.core.cards import CARDS
 from euchre_env.errors import EuchreError
@@ -100,7 +100,7 @@ def _exportable_model(spec: str, checkpoint: Path | None) -> Model:
 
 
 def _not_exportable(spec: str, cause: str) -> EuchreError:
-    teacher = shlex.quote(f"teacher={spec}")
+    teacher = shell_command(f"teacher={spec}")
     return EuchreError(
         f"{spec} cannot be exported, as {cause}. Clone it, and export the clone:\n"
         f"  euchre train --out runs/clone --algorithm clone --set {teacher} "
