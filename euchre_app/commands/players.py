@@ -2,7 +2,7 @@
 
 import re
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -132,50 +132,26 @@ def review(
     from euchre_app.pages.review import review_page
     from euchre_env._support.files import check_apart, check_output, write_atomically
     from euchre_env.records import read_games
-    from euchre_evaluation.coach.listing import Listing
-    from euchre_evaluation.coach.names import select_games
-    from euchre_evaluation.coach.reports import review_report
-    from euchre_evaluation.matches.match import sub_progress
 
-    games = [game for file in files for game in read_games(file)]
-    # A match file always gives a list in the JSON, even if it holds only one game.
-    is_single_game = len(games) == 1 and games[0].index_in_match is None
-    games, seats, notes = select_games(games, seat)
+    records = [record for file in files for record in read_games(file)]
     if html:
         check_apart([html], [*files, *possible_paths(judge)])
         check_output(html, HTML_PAGE)
-
-    for note in notes:
-        output.tell(note)
-    reviews = []
     with output.progress_bar("reviewing") as progress:
-        for number, game in enumerate(games):
-            result = euchre_evaluation.review(
-                game,
-                deals=deals,
-                judge=judge,
-                seed=seed,
-                threads=threads,
-                progress=sub_progress(progress, number, len(games)),
-            )
-            reviews.append(result)
-    listing = Listing(reviews, seats, worst, notes)
-
-    def print_reviews_as_json() -> None:
-        documents = [
-            result.to_dict(listed_seat) for result, listed_seat in zip(reviews, seats, strict=True)
-        ]
-        document = documents[0] if is_single_game else {"games": documents}
-        summary = [asdict(player) for player in euchre_evaluation.summarize(reviews)]
-        output.print_json(document | {"summary": summary})
-
-    def print_reviews_as_text() -> None:
-        output.show(review_report(listing))
-
-    saves = []
-    if html:
-        saves.append(lambda: write_atomically(html, review_page(listing)))
-    output.deliver(print_reviews_as_json if as_json else print_reviews_as_text, saves)
+        result = euchre_evaluation.review_games(
+            records,
+            seat=seat,
+            worst=worst,
+            deals=deals,
+            judge=judge,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+        )
+    for note in result.notes:
+        output.tell(note)
+    saves = [lambda: write_atomically(html, review_page(result))] if html else []
+    output.report(result, as_json, saves)
 
 
 def play(

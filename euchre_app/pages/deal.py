@@ -8,8 +8,8 @@ from typing import NamedTuple
 from euchre_app.pages.markup import action_html, cards_html, prose_html, seats_diagram, table_html
 from euchre_env.core.engine import partner_of
 from euchre_env.core.state import HAND_SIZE, SEATS
+from euchre_evaluation.coach.deal_review import DealReview
 from euchre_evaluation.coach.decision import Decision
-from euchre_evaluation.coach.review import DealReview
 
 
 class _MovesRow(NamedTuple):

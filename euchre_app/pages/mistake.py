@@ -8,9 +8,9 @@ from euchre_env.core.cards import SUIT_LETTERS, SUIT_WORDS
 from euchre_env.core.engine import partner_of, team_of
 from euchre_env.core.state import SEATS
 from euchre_env.render.text import pretty
+from euchre_evaluation.coach.deal_review import DealReview
 from euchre_evaluation.coach.decision import Decision
 from euchre_evaluation.coach.reasons.example import Example, Line, call_text, result_text
-from euchre_evaluation.coach.review import DealReview
 
 
 def mistake_section(

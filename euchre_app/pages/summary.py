@@ -4,40 +4,40 @@ from collections.abc import Sequence
 from html import escape
 
 from euchre_app.pages.markup import table_html, text_table_html
-from euchre_evaluation.coach.habits import Habit, HandReference
-from euchre_evaluation.coach.listing import Listing
+from euchre_evaluation.coach.deal_review import HandReference
+from euchre_evaluation.coach.habits import Habit
 from euchre_evaluation.coach.player_summary import (
     Summary,
     rating_notes,
     rating_table,
-    summarize,
     summary_row,
 )
+from euchre_evaluation.coach.reviews import Reviews
 
 
-def summary_section(listing: Listing) -> str:
-    totals = summarize(listing.reviews)
-    habits = [_habits(listing, total) for total in listing.with_habits(totals)]
+def summary_section(reviews: Reviews) -> str:
+    totals = reviews.summary
+    habits = [_habits(reviews, total) for total in reviews.listed_players if total.habits]
     return f'<div class="pair">{"".join(habits)}</div>{_ratings(totals)}{_points_lost(totals)}'
 
 
-def deal_anchor(listing: Listing, hand: HandReference) -> str:
+def deal_anchor(reviews: Reviews, hand: HandReference) -> str:
     """Such as "deal-5" or "game-2-deal-5"."""
-    return listing.hand_words(hand).replace(",", "").replace(" ", "-")
+    return reviews.hand_words(hand).replace(",", "").replace(" ", "-")
 
 
-def deal_link(listing: Listing, hand: HandReference) -> str:
-    return f'<a href="#{deal_anchor(listing, hand)}">{listing.hand_words(hand)}</a>'
+def deal_link(reviews: Reviews, hand: HandReference) -> str:
+    return f'<a href="#{deal_anchor(reviews, hand)}">{reviews.hand_words(hand)}</a>'
 
 
-def _habits(listing: Listing, total: Summary) -> str:
-    items = "".join(_habit(listing, habit) for habit in total.habits)
+def _habits(reviews: Reviews, total: Summary) -> str:
+    items = "".join(_habit(reviews, habit) for habit in total.habits)
     heading = f"{escape(total.player)}: the costliest habits"
     return f'<div class="habits"><h3>{heading}</h3><ol>{items}</ol></div>'
 
 
-def _habit(listing: Listing, habit: Habit) -> str:
-    links = "; ".join(deal_link(listing, hand) for hand in habit.hands)
+def _habit(reviews: Reviews, habit: Habit) -> str:
+    links = "; ".join(deal_link(reviews, hand) for hand in habit.hands)
     count = "1 mistake" if habit.mistakes == 1 else f"{habit.mistakes} mistakes"
     # A mistake against the score may have gained points.
     cost = f", {habit.cost:.1f} points" if habit.cost > 0 else ""

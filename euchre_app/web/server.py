@@ -26,8 +26,7 @@ from euchre_app.web.choices import COOKIE_NAME, COOKIE_SECONDS, MenuChoices
 from euchre_app.web.game import GameInProgress, Setup
 from euchre_app.web.security import NO_FRAMES_POLICY, POLICY_HEADER, error_response, guard_request
 from euchre_env.errors import EuchreError
-from euchre_evaluation.coach.listing import Listing
-from euchre_evaluation.coach.review import review
+from euchre_evaluation.coach.reviews import review_games
 
 HOST = "127.0.0.1"
 # The operating system's table of media types can be wrong, and a browser then refuses the file.
@@ -138,7 +137,7 @@ def _api_routes(game: GameInProgress) -> APIRouter:
             page = html_document("No review", f"<p>{escape(str(error).capitalize())}.")
             status = HTTPStatus.NOT_FOUND
         else:
-            page = review_page(Listing([review(record)], [record.own_seat]))
+            page = review_page(review_games([record]))
             status = HTTPStatus.OK
         policy = f"{CONTENT_SECURITY_POLICY}; {NO_FRAMES_POLICY}"
         return HTMLResponse(page, status, headers={POLICY_HEADER: policy})

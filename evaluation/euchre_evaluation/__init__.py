@@ -8,8 +8,9 @@ from euchre_evaluation.coach.charts import Cell, Chart, chart
 from euchre_evaluation.coach.decision import Decision
 from euchre_evaluation.coach.habits import Habit
 from euchre_evaluation.coach.judge import Option
-from euchre_evaluation.coach.player_summary import Summary, summarize
-from euchre_evaluation.coach.review import Review, review
+from euchre_evaluation.coach.player_summary import Summary
+from euchre_evaluation.coach.review import Review, review, summarize
+from euchre_evaluation.coach.reviews import Reviews, review_games
 from euchre_evaluation.matches.breakdown import Breakdown
 from euchre_evaluation.matches.duplicate import Boards
 from euchre_evaluation.matches.match import Watcher, evaluate
@@ -42,6 +43,7 @@ __all__ = [
     "Option",
     "Recorder",
     "Review",
+    "Reviews",
     "Summary",
     "TableStats",
     "Tournament",
@@ -53,6 +55,7 @@ __all__ = [
     "evaluate",
     "per_deal_csv",
     "review",
+    "review_games",
     "summarize",
     "table_stats",
     "tournament",

@@ -16,10 +16,10 @@ from euchre_env import Deal, EuchreError, Rules, Table, read_record, write_recor
 from euchre_evaluation import advise, review, summarize
 from euchre_evaluation.coach.decision import judge_decision
 from euchre_evaluation.coach.judge import Judge
-from euchre_evaluation.coach.listing import Listing
 from euchre_evaluation.coach.names import player_names, select_games
 from euchre_evaluation.coach.reasons.example import find_example
 from euchre_evaluation.coach.reasons.explanation import explain
+from euchre_evaluation.coach.reviews import Reviews
 from tests.helpers import FIXTURES, SOUTH_MARCHES, play_out
 
 PEOPLE = ["Ann", "Bo", "Cy", "Di"]
@@ -123,7 +123,7 @@ def test_a_mistake_without_a_named_cause_gets_a_deal_played_both_ways(monkeypatc
         r"After going alone in hearts, the tricks go .* and you lose 2\. Going alone .* costs",
         mistake.reason,
     )
-    page = review_page(Listing([result], [1])).decode()
+    page = review_page(Reviews([result], [1])).decode()
     assert page.count('<table class="line">') == 2
 
 
@@ -141,7 +141,7 @@ def test_the_three_costliest_habits_name_their_hands(long_review):
             costs[mistake.cause] = costs.get(mistake.cause, 0) + 2 * mistake.win_cost
     assert len(costs) > 3
     assert [habit.cause for habit in west.habits] == sorted(costs, key=costs.get)[:-4:-1]
-    page = review_page(Listing([long_review] * 2, [1, 1])).decode()
+    page = review_page(Reviews([long_review] * 2, [1, 1])).decode()
     habits = page[page.index("<ol>") : page.index("</ol>")]
     for habit in west.habits:
         assert habit.win_cost == pytest.approx(costs[habit.cause])
@@ -154,9 +154,9 @@ def test_the_three_costliest_habits_name_their_hands(long_review):
 
 
 def test_the_page_draws_each_mistake_once_after_the_summary(long_review):
-    listing = Listing([long_review] * 2, [None, None])
-    page = review_page(listing).decode()
-    mistakes = 2 * len(listing.mistakes(1))
+    reviews = Reviews([long_review] * 2, [None, None])
+    page = review_page(reviews).decode()
+    mistakes = 2 * len(reviews.mistakes(1))
     assert mistakes > 20
     assert page.count('class="mistake"') == mistakes
     assert page.count("<small>better</small>") == page.count("<small>chosen</small>") == mistakes

@@ -1,20 +1,16 @@
 """The moves of a recorded deal at which a player had a choice, and whose view the file shows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from euchre_agents.network.agent import NetworkAgent
 from euchre_env.core.cards import CARD_NAMES
 from euchre_env.core.state import HAND_SIZE, SEATS
+from euchre_env.records import RecordedDeal
 from euchre_env.render.text import pretty
 from euchre_env.view import Views
-
-if TYPE_CHECKING:
-    from euchre_env.records import RecordedDeal
 
 _DISCARD_TEMPERATURE = 0.05  # points
 

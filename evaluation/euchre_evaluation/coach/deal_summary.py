@@ -1,19 +1,14 @@
 """Summarizes a recorded deal for display: the hands, who made trump, the tricks and the result."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from euchre_env._support.bits import has
 from euchre_env.core.cards import BEATERS, CARD_NAMES, SUIT_LETTERS
 from euchre_env.core.engine import MADE_POINTS, team_of
 from euchre_env.core.state import SEAT_NAMES, SEATS, TRICKS
+from euchre_env.records import RecordedDeal
 from euchre_env.render.text import pretty, sorted_with_trump
-
-if TYPE_CHECKING:
-    from euchre_env.records import RecordedDeal
 
 Play = tuple[int, str | None]  # the seat, and its card if that is known
 

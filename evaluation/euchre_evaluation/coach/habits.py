@@ -1,35 +1,12 @@
-"""A player's mistakes in reviewed games, and habits: the mistakes that share a cause."""
-
-from __future__ import annotations
+"""A player's habits: the mistakes that share a cause."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
 
-from euchre_evaluation.coach.decision import Decision
+from euchre_evaluation.coach.deal_review import HandReference, Mistake
 from euchre_evaluation.coach.reasons.causes import HABITS
 
-if TYPE_CHECKING:
-    from euchre_evaluation.coach.review import DealReview, Review
-
 _MOST_HABITS = 3
-
-
-@dataclass(frozen=True)
-class HandReference:
-    """One hand among reviewed games. Both numbers count from 1."""
-
-    game: int
-    deal: int
-
-    def __str__(self) -> str:
-        return f"game {self.game}, deal {self.deal}"
-
-
-class Mistake(NamedTuple):
-    hand: HandReference
-    deal: DealReview
-    decision: Decision
 
 
 @dataclass
@@ -42,16 +19,6 @@ class Habit:
     win_cost: float = 0.0  # the sum of the chances of winning that they lost
     cost: float = 0.0  # the sum of the points that they lost
     hands: list[HandReference] = field(default_factory=list)  # in the order of play
-
-
-def find_mistakes(review: Review, game: int, seat: int | None) -> list[Mistake]:
-    """One seat's mistakes, or everyone's, deal by deal. `game` is the review's number."""
-    return [
-        Mistake(HandReference(game, number), deal, decision)
-        for number, deal in enumerate(review.deals, 1)
-        for decision in deal.decisions
-        if decision.mistake and seat in (None, decision.seat)
-    ]
 
 
 def costliest_habits(mistakes: Iterable[Mistake]) -> list[Habit]:

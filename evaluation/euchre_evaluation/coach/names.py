@@ -1,16 +1,12 @@
 """Which seats of recorded games belong to one player, and what a review calls that player."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from euchre_env.core.state import SEAT_NAMES
 from euchre_env.errors import EuchreError
-
-if TYPE_CHECKING:
-    from euchre_env.records import GameRecord
+from euchre_env.records import GameRecord
 
 
 class Selection(NamedTuple):

@@ -1,32 +1,20 @@
 """Each player's rating and mistakes over reviewed games, and how much of the result was luck."""
 
-from __future__ import annotations
-
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
 from euchre_env.core.engine import team_of
 from euchre_env.render.figures import signed
 from euchre_env.render.report import NARROW, Report, Reported, TextTable
-from euchre_evaluation.coach.decision import Decision, DecisionKind
-from euchre_evaluation.coach.habits import (
-    Habit,
-    HandReference,
-    Mistake,
-    costliest_habits,
-    find_mistakes,
-)
-from euchre_evaluation.coach.names import name_key
+from euchre_evaluation.coach.deal_review import DealReview, HandReference, find_mistakes
+from euchre_evaluation.coach.decision import Decision, DecisionKind, worst_first
+from euchre_evaluation.coach.habits import Habit, costliest_habits
 from euchre_evaluation.coach.rating import Rating, mean_gain
 from euchre_evaluation.matches.intervals import Estimate, Interval, t_critical_value
-
-if TYPE_CHECKING:
-    from euchre_evaluation.coach.review import Review
 
 _LEAST_GAMES_FOR_TREND = 3
 
@@ -56,33 +44,35 @@ class Summary(Reported):
     trend_ci: Interval | None = None
 
     def report(self) -> Report:
-        report = totals_report([self])
-        if self.habits:
-            report += ["", habits_table([self], str)]
-        return report
+        return [*totals_report([self]), *habits_report([self], str)]
 
 
-def summarize(reviews: Iterable[Review]) -> list[Summary]:
-    """Each player's totals over `reviews`. Players are identified by `Review.names`."""
-    summaries: dict[str, Summary] = {}
-    ratings: dict[str, list[Rating]] = defaultdict(list)
-    mistakes: dict[str, list[Mistake]] = defaultdict(list)
-    for game_number, game in enumerate(reviews, 1):
-        for seat, name in enumerate(game.names):
-            key = name_key(name)
-            _add_game(summaries.setdefault(key, Summary(name)), game, seat)
-            ratings[key].append(game.ratings[seat])
-            mistakes[key] += find_mistakes(game, game_number, seat)
-    for key, total in summaries.items():
-        _add_rating(total, ratings[key])
-        total.habits = costliest_habits(mistakes[key])
-    return list(summaries.values())
+class Appearance(NamedTuple):
+    """One player's part in one reviewed game."""
+
+    name: str
+    game: int  # the game's number, from 1
+    seat: int
+    deals: Sequence[DealReview]
+    rating: Rating
 
 
-def _add_game(total: Summary, game: Review, seat: int) -> None:
-    decisions = game.worst_first(seat)
+def summarize_player(appearances: Sequence[Appearance]) -> Summary:
+    """One player's totals, under the name that the first game gives."""
+    total = Summary(appearances[0].name)
+    mistakes = []
+    for appearance in appearances:
+        _add_game(total, appearance.deals, appearance.seat)
+        mistakes += find_mistakes(appearance.deals, appearance.game, appearance.seat)
+    total.habits = costliest_habits(mistakes)
+    _add_rating(total, [appearance.rating for appearance in appearances])
+    return total
+
+
+def _add_game(total: Summary, deals: Sequence[DealReview], seat: int) -> None:
+    decisions = worst_first(item for deal in deals for item in deal.decisions if item.seat == seat)
     mistakes = [decision for decision in decisions if decision.mistake]
-    margin, luck = _margin_and_luck(game)
+    margin, luck = _margin_and_luck(deals)
     total.games += 1
     total.decisions += len(decisions)
     total.mistakes += len(mistakes)
@@ -113,9 +103,9 @@ def _trend(games: list[Rating]) -> Estimate:
     return Estimate.around(float(slope), float(margin))
 
 
-def _margin_and_luck(game: Review) -> tuple[int, float]:
+def _margin_and_luck(deals: Sequence[DealReview]) -> tuple[int, float]:
     """Team 0's margin over the deals whose result is known, with and without the mistakes."""
-    finished = [deal for deal in game.deals if deal.finished]
+    finished = [deal for deal in deals if deal.finished]
     margin = sum(deal.points[0] - deal.points[1] for deal in finished)
     mistakes = (decision for deal in finished for decision in deal.decisions if decision.mistake)
     return margin, margin + sum(_sign(mistake.seat) * mistake.cost for mistake in mistakes)
@@ -136,9 +126,8 @@ def totals_report(totals: Sequence[Summary]) -> Report:
     return [mistakes, "", rating_table(totals), "", *rating_notes(totals)]
 
 
-def habits_table(
-    totals: Sequence[Summary], hand_words: Callable[[HandReference], str]
-) -> TextTable:
+def habits_report(totals: Sequence[Summary], hand_words: Callable[[HandReference], str]) -> Report:
+    """A paragraph with the players' habits, or nothing if they have none."""
     header = ("player", "costliest habits", "mistakes", "points lost", "hands")
     rows = [
         (
@@ -151,7 +140,7 @@ def habits_table(
         for total in totals
         for habit in total.habits
     ]
-    return TextTable(header, rows, NARROW)
+    return ["", TextTable(header, rows, NARROW)] if rows else []
 
 
 def rating_table(totals: Sequence[Summary]) -> TextTable:

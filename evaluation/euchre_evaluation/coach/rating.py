@@ -1,10 +1,7 @@
 """Each player's luck-adjusted rating in a recorded game: its gain over `heuristic` in its seat."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +15,7 @@ from euchre_env._support.threads import map_in_threads
 from euchre_env.core.actions import action_id
 from euchre_env.core.rules import MAX_LONE_MARCH_POINTS
 from euchre_env.core.state import HAND_SIZE, SEAT_NAMES, SEATS, STATE, Array
+from euchre_env.records import GameRecord, RecordedDeal
 from euchre_env.table import Deal, Table
 from euchre_env.view import Views
 from euchre_evaluation.coach.choices import Choice, DealChoices
@@ -25,9 +23,6 @@ from euchre_evaluation.coach.judge import position_seed
 from euchre_evaluation.luck.departures import can_matter, decisions_in, expected_gain
 from euchre_evaluation.luck.known_table import KnownTable
 from euchre_evaluation.matches.intervals import Estimate, RunningSums
-
-if TYPE_CHECKING:
-    from euchre_env.records import GameRecord, RecordedDeal
 
 REFERENCE = "heuristic"
 _MODELLED_WORLDS = 150

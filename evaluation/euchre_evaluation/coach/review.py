@@ -1,47 +1,36 @@
 """Reviews a recorded game: what each decision cost, judged only by what its player could see."""
 
-from __future__ import annotations
-
+import textwrap
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.state import SEATS
-from euchre_env.render.report import Report
-from euchre_env.view import Move
+from euchre_env.records import GameRecord, RecordedDeal
+from euchre_env.render.report import NARROW, Report
+from euchre_env.render.text import pretty
 from euchre_evaluation.coach.choices import Choice, choices_in
-from euchre_evaluation.coach.deal_summary import DealSummary, summarize_deal
+from euchre_evaluation.coach.deal_review import DealReview, costliest_first, find_mistakes
+from euchre_evaluation.coach.deal_summary import summarize_deal
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
 from euchre_evaluation.coach.judge import DEFAULT_DEALS, Judge
-from euchre_evaluation.coach.listing import Listing
-from euchre_evaluation.coach.names import player_names
+from euchre_evaluation.coach.names import name_key, player_names
+from euchre_evaluation.coach.player_summary import (
+    Appearance,
+    Summary,
+    habits_report,
+    summarize_player,
+    totals_report,
+)
 from euchre_evaluation.coach.rating import Rating, rate_seats
-from euchre_evaluation.coach.reports import review_report
 from euchre_evaluation.matches.match import ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
 
-if TYPE_CHECKING:
-    from euchre_env.records import GameRecord, RecordedDeal
-
-
-@dataclass(frozen=True)
-class DealReview:
-    """One deal of a game, with its decisions judged."""
-
-    number: int
-    dealer: int
-    upcard: str | None
-    score: list[int]  # before the deal
-    finished: bool  # whether `points` is known
-    points: list[int]
-    moves: list[Move]
-    story: DealSummary
-    comments: dict[int, list[str]]  # those in the record, by index into `moves`
-    decisions: list[Decision]  # the worst first, without forced moves
-    notes: list[str]  # what could not be judged, and why
+_INDENT = "    "
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +52,13 @@ class Review(Result):
         return worst_first(decision for decision in decisions if seat in (None, decision.seat))
 
     def report(self) -> Report:
-        return review_report(Listing([self], [self.own_seat]))
+        totals = summarize([self])
+        listed = [total for seat, total in enumerate(totals) if self.own_seat in (None, seat)]
+        return [
+            *totals_report(totals),
+            *habits_report(listed, lambda hand: hand.among(1)),
+            *game_report(self, game_heading(self), self.own_seat),
+        ]
 
     def to_dict(self, seat: int | None = None) -> dict[str, Any]:
         return super().to_dict() | {"decisions": list(map(asdict, self.worst_first(seat)))}
@@ -111,6 +106,43 @@ def review(
         final_score=record.final_score,
         ratings=ratings,
     )
+
+
+def summarize(reviews: Iterable[Review]) -> list[Summary]:
+    """Each player's totals over `reviews`. Players are identified by `Review.names`."""
+    by_player: dict[str, list[Appearance]] = defaultdict(list)
+    for number, game in enumerate(reviews, 1):
+        for seat, name in enumerate(game.names):
+            appearance = Appearance(name, number, seat, game.deals, game.ratings[seat])
+            by_player[name_key(name)].append(appearance)
+    return list(map(summarize_player, by_player.values()))
+
+
+def game_heading(game: Review, number: int | None = None) -> str:
+    """Such as "Game 2: friday.egn, Club night". A single game needs no `number`."""
+    source = ", ".join(filter(None, (game.file, game.title)))
+    if number is None:
+        return source or "Game review"
+    return f"Game {number}: {source}" if source else f"Game {number}"
+
+
+def game_report(game: Review, heading: str, seat: int | None, worst: int | None = None) -> Report:
+    """Paragraphs with the `worst` mistakes of one seat, or of everyone, and the deals' notes."""
+    first, second = game.final_score
+    report: Report = ["", f"{heading}: {len(game.deals)} deals, final score {first}-{second}"]
+    mistakes = costliest_first(find_mistakes(game.deals, 1, seat))[:worst]
+    for hand, _, decision in mistakes:
+        move = f"{decision.player} chose {pretty(decision.played)}"
+        reason = textwrap.wrap(decision.reason or "", NARROW - len(_INDENT))
+        report += ["", f"Deal {hand.deal}, {decision.moment}: {move}"]
+        report += [_INDENT + line for line in reason]
+    if not mistakes:
+        player = "Nobody made a" if seat is None else f"{game.names[seat]} made no"
+        report += ["", f"{player} clear mistake."]
+    notes = [
+        f"Deal {number}: {note}" for number, deal in enumerate(game.deals, 1) for note in deal.notes
+    ]
+    return [*report, "", *notes] if notes else report
 
 
 def _deal_review(
