@@ -17,7 +17,7 @@ class _HeuristicVariant(Agent):
     thread_safe = True
 
     def __init__(self) -> None:
-        self.heuristic = make("heuristic")
+        self.heuristic = make("builtin:heuristic")
 
 
 class Gambler(_HeuristicVariant):

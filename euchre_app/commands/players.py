@@ -10,9 +10,12 @@ from typer import Argument, Option
 
 from euchre_app.options import AsJson, RuleSettings, Seed, Threads, possible_paths
 
-JudgeSpec = Annotated[str, Option(help="The trained network that plays the rollouts.")]
+JudgeSpec = Annotated[
+    str, Option(help="The trained network that plays the rollouts.", show_default="champion")
+]
 Score = Annotated[str, Option(metavar="US-THEM", help="The score, with your team's first.")]
 
+_JUDGE = "builtin:champion"
 _TYPOGRAPHIC_DASH = re.compile("[\u2010-\u2015\u2212]")
 _SCORE = re.compile(r"(-?\d{1,4})(?:\s+|\s*[-:,]\s*)(-?\d{1,4})")
 
@@ -30,7 +33,7 @@ def advise(
     ] = 1,
     score: Score = "0-0",
     deals: Annotated[int | None, Option(help="Sample this many deals of the hidden cards.")] = None,
-    judge: JudgeSpec = "champion",
+    judge: JudgeSpec = _JUDGE,
     rule: RuleSettings = None,
     seed: Seed = 0,
     threads: Threads = None,
@@ -65,7 +68,7 @@ def chart(
     ] = None,
     score: Score = "0-0",
     deals: Annotated[int, Option(help="Sample up to this many deals for a kind of hand.")] = 500,
-    judge: JudgeSpec = "champion",
+    judge: JudgeSpec = _JUDGE,
     rule: RuleSettings = None,
     seed: Seed = 0,
     threads: Threads = None,
@@ -120,7 +123,7 @@ def review(
     deals: Annotated[
         int, Option(help="Sample this many deals of the hidden cards for each decision.")
     ] = 400,
-    judge: JudgeSpec = "champion",
+    judge: JudgeSpec = _JUDGE,
     seed: Seed = 0,
     threads: Threads = None,
     as_json: AsJson = False,

@@ -11,9 +11,8 @@ from euchre_agents.rollout.lineup import take_turn
 from euchre_agents.specs import BUILT_IN_NAMES
 from euchre_app.web.choices import MenuChoices, RuleValues
 from euchre_app.web.recording import RecordFile
-from euchre_app.web.seats import AgentSeats
+from euchre_app.web.seats import AgentSeats, menu_name
 from euchre_app.web.visible_state import SOUTH, visible_state
-from euchre_env._support.text import encodable
 from euchre_env._support.threads import thread_count
 from euchre_env.core.rng import checked_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
@@ -26,12 +25,11 @@ from euchre_env.table import ONLY_TABLE, Table
 from euchre_env.view import Views
 from euchre_evaluation.coach.choices import choices_in
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
-from euchre_evaluation.coach.judge import Judge
+from euchre_evaluation.coach.judge import DEFAULT_JUDGE, Judge
 from euchre_evaluation.coach.rating import mean_gain, rate_seats
 from euchre_evaluation.coach.reasons.explanation import explain_best
 
 DEFAULT_AGENT = "champion"
-JUDGE_AGENT = "champion"
 RECORD_TITLE = "At the table"
 AGENT_SEATS = (1, 2, 3)  # These are West, North and East.
 _MAX_FIRST_VERSION = 1 << 40  # JavaScript's numbers are exact well beyond this.
@@ -84,13 +82,13 @@ class GameInProgress:
             on_failure.callback(self.close)
             # Loading the agents now shows a bad spec before the browser opens.
             for spec in specs:
-                self._agents.load(encodable(spec))
+                self._agents.load(menu_name(spec))
             if setup.record:
                 RecordFile(setup.record).check_writable()
-            names = [encodable(spec or DEFAULT_AGENT) for spec in setup.seats]
+            names = [menu_name(spec or DEFAULT_AGENT) for spec in setup.seats]
             rules = self._changed_rules(DEFAULT_RULES, setup.rules)
             self._start_game(rules, names, game_number=0)
-            network = self._agents.load(JUDGE_AGENT)
+            network = self._agents.load(menu_name(DEFAULT_JUDGE))
             self._judge = Judge(network)
             # Judging a single deal compiles the code, so that the first hint is quick.
             Judge(network, 1).evaluate(self._table.views())

@@ -6,8 +6,13 @@ from typing import NamedTuple
 
 from euchre_agents.agent import Agent
 from euchre_agents.rollout.seating import seat_agents
-from euchre_agents.specs import BUILT_IN_NAMES, make
+from euchre_agents.specs import BUILT_IN_NAMES, BUILT_IN_PREFIX, as_built_in, make
 from euchre_env._support.text import encodable
+
+
+def menu_name(spec: str) -> str:
+    """Return an agent's name in the menu and in records. JSON can carry it, unlike some paths."""
+    return encodable(spec.removeprefix(BUILT_IN_PREFIX))
 
 
 class _Occupant(NamedTuple):
@@ -23,8 +28,8 @@ class AgentSeats:
     """
 
     def __init__(self, extra_specs: Iterable[str]) -> None:
-        # The page knows an agent by a name that JSON can carry, which a path may not be.
-        self._specs = {encodable(spec): spec for spec in (*BUILT_IN_NAMES, *extra_specs)}
+        specs = (*map(as_built_in, BUILT_IN_NAMES), *extra_specs)
+        self._specs = {menu_name(spec): spec for spec in specs}
         self._loaded: dict[str, Agent] = {}
         self._occupants: dict[int, _Occupant] = {}
 

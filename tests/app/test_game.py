@@ -14,6 +14,7 @@ from euchre_app.web.choices import MenuChoices
 from euchre_app.web.game import GameInProgress, Setup
 from euchre_env import EuchreError
 from euchre_env.records import read_record, write_record
+from euchre_evaluation import review
 
 # This program logs its process id and the seat of each view that it is shown.
 SEAT_LOGGER = """
@@ -182,3 +183,14 @@ def test_a_failed_save_leaves_no_file_and_the_next_one_has_the_whole_game(monkey
         play_hand(game)
         assert not game.state()["warning"]
     assert len(read_record("games/game.egn").deals) == 2
+
+
+def test_the_table_and_the_coach_use_the_built_in_agents_beside_files_of_their_names():
+    for name in ("champion", "heuristic"):
+        Path(f"{name}.onnx").touch()
+    with pytest.raises(EuchreError, match="ambiguous"):
+        open_game("heuristic")
+    with closing(GameInProgress(Setup(["builtin:heuristic", None, None], seed=1))) as game:
+        assert game.state()["menu"]["seats"] == ["heuristic", "champion", "champion"]
+        play_hand(game)
+        assert not review(game.finished_hands(), deals=2).ratings[0].approximate

@@ -13,7 +13,7 @@ from euchre_env.errors import EuchreError, whole_number
 from euchre_env.render.figures import percent, signed
 from euchre_env.render.report import NARROW, Report, TextTable
 from euchre_env.view import Views
-from euchre_evaluation.coach.judge import Judge, Option
+from euchre_evaluation.coach.judge import DEFAULT_JUDGE, Judge, Option
 from euchre_evaluation.coach.move_parser import POSITION_NAMES, parse_place
 from euchre_evaluation.coach.position import PastMove, past_moves, place_of, read_position
 from euchre_evaluation.coach.reasons.explanation import explain_best
@@ -94,7 +94,7 @@ def advise(
     score: Sequence[int] = (0, 0),
     rules: Rules = DEFAULT_RULES,
     deals: int | None = None,
-    judge: AgentLike = "champion",
+    judge: AgentLike = DEFAULT_JUDGE,
     seed: int = 0,
     threads: int | None = None,
 ) -> Advice:

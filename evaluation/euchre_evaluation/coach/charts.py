@@ -21,7 +21,7 @@ from euchre_env.render.figures import signed
 from euchre_env.render.report import Report, TextTable
 from euchre_env.view import View
 from euchre_evaluation.coach.hand_classes import ClassName, HandClass, class_of, hand_classes
-from euchre_evaluation.coach.judge import Judge, Option, build_options
+from euchre_evaluation.coach.judge import DEFAULT_JUDGE, Judge, Option, build_options
 from euchre_evaluation.coach.passes import PassSampler, Sample
 from euchre_evaluation.coach.position import place_of
 from euchre_evaluation.matches.match import ProgressCallback
@@ -100,7 +100,7 @@ def chart(
     score: Sequence[int] = (0, 0),
     rules: Rules = DEFAULT_RULES,
     deals: int = DEFAULT_DEALS,
-    judge: AgentLike = "champion",
+    judge: AgentLike = DEFAULT_JUDGE,
     seed: int = 0,
     threads: int | None = None,
     progress: ProgressCallback | None = None,

@@ -26,6 +26,7 @@ from euchre_env.core.state import BID, NONE, TEAMS, TRICKS, Array
 from euchre_env.view import Views
 from euchre_evaluation.matches.intervals import Estimate, Interval, Z
 
+DEFAULT_JUDGE = "builtin:champion"
 DEFAULT_DEALS = 400
 # A stand-in for the network saves time, and shifts a bid's value by about 0.03 points. It is used
 # only where that is under half the standard error: for bids, and on up to this many deals.

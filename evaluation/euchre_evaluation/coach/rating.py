@@ -9,7 +9,7 @@ from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import BOT_KINDS
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.search.opponent_model import HEURISTIC_INDEX
-from euchre_agents.specs import CHAMPIONS, make
+from euchre_agents.specs import CHAMPIONS, as_built_in, make
 from euchre_env._support.bits import bit
 from euchre_env._support.threads import map_in_threads
 from euchre_env.core.actions import action_id
@@ -24,7 +24,7 @@ from euchre_evaluation.luck.departures import can_matter, decisions_in, expected
 from euchre_evaluation.luck.known_table import KnownTable
 from euchre_evaluation.matches.intervals import Estimate, RunningSums
 
-REFERENCE = "heuristic"
+REFERENCE = "builtin:heuristic"
 _MODELLED_WORLDS = 150
 # A record's names are text from anywhere, so only these are ever turned into agents.
 _KNOWN_NAMES = (*BOT_KINDS, "champion", *CHAMPIONS)
@@ -99,7 +99,7 @@ def _known_player(name: str, seat: int, hands: Array) -> Agent | None:
     spec = name.removesuffix(f" ({SEAT_NAMES[seat]})")
     if spec not in _KNOWN_NAMES or not len(hands):
         return None
-    agent = make(spec)
+    agent = make(as_built_in(spec))
     positions, actions, _ = decisions_in(hands, bit(seat))
     probabilities = agent.probabilities(Views(np.ascontiguousarray(positions["current"])))
     return agent if probabilities[np.arange(len(actions)), actions].all() else None

@@ -17,7 +17,7 @@ from euchre_evaluation.coach.choices import Choice, choices_in
 from euchre_evaluation.coach.deal_review import DealReview, costliest_first, find_mistakes
 from euchre_evaluation.coach.deal_summary import summarize_deal
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
-from euchre_evaluation.coach.judge import DEFAULT_DEALS, Judge
+from euchre_evaluation.coach.judge import DEFAULT_DEALS, DEFAULT_JUDGE, Judge
 from euchre_evaluation.coach.names import name_key, player_names
 from euchre_evaluation.coach.player_summary import (
     Appearance,
@@ -68,7 +68,7 @@ def review(
     record: GameRecord,
     *,
     deals: int = DEFAULT_DEALS,
-    judge: AgentLike = "champion",
+    judge: AgentLike = DEFAULT_JUDGE,
     seed: int = 0,
     threads: int | None = None,
     progress: ProgressCallback | None = None,

@@ -15,7 +15,7 @@ from euchre_evaluation.coach.deal_review import (
     costliest_first,
     find_mistakes,
 )
-from euchre_evaluation.coach.judge import DEFAULT_DEALS
+from euchre_evaluation.coach.judge import DEFAULT_DEALS, DEFAULT_JUDGE
 from euchre_evaluation.coach.names import name_key, select_games
 from euchre_evaluation.coach.player_summary import Summary, habits_report, totals_report
 from euchre_evaluation.coach.review import Review, game_heading, game_report, review, summarize
@@ -85,7 +85,7 @@ def review_games(
     seat: str | None = None,
     worst: int | None = None,
     deals: int = DEFAULT_DEALS,
-    judge: AgentLike = "champion",
+    judge: AgentLike = DEFAULT_JUDGE,
     seed: int = 0,
     threads: int | None = None,
     progress: ProgressCallback | None = None,
