@@ -14,7 +14,7 @@ from euchre_agents.bots.bot import Bot
 from euchre_agents.bots.parameters import load_parameters
 from euchre_env.core.state import Array
 from euchre_evaluation import table_stats
-from euchre_evaluation.matches.stats import FIGURES
+from euchre_evaluation.stats import FIGURES
 
 # A threshold belongs to the group that has a prefix of its name.
 THRESHOLD_GROUPS = (

@@ -12,10 +12,11 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Any, Protocol, TextIO
+from functools import partial
+from typing import Any, Protocol, TextIO, TypeVar
 
+from euchre_env._support.outputs import OutputError, write_all
 from euchre_env._support.text import printable
-from euchre_env.errors import EuchreError
 from euchre_env.render.report import Report, report_text
 
 _reserved_stdout: TextIO | None = None
@@ -27,6 +28,9 @@ class Printable(Protocol):
     def report(self) -> Report: ...
 
     def to_dict(self) -> dict[str, Any]: ...
+
+
+R = TypeVar("R", bound=Printable)
 
 
 class UpdateProgress(Protocol):
@@ -83,24 +87,41 @@ def deliver(show_result: Callable[[], object], saves: Iterable[Callable[[], obje
 
     A step that fails does not stop the others. One error at the end names every failed file.
     """
-    failures = []
     try:
-        for save in saves:
-            try:
-                save()
-            except (EuchreError, OSError) as error:
-                failures.append(str(error))
-    finally:
-        try:
+        write_all(saves)
+    except BaseException:
+        # A closed pipe must not hide that a file is missing.
+        with suppress(OSError):
             show_result()
-        finally:
-            if failures:
-                raise EuchreError("\n".join(failures))
+        raise
+    show_result()
 
 
 def report(result: Printable, as_json: bool, saves: Iterable[Callable[[], object]] = ()) -> None:
     """Write the output files, and then print `result` as JSON or as text."""
     deliver(lambda: print_json(result.to_dict()) if as_json else show(result.report()), saves)
+
+
+def run(
+    label: str, work: Callable[..., R], as_json: bool, saves: Iterable[Callable[[R], object]] = ()
+) -> R:
+    """Call `work(progress=...)` under a progress bar, and `report` its result.
+
+    The result is reported even if the work could not write a file of its own.
+    """
+    failed_writes = []
+    with progress_bar(label) as progress:
+        try:
+            result = work(progress=progress)
+        except OutputError as error:
+            result = error.result
+            failed_writes.append(partial(_raise, error))
+    report(result, as_json, [*failed_writes, *(partial(save, result) for save in saves)])
+    return result
+
+
+def _raise(error: Exception) -> None:
+    raise error
 
 
 def print_json(result: dict[str, Any]) -> None:

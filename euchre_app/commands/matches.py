@@ -1,7 +1,6 @@
 """The commands that rate agents in matches: `verify`, `evaluate` and `stats`."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -22,23 +21,37 @@ from euchre_app.options import (
 
 
 def verify(
-    games: Annotated[int, Option(help="Games in each match.")] = 100_000,
+    agent: Annotated[
+        str | None, Argument(help="The agent to check.", show_default="heuristic and club")
+    ] = None,
+    games: Annotated[
+        int | None,
+        Option(help="Games in each match.", show_default="100,000, or 4,000 for an AGENT"),
+    ] = None,
     rule: RuleSettings = None,
     seed: FreshSeed = None,
     threads: Threads = None,
+    timeout: Timeout = TIMEOUT,
     as_json: AsJson = False,
 ) -> None:
-    """Check that the heuristic wins 97% of games against random play."""
+    """Check that the heuristic, or another agent, wins 97% of games against random play.
+
+    The exit status is 0 if that holds, and 1 if it fails or the games are too few to tell.
+    """
     import euchre_evaluation
     from euchre_app import output
     from euchre_env import Rules
 
-    with output.progress_bar("verifying") as progress:
-        result = euchre_evaluation.verify(
-            games, seed=seed, rules=Rules.parse(rule or ()), threads=threads, progress=progress
-        )
-    output.report(result, as_json)
-    if not result.holds:
+    work = partial(
+        euchre_evaluation.verify,
+        games,
+        agent=agent,
+        rules=Rules.parse(rule or ()),
+        seed=seed,
+        threads=threads,
+        timeout=timeout,
+    )
+    if not output.run("verifying", work, as_json).holds:
         raise Exit(1)
 
 
@@ -53,7 +66,7 @@ def evaluate(
         bool,
         Option(
             "--luck-adjusted",
-            help="Rate A's decisions over all likely cards, which needs far fewer hands.",
+            help="Rate A from far fewer hands. It takes time, so it pays only for a slow agent.",
         ),
     ] = False,
     reference: Annotated[
@@ -87,91 +100,41 @@ def evaluate(
     """Play A against B in duplicate; 2,000 games, or 2,000 hands if luck-adjusted, by default."""
     import euchre_evaluation
     from euchre_app import output
-    from euchre_env import EuchreError, Rules
+    from euchre_env import Rules
     from euchre_env._support.files import check_apart
-    from euchre_env.records import record_files
-    from euchre_evaluation.matches.deferred import deferring_failure
-    from euchre_evaluation.matches.match import DEFAULT_MARGIN
-    from euchre_evaluation.recorder import MAX_FILES, Recorder
 
-    stopping_option = "--until-clear" if until_clear else "--margin"
-    until_clear = until_clear or margin is not None
-    if until_clear and breakdown:
-        raise EuchreError(
-            f"--breakdown needs a fixed number of games or hands: leave out {stopping_option}"
-        )
-    rules = Rules.parse(rule or ())
-    players = (a, b, partner_a or a, partner_b or b)
-    record_paths = record_files(record) if record else []
-    pools = {text: parse_pool(text) for text in (b, partner_a, partner_b) if text}
-    members = [member for pool in pools.values() for member in pool]
-    check_apart([per_deal, *record_paths], possible_paths(a, reference, *members))
-    recorder = Recorder(record, players, rules) if record else None
-    if recorder and not breakdown:
-        is_unlimited = until_clear and games is None and hands is None
-        if is_unlimited and not recorder.single_file:
-            raise EuchreError(
-                f"--record writes a file for each game, and {stopping_option} may play any number "
-                f"of games: add a limit of at most {MAX_FILES:,} with --games or --hands"
-            )
-        recorder.check_room(games, hands)
-
-    watchers: list[euchre_evaluation.Watcher] = []
-    saves: list[Callable[[], None]] = []
-    breakdown_watcher = euchre_evaluation.Breakdown()
-
-    def add_writer(writer: AbstractContextManager[euchre_evaluation.Watcher]) -> None:
-        """Close each writer separately, so that the failure of one does not discard another."""
-        own_stack = stack.enter_context(ExitStack())
-        watchers.append(own_stack.enter_context(writer))
-        saves.append(own_stack.close)
-
-    def show() -> None:
-        if as_json:
-            fields = result.to_dict()
-            if breakdown:
-                fields["breakdown"] = breakdown_watcher.result().to_dict()
-            output.print_json(fields)
-        else:
-            output.show(result.report())
-            if breakdown:
-                output.show(["", *breakdown_watcher.result().report()])
-
-    with ExitStack() as stack:
-        if per_deal:
-            add_writer(euchre_evaluation.per_deal_csv(per_deal))
-        if breakdown:
-            watchers.append(breakdown_watcher)
-        if recorder:
-            stack.enter_context(recorder.locked())
-            if breakdown:
-                saves.append(lambda: recorder.write_hands(breakdown_watcher.costliest_hands()))
-            else:
-                add_writer(deferring_failure(recorder))
-        with output.progress_bar(f"{a} against {b}") as progress:
-            result = euchre_evaluation.evaluate(
-                a,
-                pools.get(b, b),
-                games=games,
-                hands=hands,
-                partner_a=pools[partner_a] if partner_a else None,
-                partner_b=pools[partner_b] if partner_b else None,
-                luck_adjusted=luck_adjusted,
-                reference=reference,
-                until_clear=until_clear,
-                margin=DEFAULT_MARGIN if margin is None else margin,
-                rules=rules,
-                seed=seed,
-                threads=threads,
-                timeout=timeout,
-                watchers=watchers,
-                progress=progress,
-            )
-        output.deliver(show, saves)
+    opponents = parse_pool(b)
+    partners_a = parse_pool(partner_a) if partner_a else []
+    partners_b = parse_pool(partner_b) if partner_b else []
+    inputs = possible_paths(a, reference, *opponents, *partners_a, *partners_b)
+    check_apart([per_deal, record], inputs)
+    work = partial(
+        euchre_evaluation.evaluate_in_detail,
+        a,
+        opponents,
+        games=games,
+        hands=hands,
+        partner_a=partners_a if partner_a else None,
+        partner_b=partners_b if partner_b else None,
+        luck_adjusted=luck_adjusted,
+        reference=reference,
+        until_clear=until_clear,
+        margin=margin,
+        per_deal=per_deal,
+        breakdown=breakdown,
+        record=record,
+        rules=Rules.parse(rule or ()),
+        seed=seed,
+        threads=threads,
+        timeout=timeout,
+    )
+    output.run(f"{a} against {b}", work, as_json)
 
 
 def stats(
-    agent: Annotated[str, Argument(help="The agent that plays all four seats.")] = "heuristic",
+    agent: Annotated[
+        str, Argument(help="The agent that plays all four seats.", show_default="heuristic")
+    ] = "builtin:heuristic",
     games: Annotated[int, Option(help="Games to play.")] = 10_000,
     rule: RuleSettings = None,
     seed: FreshSeed = None,
@@ -184,14 +147,13 @@ def stats(
     from euchre_app import output
     from euchre_env import Rules
 
-    with output.progress_bar(agent) as progress:
-        result = euchre_evaluation.table_stats(
-            agent,
-            games,
-            rules=Rules.parse(rule or ()),
-            seed=seed,
-            threads=threads,
-            timeout=timeout,
-            progress=progress,
-        )
-    output.report(result, as_json)
+    work = partial(
+        euchre_evaluation.table_stats,
+        agent,
+        games,
+        rules=Rules.parse(rule or ()),
+        seed=seed,
+        threads=threads,
+        timeout=timeout,
+    )
+    output.run("self-play", work, as_json)

@@ -6,9 +6,8 @@ from html import escape
 from euchre_app.pages.markup import html_document, text_table_html
 from euchre_app.pages.plots import interval_plot
 from euchre_env.render.report import TextTable
-from euchre_evaluation.matches.stats import FIGURES
-from euchre_evaluation.suite.report import agent_names, headline, method, sections
-from euchre_evaluation.suite.result import Benchmark
+from euchre_evaluation.stats import FIGURES
+from euchre_evaluation.suite.result import Benchmark, agent_names, headline, method, sections
 
 
 def benchmark_page(results: Sequence[Benchmark]) -> bytes:

@@ -10,12 +10,12 @@ from euchre_app.pages.markup import html_document, text_table_html
 from euchre_app.reports.tournament_picture import COLOURS, cell_shades, text_colour
 from euchre_env.core.rules import DEFAULT_RULES
 from euchre_env.render.figures import signed
-from euchre_evaluation.tournaments.report import (
+from euchre_evaluation.tournaments.result import (
+    Tournament,
     cross_table_caption,
     standings_notes,
     standings_table,
 )
-from euchre_evaluation.tournaments.standings import Tournament
 
 _MOST_NAMED_COLUMNS = 8  # More columns than this are headed by their ranks.
 

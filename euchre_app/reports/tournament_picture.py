@@ -9,8 +9,7 @@ from euchre_env._support.files import OutputKind, check_output, replacing
 from euchre_env._support.text import printable
 from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError, one_of
-from euchre_evaluation.tournaments.report import cross_table_caption
-from euchre_evaluation.tournaments.standings import Tournament
+from euchre_evaluation.tournaments.result import Tournament, cross_table_caption
 
 FORMATS = (".png", ".svg", ".pdf")
 

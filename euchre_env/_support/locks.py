@@ -1,7 +1,7 @@
-"""The lock that a command holds on the folder or results file that it writes."""
+"""The lock that a command holds on the folder or the file that it writes."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from euchre_env._support.files import SCRATCH_SUFFIX
@@ -17,17 +17,21 @@ def locked_folder(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise EuchreError(f"cannot write to {folder}: {error.strerror}") from None
-    with _locked(folder / LOCK_NAME, folder):
+    with _locked(folder):
         yield
 
 
-@contextmanager
-def locked_file(path: Path) -> Iterator[None]:
+def locked_file(path: Path) -> AbstractContextManager[None]:
     """Keep every other command from the file at `path`, which need not exist yet."""
-    # The lock lies beside the real file, so that two links to one file share it.
-    target = path.resolve()
-    with _locked(target.with_name(f".{target.name}{LOCK_NAME}"), path):
-        yield
+    return _locked(path)
+
+
+def lock_path(owned: Path) -> Path:
+    """The lock lies in a folder, or beside the real file, so that links to that file share it."""
+    if owned.is_dir():
+        return owned / LOCK_NAME
+    target = owned.resolve()
+    return target.with_name(f".{target.name}{LOCK_NAME}")
 
 
 def is_empty_folder(folder: Path) -> bool:
@@ -41,13 +45,13 @@ def is_empty_folder(folder: Path) -> bool:
 
 
 @contextmanager
-def _locked(lock_path: Path, owned: Path) -> Iterator[None]:
+def _locked(owned: Path) -> Iterator[None]:
     """The operating system releases the lock when its process dies, so none is ever stale."""
     # This import is slow, and most commands take no lock.
     from filelock import FileLock, Timeout
 
     try:
-        lock = FileLock(lock_path, timeout=0).acquire()
+        lock = FileLock(lock_path(owned), timeout=0).acquire()
     except Timeout:
         raise EuchreError(f"another command is using {owned}: wait for it to end") from None
     except OSError as error:

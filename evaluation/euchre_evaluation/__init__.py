@@ -3,44 +3,50 @@
 from typing import TYPE_CHECKING
 
 from euchre_env._support.lazy import on_demand
-from euchre_evaluation.coach.advice import Advice, advise
-from euchre_evaluation.coach.charts import Cell, Chart, chart
-from euchre_evaluation.coach.decision import Decision
-from euchre_evaluation.coach.habits import Habit
-from euchre_evaluation.coach.judge import Option
-from euchre_evaluation.coach.player_summary import Summary
-from euchre_evaluation.coach.review import Review, review, summarize
-from euchre_evaluation.coach.reviews import Reviews, review_games
-from euchre_evaluation.matches.breakdown import Breakdown
-from euchre_evaluation.matches.duplicate import Boards
-from euchre_evaluation.matches.match import Watcher, evaluate
-from euchre_evaluation.matches.per_deal import per_deal_csv
-from euchre_evaluation.matches.results import LuckAdjustedResult, MatchResult
-from euchre_evaluation.matches.stats import TableStats, table_stats
-from euchre_evaluation.matches.verification import Verification, verify
-from euchre_evaluation.suite.result import Benchmark
-from euchre_evaluation.suite.run import benchmark
+from euchre_env._support.outputs import OutputError
+from euchre_evaluation.details import DetailedResult, evaluate_in_detail
+from euchre_evaluation.head_to_head import evaluate
+from euchre_evaluation.luck.result import LuckAdjustedResult
+from euchre_evaluation.matches.boards import Boards, Watcher
+from euchre_evaluation.matches.results import MatchResult
+from euchre_evaluation.stats import TableStats, table_stats
+from euchre_evaluation.suite.result import Benchmark, Benchmarks
+from euchre_evaluation.suite.run import benchmark, benchmark_each
 from euchre_evaluation.tournaments.entrants import Disqualification
-from euchre_evaluation.tournaments.standings import CrossPlay, Tournament
+from euchre_evaluation.tournaments.result import CrossPlay, Tournament
 from euchre_evaluation.tournaments.tournament import tournament
+from euchre_evaluation.verification import Verification, verify
+from euchre_evaluation.watchers.breakdown import Breakdown
+from euchre_evaluation.watchers.per_deal import per_deal_csv
+from euchre_evaluation.watchers.recorder import Recorder
 
 if TYPE_CHECKING:
-    from euchre_evaluation.recorder import Recorder
+    from euchre_evaluation.coach.advice import Advice, advise
+    from euchre_evaluation.coach.charts import Cell, Chart, chart
+    from euchre_evaluation.coach.decision import Decision
+    from euchre_evaluation.coach.habits import Habit
+    from euchre_evaluation.coach.judge import Option
+    from euchre_evaluation.coach.player_summary import Summary
+    from euchre_evaluation.coach.review import Review, review, summarize
+    from euchre_evaluation.coach.reviews import Reviews, review_games
 
 __all__ = [
     "Advice",
     "Benchmark",
+    "Benchmarks",
     "Boards",
     "Breakdown",
     "Cell",
     "Chart",
     "CrossPlay",
     "Decision",
+    "DetailedResult",
     "Disqualification",
     "Habit",
     "LuckAdjustedResult",
     "MatchResult",
     "Option",
+    "OutputError",
     "Recorder",
     "Review",
     "Reviews",
@@ -51,8 +57,10 @@ __all__ = [
     "Watcher",
     "advise",
     "benchmark",
+    "benchmark_each",
     "chart",
     "evaluate",
+    "evaluate_in_detail",
     "per_deal_csv",
     "review",
     "review_games",
@@ -61,5 +69,8 @@ __all__ = [
     "tournament",
     "verify",
 ]
+
+# The coach is large, and loads only when one of its names is used.
+_COACH_MODULES = ("advice", "charts", "review", "reviews", "habits")
 if not TYPE_CHECKING:
-    __getattr__ = on_demand(__all__, "euchre_evaluation.recorder")
+    __getattr__ = on_demand(__all__, *(f"{__name__}.coach.{name}" for name in _COACH_MODULES))

@@ -1,6 +1,5 @@
 """The commands as a user runs them: their reports, errors, imports and interruption."""
 
-import io
 import json
 import os
 import re
@@ -30,7 +29,7 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "keys", "text"),
     [
-        (["verify", "--games=2000"], {"random", "random-cards", "control"}, "not reproduced"),
+        (["verify", "--games=2000"], {"random", "random-cards", "control"}, "below 97%"),
         (
             ["evaluate", "heuristic", "novice", "--games=20", "--breakdown", "--partner-a=random"],
             {"games", "hands", "unfinished", "win_rate_ci", "points_per_hand_ci", "breakdown"},
@@ -54,11 +53,6 @@ def test_each_report_as_text_and_as_json(arguments, keys, text):
     assert keys | PROVENANCE_KEYS <= set(result)
     assert result["seed"] == 5
     assert all(len(agent["hash"]) == 64 for agent in result["agents"].values())
-
-
-def test_verify_fails_when_the_interval_does_not_clear_the_claim():
-    assert run("verify", "--games=2000").exit_code == 0
-    assert run("verify", "--games=20").exit_code == 1
 
 
 def test_tune_writes_an_agent_and_never_over_one():
@@ -105,7 +99,10 @@ def test_bad_input_is_one_line_and_no_traceback():
     ("arguments", "unused_modules"),
     [
         (["--help"], {"numpy", "numba", "torch"}),
-        (["evaluate", "heuristic", "random", "--games=2"], {"torch", "matplotlib", "fastapi"}),
+        (
+            ["evaluate", "heuristic", "random", "--games=2"],
+            {"torch", "matplotlib", "fastapi", "euchre_env.records", "euchre_evaluation.coach"},
+        ),
         (["tune", "--hands=2", "--sweeps=0"], {"torch"}),
     ],
 )
@@ -135,11 +132,8 @@ def test_ctrl_c_leaves_no_process_and_no_half_file(tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"deals.csv", "pid"}
 
 
-def test_the_demo_prints_its_three_steps_with_their_results(monkeypatch):
-    stdout = io.StringIO()
-    monkeypatch.setattr("euchre_app.output._reserved_stdout", stdout)
-    run("demo", "--minutes=0.02")
-    output = stdout.getvalue()
+def test_the_demo_prints_its_three_steps_with_their_results():
+    output = run("demo", "--minutes=0.02").stdout
     assert re.findall(r"^(\d)\. ", output, re.MULTILINE) == ["1", "2", "3"]
     assert "holds" in output
     assert "runs/demo-1 against heuristic" in output

@@ -1,13 +1,13 @@
 """No output replaces an input or a file of another kind, and one that fails stops no other."""
 
-import errno
-import importlib
 import json
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -15,6 +15,7 @@ import euchre_evaluation
 from euchre_agents.bots.parameters import load_parameters, save_parameters
 from euchre_env import EuchreError, Rules
 from euchre_env.records import read_record, write_record
+from euchre_evaluation import OutputError, evaluate_in_detail
 from tests.app.commands import run
 from tests.env.games import GAME, match_of, played_game
 from tests.helpers import EUCHRE, FIXTURES
@@ -55,13 +56,12 @@ def contents():
         ([*MATCH, "--record=new.egn", "--per-deal=new.egn"], "another output"),
     ],
 )
-def test_an_output_is_refused_before_the_work(arguments, cause, monkeypatch):
-    monkeypatch.setattr("euchre_evaluation.evaluate", None)
-    monkeypatch.setattr("euchre_evaluation.tournament", None)
-    monkeypatch.setattr(importlib.import_module("euchre_evaluation.coach.review"), "review", None)
+def test_an_output_is_refused_before_the_work(arguments, cause):
     before = contents()
-    with pytest.raises(EuchreError, match=cause):
-        run(*arguments)
+    result = run(*arguments, catch_exceptions=True)
+    assert isinstance(result.exception, EuchreError)
+    assert cause in str(result.exception)
+    assert not result.stdout  # Work that had been done would have been reported.
     assert contents() == before
 
 
@@ -99,42 +99,52 @@ def test_the_python_functions_refuse_to_replace_other_files_too():
     assert len(read_record("long.part2.egn").deals) == 2
 
 
-def fill_the_disk_for(ending, monkeypatch):
-    """Make every save of a file with this ending fail."""
+@contextmanager
+def files_limited_to(size):
+    """Make a write beyond `size` bytes fail, as on a full disk."""
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        # Python would keep bytecode that the limit had cut off.
+        with mock.patch("sys.dont_write_bytecode", new=True):
+            yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
-    def replace(scratch, target):
-        if target.suffix == ending:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        os.replace(scratch, target)  # noqa: PTH105
 
-    monkeypatch.setattr(Path, "replace", replace)
+LONG_MATCH = ("evaluate", "random", "novice", "--hands=4000")
+TOURNAMENT = ("tournament", "random", "novice", "club", "--hands=200")
 
 
+# A record of one hand has about 1,500 bytes, and a row of the CSV file about 15.
 @pytest.mark.parametrize(
-    ("arguments", "failing_ending", "kept", "shown"),
+    ("arguments", "limit", "kept", "shown"),
     [
-        ([*MATCH, "--record=games", "--per-deal=d.csv"], ".egn", "d.csv", "points a hand"),
-        ([*MATCH, "--record=k.egn", "--per-deal=d.csv"], ".csv", "k.egn", "points a hand"),
-        ([*MATCH, "--record=k.egn", "--per-deal=d.csv", "--breakdown"], ".csv", "k.egn", "A makes"),
-        ([*MATCH, "--record=k.egn", "--per-deal=d.csv", "--breakdown"], ".egn", "d.csv", "A makes"),
+        ([*MATCH, "--record=games", "--per-deal=d.csv"], 600, "d.csv", "points a hand"),
+        ([*LONG_MATCH, "--record=k.egn", "--per-deal=d.csv"], 5000, "k.egn", "points a hand"),
+        (
+            [*LONG_MATCH, "--record=k.egn", "--per-deal=d.csv", "--breakdown"],
+            5000,
+            "k.egn",
+            "A makes",
+        ),
+        ([*MATCH, "--record=k.egn", "--per-deal=d.csv", "--breakdown"], 600, "d.csv", "A makes"),
+        ([*TOURNAMENT, "--results=r.json"], 600, None, "points a hand"),
     ],
 )
-def test_a_full_disk_costs_only_that_output(arguments, failing_ending, kept, shown, monkeypatch):
-    fill_the_disk_for(failing_ending, monkeypatch)
-    result = run(*arguments, catch_exceptions=True)
-    assert "No space left" in str(result.exception)
+def test_a_full_disk_costs_only_that_output(arguments, limit, kept, shown):
+    with files_limited_to(limit):
+        result = run(*arguments, catch_exceptions=True)
+    assert "File too large" in str(result.exception)
     assert shown in result.stdout
-    assert Path(kept).stat().st_size
+    assert kept is None or Path(kept).stat().st_size
 
 
-def test_half_a_csv_never_replaces_a_whole_one(monkeypatch):
-    def fail(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr("euchre_evaluation.matches.per_deal._CsvRows.see", fail)
-    result = run(*MATCH, "--per-deal=my table.csv", catch_exceptions=True)
-    assert "cannot write my table.csv: No space left" in str(result.exception)
-    assert "points a hand" in result.stdout
+def test_half_a_csv_never_replaces_a_whole_one():
+    with files_limited_to(5000), pytest.raises(OutputError, match=r"cannot write my table") as info:
+        evaluate_in_detail("random", "novice", hands=4000, per_deal="my table.csv")
+    assert info.value.result.match.hands == 4000
     assert Path("my table.csv").read_text() == "precious"
 
 

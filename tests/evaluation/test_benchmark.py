@@ -3,17 +3,20 @@
 import hashlib
 import json
 import time
-from types import SimpleNamespace
+from dataclasses import replace
 
 import pytest
 
 from euchre_agents import make
 from euchre_env import EuchreError
 from euchre_evaluation import benchmark
-from euchre_evaluation.matches.timing import seconds_per_decision
-from euchre_evaluation.suite import budget, definition
-from euchre_evaluation.suite import run as suite_run
+from euchre_evaluation.matches.match import Match, Size
+from euchre_evaluation.matches.play import play
+from euchre_evaluation.matches.stopping import TimeLimit
+from euchre_evaluation.suite import definition
+from euchre_evaluation.suite.budget import Budget
 from euchre_evaluation.suite.definition import DIAGNOSIS, OPPONENTS, PARTNERS, SELF_PLAY, Section
+from euchre_evaluation.timing import seconds_per_decision
 from tests.app.commands import run
 
 
@@ -28,14 +31,16 @@ def test_the_suite_is_frozen():
 
 
 @pytest.fixture
-def short_suite(monkeypatch):
-    for name, section in OPPONENTS.items():
-        monkeypatch.setitem(OPPONENTS, name, section._replace(size=4 if name == "pimc" else 400))
-    for name, section in PARTNERS.items():
-        monkeypatch.setitem(PARTNERS, name, section._replace(size=4000))
-    monkeypatch.setattr(suite_run, "SELF_PLAY", SELF_PLAY._replace(size=100))
-    monkeypatch.setattr(suite_run, "DIAGNOSIS", DIAGNOSIS._replace(size=40))
-    monkeypatch.setattr(suite_run, "_TIMING_SECONDS", 0.001)
+def short_suite():
+    """Give the suite's matches a small fraction of their size."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, section in OPPONENTS.items():
+            patch.setitem(OPPONENTS, name, section._replace(size=4 if name == "pimc" else 400))
+        for name, section in PARTNERS.items():
+            patch.setitem(PARTNERS, name, section._replace(size=4000))
+        patch.setattr(definition, "SELF_PLAY", SELF_PLAY._replace(size=100))
+        patch.setattr(definition, "DIAGNOSIS", DIAGNOSIS._replace(size=40))
+        yield
 
 
 @pytest.mark.usefixtures("short_suite")
@@ -58,42 +63,60 @@ def test_the_command_sets_agents_side_by_side(tmp_path):
 
 
 @pytest.mark.usefixtures("short_suite")
-def test_a_name_stays_text_and_a_weak_agent_fails_the_claim(capsys):
+def test_a_name_stays_text_and_every_row_has_its_size():
     from euchre_app.pages.benchmark import benchmark_page
 
     agent = make("random")
     agent.name = "<script>$\\frac$ 中"
     result = benchmark(agent, seed=0)
     assert "<script" not in benchmark_page([result, result]).decode()
-    print(result)
-    assert "of games, below 97%" in capsys.readouterr().out
+    assert "of games, below 97%" in str(result)
+    tables = [block for block in result.report() if not isinstance(block, str)]
+    sizes = [{row[-1] for row in table.rows} for table in tables]
+    matches = {"400 games", "4 games"}
+    assert sizes == [matches, matches, {"4,000 hands"}, {"40 hands"}, {"100 games"}]
 
 
-@pytest.mark.usefixtures("short_suite")
-def test_a_slow_agent_gets_short_luck_adjusted_matches(monkeypatch):
-    # The agent only claims to be slow, so the budget must not learn its true speed.
-    monkeypatch.setattr(budget, "_PRIOR_FRACTION", 1e9)
-    timing = SimpleNamespace(value=0.5, ci=(0.4, 0.6))
-    monkeypatch.setattr(suite_run, "seconds_per_decision", lambda *_: timing)
-    result = benchmark("club", minutes=6, seed=0, threads=1)
+def slow_club(seconds):
+    club = make("club")
+
+    def act(view):
+        time.sleep(seconds)
+        return club(view)
+
+    return act
+
+
+def test_a_slow_agent_gets_short_luck_adjusted_matches():
+    result = benchmark(slow_club(0.001), minutes=0.04, seed=0, threads=1)
     adjusted = {name for name, match in result.opponents.items() if match.luck_adjusted}
     assert adjusted == set(OPPONENTS) - {"pimc", "random"}
     assert all(partner.luck_adjusted for partner in result.partners.values())
     assert result.opponents["random"].win_rate is None
     assert result.verdict == "unclear"
-    with pytest.raises(EuchreError, match=r"needs about 2\.7 minutes"):
-        benchmark("club", minutes=1, threads=1)
+    assert all(4 <= match.hands < 400 for match in result.opponents.values())
 
 
-@pytest.mark.parametrize("slowdown", [0.5, 1, 3])
-def test_the_budget_ends_on_time_even_if_its_costs_are_wrong(slowdown, monkeypatch):
-    now = [0.0]
-    monkeypatch.setattr(budget, "monotonic", lambda: now[0])
-    plans = budget.Budget(600, make("club"), decision_seconds=0.01, cores=1)
-    for _ in range(10):
-        section = Section(10**9, definition.TOTAL_TIME_SHARE / 10)
-        now[0] += slowdown * plans.plan(section, section.size, 2).hands * plans.seconds_for(2)
-    assert now[0] == pytest.approx(600, rel=0.05)
+def test_too_few_minutes_are_refused():
+    with pytest.raises(EuchreError, match="give more minutes"):
+        benchmark(slow_club(0.001), minutes=0.001)
+
+
+def test_a_match_that_ran_out_of_time_is_the_match_of_the_size_that_it_reached():
+    match = Match(make("club"), make("novice"), Size.games(10_000), seed=0)
+    tally = play(match, stopping=TimeLimit(seconds=0, batch_size=30), threads=2)
+    assert tally == play(replace(match, size=Size.games(60)))
+
+
+def test_time_that_a_section_leaves_goes_to_the_later_ones():
+    club = make("club")
+    match = Match(club, club, Size.hands(2), seed=0)
+    budget = Budget(1000, {club: 0.001})
+    quarter = Section(2, definition.TOTAL_TIME_SHARE / 4)
+    first = budget.boards_that_fit(quarter, match)
+    assert first == pytest.approx(250 / (2 * 4 * 3.9 * 0.001), rel=0.05)
+    budget.start(quarter, match)
+    assert budget.boards_that_fit(quarter, match) == pytest.approx(first * 4 / 3, rel=0.05)
 
 
 def test_a_decision_is_timed_without_the_start():

@@ -1,14 +1,12 @@
 """Tournaments in which agents fail, and what is printed and published of them."""
 
 import json
-import threading
 
 import pytest
 
 from euchre_agents import AgentError, make
 from euchre_env import EuchreError, View
 from euchre_evaluation import evaluate, tournament
-from euchre_evaluation.matches import result_cache
 from tests.app.commands import run
 from tests.evaluation.players import timid
 
@@ -96,16 +94,23 @@ def test_mistakes_of_the_command_stop_it():
         tournament(["club"], against=[failing_after(3, "opponent")], hands=20)
 
 
-def test_matches_of_agents_in_processes_overlap(monkeypatch):
-    both_playing = threading.Barrier(2, timeout=20)
+MEETS_THE_OTHER = """
+import pathlib, time
+def meeting(own, other):
+    def act(view):
+        pathlib.Path(own).touch()
+        while not pathlib.Path(other).exists():
+            time.sleep(0.01)
+        return view.legal[0]
+    return act
+ann, bo = meeting("ann", "bo"), meeting("bo", "ann")
+"""
 
-    def evaluate_together(*agents, **options):
-        both_playing.wait()
-        return evaluate(*agents, **options)
 
-    monkeypatch.setattr(result_cache, "evaluate", evaluate_together)
-    result = tournament(["bots.py:sound", "club"], against=["novice"], hands=2, threads=2)
-    assert len(result.matches) == 2
+def test_matches_of_agents_in_processes_overlap(tmp_path):
+    (tmp_path / "meeting.py").write_text(MEETS_THE_OTHER)
+    entrants = ["meeting.py:ann", "meeting.py:bo"]
+    assert tournament(entrants, against=["novice"], hands=2, threads=2).disqualified == []
 
 
 def test_thirty_agents_fit_a_terminal_and_their_names_stay_text(capsys):

@@ -11,10 +11,17 @@ import pytest
 
 from euchre_agents import PolicyAgent, make
 from euchre_env import EuchreError, Rules, Table
-from euchre_env._support.locks import locked_folder
+from euchre_env._support.locks import locked_file, locked_folder
 from euchre_env.records import read_record
-from euchre_evaluation import Breakdown, evaluate, per_deal_csv, table_stats, tournament, verify
-from euchre_evaluation.recorder import Recorder
+from euchre_evaluation import (
+    Breakdown,
+    Recorder,
+    evaluate,
+    per_deal_csv,
+    table_stats,
+    tournament,
+    verify,
+)
 from tests.app.commands import run
 from tests.evaluation.players import users_bot
 from tests.helpers import play_out
@@ -75,7 +82,6 @@ def test_winning_all_of_a_few_games_is_not_certainty():
     result = evaluate("heuristic", "random", games=20, seed=0)
     assert result.win_rate == 1
     assert result.win_rate_ci[0] < 0.9
-    assert not verify(20, seed=0).holds
 
 
 def test_games_that_are_cut_off_count_as_half_a_win():
@@ -131,13 +137,27 @@ def test_a_folder_of_records_has_one_writer(tmp_path):
         pass
 
 
+def test_a_single_record_has_one_writer(tmp_path):
+    path = tmp_path / "game.egn"
+    command = ["evaluate", "novice", "random", "--hands=2", "--record", path]
+    with locked_file(path), pytest.raises(EuchreError, match="another command is using"):
+        run(*command)
+    late_recorder = Recorder(path, ["a", "b", "a", "b"])
+    run(*command)
+    assert list(tmp_path.iterdir()) == [path]
+    first_record = path.read_bytes()
+    with pytest.raises(EuchreError, match="exists already"):
+        evaluate("club", "random", hands=2, watchers=[late_recorder])
+    assert path.read_bytes() == first_record
+
+
 @pytest.mark.parametrize(
     ("options", "advice"),
     [
-        (["--until-clear"], "--until-clear may play any number of games: add a limit"),
-        (["--margin=0.1"], "--margin may play any number of games: add a limit"),
+        (["--until-clear"], "give --games 10000 or fewer"),
+        (["--margin=0.1"], "give --games 10000 or fewer"),
         (["--hands=20000"], "give --hands 10000 or fewer"),
-        (["--margin=0.1", "--breakdown"], "leave out --margin"),
+        (["--margin=0.1", "--breakdown"], "leave out --until-clear and --margin"),
     ],
 )
 def test_options_that_clash_are_named_with_a_way_out(options, advice, tmp_path):

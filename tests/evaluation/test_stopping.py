@@ -57,3 +57,9 @@ def test_where_it_stops_does_not_depend_on_batches_or_threads():
     first = evaluate("heuristic", "club", threads=1, batch_size=7, **options)
     assert first == evaluate("heuristic", "club", threads=2, **options)
     assert evaluate("heuristic", "club", hands=20, until_clear=True).stopped_by == "limit"
+
+
+def test_a_margin_alone_stops_the_match_early():
+    result = evaluate("heuristic", "club", margin=0.05, seed=0)
+    assert result == evaluate("heuristic", "club", margin=0.05, until_clear=True, seed=0)
+    assert result.stopped_by == "sign"

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from itertools import count
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,10 +9,11 @@ import pytest
 
 from euchre_agents import make
 from euchre_env import EuchreError, Rules
-from euchre_env._support.locks import locked_file
 from euchre_evaluation import evaluate, tournament
-from euchre_evaluation.matches import result_cache
-from euchre_evaluation.matches.paired import BlockedMatch, gaps_to_best
+from euchre_evaluation.matches.comparisons import gaps_to_best, paired_mean
+from euchre_evaluation.matches.match import Match, Size
+from euchre_evaluation.matches.play import play
+from euchre_evaluation.matches.tally import Tally
 from tests.app.commands import run
 from tests.evaluation.players import timid, users_bot
 from tests.helpers import FIXTURES
@@ -24,17 +24,8 @@ def results(tmp_path):
     return tmp_path / "results.json"
 
 
-@pytest.fixture
-def played(monkeypatch):
-    """The names of the entrants in the matches that are really played."""
-    names = []
-
-    def evaluate_and_remember(a, b, **options):
-        names.append(a.name)
-        return evaluate(a, b, **options)
-
-    monkeypatch.setattr(result_cache, "evaluate", evaluate_and_remember)
-    return names
+def reused(result):
+    return {standing.agent: set(standing.reused) for standing in result.standings}
 
 
 def gauntlet(agents, results, against="club", **options):
@@ -45,14 +36,13 @@ def stored_matches(results):
     return len(json.loads(results.read_text())["entries"])
 
 
-def test_the_deals_are_common_and_a_newcomer_plays_only_its_own_matches(results, played):
+def test_the_deals_are_common_and_a_newcomer_plays_only_its_own_matches(results):
     options = {"against": ["novice", "club"], "results": results, "hands": 2000}
     first = tournament(["heuristic"], **options)
     assert first.matches[1] == evaluate("heuristic", "club", hands=2000, seed=first.seed)
 
-    played.clear()
     second = tournament(["heuristic", timid(10), "club"], **options)
-    assert played == ["timid", "timid", "club", "club"]
+    assert reused(second) == {"heuristic": {"novice", "club"}, "timid": set(), "club": set()}
     assert second.seed == first.seed
     assert second.matches[:2] == first.matches
     assert second.cross_table()["club"]["club"].value == 0
@@ -66,8 +56,8 @@ def test_text_and_json_say_which_matches_were_reused(results):
     command = ["tournament", "--hands=20", "--results", results]
     assert "reused" not in run(*command, "heuristic", "--against=club").stdout
     output = run(*command, "heuristic", "novice", "--against=club,random", "--json").stdout
-    reused = {row["agent"]: row["reused"] for row in json.loads(output)["standings"]}
-    assert reused == {"heuristic": ["club"], "novice": []}
+    rows = json.loads(output)["standings"]
+    assert {row["agent"]: row["reused"] for row in rows} == {"heuristic": ["club"], "novice": []}
     lines = run(*command, "heuristic", "random-cards", "--against=club,random").stdout.splitlines()
     last_words = {line.split()[1]: line.split()[-1] for line in lines[2:4]}
     assert last_words.items() >= {"heuristic": "all", "random-cards": "none"}.items()
@@ -76,33 +66,55 @@ def test_text_and_json_say_which_matches_were_reused(results):
 def test_a_content_hash_identifies_an_agent_under_any_name(results):
     gauntlet(["heuristic"], results)
     result = gauntlet([timid(0), timid(10)], results)
-    reused = {standing.agent: standing.reused for standing in result.standings}
-    assert reused == {"timid #1": ["club"], "timid #2": []}
+    assert reused(result) == {"timid #1": {"club"}, "timid #2": set()}
 
 
 @pytest.mark.parametrize("role", ["entrant", "opponent"])
-def test_an_agent_without_a_fingerprint_plays_again_and_is_not_stored(role, results, played):
-    for plays_as in ("random", "heuristic"):
-        bot = users_bot(plays_as, label=None)
+def test_an_agent_without_a_fingerprint_plays_again_unless_it_is_assumed_unchanged(role, results):
+    def play_as(name, **options):
+        bot = users_bot(name, label=None)
         a, b = (bot, "club") if role == "entrant" else ("club", bot)
-        result = gauntlet([a], results, against=b)
-    assert len(played) == 2
-    assert result.matches == [evaluate(a, b, hands=200, seed=result.seed)]
-    assert stored_matches(results) == 0
-    assert json.loads(results.read_text())["seed"] == result.seed
+        result = gauntlet([a], results, against=b, **options)
+        return result, evaluate(a, b, hands=200, seed=result.seed)
+
+    first, _ = play_as("random")
+    assert "--assume-unchanged" not in str(first)
+    second, fresh = play_as("heuristic")
+    assert second.matches == [fresh]
+    assert "--assume-unchanged would have reused 1 more" in str(second)
+    assert stored_matches(results) == 1
+    third, _ = play_as("random", assume_unchanged=True)
+    assert (third.matches, third.replayed) == ([fresh], 0)
 
 
-def test_a_declared_fingerprint_counts_only_together_with_the_name(results, played):
+def test_entrants_of_one_name_are_known_by_their_specs_in_any_order(results, tmp_path):
+    code = tmp_path / "bots.py"
+    code.write_text(
+        "def first(view): return view.legal[0]\n"
+        "def last(view): return view.legal[-1]\n"
+        "first.name = last.name = 'bot'"
+    )
+    specs = [f"{code}:first", f"{code}:last"]
+    command = ["tournament", "--against=club", "--hands=40", "--json", "--results", results]
+    before = json.loads(run(*command, *specs).stdout)["standings"]
+    after = json.loads(run(*command, *specs[::-1], "--assume-unchanged").stdout)["standings"]
+    assert [row["reused"] for row in after] == [["club"], ["club"]]
+    assert [row["agent"] for row in before] == ["bot #1", "bot #2"]
+    assert [row["agent"] for row in after] == ["bot #2", "bot #1"]
+
+
+def test_a_declared_fingerprint_counts_only_together_with_the_name(results):
+    were_reused = []
     for name, label in (("mine", "v1"), ("mine", "v1"), ("yours", "v1"), ("mine", "v2")):
         result = gauntlet([users_bot("novice", label, name)], results)
         assert result.agents[name].hash == label
-    assert played == ["mine", "yours", "mine"]
+        were_reused.append(bool(reused(result)[name]))
+    assert were_reused == [False, True, False, False]
 
 
-def test_a_borrowed_content_hash_does_not_stand_in_for_its_owner(results, played):
+def test_a_borrowed_content_hash_does_not_stand_in_for_its_owner(results):
     gauntlet([users_bot("random", make("heuristic").fingerprint, "heuristic")], results)
-    gauntlet(["heuristic"], results)
-    assert len(played) == 2
+    assert reused(gauntlet(["heuristic"], results)) == {"heuristic": set()}
 
 
 def test_two_entrants_with_one_name_and_label_both_play(results):
@@ -114,10 +126,10 @@ def test_two_entrants_with_one_name_and_label_both_play(results):
 @pytest.mark.parametrize(
     ("change", "advice"),
     [
-        ({"hands": 100}, "with --hands 20, not --hands 100. Give --hands 20, or choose a new file"),
+        ({"hands": 100}, "with --hands 20, not --hands 100: .* or choose a new file"),
         ({"hands": None, "games": 20}, "with --hands 20, not --games 20"),
-        ({"seed": 1}, "Give --seed 0"),
-        ({"rules": Rules(stick_the_dealer=True)}, "Give --rule stick_the_dealer=false"),
+        ({"seed": 1}, "with --seed 0, not --seed 1"),
+        ({"rules": Rules(stick_the_dealer=True)}, "with --rule stick_the_dealer=false"),
     ],
 )
 def test_a_file_of_other_deals_is_refused_with_the_option_to_give(change, advice, results):
@@ -129,63 +141,33 @@ def test_a_file_of_other_deals_is_refused_with_the_option_to_give(change, advice
     assert results.read_bytes() == before
 
 
-def test_a_results_file_is_locked_for_the_whole_tournament(results, monkeypatch):
+def test_a_results_file_is_locked_for_the_whole_tournament(results):
     def start_a_second(_):
         with pytest.raises(EuchreError, match="another command is using"):
             gauntlet(["novice"], results)
 
     gauntlet(["heuristic"], results, progress=start_a_second)
-
-    def lock_after_another_tournament(path):
-        monkeypatch.undo()
-        gauntlet(["novice"], results)
-        return locked_file(path)
-
-    monkeypatch.setattr(result_cache, "locked_file", lock_after_another_tournament)
-    gauntlet(["random"], results)
-    assert stored_matches(results) == 3
+    assert stored_matches(results) == 1
 
 
-def test_saving_takes_a_fixed_fraction_of_the_time_and_keeps_up(results, monkeypatch):
-    """On a simulated clock, a match takes one second, and so does saving 20 matches."""
-    clock = SimpleNamespace(playing=0, saving=0)
-    write = result_cache.write_atomically
-
-    def play(*agents, **options):
-        saved = stored_matches(results) if results.exists() else 0
-        assert clock.playing - saved <= 1 + saved / 2
-        clock.playing += 1
-        return evaluate(*agents, **options)
-
-    def save(path, content):
-        write(path, content)
-        clock.saving += stored_matches(results) / 20
-
-    simulated_time = SimpleNamespace(monotonic=lambda: clock.playing + clock.saving)
-    monkeypatch.setattr(result_cache, "time", simulated_time)
-    monkeypatch.setattr(result_cache, "evaluate", play)
-    monkeypatch.setattr(result_cache, "write_atomically", save)
-    tournament([timid(step) for step in range(100)], against=["club"], results=results, hands=2)
-    assert stored_matches(results) == 100
-    assert clock.saving < 0.25 * clock.playing
-
-
-def test_an_interrupted_tournament_keeps_its_finished_matches(results, played, monkeypatch):
-    def interrupt_the_fourth_match(_):
-        if len(played) == 4:
+def test_matches_are_saved_as_they_finish_and_when_the_tournament_is_interrupted(results):
+    def interrupt_the_fourth_match(fraction):
+        if fraction > 3 / 5:
+            assert stored_matches(results) > 0
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(result_cache, "time", SimpleNamespace(monotonic=count().__next__))
+    bots = [users_bot("novice", None, name) for name in "abcde"]
     with pytest.raises(KeyboardInterrupt):
-        gauntlet([timid(step) for step in range(5)], results, progress=interrupt_the_fourth_match)
-    assert stored_matches(results) == 3
+        gauntlet(bots, results, progress=interrupt_the_fourth_match)
+    resumed = reused(gauntlet(bots, results, assume_unchanged=True))
+    assert {name for name in resumed if resumed[name]} == {"a", "b", "c"}
 
 
-def test_results_of_format_1_open_and_stay_whole(results, played):
+def test_results_of_format_1_open_and_stay_whole(results):
     shutil.copy(FIXTURES / "results.json", results)
     (stored,) = json.loads(results.read_text())["entries"]
     result = tournament(["heuristic", "club"], against=["novice"], hands=10, results=results)
-    assert played == ["club"]
+    assert reused(result) == {"heuristic": {"novice"}, "club": set()}
     fresh = evaluate("heuristic", "novice", hands=10, seed=7)
     # The last digits of an interval depend on SciPy's version.
     interval = pytest.approx(fresh.points_per_hand_ci)
@@ -194,13 +176,11 @@ def test_results_of_format_1_open_and_stay_whole(results, played):
     assert json.loads(results.read_text())["entries"][0] == stored
 
 
-def test_a_round_robin_resumes_in_any_order_and_takes_a_late_entry(results, played):
+def test_a_round_robin_resumes_in_any_order_and_takes_a_late_entry(results):
     options = {"results": results, "games": 10}
     first = tournament(["heuristic", "club", "novice"], **options)
     assert len({match.seed for match in first.matches}) == 3
-    played.clear()
     second = tournament(["novice", "random", "club", "heuristic"], **options)
-    assert len(played) == 3
     assert second.between("club", "heuristic") == first.between("club", "heuristic")
     for match in second.matches:
         a, b = (match.agents[role].name for role in "ab")
@@ -209,13 +189,10 @@ def test_a_round_robin_resumes_in_any_order_and_takes_a_late_entry(results, play
             (again.points_per_hand, again.win_rate)
         )
         assert match.win_rate_ci == pytest.approx(again.win_rate_ci)
-    reused = {standing.agent: set(standing.reused) for standing in second.standings}
-    assert (reused["club"], reused["random"]) == ({"heuristic", "novice"}, set())
+    assert (reused(second)["club"], reused(second)["random"]) == ({"heuristic", "novice"}, set())
 
     # Matches on deals of their own must not stand in for those on common deals.
-    played.clear()
-    tournament(["heuristic"], against=["club"], **options)
-    assert played == ["heuristic"]
+    assert reused(tournament(["heuristic"], against=["club"], **options)) == {"heuristic": set()}
 
 
 def test_an_entrant_that_is_an_opponent_too_has_its_matches_kept(results, tmp_path):
@@ -236,18 +213,18 @@ def test_two_copies_of_an_opponent_do_not_narrow_the_interval():
     assert club.points_per_hand_ci == pytest.approx(result.between("club", "timid #2").ci)
 
 
-def test_results_of_format_2_open_and_stay_whole(results, played):
+def test_results_of_format_2_open_and_stay_whole(results):
     shutil.copy(FIXTURES / "results-2.json", results)
     stored = json.loads(results.read_text())["entries"]
-    tournament(["heuristic", "club", "novice"], hands=10, results=results)
-    assert len(played) == 2
+    result = tournament(["heuristic", "club", "novice"], hands=10, results=results)
+    assert sum(map(len, reused(result).values())) == 2
     assert json.loads(results.read_text())["entries"][:1] == stored
 
 
-def test_cross_play_partners_every_pair_on_common_deals(results, played):
+def test_cross_play_partners_every_pair_on_common_deals(results):
     names = ["heuristic", "club", "novice"]
     result = tournament(names, cross_play=True, hands=2000, results=results)
-    assert len(played) == 6
+    assert len(result.matches) == 6
     cells = {
         (a, partner): evaluate(a, "heuristic", partner_a=partner, hands=2000, seed=result.seed)
         for a in names
@@ -263,9 +240,8 @@ def test_cross_play_partners_every_pair_on_common_deals(results, played):
     assert result.cross_play.gap.points_per_hand == pytest.approx(gap)
     assert result.standings[0].points_per_hand == pytest.approx(values[0, 1:].mean())
 
-    played.clear()
-    tournament(names[::-1], cross_play=True, hands=2000, results=results)
-    assert played == []
+    again = tournament(names[::-1], cross_play=True, hands=2000, results=results)
+    assert reused(again) == {name: set(names) for name in names}
 
 
 def test_other_files_are_left_alone(results):
@@ -285,21 +261,21 @@ def test_a_mean_over_one_opponent_has_the_interval_of_its_match(against, hands):
         assert (standing.points_per_hand, standing.points_per_hand_ci) == cell
 
 
-def test_the_intervals_of_two_real_agents_cover_the_truth(monkeypatch):
-    monkeypatch.setattr("euchre_evaluation.tournaments.tournament._time", lambda *_: None)
+def test_the_intervals_of_two_real_agents_cover_the_truth():
+    heuristic, club, novice = map(make, ("heuristic", "club", "novice"))
 
-    def weaker_standing(hands, seed):
-        result = tournament(
-            ["heuristic", "club"], against=["novice", "club"], hands=hands, seed=seed, threads=1
-        )
-        return next(standing for standing in result.standings if standing.agent == "club")
+    def mean_and_gap_of_club(hands, seed):
+        tallies = [
+            [play(Match(a, b, Size.hands(hands), seed), threads=1) for b in (novice, club)]
+            for a in (heuristic, club)
+        ]
+        return paired_mean(tallies[1]), gaps_to_best(tallies)[1]
 
-    truth = weaker_standing(10**6, 10**6)
-    samples = [weaker_standing(3000, seed) for seed in range(200)]
-    for name in ("points_per_hand", "behind"):
-        low, high = np.transpose([getattr(sample, f"{name}_ci") for sample in samples])
-        value = getattr(truth, name)
-        assert 0.91 <= np.mean((low <= value) & (value <= high)) < 1
+    truths = mean_and_gap_of_club(500_000, 10**6)
+    samples = [mean_and_gap_of_club(3000, seed) for seed in range(200)]
+    for truth, estimates in zip(truths, zip(*samples, strict=True), strict=True):
+        low, high = np.transpose([estimate.ci for estimate in estimates])
+        assert 0.91 <= np.mean((low <= truth.value) & (truth.value <= high)) < 1
 
 
 def simulated_gaps(strengths, random):
@@ -309,7 +285,7 @@ def simulated_gaps(strengths, random):
     for strength, noise in zip(strengths, np.linspace(20, 50, len(strengths)), strict=True):
         points = 1000 * strength + common_luck + random.normal(0, noise, 100)
         match = SimpleNamespace(points_per_hand=points.mean() / 1000, hands=10**5, rules=Rules())
-        matches_by_agent.append([BlockedMatch(match, points, np.full(100, 1000))])
+        matches_by_agent.append([Tally(match, points, np.full(100, 1000))])
     return gaps_to_best(matches_by_agent)
 
 

@@ -13,6 +13,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from euchre_env.core.state import Array
 
@@ -44,6 +45,23 @@ def t_critical_value(degrees_of_freedom: float, comparisons: int = 1) -> float:
         return math.inf
     tail = (1 - UPPER_QUANTILE) / comparisons
     return float(stdtrit(degrees_of_freedom, 1 - tail))
+
+
+def sum_margin(
+    squared_residuals: ArrayLike, samples: int, rare_change: float, comparisons: int = 1
+) -> Array:
+    """Return the half-width of Student's interval for a sum of independent `samples`.
+
+    `squared_residuals` is the sum of their squared deviations, or an array of such sums.
+    `rare_change` is how far a rare outcome that the samples missed would move the sum.
+    """
+    degrees_of_freedom = samples - 1
+    if degrees_of_freedom == 0:
+        return np.full(np.shape(squared_residuals), math.inf)
+    observed = np.asarray(squared_residuals) * samples / degrees_of_freedom
+    variance = observed + PSEUDO_OBSERVATIONS * rare_change**2
+    margin: Array = t_critical_value(degrees_of_freedom, comparisons) * np.sqrt(variance)
+    return margin
 
 
 def confidence_sequence_factor(hands: int) -> float:
@@ -146,18 +164,14 @@ class RunningSums:
         if denominator_total == 0:
             return Estimate(0.0, (-math.inf, math.inf))
         ratio = self.total(numerator) / denominator_total
-        if self.samples == 1:
-            return Estimate(ratio, (-math.inf, math.inf))
         residual_variance = (
             self.covariance(numerator, numerator)
             - 2 * ratio * self.covariance(numerator, denominator)
             + ratio**2 * self.covariance(denominator, denominator)
         )
-        observed_squares = max(residual_variance, 0) * self.samples
-        pseudo_squares = PSEUDO_OBSERVATIONS * rare_change**2
-        standard_error = math.sqrt(observed_squares + pseudo_squares) / denominator_total
-        margin = t_critical_value(self.samples - 1) * standard_error
-        return Estimate.around(ratio, widening * margin)
+        squared_residuals = max(residual_variance, 0) * (self.samples - 1)
+        margin = float(sum_margin(squared_residuals, self.samples, rare_change))
+        return Estimate.around(ratio, widening * margin / denominator_total)
 
     def ratio_of_units(
         self, numerator: str, denominator: str, rare_change: float, widening: float = 1

@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
+from euchre_agents.agent import name_of
 from euchre_agents.pool import Player
+from euchre_agents.specs import AgentLike
 from euchre_env import __version__
 from euchre_env.core.rules import Rules
 from euchre_env.render.report import Reported
@@ -36,6 +39,13 @@ class Result(Reported):
 def identities(agents: Mapping[str, Player]) -> dict[str, AgentIdentity]:
     """Return the name and the fingerprint of each agent, under the same keys."""
     return {role: AgentIdentity(agent.name, agent.fingerprint) for role, agent in agents.items()}
+
+
+def label_of(spec: AgentLike) -> str:
+    """What to call an agent that has not been loaded: its spec, or an object's name."""
+    if isinstance(spec, str | Path):
+        return str(spec)
+    return str(getattr(spec, "name", name_of(spec)))
 
 
 def unique_names(names: Sequence[str], taken: Sequence[str] = ()) -> list[str]:

@@ -2,52 +2,51 @@
 
 import logging
 import math
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
-from time import monotonic
 
 from euchre_agents.agent import DEFAULT_TIMEOUT, Agent
-from euchre_agents.specs import AgentLike, open_agents
+from euchre_agents.specs import AgentLike, as_built_in, open_agents
 from euchre_env._support.threads import thread_count
-from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES
-from euchre_env.core.state import SEATS, TEAMS
 from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError
+from euchre_evaluation.luck.adjuster import LuckAdjuster
 from euchre_evaluation.luck.departures import STAGES
-from euchre_evaluation.matches.intervals import Interval, Points
-from euchre_evaluation.matches.match import ProgressCallback, evaluate
-from euchre_evaluation.matches.paired import BlockedMatch, BlockTotals, paired_mean
+from euchre_evaluation.luck.known_table import has_known_policy
+from euchre_evaluation.luck.result import LuckAdjustedResult
+from euchre_evaluation.matches.boards import Watcher
+from euchre_evaluation.matches.comparisons import paired_mean
+from euchre_evaluation.matches.match import Match, Size
+from euchre_evaluation.matches.play import play
 from euchre_evaluation.matches.provenance import identities
-from euchre_evaluation.matches.results import LuckAdjustedResult
-from euchre_evaluation.matches.stats import FIGURES, table_stats
-from euchre_evaluation.matches.timing import seconds_per_decision
-from euchre_evaluation.matches.verification import CLAIM
-from euchre_evaluation.suite.budget import HANDS_PER_GAME, LEAST_HANDS, Adjust, Budget
+from euchre_evaluation.matches.results import MatchResult
+from euchre_evaluation.matches.stopping import LEAST_BOARDS
+from euchre_evaluation.matches.tally import Tally
+from euchre_evaluation.progress import ProgressCallback, sub_progress
+from euchre_evaluation.stats import FIGURES, StyleCounter
+from euchre_evaluation.suite.budget import Budget, board_seconds
 from euchre_evaluation.suite.definition import (
     BASELINE,
     CLAIM_OPPONENT,
-    DIAGNOSIS,
     OPPONENTS,
     PARTNERS,
-    SELF_PLAY,
     TOTAL_TIME_SHARE,
     VERSION,
     Section,
+    suite_for,
 )
-from euchre_evaluation.suite.result import (
-    Benchmark,
-    OpponentResult,
-    PartnerResult,
-    TableFigure,
-    Verdict,
-)
+from euchre_evaluation.suite.result import Benchmark, OpponentResult, PartnerResult, TableFigure
+from euchre_evaluation.timing import seconds_per_decision
+from euchre_evaluation.verification import verdict
 
 _TIMING_SECONDS = 0.5
-_LEAST_GAMES = 2 * TEAMS  # With time for fewer, single hands are played.
+_OTHERS_TIMING_SECONDS = 0.01  # The other players' times only size the batches.
+# Luck adjustment spends milliseconds on a hand, so it pays only if a decision takes this long.
+_SLOW_SECONDS = 0.001
 _LONG_MINUTES = 5  # A suite that is expected to take longer is announced.
-_OPPONENT_STREAM, _PARTNER_STREAM, _DIAGNOSIS_STREAM, _SELF_PLAY_STREAM = range(4)
+_LEAST_HANDS = Size(LEAST_BOARDS, whole_games=False)
 
 log = logging.getLogger("euchre")
 
@@ -63,186 +62,192 @@ def benchmark(
 ) -> Benchmark:
     """Play the standard suite: against seven opponents, beside five partners, and in self-play.
 
-    With `minutes`, the matches are shortened to take about that long in all, and are luck-adjusted
-    where that gives narrower intervals. Agents that get the same `seed` get the same deals.
+    With `minutes`, each match stops when it has used its share of the time that is left. Compiling
+    and timing the agent come before those minutes. Agents that get the same `seed` get the same
+    deals.
     """
+    (result,) = benchmark_each(
+        [agent], minutes=minutes, seed=seed, threads=threads, timeout=timeout, progress=progress
+    )
+    return result
+
+
+def benchmark_each(
+    agents: Sequence[AgentLike],
+    *,
+    minutes: float | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    progress: ProgressCallback | None = None,
+) -> Iterator[Benchmark]:
+    """Yield the `benchmark` of each of `agents` as it finishes. All get the same deals."""
     if minutes is not None and not (isinstance(minutes, Real) and 0 < minutes < math.inf):
         raise EuchreError(f"minutes must be a number above 0, not {minutes!r}")
     seed = seed_or_random(seed)
     cores = thread_count(threads)
-    start = monotonic()
     names = list(dict.fromkeys([*OPPONENTS, *PARTNERS]))
-    with open_agents(agent, timeout=timeout) as (rated,), open_agents(*names) as opened:
+    # All the agents are loaded first, so that a mistyped name is refused at once.
+    with (
+        open_agents(*agents, timeout=timeout) as loaded,
+        open_agents(*map(as_built_in, names)) as opened,
+    ):
         others = dict(zip(names, opened, strict=True))
-        timing = seconds_per_decision(rated, _TIMING_SECONDS)
-        seconds = math.inf if minutes is None else 60 * minutes - (monotonic() - start)
-        budget = Budget(seconds, rated, timing.value, cores)
-        _check_time(rated, budget, minutes)
-
-        suite = _Suite(rated, others, budget, seed, cores, progress)
-        # The longest sections come last, by when the budget knows the true speed.
-        partners = {name: suite.beside(name) for name in PARTNERS}
-        figures = suite.self_play()
-        parts = suite.diagnosis()
-        by_time = sorted(OPPONENTS, key=lambda name: OPPONENTS[name].time_share)
-        played = {name: suite.against(name) for name in by_time}
-        return Benchmark(
-            rules=DEFAULT_RULES,
-            seed=seed,
-            agents=identities({"agent": rated} | others),
-            suite=VERSION,
-            minutes=minutes,
-            opponents={name: played[name] for name in OPPONENTS},
-            verdict=_verdict(played[CLAIM_OPPONENT].win_rate_ci),
-            partners=partners,
-            parts=parts,
-            figures=figures,
-            seconds_per_decision=timing.value,
-            seconds_per_decision_ci=timing.ci,
-        )
+        if minutes is not None:
+            _compile(others, cores)
+        for number, agent in enumerate(loaded):
+            own_progress = sub_progress(progress, number, len(loaded))
+            yield _Run(agent, others, minutes, seed, cores, own_progress).benchmark()
 
 
-class _Suite:
-    """Plays each section for one agent, at the size that the budget allows."""
+def _compile(others: Mapping[str, Agent], cores: int) -> None:
+    """Play a few hands of each kind of match, so that no section spends its time on compiling."""
+    stand_in = others["novice"]
+    for opponent in (others[BASELINE], others["pimc"], others["champion-v2"]):
+        play(Match(stand_in, opponent, Size.games(2), seed=0), threads=cores)
+        if has_known_policy(opponent):
+            match = Match(stand_in, opponent, Size.hands(4), seed=0, partner_a=opponent)
+            play(match, [LuckAdjuster(match, None, cores)], threads=cores)
+
+
+class _Run:
+    """One agent's way through the suite."""
 
     def __init__(
         self,
         agent: Agent,
         others: Mapping[str, Agent],
-        budget: Budget,
+        minutes: float | None,
         seed: int,
         cores: int,
         progress: ProgressCallback | None,
     ) -> None:
         self._agent = agent
         self._others = others
-        self._baseline = others[BASELINE]
-        self._budget = budget
+        self._minutes = minutes
         self._seed = seed
         self._cores = cores
         self._progress = progress or (lambda _: None)
+        self._suite = suite_for(agent, others, seed)
+        self._timing = seconds_per_decision(agent, _TIMING_SECONDS)
+        decision_seconds = {
+            other: seconds_per_decision(other, _OTHERS_TIMING_SECONDS).value
+            for other in others.values()
+        }
+        decision_seconds[agent] = self._timing.value
+        self._check_time(decision_seconds)
+        self._budget = Budget(math.inf if minutes is None else 60 * minutes, decision_seconds)
 
-    def against(self, name: str) -> OpponentResult:
-        section = OPPONENTS[name]
-        opponent = self._others[name]
-        progress = self._section_progress(section)
+    def benchmark(self) -> Benchmark:
+        # The headline comes first. The quick sections then leave their spare time to the slow ones.
+        opponents = {BASELINE: self._against(BASELINE)}
+        partners = {name: self._beside(name) for name in PARTNERS}
+        figures, figures_games = self._self_play()
+        opponents |= {name: self._against(name) for name in OPPONENTS if name != BASELINE}
+        diagnosis = self._play_adjusted(*self._suite.diagnosis)
+        return Benchmark(
+            rules=DEFAULT_RULES,
+            seed=self._seed,
+            agents=identities({"agent": self._agent, **self._others}),
+            suite=VERSION,
+            minutes=self._minutes,
+            opponents={name: opponents[name] for name in OPPONENTS},
+            verdict=verdict(opponents[CLAIM_OPPONENT].win_rate_ci),
+            partners=partners,
+            parts={stage: diagnosis.parts[stage] for stage in STAGES},
+            parts_hands=diagnosis.hands,
+            figures=figures,
+            figures_games=figures_games,
+            seconds_per_decision=self._timing.value,
+            seconds_per_decision_ci=self._timing.ci,
+        )
+
+    def _against(self, name: str) -> OpponentResult:
+        section, match = self._suite.opponents[name]
+        if self._budget.boards_that_fit(section, match) < LEAST_BOARDS:
+            match = replace(match, size=replace(match.size, whole_games=False))
         # The claim is about games won, and a luck-adjusted match has time for fewer of those.
-        adjust: Adjust = "never" if name == CLAIM_OPPONENT else "if it pays"
-        plan = self._budget.plan(section, section.size * HANDS_PER_GAME, TEAMS, opponent, adjust)
-        games = _even(min(section.size, plan.hands / HANDS_PER_GAME))
-        whole_games = games >= _LEAST_GAMES
-        match = evaluate(
-            self._agent,
-            opponent,
-            games=games if whole_games else None,
-            hands=None if whole_games else _even(plan.hands),
-            luck_adjusted=plan.luck_adjusted,
-            seed=child_seed(self._seed, _OPPONENT_STREAM, list(OPPONENTS).index(name)),
-            threads=self._cores,
-            progress=progress,
-        )
+        can_adjust = name != CLAIM_OPPONENT and has_known_policy(self._others[name])
+        adjusted = can_adjust and self._adjusting_pays(section, match)
+        result: MatchResult
+        if adjusted:
+            result = self._play_adjusted(section, match)
+        else:
+            result = self._play(section, match).result
         return OpponentResult(
-            match.points_per_hand,
-            match.points_per_hand_ci,
-            match.win_rate,
-            match.win_rate_ci,
-            match.games,
-            match.hands,
-            plan.luck_adjusted,
+            *result.points,
+            win_rate=result.win_rate,
+            win_rate_ci=result.win_rate_ci,
+            games=result.games,
+            hands=result.hands,
+            luck_adjusted=adjusted,
         )
 
-    def beside(self, name: str) -> PartnerResult:
+    def _beside(self, name: str) -> PartnerResult:
         """The agent's gain over the baseline, when each plays with this partner."""
-        section = PARTNERS[name]
-        partner = self._others[name]
-        progress = self._section_progress(section)
-        plan = self._budget.plan(section, section.size, 1, partner)
-        hands = _even(min(section.size, plan.hands))
-        play = partial(
-            evaluate,
-            b=self._baseline,
-            partner_a=partner,
-            hands=hands,
-            seed=child_seed(self._seed, _PARTNER_STREAM, list(PARTNERS).index(name)),
-            threads=self._cores,
-        )
-        if plan.luck_adjusted:
-            adjusted = play(self._agent, luck_adjusted=True, progress=progress)
-            assert isinstance(adjusted, LuckAdjustedResult)
-            return PartnerResult(adjusted.gain, adjusted.gain_ci, hands, luck_adjusted=True)
-
-        def in_blocks(agent: Agent, progress: ProgressCallback | None = None) -> BlockedMatch:
-            totals = BlockTotals(hands // TEAMS)
-            return totals.with_match(play(agent, watchers=[totals], progress=progress))
-
-        gain = paired_mean([in_blocks(self._agent, progress)], minus=[in_blocks(self._baseline)])
+        section, match = self._suite.partners[name]
+        if self._adjusting_pays(section, match):
+            adjusted = self._play_adjusted(section, match)
+            return PartnerResult(
+                adjusted.gain, adjusted.gain_ci, adjusted.hands, luck_adjusted=True
+            )
+        tally = self._play(section, match)
+        hands = tally.result.hands
+        baseline_match = replace(match, a=self._others[BASELINE], size=Size.hands(hands))
+        gain = paired_mean([tally], minus=[play(baseline_match, threads=self._cores)])
         return PartnerResult(*gain, hands, luck_adjusted=False)
 
-    def diagnosis(self) -> dict[str, Points]:
-        """The agent's gain over the baseline at each stage of a hand."""
-        progress = self._section_progress(DIAGNOSIS)
-        plan = self._budget.plan(DIAGNOSIS, DIAGNOSIS.size, TEAMS, self._baseline, "always")
-        adjusted = evaluate(
-            self._agent,
-            self._baseline,
-            hands=_even(min(DIAGNOSIS.size, plan.hands)),
-            luck_adjusted=True,
-            seed=child_seed(self._seed, _DIAGNOSIS_STREAM),
-            threads=self._cores,
-            progress=progress,
-        )
-        assert isinstance(adjusted, LuckAdjustedResult)
-        return {stage: adjusted.parts[stage] for stage in STAGES}
-
-    def self_play(self) -> dict[str, TableFigure]:
-        progress = self._section_progress(SELF_PLAY)
-        plan = self._budget.plan(SELF_PLAY, SELF_PLAY.size * HANDS_PER_GAME, SEATS)
-        games = int(min(SELF_PLAY.size, plan.hands / HANDS_PER_GAME))
-        if games < 2:
-            return {}
-        seed = child_seed(self._seed, _SELF_PLAY_STREAM)
-        stats = table_stats(self._agent, games, seed=seed, threads=self._cores, progress=progress)
-        return {
+    def _self_play(self) -> tuple[dict[str, TableFigure], int]:
+        """Return the figures of the agent's style, and the number of games that they are from."""
+        section, match = self._suite.self_play
+        if self._budget.boards_that_fit(section, match) < LEAST_BOARDS:
+            self._budget.skip(section)
+            return {}, 0
+        counter = StyleCounter()
+        tally = self._play(section, match, [counter])
+        figures = {
             name: TableFigure(*estimate, FIGURES[name].club_table)
-            for name, estimate in stats.figures.items()
+            for name, estimate in counter.figures().items()
         }
+        return figures, tally.result.games
 
-    def _section_progress(self, section: Section) -> ProgressCallback:
-        """The callback for the section that is planned next."""
+    def _adjusting_pays(self, section: Section, match: Match) -> bool:
+        is_shortened = self._budget.boards_that_fit(section, match) < match.size.boards
+        return is_shortened and self._timing.value >= _SLOW_SECONDS
+
+    def _play_adjusted(self, section: Section, match: Match) -> LuckAdjustedResult:
+        adjuster = LuckAdjuster(match, None, self._cores)
+        return adjuster.result(self._play(section, match, [adjuster]))
+
+    def _play(self, section: Section, match: Match, watchers: Sequence[Watcher] = ()) -> Tally:
         done = self._budget.fraction_done
         share = section.time_share / TOTAL_TIME_SHARE
-        return lambda fraction: self._progress(done + share * fraction)
-
-
-def _check_time(agent: Agent, budget: Budget, minutes: float | None) -> None:
-    """Refuse a limit that even the shortest matches would exceed, and announce a long suite."""
-    if minutes is not None:
-        seats = TEAMS * (len(OPPONENTS) + 1) + len(PARTNERS)
-        least_minutes = budget.seconds_for(seats * LEAST_HANDS) / 60
-        if least_minutes > minutes:
-            raise EuchreError(
-                f"{agent.name} needs about {least_minutes:.2g} minutes for the shortest matches: "
-                "give more minutes"
-            )
-        return
-    games = TEAMS * sum(section.size for section in OPPONENTS.values()) + SEATS * SELF_PLAY.size
-    hands = TEAMS * DIAGNOSIS.size + sum(section.size for section in PARTNERS.values())
-    full_minutes = budget.seconds_for(games * HANDS_PER_GAME + hands) / 60
-    if full_minutes > _LONG_MINUTES:
-        log.warning(
-            "The full suite will take about %.0f minutes for %s. --minutes shortens it.",
-            full_minutes,
-            agent.name,
+        return play(
+            match,
+            watchers,
+            self._budget.start(section, match),
+            threads=self._cores,
+            progress=lambda fraction: self._progress(done + share * fraction),
         )
 
+    def _check_time(self, decision_seconds: Mapping[Agent, float]) -> None:
+        """Refuse a limit that even the shortest matches would exceed, and announce a long suite."""
 
-def _even(count: float) -> int:
-    """Round down to whole boards."""
-    return int(count) // TEAMS * TEAMS
+        def minutes_for(matches: Sequence[Match]) -> float:
+            seconds = (each.size.boards * board_seconds(each, decision_seconds) for each in matches)
+            return sum(seconds) / 60
 
-
-def _verdict(win_rate_ci: Interval | None) -> Verdict:
-    low, high = win_rate_ci or (0, 1)
-    if low >= CLAIM:
-        return "holds"
-    return "fails" if high < CLAIM else "unclear"
+        matches = self._suite.matches
+        least_minutes = minutes_for([replace(match, size=_LEAST_HANDS) for match in matches])
+        full_minutes = minutes_for(matches)
+        if self._minutes is not None and least_minutes > self._minutes:
+            raise EuchreError(
+                f"{self._agent.name} needs about {least_minutes:.2g} minutes for the shortest "
+                "matches: give more minutes"
+            )
+        if self._minutes is None and full_minutes > _LONG_MINUTES:
+            log.warning(
+                "The full suite takes about %.0f core-minutes for %s. --minutes shortens it.",
+                full_minutes,
+                self._agent.name,
+            )

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from euchre_agents.agent import VIEW_PREFIX, Agent, AgentError, name_of
+from euchre_agents.agent import VIEW_PREFIX, Agent, AgentError
 from euchre_agents.specs import AgentLike, open_agents, parse, spec_key
 from euchre_env._support.extras import MissingExtraError
 from euchre_env.errors import EuchreError
-from euchre_evaluation.matches.provenance import unique_names
+from euchre_evaluation.matches.provenance import label_of, unique_names
 
 
 @dataclass(frozen=True)
@@ -41,15 +41,18 @@ class Entrants:
         require_distinct(specs)
         loaded = [opponents.get(spec_key(spec)) or _load(stack, spec, timeout) for spec in specs]
         names = [
-            agent.name if isinstance(agent, Agent) else _label(spec)
+            agent.name if isinstance(agent, Agent) else label_of(spec)
             for spec, agent in zip(specs, loaded, strict=True)
         ]
         taken = [agent.name for agent in opponents.values() if agent not in loaded]
         self.agents: dict[str, Agent] = {}
+        # A spec tells agents of one name apart whatever their order, which a place does not.
+        self.labels: dict[Agent, str] = {}
         self.disqualified: list[Disqualification] = []
-        for name, agent in zip(unique_names(names, taken), loaded, strict=True):
+        for name, spec, agent in zip(unique_names(names, taken), specs, loaded, strict=True):
             if isinstance(agent, Agent):
                 self.agents[name] = agent
+                self.labels[agent] = str(spec) if isinstance(spec, str | Path) else name
             else:
                 self.disqualified.append(Disqualification(name, str(agent), None, None))
 
@@ -69,7 +72,7 @@ def require_distinct(specs: Sequence[AgentLike]) -> None:
     seen = set()
     for spec in specs:
         if spec_key(spec) in seen:
-            raise EuchreError(f"{_label(spec)} is entered twice")
+            raise EuchreError(f"{label_of(spec)} is entered twice")
         seen.add(spec_key(spec))
 
 
@@ -83,9 +86,3 @@ def _load(stack: ExitStack, spec: AgentLike, timeout: float) -> Agent | EuchreEr
             raise
         return error
     return agent
-
-
-def _label(spec: AgentLike) -> str:
-    if isinstance(spec, str | Path):
-        return str(spec)
-    return str(getattr(spec, "name", name_of(spec)))

@@ -1,28 +1,25 @@
 """Playing a tournament's matches, several at a time where that is needed to use every core."""
 
 import threading
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from euchre_agents.agent import Agent, AgentError
-from euchre_evaluation.matches.match import ProgressCallback
-from euchre_evaluation.matches.paired import BlockedMatch
-from euchre_evaluation.matches.result_cache import CachedMatch, Players, ResultCache, cache_key
+from euchre_evaluation.matches.match import Match
+from euchre_evaluation.matches.play import play
+from euchre_evaluation.matches.store import MatchStore
+from euchre_evaluation.matches.tally import Tally
+from euchre_evaluation.progress import ProgressCallback, sub_progress
 from euchre_evaluation.tournaments.entrants import Entrants
+from euchre_evaluation.tournaments.pairings import Pairing
 
 
-@dataclass(frozen=True, eq=False)
-class Pairing:
-    """A match that is to be played: `a` and `partner` against `b` in both other seats."""
-
-    a: str
-    b: str
-    partner: str
-    entrants: tuple[str, ...]  # those of the three names that are not a fixed opponent's
-    players: Players
+class Outcome(NamedTuple):
+    tally: Tally
+    reused: bool  # The tally comes from an earlier command, through the store.
 
 
 class _AbandonedError(Exception):
@@ -30,29 +27,28 @@ class _AbandonedError(Exception):
 
 
 class Schedule:
-    """Plays pairings through `cache`. An entrant that fails is disqualified, and the rest go on."""
+    """Plays the pairings that `store` lacks, and disqualifies an entrant that fails."""
 
     def __init__(
         self,
         entrants: Entrants,
         opponents: Sequence[Agent],
-        cache: ResultCache,
+        store: MatchStore,
         cores: int,
         progress: ProgressCallback | None,
     ) -> None:
         self._entrants = entrants
         self._opponents = opponents
-        self._cache = cache
+        self._store = store
         self._cores = cores
         self._progress = progress or (lambda _: None)
         self._agents = [*entrants.agents.values(), *opponents]
-        self._ambiguous_keys = _ambiguous_keys(self._agents)
         self._stopped = threading.Event()
-        self._results: dict[Pairing, CachedMatch] = {}
+        self._results: dict[Pairing, Outcome] = {}
         self._waiting: deque[Pairing] = deque()
         self._total = 0
 
-    def play(self, pairings: Sequence[Pairing]) -> dict[Pairing, CachedMatch]:
+    def play(self, pairings: Sequence[Pairing]) -> dict[Pairing, Outcome]:
         """Return the results in the order of `pairings`, without those of disqualified agents."""
         self._waiting.extend(pairings)
         self._total = len(pairings)
@@ -68,15 +64,12 @@ class Schedule:
     def _play_in_turn(self) -> None:
         for pairing in self._unplayed():
             done = self._total - len(self._waiting) - 1
-
-            def report(fraction: float, done: int = done) -> None:
-                self._progress((done + fraction) / self._total)
-
-            self._finish(pairing, self._evaluate(pairing, self._cores, report))
+            progress = sub_progress(self._progress, done, self._total)
+            self._finish(pairing, _try_to_play(pairing.match, self._cores, progress))
 
     def _play_side_by_side(self) -> None:
         executor = ThreadPoolExecutor(self._cores, thread_name_prefix="tournament")
-        running: dict[Future[BlockedMatch | AgentError], Pairing] = {}
+        running: dict[Future[Tally | AgentError], Pairing] = {}
 
         def finish_one() -> None:
             finished, _ = wait(running, return_when=FIRST_COMPLETED)
@@ -88,7 +81,7 @@ class Schedule:
             for pairing in self._unplayed():
                 unfinished = 1 + len(running) + len(self._waiting)
                 threads = max(1, self._cores // unfinished)
-                job = partial(self._evaluate, pairing, threads, self._abandon_if_stopped)
+                job = partial(_try_to_play, pairing.match, threads, self._abandon_if_stopped)
                 running[executor.submit(job)] = pairing
                 if len(running) == self._cores:
                     finish_one()
@@ -99,28 +92,20 @@ class Schedule:
             executor.shutdown(wait=False)
 
     def _unplayed(self) -> Iterator[Pairing]:
-        """Yield the pairings that still count and that the cache has no result for."""
+        """Yield the pairings that still count and that the store has no tally for."""
         while self._waiting:
             pairing = self._waiting.popleft()
             if not self._counts(pairing):
                 continue
-            if self._is_reusable(pairing) and (known := self._cache.look_up(pairing.players)):
-                self._results[pairing] = known
+            if stored := self._store.find(pairing.match):
+                self._results[pairing] = Outcome(stored, reused=True)
             else:
                 yield pairing
 
-    def _evaluate(
-        self, pairing: Pairing, threads: int, progress: ProgressCallback
-    ) -> BlockedMatch | AgentError:
-        try:
-            return self._cache.evaluate(pairing.players, threads, progress)
-        except AgentError as error:
-            return error
-
-    def _finish(self, pairing: Pairing, outcome: BlockedMatch | AgentError) -> None:
-        if isinstance(outcome, BlockedMatch):
-            self._cache.keep(pairing.players, outcome, self._is_reusable(pairing))
-            self._results[pairing] = CachedMatch(outcome, reused=False)
+    def _finish(self, pairing: Pairing, outcome: Tally | AgentError) -> None:
+        if isinstance(outcome, Tally):
+            self._store.add(pairing.match, outcome)
+            self._results[pairing] = Outcome(outcome, reused=False)
             return
         # A fault that is not an entrant's stops the tournament.
         if outcome.agent is None or outcome.agent in self._opponents:
@@ -132,16 +117,15 @@ class Schedule:
     def _counts(self, pairing: Pairing) -> bool:
         return all(name in self._entrants.agents for name in pairing.entrants)
 
-    def _is_reusable(self, pairing: Pairing) -> bool:
-        return self._ambiguous_keys.isdisjoint(map(cache_key, pairing.players.by_role().values()))
-
     def _abandon_if_stopped(self, _: float) -> None:
         if self._stopped.is_set():
             raise _AbandonedError
 
 
-def _ambiguous_keys(players: Sequence[Agent]) -> set[str | None]:
-    """Return the keys of different players that have the same name and declared fingerprint."""
-    declaring = {id(player): player for player in players if player.declares_fingerprint}
-    key_counts = Counter(map(cache_key, declaring.values()))
-    return {key for key, count in key_counts.items() if count > 1}
+def _try_to_play(
+    match: Match, threads: int, progress: ProgressCallback | None
+) -> Tally | AgentError:
+    try:
+        return play(match, threads=threads, progress=progress)
+    except AgentError as error:
+        return error

@@ -1,37 +1,29 @@
-"""Running a tournament: who plays whom, and on which deals."""
+"""Running a tournament."""
 
-import hashlib
+import logging
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import combinations, combinations_with_replacement, product
 from pathlib import Path
 
 from euchre_agents.agent import DEFAULT_TIMEOUT, Agent, AgentError, checked_timeout
 from euchre_agents.specs import AgentLike, open_agents, spec_key
+from euchre_env._support.outputs import write_all
 from euchre_env._support.threads import thread_count
-from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.errors import EuchreError
-from euchre_evaluation.matches.intervals import Estimate
-from euchre_evaluation.matches.match import ROLES, ProgressCallback
-from euchre_evaluation.matches.paired import BlockedMatch
-from euchre_evaluation.matches.provenance import AgentIdentity, unique_names
-from euchre_evaluation.matches.result_cache import (
-    CachedMatch,
-    Players,
-    cache_key,
-    open_result_cache,
-)
-from euchre_evaluation.matches.results import MatchResult
-from euchre_evaluation.matches.timing import seconds_per_decision
+from euchre_evaluation.matches.match import Size
+from euchre_evaluation.matches.provenance import AgentIdentity, label_of, unique_names
+from euchre_evaluation.matches.store import open_store
+from euchre_evaluation.matches.tally import Tally
+from euchre_evaluation.progress import ProgressCallback
+from euchre_evaluation.timing import seconds_per_decision
 from euchre_evaluation.tournaments.entrants import Entrants, require_distinct
-from euchre_evaluation.tournaments.schedule import Pairing, Schedule
+from euchre_evaluation.tournaments.pairings import Pairing, against_opponents, round_robin
+from euchre_evaluation.tournaments.result import CrossPlay, Standing, Tournament, replay_note
+from euchre_evaluation.tournaments.schedule import Outcome, Schedule
 from euchre_evaluation.tournaments.standings import (
-    CrossPlay,
-    Standing,
-    Tournament,
     paired_standings,
     round_robin_standings,
     summarize_cross_play,
@@ -39,10 +31,12 @@ from euchre_evaluation.tournaments.standings import (
 
 MAX_ROUND_ROBIN_ENTRANTS = 32
 MAX_GAUNTLET_ENTRANTS = 1000
-CROSS_PLAY_OPPONENT = "heuristic"
+CROSS_PLAY_OPPONENT = "builtin:heuristic"
 _TIMING_SECONDS = 0.02
 
-_Results = Mapping[Pairing, CachedMatch]
+_Results = Mapping[Pairing, Outcome]
+
+log = logging.getLogger("euchre")
 
 
 def tournament(
@@ -51,6 +45,7 @@ def tournament(
     against: Sequence[AgentLike] = (),
     cross_play: bool = False,
     results: str | Path | None = None,
+    assume_unchanged: bool = False,
     games: int | None = None,
     hands: int | None = None,
     seed: int | None = None,
@@ -63,8 +58,11 @@ def tournament(
 
     In a gauntlet, each agent meets only the opponents of `against`, and all matches have the same
     deals. With `cross_play`, every agent also partners every other, by default against `heuristic`.
-    The JSON file `results` keeps each match whose players all have fingerprints, and a match that
-    it holds is not played again. An agent that fails is disqualified, and the rest finish.
+    An agent that fails is disqualified, and the rest finish.
+
+    The JSON file `results` keeps every match. One that it holds is not played again if all its
+    players have fingerprints, or with `assume_unchanged`. If the file cannot be written, the
+    tournament goes on, and the `OutputError` has its `result`.
     """
     if isinstance(against, str):
         against = [against]
@@ -72,26 +70,49 @@ def tournament(
         against = [CROSS_PLAY_OPPONENT]
     _check_entrant_count(len(agents), is_gauntlet=bool(against) and not cross_play)
     require_distinct(against)
+    size = Size.of(games, hands)
+    rules = Rules.of(rules)
     cores = thread_count(threads)
     timeout = checked_timeout(timeout)
     path = Path(results) if results else None
     with ExitStack() as stack:
-        cache = stack.enter_context(
-            open_result_cache(path, games=games, hands=hands, seed=seed, rules=rules)
+        store = stack.enter_context(
+            open_store(path, size, seed, rules, assume_unchanged=assume_unchanged)
         )
         fixed = stack.enter_context(open_agents(*against, timeout=timeout))
         opponents = dict(zip(unique_names([agent.name for agent in fixed]), fixed, strict=True))
         entrants = Entrants(
             stack, agents, dict(zip(map(spec_key, against), fixed, strict=True)), timeout
         )
-        if opponents:
-            pairings = _common_deal_pairings(entrants.agents, opponents, cross_play, cache.seed)
-        else:
-            pairings = _round_robin_pairings(entrants.agents, cache.seed)
-        played = Schedule(entrants, fixed, cache, cores, progress).play(list(pairings))
-        times = {name: _time(agent, cache.rules) for name, agent in entrants.agents.items()}
+        opponent_labels = unique_names(list(map(label_of, against)))
+        store.introduce(dict(zip(fixed, opponent_labels, strict=True)) | entrants.labels)
 
-    matches = [_named(result.match, pairing) for pairing, (result, _) in played.items()]
+        if opponents:
+            pairings = list(
+                against_opponents(entrants.agents, opponents, cross_play, size, store.seed, rules)
+            )
+        else:
+            pairings = list(round_robin(entrants.agents, size, store.seed, rules))
+        replayed = sum(store.withholds(pairing.match) for pairing in pairings)
+        if replayed:
+            log.info(replay_note(replayed))
+        played = Schedule(entrants, fixed, store, cores, progress).play(pairings)
+
+        result = _summarize(played, entrants, opponents, cross_play, store.seed, rules)
+        result = replace(result, replayed=replayed)
+        write_all([store.save], result)
+    return result
+
+
+def _summarize(
+    played: _Results,
+    entrants: Entrants,
+    opponents: Mapping[str, Agent],
+    cross_play: bool,
+    seed: int,
+    rules: Rules,
+) -> Tournament:
+    matches = [pairing.named(tally.result) for pairing, (tally, _) in played.items()]
     summary = None
     standings: list[Standing] = []
     if cross_play:
@@ -101,16 +122,17 @@ def tournament(
     elif matches:
         standings = round_robin_standings(matches, entrants.agents)
     reused = _reused_names(played, by_partner=cross_play)
+    times = {name: _time(agent, rules) for name, agent in entrants.agents.items()}
     standings = [
         replace(row, reused=reused[row.agent], seconds_per_decision=times[row.agent])
         for row in standings
     ]
     return Tournament(
-        rules=cache.rules,
-        seed=cache.seed,
+        rules=rules,
+        seed=seed,
         agents={
             name: AgentIdentity(name, agent.fingerprint)
-            for name, agent in (entrants.agents | opponents).items()
+            for name, agent in {**entrants.agents, **opponents}.items()
         },
         standings=sorted(standings, key=lambda standing: -standing.points_per_hand),
         matches=matches,
@@ -141,51 +163,20 @@ def _time(agent: Agent, rules: Rules) -> float | None:
         return None
 
 
-def _round_robin_pairings(agents: Mapping[str, Agent], seed: int) -> Iterator[Pairing]:
-    """A pair's deals depend only on who the two are, so they stay when other agents enter."""
-    for pair in combinations(agents, 2):
-        a, b = _in_stable_order(pair, agents)
-        identities = repr([_identity(name, agents) for name in (a, b)])
-        digest = hashlib.sha256(identities.encode()).digest()
-        players = Players(agents[a], agents[b], agents[a], child_seed(seed, *digest))
-        yield Pairing(a, b, a, pair, players)
-
-
-def _common_deal_pairings(
-    agents: Mapping[str, Agent], opponents: Mapping[str, Agent], cross_play: bool, seed: int
-) -> Iterator[Pairing]:
-    """The first dealer is random, so it does not matter which of a team's seats an agent has."""
-    teams = (
-        combinations_with_replacement(agents, 2) if cross_play else zip(agents, agents, strict=True)
-    )
-    for team, b in product(teams, opponents):
-        a, partner = _in_stable_order(team, agents)
-        yield Pairing(a, b, partner, team, Players(agents[a], opponents[b], agents[partner], seed))
-
-
-def _in_stable_order(names: Sequence[str], agents: Mapping[str, Agent]) -> list[str]:
-    """Order a pair by who they are, so that a stored match is found in any list of agents."""
-    return sorted(names, key=lambda name: _identity(name, agents))
-
-
-def _identity(name: str, agents: Mapping[str, Agent]) -> str:
-    return cache_key(agents[name]) or name
-
-
 def _gauntlet_standings(played: _Results) -> list[Standing]:
-    by_agent: dict[str, list[BlockedMatch]] = defaultdict(list)
-    for pairing, (result, _) in played.items():
-        by_agent[pairing.a].append(result)
+    by_agent: dict[str, list[Tally]] = defaultdict(list)
+    for pairing, (tally, _) in played.items():
+        by_agent[pairing.a].append(tally)
     return paired_standings(by_agent) if by_agent else []
 
 
 def _cross_play_standings(played: _Results) -> tuple[CrossPlay | None, list[Standing]]:
-    cells: dict[str, dict[str, list[BlockedMatch]]] = defaultdict(lambda: defaultdict(list))
-    for pairing, (result, _) in played.items():
+    cells: dict[str, dict[str, list[Tally]]] = defaultdict(lambda: defaultdict(list))
+    for pairing, (tally, _) in played.items():
         first, second = pairing.entrants
-        cells[first][second].append(result)
+        cells[first][second].append(tally)
         if first != second:
-            cells[second][first].append(result)
+            cells[second][first].append(tally)
     return summarize_cross_play(cells) if len(cells) > 1 else (None, [])
 
 
@@ -199,26 +190,3 @@ def _reused_names(played: _Results, by_partner: bool) -> dict[str, list[str]]:
             if other in pairing.entrants and other != pairing.a:
                 reused[other].append(pairing.a)
     return reused
-
-
-def _named(match: MatchResult, pairing: Pairing) -> MatchResult:
-    """Give the match the tournament's names, and show it from the side of the first entrant."""
-    names = {"a": pairing.a, "b": pairing.b, "partner_a": pairing.partner, "partner_b": pairing.b}
-    agents = {role: replace(agent, name=names[role]) for role, agent in match.agents.items()}
-    named = replace(match, agents=agents)
-    is_reversed = pairing.a == pairing.partner != pairing.entrants[0]
-    return _from_the_other_side(named) if is_reversed else named
-
-
-def _from_the_other_side(match: MatchResult) -> MatchResult:
-    """Return the same match with A and B exchanged."""
-    points = Estimate(match.points_per_hand, match.points_per_hand_ci).negated()
-    opposite_roles = ("b", "a", "partner_b", "partner_a")
-    agents = dict(zip(ROLES, (match.agents[role] for role in opposite_roles), strict=True))
-    other = replace(
-        match, agents=agents, points_per_hand=points.value, points_per_hand_ci=points.ci
-    )
-    if match.win_rate is None or match.win_rate_ci is None:
-        return other
-    low, high = match.win_rate_ci
-    return replace(other, win_rate=1 - match.win_rate, win_rate_ci=(1 - high, 1 - low))

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from euchre_env.errors import EuchreError
-from euchre_evaluation.matches.duplicate import Boards
-from euchre_evaluation.matches.match import Watcher
+from euchre_evaluation.matches.boards import Boards, Watcher
 
 
 class _DeferringWatcher(Watcher):

@@ -9,10 +9,9 @@ from euchre_env.core.engine import MAX_HANDS
 from euchre_env.core.state import Array
 from euchre_env.render.figures import signed
 from euchre_env.render.report import Report, Reported, TextTable
-from euchre_evaluation.matches.duplicate import Boards
+from euchre_evaluation.matches.boards import Boards, Watcher
 from euchre_evaluation.matches.hands import HandFacts, max_hand_points, sum_by_row
 from euchre_evaluation.matches.intervals import Interval, RunningSums
-from euchre_evaluation.matches.match import Watcher
 
 COSTLIEST_COUNT = 10
 _THROWN_IN = "thrown in"

@@ -1,4 +1,6 @@
-"""A match's luck-adjusted points, in parts. The package `luck` explains the method."""
+"""Watching a match for its luck-adjusted points, in parts."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -6,35 +8,35 @@ from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import CLUB, HEURISTIC, Bot
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.pool import Player, members_of
+from euchre_env._support.threads import thread_count
 from euchre_env.core.engine import EUCHRE_POINTS
 from euchre_env.core.state import TEAMS, Array
 from euchre_env.errors import EuchreError
 from euchre_evaluation.luck.departures import STAGES
 from euchre_evaluation.luck.known_table import KnownTable, has_known_policy
-from euchre_evaluation.matches.duplicate import (
-    PARTNER_A,
-    PARTNER_B,
-    SEATING,
-    A,
-    B,
-    Boards,
-    Duplicate,
-)
-from euchre_evaluation.matches.intervals import Estimate, RunningSums
-from euchre_evaluation.matches.results import REFERENCE
+from euchre_evaluation.luck.result import REFERENCE, LuckAdjustedResult
+from euchre_evaluation.matches.boards import Boards, Watcher
+from euchre_evaluation.matches.hands import max_hand_points
+from euchre_evaluation.matches.intervals import Estimate, Points, RunningSums
+from euchre_evaluation.matches.match import PARTNER_A, PARTNER_B, SEATING, A, B, Match
+from euchre_evaluation.matches.provenance import identities
+from euchre_evaluation.matches.tally import Tally, Totals
 
 PARTS = (*STAGES, REFERENCE)
 GAIN = "gain"  # This is the sum of the stages.
 ADJUSTED = "adjusted"  # This is the sum of all the parts.
+_BATCH_HANDS = 256  # A batch has about this many hands, so that a match heeds Ctrl-C promptly.
 
 
-class LuckAdjuster:
+class LuckAdjuster(Watcher):
     """Rates A from the finished hands of `match`.
 
     A's partner is rated with A, unless it is another agent whose policy is known.
     """
 
-    def __init__(self, match: Duplicate, reference: Agent | None, threads: int) -> None:
+    needs_hands = True
+
+    def __init__(self, match: Match, reference: Agent | None, threads: int | None) -> None:
         self.reference = reference or _default_reference(match.players[B])
         opponents = (*members_of(match.players[B]), *members_of(match.players[PARTNER_B]))
         for agent in (*opponents, self.reference):
@@ -44,13 +46,52 @@ class LuckAdjuster:
                     f"opponent and as the reference, and {agent.name} is neither"
                 )
         self._match = match
-        self._threads = threads
+        self._threads = thread_count(threads)
+        self._totals = Totals(match)
+        self._sums = RunningSums()
+        self.boards_at_once = _BATCH_HANDS // match.size.hands_per_board
+
+    def see(self, boards: Boards) -> None:
+        self._totals.see(boards)
+        self._sums.add(hands=boards.hands.sum(1), **self.columns(boards))
+
+    def points_per_hand(self, widening: float) -> Estimate:
+        return estimate_part(self._sums, ADJUSTED, widening)
+
+    def result(self, tally: Tally) -> LuckAdjustedResult:
+        """The result of the match that was watched, given its `tally` as it was scored."""
+        plain = tally.result
+        widening = self._totals.widening(sequential=plain.stopped_by is not None)
+
+        def estimate(name: str) -> Estimate:
+            points = estimate_part(self._sums, name, widening)
+            # A very short match has an unbounded interval.
+            limit = max(TEAMS * max_hand_points(plain.rules.lone_march_points), abs(points.value))
+            return points.within(-limit, limit)
+
+        points = estimate(ADJUSTED)
+        gain = estimate(GAIN)
+        adjusted = replace(
+            plain,
+            agents=plain.agents | identities({REFERENCE: self.reference}),
+            points_per_hand=points.value,
+            points_per_hand_ci=points.ci,
+            variance_saved=self._totals.variance_saved(self._sums.variance_of_units(ADJUSTED)),
+        )
+        return LuckAdjustedResult(
+            **vars(adjusted),
+            plain_points_per_hand=plain.points_per_hand,
+            plain_points_per_hand_ci=plain.points_per_hand_ci,
+            gain=gain.value,
+            gain_ci=gain.ci,
+            parts={name: Points(*estimate(name)) for name in PARTS},
+        )
 
     def columns(self, boards: Boards) -> dict[str, Array]:
         """Each of `PARTS` and their sums, as `[boards]` points over both tables."""
         states, rows, tables = boards.every_hand
         parts = np.zeros((len(boards.points), len(PARTS)))
-        drawn = self._match.drawn_members(boards.first + np.arange(len(parts)))
+        drawn = self._match.drawn_members(boards.numbers)
         for members in np.unique(drawn, axis=0):
             known = self._known_players(members)
             has_these_members = (drawn == members).all(1)[rows]
@@ -76,7 +117,7 @@ class LuckAdjuster:
         rater = KnownTable([known[role] for role in SEATING[table]], self.reference)
         reference_team = (self.reference, known[PARTNER_A] or self.reference)
         # Between equal teams at 0-0, one table's result is minus the other's.
-        if reference_team == (known[B], known[PARTNER_B]) and not self._match.whole_games:
+        if reference_team == (known[B], known[PARTNER_B]) and not self._match.size.whole_games:
             reference_points = np.zeros(len(hands))
         else:
             reference_points = rater.reference_points(hands, self._threads)

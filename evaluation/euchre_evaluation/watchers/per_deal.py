@@ -6,12 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-import numpy as np
-
 from euchre_env._support.files import OutputKind, check_output, replacing
-from euchre_evaluation.matches.deferred import deferring_failure
-from euchre_evaluation.matches.duplicate import WON, Boards
-from euchre_evaluation.matches.match import Watcher
+from euchre_evaluation.matches.boards import WON, Boards, Watcher
+from euchre_evaluation.watchers.deferred import deferring_failure
 
 COLUMNS = ("deal", "points_1", "points_2", "hands_1", "hands_2")
 GAME_COLUMNS = ("won_1", "won_2")
@@ -24,8 +21,7 @@ class _CsvRows(Watcher):
 
     def see(self, boards: Boards) -> None:
         header = list(COLUMNS)
-        board_numbers = boards.first + np.arange(len(boards.points))
-        columns = [board_numbers, *boards.points.T, *boards.hands.T]
+        columns = [boards.numbers, *boards.points.T, *boards.hands.T]
         if boards.whole_games:
             header.extend(GAME_COLUMNS)
             columns.extend(boards.half_wins.T / WON)
