@@ -67,9 +67,10 @@ def parse(spec: str | Path) -> Spec:
             f"only a trained network in a checkpoint samples at a temperature, and {name} is "
             f"not one: leave out '@{temperature}'"
         )
+    number: object = temperature
     with suppress(ValueError):
-        temperature = float(temperature)
-    return parsed._replace(temperature=checked_temperature(temperature))
+        number = float(temperature)
+    return parsed._replace(temperature=checked_temperature(number))
 
 
 def path_spec(path: Path) -> str:
@@ -129,6 +130,8 @@ def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
     if kind == "onnx" and path:
         from euchre_agents.onnx.agent import OnnxAgent
 
+        if text == "portable":  # Our own model needs no trial, which would slow its start.
+            return OnnxAgent(path.read_bytes(), text, timeout)
         return OnnxAgent.load(path, text, timeout)
     if kind == "exec":
         return ProgramAgent(text, timeout)

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import onnx
@@ -28,6 +29,26 @@ from tests.helpers import ALL_RULES, ROOT
 
 WEIGHTS = np.random.default_rng(0).normal(size=(446, 33)).astype(np.float32)
 LINEAR = "(float[N, 446] observation) => (float[N, 33] logits) { logits = MatMul(observation, w) }"
+MASKED = """(float[N, 446] observation, float[B, 33] action_mask) => (float[N, 33] logits) {
+    y = MatMul(observation, w)  logits = Mul(y, action_mask) }"""
+DROPOUT = """(float[N, 446] observation) => (float[N, 33] logits) {
+    ratio = Constant<value = float {0.5}>()  training = Constant<value = bool {MODE}>()
+    x = Dropout(observation, ratio, training)  logits = MatMul(x, w) }"""
+RANDOM_BRANCH = """(float[N, 446] observation) => (float[N, 33] logits) {
+    y = MatMul(observation, w)  yes = Constant<value = bool {1}>()
+    logits = If(yes) <then_branch = a () => (float[N, 33] z) { z = RandomNormalLike(y) },
+                      else_branch = b () => (float[N, 33] z) { z = Identity(y) }> }"""
+# The function's `off` is its caller's `on`, although the main graph has a false constant `off`.
+TRAINING_FUNCTION = """(float[N, 446] observation) => (float[N, 33] logits) {
+    off = Constant<value = bool {0}>()  on = Constant<value = bool {1}>()
+    x = own.drop(observation, on)  logits = MatMul(x, w) }
+    <domain: "own", opset_import: ["" : 18]>
+    drop (x, off) => (y) { ratio = Constant<value = float {0.5}>()  y = Dropout(x, ratio, off) }"""
+# This multiplies two large matrices in one operator. `START` is their size or depends on the input.
+COSTLY = """(float[N, 446] observation) => (float[N, 33] logits) {
+    size = Constant<value = int64[2] {4000, 4000}>()  one = START
+    a = Expand(one, size)  b = MatMul(a, a)  c = ReduceMax(b)
+    y = MatMul(observation, w)  logits = Add(y, c) }"""
 VECTORS = ROOT / "docs" / "observation-vectors.json"
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 
@@ -52,9 +73,11 @@ def views():
 @pytest.fixture
 def model_file(tmp_path):
     def write(graph=LINEAR, external=False, **metadata):
-        model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : 18]> policy {graph}')
+        header = '<ir_version: 8, opset_import: ["" : 18, "own" : 1]>'
+        model = onnx.parser.parse_model(f"{header} policy {graph}")
         model.graph.initializer.append(onnx.numpy_helper.from_array(WEIGHTS, "w"))
-        onnx.helper.set_model_props(model, metadata)
+        metadata = {"suits": "absolute"} | metadata
+        onnx.helper.set_model_props(model, {key: text for key, text in metadata.items() if text})
         path = tmp_path / f"{len(list(tmp_path.iterdir()))}.onnx"
         onnx.save(model, path, save_as_external_data=external)
         return path
@@ -72,13 +95,15 @@ def linear_policy(observations, masks):
         (LINEAR, {}),
         (LINEAR, {"suits": "relative"}),
         (LINEAR.replace("N,", "7,"), {}),
+        (MASKED.replace("[B,", "[7,"), {}),
+        (DROPOUT.replace("MODE", "0"), {}),
         (
             "(int8[N, 446] observation, bool[N, 33] action_mask) => (double[N, 33] logits) {"
             "x = Cast<to=1>(observation) y = MatMul(x, w) logits = Cast<to=11>(y) }",
             {},
         ),
     ],
-    ids=["absolute", "relative", "a fixed batch", "other types"],
+    ids=["absolute", "relative", "a fixed batch", "a fixed mask", "eval mode", "other types"],
 )
 def test_a_model_plays_as_its_policy(graph, metadata, model_file, views):
     expected = PolicyAgent(linear_policy, **metadata).act(views[:500])
@@ -109,6 +134,10 @@ def test_a_model_has_a_content_hash_and_can_be_a_known_opponent(model_file):
             {},
             "logits of shape",
         ),
+        (MASKED.replace("[N,", "[5,").replace("[B,", "[1,"), {}, r"batch sizes: \[5, 1\]"),
+        (RANDOM_BRANCH, {}, "random operator RandomNormalLike"),
+        (DROPOUT.replace("MODE", "1"), {}, "Dropout"),
+        (TRAINING_FUNCTION, {}, "Dropout"),
         (LINEAR, {"suits": "sorted"}, "one of absolute, relative"),
         (LINEAR, {"observation_version": "2"}, "version 2"),
         (LINEAR, {"external": True}, "external_data=False"),
@@ -118,6 +147,50 @@ def test_other_models_are_refused(graph, options, message, model_file, monkeypat
     monkeypatch.chdir(tmp_path)
     with pytest.raises(EuchreError, match=message):
         make(model_file(graph, **options))
+
+
+def test_a_model_without_suits_is_refused_with_the_line_that_adds_them(model_file, views):
+    path = model_file(suits=None)
+    with pytest.raises(EuchreError, match="no key 'suits'") as refusal:
+        make(path)
+    _, *arguments = shlex.split(str(refusal.value).splitlines()[-1])
+    subprocess.run([sys.executable, *arguments], check=True)
+    expected = PolicyAgent(linear_policy, "relative").act(views[:100])
+    assert (make(path).act(views[:100]) == expected).all()
+
+
+def test_a_sparse_initializer_cannot_read_a_file_by_its_absolute_path(model_file, tmp_path):
+    other_file = tmp_path / "numbers.bin"
+    other_file.write_bytes(WEIGHTS.tobytes())
+    path = model_file()
+    model = onnx.load(path)
+    values = onnx.numpy_helper.from_array(WEIGHTS.ravel(), "w")
+    values.ClearField("raw_data")
+    values.data_location = onnx.TensorProto.EXTERNAL
+    values.external_data.add(key="location", value=str(other_file))
+    indices = onnx.numpy_helper.from_array(np.arange(WEIGHTS.size), "indices")
+    del model.graph.initializer[:]
+    model.graph.sparse_initializer.add(values=values, indices=indices, dims=WEIGHTS.shape)
+    path.write_bytes(model.SerializeToString())
+    with pytest.raises(EuchreError, match="weights must be in the file itself"):
+        make(path)
+
+
+def test_a_model_that_is_slow_to_load_is_disqualified(model_file):
+    costly = COSTLY.replace("START", "Constant<value = double {1}>()")
+    costly = costly.replace(
+        "c = ReduceMax(b)", "d = MatMul(b, b)  e = ReduceMax(d)  c = Cast<to=1>(e)"
+    )
+    result = tournament([model_file(costly), "club", "novice"], hands=20, timeout=0.1)
+    assert "limit for loading" in result.disqualified[0].cause
+
+
+def test_the_timeout_does_not_wait_for_one_long_operator(model_file, views):
+    agent = make(model_file(COSTLY.replace("START", "ReduceMax(observation)")), timeout=0.05)
+    before = set(threading.enumerate())
+    with pytest.raises(AgentError, match=r"no answer in 0\.05 s"):
+        agent.act(views[:1])
+    assert set(threading.enumerate()) - before  # The operator is still running.
 
 
 def test_a_model_that_fails_or_hangs_is_disqualified(model_file, tmp_path):

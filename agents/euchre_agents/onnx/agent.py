@@ -2,13 +2,16 @@
 
 import hashlib
 import os
+import sys
 import threading
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from euchre_agents.agent import Agent, agent_failure, require_turn
+from euchre_agents.external.process import FIRST_ANSWER_TIMEOUTS
 from euchre_agents.onnx.signature import (
     EXPECTED,
     HISTORY_SHAPES,
@@ -21,6 +24,8 @@ from euchre_agents.onnx.signature import (
 )
 from euchre_env._support.extras import import_extra
 from euchre_env._support.files import read_bytes
+from euchre_env._support.processes import Process
+from euchre_env._support.shell import shell_command
 from euchre_env._support.threads import slices
 from euchre_env.core.actions import ACTIONS
 from euchre_env.core.state import Array
@@ -29,7 +34,13 @@ from euchre_env.observation import OBSERVATION_VERSION, Suits, is_relative, rena
 from euchre_env.view import Views
 
 MAX_BYTES = 1 << 31  # This is the limit of the ONNX format itself.
-_FATAL_ONLY = 4  # At this level onnxruntime logs nothing that it also raises.
+_MIN_LOAD_SECONDS = 1
+_START_SECONDS = 60  # The trial's process may take this long to import its libraries.
+_MAX_LINE_BYTES = 1000
+_ADD_METADATA = (
+    "import onnx, sys; _, path, key, value = sys.argv; m = onnx.load(path); "
+    "m.metadata_props.add(key=key, value=value); onnx.save(m, path)"
+)
 _NUMPY_TYPES = {"float": "float32", "double": "float64"}  # NumPy has ONNX's other type names.
 _INTEGER_TYPES = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 _SUPPORTED_TYPES = {"bool", "float16", "float32", "float64", *_INTEGER_TYPES}
@@ -50,13 +61,14 @@ class OnnxAgent(Agent):
         self._session = self._start_session()
         self._input_types = self._check_signature()
         self._suits = self._check_metadata()
-        # A model that was exported without a dynamic batch axis takes only this many rows.
-        rows = self._session.get_inputs()[0].shape[0]
-        self._fixed_rows = rows if isinstance(rows, int) and rows > 0 else None
+        self._fixed_rows = self._check_batch_size()
 
     @classmethod
     def load(cls, path: Path, name: str, timeout: float) -> "OnnxAgent":
-        return cls(read_bytes(path, MAX_BYTES), name, timeout)
+        """Open a user's file, once a trial in another process has found it fit to load."""
+        content = read_bytes(path, MAX_BYTES)
+        _load_on_trial(content, name, max(_MIN_LOAD_SECONDS, FIRST_ANSWER_TIMEOUTS * timeout))
+        return cls(content, name, timeout)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._content, self.name, self._timeout)
@@ -70,7 +82,7 @@ class OnnxAgent(Agent):
         if not self._input_types.keys().isdisjoint(HISTORY_SHAPES):
             arrays |= zip(HISTORY_SHAPES, views.history(self._suits), strict=True)
         try:
-            logits = self._logits(arrays, len(views))
+            logits = self._logits_in_time(arrays, len(views))
         except EuchreError as error:
             raise agent_failure(self.name, f"failed: {error}", views[0]) from None
 
@@ -82,44 +94,54 @@ class OnnxAgent(Agent):
             raise agent_failure(self.name, "gave a logit that is NaN", views[int(is_nan.argmax())])
         return rename_actions(views.records, is_relative(self._suits), choices)
 
-    def _logits(self, arrays: dict[str, Array], count: int) -> Array:
-        """`[count, ACTIONS]`. A model that is still running at the timeout is stopped."""
+    def _logits_in_time(self, arrays: dict[str, Array], count: int) -> Array:
+        """Run the model in a thread, which is left behind if it has no answer at the timeout.
+
+        onnxruntime stops a model only between two operators, and one operator may take hours.
+        """
         options = self._runtime.RunOptions()
-        timer = threading.Timer(self._timeout, setattr, (options, "terminate", True))
-        timer.daemon = True
-        timer.start()
+        logits: Future[Array] = Future()
+
+        def compute() -> None:
+            try:
+                logits.set_result(self._logits(arrays, count, options))
+            except Exception as error:
+                logits.set_exception(error)
+
+        threading.Thread(target=compute, daemon=True).start()
         try:
-            if self._fixed_rows is None:
-                return self._run(arrays, count, options)
-            parts = []
-            for part in slices(count, self._fixed_rows):
-                rows = np.arange(part.start, part.start + self._fixed_rows)
-                padded = {name: array.take(rows, 0, mode="clip") for name, array in arrays.items()}
-                parts.append(self._run(padded, self._fixed_rows, options))
-            return np.concatenate(parts)[:count]
+            return logits.result(self._timeout)
+        except TimeoutError:
+            raise EuchreError(f"no answer in {self._timeout:g} s") from None
         finally:
-            timer.cancel()
+            options.terminate = True
+
+    def _logits(self, arrays: dict[str, Array], count: int, options: Any) -> Array:
+        """`[count, ACTIONS]`. The last batch of a model with a fixed batch size is padded."""
+        if self._fixed_rows is None:
+            return self._run(arrays, count, options)
+        parts = []
+        for part in slices(count, self._fixed_rows):
+            rows = np.arange(part.start, part.start + self._fixed_rows)
+            padded = {name: array.take(rows, 0, mode="clip") for name, array in arrays.items()}
+            parts.append(self._run(padded, self._fixed_rows, options))
+        return np.concatenate(parts)[:count]
 
     def _run(self, arrays: dict[str, Array], count: int, options: Any) -> Array:
         inputs = {name: arrays[name].astype(dtype) for name, dtype in self._input_types.items()}
         try:
             (logits,) = self._session.run([LOGITS], inputs, options)
         except Exception as error:  # onnxruntime's errors have no common base class.
-            problem = f"no answer in {self._timeout:g} s" if options.terminate else str(error)
-            raise EuchreError(problem) from None
+            raise EuchreError(str(error)) from None
         if logits.shape != (count, ACTIONS):
             raise EuchreError(f"its {LOGITS} have shape {logits.shape}, not {(count, ACTIONS)}")
         return np.asarray(logits, np.float32)
 
     def _start_session(self) -> Any:
-        options = self._runtime.SessionOptions()
-        options.intra_op_num_threads = 1  # A match has a thread of its own for each core.
-        options.log_severity_level = _FATAL_ONLY
-        # Weights in other files would escape the fingerprint, so none may be found.
-        folder_setting = "session.model_external_initializers_file_folder_path"
-        options.add_session_config_entry(folder_setting, os.devnull)
+        from euchre_agents.onnx.trial_load import start_session  # This needs the extra.
+
         try:
-            return self._runtime.InferenceSession(self._content, options, ["CPUExecutionProvider"])
+            return start_session(self._content)
         except Exception as error:
             raise EuchreError(
                 f"cannot load {self.name} as an ONNX model: {str(error).strip()}\n"
@@ -140,6 +162,14 @@ class OnnxAgent(Agent):
         self._numpy_type(outputs[LOGITS])
         return {name: self._numpy_type(node) for name, node in inputs.items()}
 
+    def _check_batch_size(self) -> int | None:
+        """Return the number of rows that the model takes, if any of its inputs has a fixed one."""
+        sizes = [node.shape[0] for node in self._session.get_inputs()]
+        fixed = {size for size in sizes if isinstance(size, int) and size > 0}
+        if len(fixed) > 1:
+            raise EuchreError(f"the inputs of {self.name} have different batch sizes: {sizes}")
+        return max(fixed, default=None)
+
     def _check_shape(self, node: Any, expected: list[int]) -> None:
         sizes = zip(node.shape[1:], expected, strict=False)
         has_wrong_size = any(isinstance(size, int) and size != wanted for size, wanted in sizes)
@@ -154,7 +184,7 @@ class OnnxAgent(Agent):
         return np.dtype(name)
 
     def _check_metadata(self) -> Suits:
-        """Return the suit convention, which by default is that of the environments."""
+        """Return the suit convention that the model was trained with."""
         metadata = self._session.get_modelmeta().custom_metadata_map
         version = metadata.get(VERSION_KEY, str(OBSERVATION_VERSION))
         if version != str(OBSERVATION_VERSION):
@@ -162,6 +192,31 @@ class OnnxAgent(Agent):
                 f"{self.name} reads observation version {version:.20}, "
                 f"and this euchre-rl has version {OBSERVATION_VERSION}"
             )
-        suits = metadata.get(SUITS_KEY, "absolute")
+        if SUITS_KEY not in metadata:
+            command = shell_command("python", "-c", _ADD_METADATA, os.path.expanduser(self.name))  # noqa: PTH111
+            raise EuchreError(
+                f"{self.name} does not say which suits it was trained with: its metadata has no "
+                f"key {SUITS_KEY!r}. Add the key with the one of these lines that is true:\n"
+                f"  {command} {SUITS_KEY} absolute\n  {command} {SUITS_KEY} relative"
+            )
+        suits = metadata[SUITS_KEY]
         one_of(f"{SUITS_KEY} in the metadata of {self.name}", suits, ("absolute", "relative"))
         return suits  # type: ignore[no-any-return]
+
+
+def _load_on_trial(content: bytes, name: str, seconds: float) -> None:
+    """Refuse a model that is random, or that takes over `seconds` to load."""
+    import_extra("onnxruntime", "onnx", f"the agent {name}")
+    command = [sys.executable, "-P", str(Path(__file__).with_name("trial_load.py"))]
+    process = Process.of_command(command, Path.cwd(), _MAX_LINE_BYTES)
+    try:
+        process.send(b"%d\n" % len(content))
+        process.send(content)
+        process.read_line(_START_SECONDS)
+        problem = process.read_line(seconds, ", which is the limit for loading").decode().strip()
+    except EuchreError as error:
+        problem = str(error)
+    finally:
+        process.stop(0)
+    if problem:
+        raise EuchreError(f"cannot load {name}: {problem}")
