@@ -3,7 +3,7 @@
 import gymnasium
 
 from euchre_agents.agent import Agent, AgentError
-from euchre_agents.exporting import export
+from euchre_agents.exporting import copy_checkpoint, export
 from euchre_agents.external.policy import PolicyAgent
 from euchre_agents.likely import likely_tables
 from euchre_agents.network.agent import NetworkAgent
@@ -32,6 +32,7 @@ __all__ = [
     "PolicyAgent",
     "Pool",
     "Search",
+    "copy_checkpoint",
     "export",
     "likely_tables",
     "make",

@@ -1,8 +1,10 @@
-"""Exporting an agent, for use outside this package."""
+"""Writing a trained network to another file: an ONNX model, or a checkpoint for moved code."""
 
 from pathlib import Path
 
-from euchre_agents.specs import make, parse, printable_spec
+from euchre_agents.external.trust import trust
+from euchre_agents.specs import make, parse, printable_spec, weights_path
+from euchre_env._support.files import check_output
 from euchre_env.errors import EuchreError
 
 
@@ -22,3 +24,23 @@ def export(agent: str | Path, out: str | Path) -> None:
     if spec.temperature:
         raise EuchreError("an exported network plays greedily: export it without the @")
     write_onnx(printable_spec(agent), spec.path if spec.kind == "network" else None, Path(out))
+
+
+def copy_checkpoint(agent: str | Path, out: str | Path, network: str) -> None:
+    """Copy the weights of your own network to `out`, as a checkpoint whose code is `network`.
+
+    Use it once the class has moved, as from a notebook to `net.py:Net`. That code is then trusted.
+    """
+    # This imports pydantic, which is slow.
+    from euchre_agents.network.checkpoint import StoredNetwork, write_tensors
+
+    source = weights_path(agent)
+    if source is None:
+        raise EuchreError(f"{agent} is neither a run's folder nor a checkpoint")
+    out = Path(out)
+    if out.suffix.lower() != ".safetensors":
+        raise EuchreError(f"a checkpoint's name must end in .safetensors, not {out}")
+    check_output(out)
+    trust(network)
+    stored = StoredNetwork(source, network)
+    write_tensors(out, stored.model().module.state_dict(), stored.description.model_dump())

@@ -25,6 +25,10 @@ if sys.platform == "linux":
     import fcntl
 
 CAN_FORK = hasattr(os, "fork")
+# Elsewhere, a fork must run a new program at once: the system libraries of macOS may crash in one.
+FORKS_RUN_PYTHON = sys.platform == "linux"
+# On Windows, the console's Ctrl-C does not reach a child with this flag.
+_OWN_PROCESS_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 _EXIT_SECONDS = 0.5  # A process that has closed its stdout gets this long to exit.
 _PIPE_BYTES = 1 << 20  # A large message then crosses in one write.
 
@@ -45,9 +49,13 @@ class Process:
             if CAN_FORK:
                 child = _SupervisedChild(command, folder, environment, module)
             else:
-                pipe = subprocess.PIPE
                 child = subprocess.Popen(
-                    command, cwd=folder, env=environment, stdin=pipe, stdout=pipe
+                    command,
+                    cwd=folder,
+                    env=environment,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    creationflags=_OWN_PROCESS_GROUP,
                 )
         except (OSError, ValueError) as error:
             raise EuchreError(f"cannot start it: {error}") from None
@@ -70,7 +78,8 @@ class Process:
     def of_module(cls, module: str, folder: Path, max_line_bytes: int) -> Self:
         """Run a module's `main()`.
 
-        On POSIX the fork server first calls the module's `prepare()`, once for all its children.
+        On Linux the fork server calls the module's `prepare()` once, and each child is a fork that
+        starts in milliseconds. Elsewhere each child is a new Python.
         """
         script = f"import sys; sys.path[:] = sys.argv[1:]; import {module}; {module}.main()"
         command = [sys.executable, "-c", script, *map(str, sys.path)]
@@ -78,7 +87,8 @@ class Process:
         # of the idle children must sleep rather than busy-wait.
         threads = max(1, thread_count(None) // 2)
         defaults = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "PASSIVE"}
-        return cls(command, folder, max_line_bytes, defaults | dict(os.environ), module)
+        preloaded = module if FORKS_RUN_PYTHON else None
+        return cls(command, folder, max_line_bytes, defaults | dict(os.environ), preloaded)
 
     def send(self, content: bytes) -> None:
         self._input.put(content)

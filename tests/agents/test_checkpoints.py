@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import sys
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,7 +13,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from euchre_agents import make
+from euchre_agents import copy_checkpoint, make
+from euchre_agents.external.trust import trust
 from euchre_agents.network.architecture import Architecture
 from euchre_agents.network.checkpoint import METADATA_KEY, SafetensorsFile, save_network
 from euchre_agents.network.models import Model
@@ -184,3 +186,22 @@ def test_a_checkpoint_opens_under_any_name(tmp_path):
     path = tmp_path / os.fsdecode(b"caf\xe9.safetensors")
     path.write_bytes(CHECKPOINT.read_bytes())
     assert make(path).fingerprint == make(CHECKPOINT).fingerprint
+
+
+def test_a_network_of_a_notebook_opens_once_its_class_is_in_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    views = Views.of([table.view() for table in positions(20)])
+    trust("__main__:Net")
+    with monkeypatch.context() as notebook:
+        notebook.setattr(sys.modules["__main__"], "Net", torch.nn.Linear, raising=False)
+        model = Model(Architecture("__main__:Net", "observation", 1, 1, True))
+        save_network(tmp_path / "old.safetensors", model, Rules(), hands=0)
+        expected = make("old.safetensors").advantages(views)
+    with pytest.raises(EuchreError, match=r"(?s)notebook that defined Net.*copy_checkpoint"):
+        make("old.safetensors")
+
+    (tmp_path / "moved.py").write_text("from torch.nn import Linear as Net")
+    copy_checkpoint("old.safetensors", "new.safetensors", network="moved.py:Net")
+    assert (make("new.safetensors").advantages(views) == expected).all()
+    with pytest.raises(EuchreError, match="exists already"):
+        copy_checkpoint("old.safetensors", "old.safetensors", network="moved.py:Net")

@@ -38,7 +38,8 @@ def _scratch_imports(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     yield
-    sys.modules.pop("strategy", None)
+    for name in ("strategy", "parts", "parts.strategy", "bot"):
+        sys.modules.pop(name, None)
 
 
 def write_version(folder, choice, layout=LAYOUTS["at the top"]):
@@ -168,13 +169,35 @@ def test_a_failure_names_its_own_view_and_the_agent_goes_on(failure, problem):
     agent.close()
 
 
-def test_a_worker_also_starts_and_is_stopped_where_there_is_no_fork(monkeypatch):
-    monkeypatch.setattr(processes, "CAN_FORK", False)
-    source = "def bot(view): return view.legal[1] if view.round == 1 else sum(range(10**15))"
-    agent = make(write_bot(source), timeout=1)
+NEW_PYTHON = """
+import sys
+assert sys.orig_argv[1] == "-c"  # A fork of the server would have the server's arguments.
+def bot(view): return view.legal[1] if view.round == 1 else sum(range(10**15))
+"""
+
+
+@pytest.mark.parametrize("lacking", ["FORKS_RUN_PYTHON", "CAN_FORK"], ids=["macOS", "Windows"])
+def test_on_other_systems_a_worker_is_a_new_python_and_is_stopped(lacking, monkeypatch):
+    monkeypatch.setattr(processes, lacking, False)
+    agent = make(write_bot(NEW_PYTHON), timeout=0.5)
     assert choice_of(agent) == 1
-    with pytest.raises(AgentError, match="no answer in 1 s"):
+    with pytest.raises(AgentError, match=r"no answer in 0\.5 s"):
         agent(Table(history=["pass"] * 4).view())
+
+
+USES_A_POOL = """
+import multiprocessing, strategy
+def choose(_): return strategy.CHOICE
+def bot(view):
+    with multiprocessing.get_context(METHOD).Pool(1) as pool:
+        return view.legal[pool.apply(choose, [0])]
+"""
+
+
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_a_bot_may_use_a_process_pool(method):
+    write_version("v1.0", 1, ("strategy.py", USES_A_POOL.replace("METHOD", repr(method))))
+    assert choice_of(make("v1.0/bot.py:bot")) == 1
 
 
 @pytest.mark.parametrize(
@@ -263,3 +286,22 @@ def test_a_network_or_reward_never_gets_another_folders_module():
     assert choice_of(load_object("v0/bot.py:bot")) == 0
     with pytest.raises(EuchreError, match=r"v1.strategy\.py has the name of .*v0.strategy\.py"):
         load_object("v1/bot.py:bot")
+
+
+@pytest.mark.parametrize("spec", ["bot.py:bot", "bot:bot"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_network_or_reward_never_gets_the_old_code_of_an_edited_module(spec, layout):
+    write_version(".", 0, LAYOUTS[layout])
+    assert choice_of(load_object(spec)) == 0
+    write_version(".", 1, LAYOUTS[layout])
+    for _ in range(2):
+        with pytest.raises(EuchreError, match=r"strategy\.py has changed .* restart Python"):
+            load_object(spec)
+
+
+def test_the_named_file_and_a_module_that_is_not_yet_imported_may_be_edited():
+    write_version(".", 0, ("strategy.py", "bot = None"))
+    assert load_object("bot.py:bot") is None
+    write_version(".", 1)
+    for _ in range(2):
+        assert choice_of(load_object("bot.py:bot")) == 1

@@ -76,7 +76,7 @@ class SafetensorsFile:
     The file is read whole, because Windows cannot replace a file that is mapped into memory.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, newest_format: int = FORMAT) -> None:
         if not path.is_file():
             raise EuchreError(f"there is no checkpoint at {path}")
         self.path = path
@@ -89,9 +89,9 @@ class SafetensorsFile:
             raise EuchreError(
                 f"{path} is not a euchre-rl checkpoint: it has no description"
             ) from None
-        if self.format not in range(1, FORMAT + 1):
+        if self.format not in range(1, newest_format + 1):
             raise EuchreError(
-                f"{path} has format {self.format!r}; this version reads 1 to {FORMAT}"
+                f"{path} has format {self.format!r}; this version reads 1 to {newest_format}"
             )
 
     def arrays(self) -> dict[str, Array]:
@@ -120,10 +120,15 @@ class SafetensorsFile:
 
 
 class StoredNetwork:
-    """A checkpoint whose description is valid, and whose code, if it names any, is trusted."""
+    """A checkpoint whose description is valid, and whose code, if it names any, is trusted.
 
-    def __init__(self, path: Path) -> None:
+    `network` replaces the name of the code that the checkpoint holds.
+    """
+
+    def __init__(self, path: Path, network: str | None = None) -> None:
         self._file = SafetensorsFile(path)
+        if network:
+            self._file.metadata["network"] = network
         if self._file.format == 1:
             # The networks of format 1 choose among all legal actions.
             self._file.metadata["candidates"] = False
@@ -134,6 +139,7 @@ class StoredNetwork:
         except ValidationError as error:
             problem = first_problem(error)
             raise EuchreError(f"{path} does not describe a network: {problem}") from None
+        self.description = description
         self.architecture = description.architecture
         self.hands = description.hands
         if description.observation_version != self.architecture.encoder.version:
@@ -160,7 +166,14 @@ class StoredNetwork:
         if self.architecture.network in BUILT_IN:
             # Check the shapes first, or a false description could allocate a huge model.
             self._built_in_weights()
-        model = Model(self.architecture).float()
+        try:
+            model = Model(self.architecture).float()
+        except EuchreError as error:
+            raise EuchreError(
+                f"{error}\nIf the network's code is now in another file, write a checkpoint that "
+                f"names it: euchre_agents.copy_checkpoint({str(self._file.path)!r}, "
+                "'new.safetensors', network='PATH.py:NAME')"
+            ) from error
         try:
             model.module.load_state_dict(self._file.tensors())
         except RuntimeError as error:
