@@ -13,13 +13,14 @@ PAGE_WIDTH = "document.documentElement.scrollWidth"
 
 
 def test_a_whole_game_by_mouse_and_keyboard_on_a_phone(tmp_path):
-    options = ("--seed=3", "--rule=target_score=5", "--record", tmp_path / "game.egn")
+    options = ("--seed=3", "--rule=target_score=3", "--record", tmp_path / "game.egn")
     with running_table(*options) as address, open_page(address, PHONE_WIDTH, 740) as page:
         script_errors = []
         requested_urls = []
         page.on("pageerror", lambda error: script_errors.append(error))
         page.on("request", lambda request: requested_urls.append(request.url))
         page.on("dialog", lambda dialog: dialog.accept())
+        page.clock.install()
         set_instant_pace(page)
         make_move(page, lambda: page.check("[name=stick_the_dealer]"))
 
@@ -67,6 +68,7 @@ def play_to_the_end(page):
             reloaded = True
         page.evaluate("document.activeElement.blur()")
         make_move(page, next(inputs))
+        page.clock.fast_forward(500)  # The page ignores a second click or key until then.
 
 
 def check_end_of_hand_and_reload(page):

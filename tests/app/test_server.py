@@ -44,7 +44,7 @@ def move(client, state):
 
 @pytest.mark.parametrize("rules", [{}, {"defend_alone": True, "dealer_may_take_over": True}])
 def test_no_response_holds_a_card_that_south_may_not_see(rules):
-    game, client = connect(rules=rules)
+    game, client = connect(rules=rules | {"target_score": 5})
     state = client.get("/api/state").json()
     while not (state["result"] and state["result"]["game_over"]):
         state = move(client, state).json()

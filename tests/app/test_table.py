@@ -6,9 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from euchre_app.pages.chart import chart_page
 from euchre_env import Rules, Table
-from euchre_evaluation import chart
 from tests.app.browser import SOUTHS_MOVE, new_tab, open_browser, serving, set_instant_pace
 from tests.helpers import SOUTH_MARCHES
 
@@ -53,58 +51,78 @@ def dismiss_dialogs(page):
     return questions
 
 
-def tap_twice(page, first, second):
-    """Click `first`, and 400 ms later `second`, in a way that does not count as a double click."""
+def pause_clock(page):
+    """Stop the page's timers, so that no agent moves and time passes only when a test says so."""
     page.clock.install(time=0)
     page.clock.pause_at(60)
+
+
+def tap_twice(page, first, second):
+    """Click `first`, and 400 ms later `second`, in a way that does not count as a double click."""
     page.click(first)
     box = page.locator(second).first.bounding_box()
     page.clock.run_for(400)
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    page.wait_for_timeout(700)
+
+
+def move_later(page, press):
+    """Call `press` once the time for a double click is over, and wait for the server's answer.
+
+    The page sends its moves in order, so a stray move from before has then been made too.
+    """
+    page.clock.run_for(500)
+    with page.expect_response("**/api/act"):
+        press()
 
 
 def test_a_double_click_on_next_hand_does_not_bid(context):
     with at_position(context, ["pass"] * 8, dealer=2) as (page, game):
+        pause_clock(page)
         tap_twice(page, "#next", "[data-action=pass]")
-        assert game._table.turn == 0
-        assert game._table.history == []
+        move_later(page, lambda: page.click("[data-action^=call]"))
+        assert game._table.history[0].startswith("call")
 
 
 @pytest.mark.parametrize("counted", [False, True])
 def test_a_double_click_on_a_winning_card_does_not_lead(context, counted):
     history = ["pass"] * 3 + ["call H", "9H", "9C", "9S", "9D"]
+    king = "#felt:has(.won) [data-action=KH]"
     with at_position(context, history, dealer=0) as (page, game):
+        pause_clock(page)
         if counted:  # The system's double-click time may be longer than the page's own.
             page.click("[data-action=QH]")
-            page.wait_for_timeout(700)
-            page.locator("[data-action=KH]").dispatch_event("click", {"detail": 2})
-            page.wait_for_timeout(300)
+            page.clock.run_for(700)
+            page.locator(king).dispatch_event("click", {"detail": 2})
         else:
-            tap_twice(page, "[data-action=QH]", "#felt:has(.won) [data-action=KH]")
-        assert game._table.history == [*history, "QH"]
+            tap_twice(page, "[data-action=QH]", king)
+        move_later(page, lambda: page.click("[data-action=AH]"))
+        assert game._table.history == [*history, "QH", "AH"]
 
 
 def test_a_key_pressed_twice_makes_one_move(context):
     with at_position(context, ["pass"] * 3, dealer=0) as (page, game):
-        page.clock.install(time=0)
-        page.clock.pause_at(60)
+        pause_clock(page)
         page.keyboard.press("2")
         expect(page.locator("#status")).to_contain_text("discard")
         page.clock.run_for(400)
         page.keyboard.press("2")
-        page.wait_for_timeout(300)
-        assert game._table.history == ["pass"] * 3 + ["call H"]
-        page.clock.run_for(200)
+        move_later(page, lambda: page.click("[data-action='9H']"))
+        assert game._table.history == ["pass"] * 3 + ["call H", "9H"]
+
+
+def test_a_key_works_again_once_the_time_for_a_double_click_is_over(context):
+    with at_position(context, ["pass"] * 3, dealer=0) as (page, game):
+        pause_clock(page)
         page.keyboard.press("2")
-        expect(page.locator("#seat-0 [data-card]")).to_have_count(5)
+        expect(page.locator("#status")).to_contain_text("discard")
+        move_later(page, lambda: page.keyboard.press("2"))
+        assert len(game._table.history) == 5
 
 
 @pytest.mark.parametrize("hint_arrives", ["before the click", "during the click"])
 def test_a_card_clicked_just_after_hint_is_played(context, hint_arrives):
     with at_position(context, ["call H", "9D"]) as (page, _):
-        page.clock.install(time=0)
-        page.clock.pause_at(60)
+        pause_clock(page)
         box = page.locator("[data-action=AH]").bounding_box()
         middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         if hint_arrives == "before the click":
@@ -175,20 +193,6 @@ def test_the_review_has_the_hands_so_far_and_outlives_its_game(context):
         expect(review.locator("h1")).to_have_text("No review")
 
 
-def test_a_chart_keeps_its_headings_in_view_on_a_phone(context, tmp_path):
-    path = tmp_path / "chart.html"
-    path.write_bytes(chart_page(chart(deals=1)))
-    page = context.new_page()
-    page.set_viewport_size({"width": 320, "height": 568})
-    page.goto(path.as_uri())
-    grid = page.locator(".chart").nth(9)
-    grid.locator("tr").last.scroll_into_view_if_needed()
-    expect(grid.locator("h3")).to_be_in_viewport()
-    expect(grid.get_by_text("no side ace")).to_be_in_viewport()
-    expect(page.locator(".rare").first).to_have_css("opacity", "1")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 320
-
-
 def test_leaving_a_game_asks_first_even_if_south_has_made_no_move(context):
     with at_position(context, ["alone H"], dealer=1) as (page, game):
         set_instant_pace(page)
@@ -206,16 +210,15 @@ def test_leaving_a_game_asks_first_even_if_south_has_made_no_move(context):
 def test_every_new_game_has_new_cards(context):
     with serving(seats=BOTS, seed=39) as (address, _):
         page = new_tab(context, address)
-        seen = set()
         page.on("dialog", lambda dialog: dialog.accept())
+        link = page.locator("#review")  # Its address has the game's id.
+        hands = [hand_of(page)]
         for control in ("#new-game", STICK, "#new-game"):
-            hand = frozenset(hand_of(page))
-            seen.add(hand)
+            earlier_game = link.get_attribute("href")
             page.click(control)
-            for _ in range(100):
-                if frozenset(hand_of(page)) == hand:
-                    page.wait_for_timeout(50)
-            assert frozenset(hand_of(page)) not in seen
+            expect(link).not_to_have_attribute("href", earlier_game)
+            hands.append(hand_of(page))
+        assert len(set(map(frozenset, hands))) == len(hands)
 
 
 def test_a_second_tab_follows_and_gets_no_hint_for_another_position(context):
@@ -225,9 +228,9 @@ def test_a_second_tab_follows_and_gets_no_hint_for_another_position(context):
         set_instant_pace(page)
         page.click("[data-action='call H']")
         expect(page.locator("#status")).to_have_text("Your lead.")
-        with other.expect_response("**/api/hint*"):
+        with other.expect_response("**/api/hint*") as answer:
             other.click("#hint")
-        other.wait_for_timeout(200)
+        assert answer.value.status == 409
         assert other.locator(".value, .advised").count() == 0
         assert other.inner_text("#verdict") == ""
         other.unroute("**/api/state")

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from euchre_agents import make
 from euchre_agents.rollout.lazy import LazyLineup
@@ -20,6 +21,7 @@ from euchre_evaluation import advise, chart
 from euchre_evaluation.coach.hand_classes import class_of, hand_classes
 from euchre_evaluation.coach.judge import Judge
 from euchre_evaluation.coach.passes import PassSampler
+from tests.app.browser import open_browser
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +98,18 @@ def test_a_box_has_a_second_answer_only_if_it_is_close(stuck_chart):
     page = chart_page(stuck_chart).decode()
     assert len(re.findall(r"</b> or \w+<small>", page)) == len(gaps[2])
     assert "House rules: stick the dealer." in page
+
+
+def test_a_chart_keeps_its_headings_in_view_on_a_phone(stuck_chart):
+    with open_browser() as browser:
+        page = browser.new_page(viewport={"width": 320, "height": 568})
+        page.set_content(chart_page(stuck_chart).decode())
+        grid = page.locator(".chart").nth(9)
+        grid.locator("tr").last.scroll_into_view_if_needed()
+        expect(grid.locator("h3")).to_be_in_viewport()
+        expect(grid.get_by_text("no side ace")).to_be_in_viewport()
+        expect(page.locator(".rare").first).to_have_css("opacity", "1")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
 def test_a_cells_deals_are_those_in_which_the_opponent_model_passes():

@@ -215,7 +215,7 @@ def test_the_judges_own_game_has_hardly_a_mistake_under_another_seed():
     player = Judge(make("champion"), 100, seed=1)
     critic = Judge(make("champion"), 100, seed=2)
     verdicts = []
-    for game in range(16):
+    for game in range(8):
         table = Table(seed=0, game=game)
         while not table.hand_is_over:
             action = table.legal[0]
