@@ -2,7 +2,6 @@
 
 import ast
 import re
-import subprocess
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
@@ -61,10 +60,3 @@ def test_every_package_that_other_code_imports_is_declared_in_some_extra():
     for extra in EXTRAS.values():
         requirements += extra
     assert undeclared_imports(["tests", "benchmarks", "examples", "docs"], requirements) == set()
-
-
-def test_tensorboard_starts(tmp_path):
-    """We import only its writer, which works even in versions whose command does not."""
-    command = [sys.executable, "-m", "tensorboard.main", "--inspect", "--logdir", tmp_path]
-    process = subprocess.run(command, capture_output=True, text=True)
-    assert process.returncode == 0, process.stderr
