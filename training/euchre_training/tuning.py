@@ -12,12 +12,14 @@ from euchre_agents.bots.bot import Bot
 from euchre_agents.bots.parameters import PARAMETER_NAMES, Parameters, load_parameters
 from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
+from euchre_env.core.state import TEAMS
 from euchre_env.errors import whole_number
 from euchre_env.render.figures import signed
 from euchre_env.render.report import Report, TextTable
-from euchre_evaluation.matches.duplicate import WON, Boards
+from euchre_evaluation.matches.boards import WON, Boards, Watcher
 from euchre_evaluation.matches.intervals import Estimate, Interval
-from euchre_evaluation.matches.match import MAX_COUNT, Watcher, evaluate
+from euchre_evaluation.matches.match import HANDS_PER_GAME, MAX_COUNT, Match, Size
+from euchre_evaluation.matches.play import play
 from euchre_evaluation.matches.provenance import Result, identities
 
 DEFAULT_HANDS = 160_000
@@ -27,7 +29,6 @@ _WEIGHT_STEP = 6
 _THRESHOLD_STEP = 10
 _RARE_STEP = 30  # A parameter that seldom matters needs a large step to show any effect.
 _CONFIRMATION_FACTOR = 2  # A step that looks good must win again, in a match this much longer.
-_HANDS_PER_GAME = 11
 
 # These parameters matter only under one house rule, so they are tried under that rule.
 _RULE_OF_PARAMETER = {
@@ -166,26 +167,17 @@ class _Trials:
     ) -> Estimate:
         """Measure the step's gain in points a hand or, for an endgame parameter, in win rate."""
         by_games = name in _ENDGAME_PARAMETERS
-        length = length_factor * self.hands
-        if by_games:
-            length //= _HANDS_PER_GAME
-        even_length = max(2, length - length % 2)  # Every board is played at two tables.
+        hands_per_board = TEAMS * HANDS_PER_GAME if by_games else TEAMS
+        size = Size(max(1, length_factor * self.hands // hands_per_board), whole_games=by_games)
         rules = self.rules
         if name in _RULE_OF_PARAMETER:
             rules = replace(rules, **{_RULE_OF_PARAMETER[name]: True})  # type: ignore[arg-type]
 
-        result = evaluate(
-            Bot("heuristic", {**parameters, name: parameters[name] + step}),
-            Bot("heuristic", parameters),
-            games=even_length if by_games else None,
-            hands=None if by_games else even_length,
-            seed=next(self._seeds),
-            rules=rules,
-            threads=self.threads,
-            watchers=watchers,
-        )
+        stepped = Bot("heuristic", {**parameters, name: parameters[name] + step})
+        match = Match(stepped, Bot("heuristic", parameters), size, next(self._seeds), rules)
+        result = play(match, watchers, threads=self.threads).result
         if result.win_rate is None or result.win_rate_ci is None:
-            return Estimate(result.points_per_hand, result.points_per_hand_ci)
+            return result.points
         low, high = result.win_rate_ci
         return Estimate(result.win_rate - 0.5, (low - 0.5, high - 0.5))
 

@@ -17,6 +17,7 @@ from euchre_agents.devices.tensors import Records, take_rows, to_array, to_tenso
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.network.encoders.canonical import canonical_order, encode_by_relative_rank
 from euchre_agents.network.kernels import filled_slots, list_actions
+from euchre_agents.network.softmax import softmax
 from euchre_agents.rollout.lineup import Lineup
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import entry_point, inlined
@@ -207,16 +208,7 @@ def _softmax(scores: Array, choices: Array, temperature: float) -> Array:
     probabilities = np.zeros(choices.shape, np.float32)
     for row in range(len(choices)):
         count = filled_slots(choices[row])
-        best = scores[row, :count].argmax()
-        if temperature == 0:
-            probabilities[row, best] = 1
-            continue
-        total = 0.0
-        for slot in range(count):
-            probabilities[row, slot] = np.exp((scores[row, slot] - scores[row, best]) / temperature)
-            total += probabilities[row, slot]
-        for slot in range(count):
-            probabilities[row, slot] /= total
+        softmax(scores[row, :count], temperature, probabilities[row])
     return probabilities
 
 
