@@ -1,6 +1,7 @@
 """Every example runs briefly, and gives a result that a broken version of it would not.
 
-Each threshold on a learner's strength lies between its result before training and after it.
+The trainings that are long enough to show learning are heavy tests. Each threshold on a learner's
+strength lies between its result before training and after it.
 """
 
 import importlib.util
@@ -16,13 +17,16 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from safetensors.torch import load_file
 
 import euchre_evaluation
 import euchre_training
 from euchre_agents import make
 from euchre_env import Deal, Table
-from euchre_evaluation import evaluate
+from euchre_evaluation import evaluate, table_stats
+from euchre_training import TrainConfig, train
 from tests.helpers import ROOT, SOUTH_MARCHES
+from tests.training.runs import DMC, reports, tiny
 
 EXAMPLES = ROOT / "examples"
 
@@ -71,9 +75,9 @@ def points_per_hand(output):
 
 def test_every_example_has_a_test():
     tested = {name.removeprefix("test_") for name in globals() if name.startswith("test_")}
-    tested_in_training = {"custom_network", "custom_reward", "dmc", "transformer"}
+    tested_elsewhere = {"openspiel_nfsp"}
     for path in EXAMPLES.glob("*.*"):
-        assert any(name.startswith(path.stem) for name in tested | tested_in_training), path.name
+        assert any(name.startswith(path.stem) for name in tested | tested_elsewhere), path.name
 
 
 def test_rule_bot_calls_on_three_trumps_and_beats_random(run_script):
@@ -106,6 +110,11 @@ def test_ismcts_goes_alone_on_a_sure_march_in_either_team(run_script):
     assert run_script("ismcts", 2).startswith("ismcts against pimc")
 
 
+def test_cleanrl_ppo_runs(run_script):
+    assert "ppo against random-cards" in run_script("cleanrl_ppo", 1)
+
+
+@pytest.mark.heavy
 def test_cleanrl_ppo_learns(run_script):
     assert points_per_hand(run_script("cleanrl_ppo", 5)) > -0.38
 
@@ -120,11 +129,24 @@ def test_cleanrl_ppo_advantages_stop_at_the_end_of_a_hand():
     assert advantages.tolist() == [[0.75], [1.0], [8.0]]
 
 
+def test_maskable_ppo_runs(capsys):
+    load_with_fake_clock("maskable_ppo").main(minutes=0.35)  # This is time for one update.
+    assert "maskable-ppo against random-cards" in capsys.readouterr().out
+
+
+@pytest.mark.heavy
 def test_maskable_ppo_learns(capsys):
     load_with_fake_clock("maskable_ppo").main(minutes=2)
     assert points_per_hand(capsys.readouterr().out) > -0.5
 
 
+def test_selfplay_ppo_runs_its_warm_start_and_then_ppo(capsys):
+    example = load_with_fake_clock("selfplay_ppo")
+    example.main(example.Args(minutes=0.05, tables=32, warm_start_fraction=0.5))
+    assert "points a hand" in capsys.readouterr().out
+
+
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("warm_start_fraction", "threshold"), [(1, -0.45), (0, -1.25)], ids=["imitation", "ppo"]
 )
@@ -150,9 +172,67 @@ def test_selfplay_ppo_returns_change_sign_between_the_teams():
     assert dict(zip(batch.signs.tolist(), returns.tolist(), strict=True)) == {-1: -2, 1: -1}
 
 
+def test_clone_runs(run_script):
+    assert "clone against heuristic" in run_script("clone", 40)
+
+
+@pytest.mark.heavy
 def test_clone_learns_to_play_nearly_as_well_as_the_heuristic(run_script):
     _, _, against_heuristic = run_script("clone", 3000).partition("clone against heuristic")
     assert points_per_hand(against_heuristic) > -0.35
+
+
+@pytest.mark.parametrize(("name", "ranks"), [("Residual", False), ("ByFeatures", True)])
+def test_custom_network_trains_with_or_without_scores(name, ranks):
+    train("run", tiny(network=f"{EXAMPLES}/custom_network.py:{name}", hands=64))
+    assert type(make("run").model.module).__name__ == name
+    (report,) = reports(Path("run"))
+    assert (report["action_loss"] != report["points_loss"]) == ranks
+
+
+@pytest.mark.heavy
+def test_custom_network_learns_from_segments_and_features():
+    network = f"{EXAMPLES}/custom_network.py:ByFeatures"
+    train("run", tiny(network=network, hands=8000, hands_per_round=512, batch_size=256))
+    assert evaluate("run", "random-cards", hands=4000, seed=0).points_per_hand_ci[0] > 0.2
+
+
+def test_custom_reward_penalizes_only_a_team_that_is_euchred():
+    outcome = SimpleNamespace(
+        points=torch.tensor([[0, 2], [1, 0], [0, 1]]),
+        tricks=torch.tensor([[2, 3], [3, 2], [2, 3]]),
+        made_trump=torch.tensor([[True, False], [True, False], [False, True]]),
+    )
+    assert load("custom_reward").timid(outcome).tolist() == [-4, 1, -1]
+
+
+@pytest.mark.heavy
+def test_custom_reward_makes_an_agent_timid():
+    def euchred(folder, reward):
+        sizes = {"hands": 3000, "report_hands": 2, "batch_size": 256, "hands_per_round": 512}
+        train(folder, TrainConfig(init="champion-v1", learning_rate=2e-3, reward=reward, **sizes))
+        return table_stats(folder, 200, seed=0).figures["euchred"]
+
+    timid = euchred("timid", f"{EXAMPLES}/custom_reward.py:timid")
+    assert timid.ci[1] < euchred("plain", "points").ci[0]
+
+
+@pytest.mark.heavy
+def test_dmc_improves_on_a_weak_teacher():
+    """The tests of the algorithms have its short runs."""
+    sizes = {"hands": 16_000, "width": 48, "hands_per_round": 256, "batch_size": 256}
+    train("run", tiny(algorithm=DMC, init="random-cards", learning_rate=0.004, **sizes))
+    learned = evaluate("run", "heuristic", hands=4000, seed=0)
+    teacher = evaluate("random-cards", "heuristic", hands=4000, seed=0)
+    assert learned.points_per_hand > teacher.points_per_hand + 0.2
+
+
+def test_transformer_learns_from_the_history():
+    network = f"{EXAMPLES}/transformer.py:MoveTransformer"
+    settings = {"inputs": "observation", "averaging": 0, "weight_decay": 0, "hands": 128}
+    train("run", tiny(algorithm="ppo", network=network, **settings))
+    assert load_file("run/agent.safetensors")["position"][:20].abs().sum(1).all()
+    assert evaluate("run", "random", hands=20, seed=0).hands == 20
 
 
 def test_compare_settings_compares_the_wide_runs_with_the_narrow_ones(run_script):
@@ -170,17 +250,6 @@ def test_openspiel_ismcts_goes_alone_on_a_sure_march(run_script):
     agent = make(load("openspiel_ismcts").ismcts(simulations=30))
     assert agent(Table(deal=SOUTH_MARCHES, dealer=3).view()) == "alone H"
     assert run_script("openspiel_ismcts", 2, 5).startswith("IS-MCTS against heuristic")
-
-
-def test_openspiel_nfsp_learns_and_is_rated_by_its_average_policy():
-    example = load("openspiel_nfsp")
-    game = example.pyspiel.load_game(example.GAME_NAME)
-    policy = example.train(game, hands=250)
-    assert all(learner.loss[1] is not None for learner in policy.learners)
-    agent = example.OpenSpielAgent(game, policy)
-    probabilities = agent.probabilities(Table().views())
-    assert (probabilities > 0).sum() == 3
-    assert evaluate(agent, "heuristic", hands=20, seed=0).hands == 20
 
 
 def test_openspiel_cfr_is_nearer_an_equilibrium_than_any_agent(run_script):

@@ -5,12 +5,10 @@ Each imports what it needs when it runs, so that `euchre --help` starts quickly.
 
 from __future__ import annotations
 
-import os
-import shlex
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -34,6 +32,7 @@ from euchre_app.options import (
 if TYPE_CHECKING:
     from euchre_training.runs.progress import Progress, RoundCallback
     from euchre_training.trainer import TrainResult
+    from euchre_training.tuning import Tuning
 
 
 def demo(
@@ -73,7 +72,7 @@ def demo(
     print_heading("3. The trained agent against the heuristic, on deals it has not seen")
     with output.progress_bar("rating") as progress:
         match = euchre_evaluation.evaluate(
-            out, "heuristic", games=4000, seed=seed, progress=progress
+            out, "builtin:heuristic", games=4000, seed=seed, progress=progress
         )
     if as_json:
         output.print_json(match.to_dict() | {"verify": verification.to_dict()})
@@ -97,6 +96,9 @@ def train(
     reward: Annotated[str | None, Option(metavar="MODULE:NAME", help="Your reward.")] = None,
     device: Annotated[str | None, Option(help="cpu or cuda.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with the run in --out.")] = False,
+    assume_unchanged: Annotated[
+        bool, Option("--assume-unchanged", help="Resume although a file that it uses has changed.")
+    ] = False,
     rule: RuleSettings = None,
     threads: Threads = None,
     as_json: AsJson = False,
@@ -123,7 +125,9 @@ def train(
     )
     with _training_progress(_command_line("train", out=out, resume=True)) as on_progress:
         if resume:
-            result = euchre_training.resume(out, on_progress, **settings)
+            result = euchre_training.resume(
+                out, on_progress, assume_unchanged=assume_unchanged, **settings
+            )
         else:
             train_config = euchre_training.TrainConfig.of(settings)
             result = euchre_training.train(out, train_config, on_progress)
@@ -198,33 +202,34 @@ def tune(
 ) -> None:
     """Tune the heuristic's parameters by playing it against itself in duplicate."""
     from euchre_agents.bots.parameters import load_parameters, save_parameters
+    from euchre_agents.specs import printable_spec
     from euchre_app import output
     from euchre_env import EuchreError, Rules
     from euchre_env._support.files import check_output
     from euchre_env._support.locks import locked_file
     from euchre_training import tuning
 
-    def save() -> None:
+    def save(result: Tuning) -> None:
         check_output(out)  # A program that takes no lock may have written it meanwhile.
         save_parameters(result.parameters, out)
-        output.tell(f"Wrote {out}. Rate it with: euchre evaluate {out} heuristic")
+        agents = (printable_spec(out), printable_spec("builtin:heuristic"))
+        output.tell(f"Wrote {out}. Rate it with: {_command_line('evaluate', *agents)}")
 
-    check_output(out)
     if out.suffix.lower() != ".json":
         raise EuchreError(f"--out must end in .json to load as an agent, not {out}")
+    work = partial(
+        tuning.tune,
+        load_parameters(start) if start else None,
+        hands=tuning.DEFAULT_HANDS if hands is None else hands,
+        sweeps=tuning.MAX_SWEEPS if sweeps is None else sweeps,
+        rules=Rules.parse(rule or ()),
+        seed=seed,
+        threads=threads,
+    )
+    check_output(out)
     with locked_file(out):
         check_output(out)  # Another tuning may have ended just before we had the lock.
-        with output.progress_bar("tuning") as progress:
-            result = tuning.tune(
-                load_parameters(start) if start else None,
-                hands=tuning.DEFAULT_HANDS if hands is None else hands,
-                sweeps=tuning.MAX_SWEEPS if sweeps is None else sweeps,
-                rules=Rules.parse(rule or ()),
-                seed=seed,
-                threads=threads,
-                progress=progress,
-            )
-        output.report(result, as_json, [save])
+        output.run("tuning", work, as_json, [save])
 
 
 def _create_demo_folder() -> Path:
@@ -244,6 +249,8 @@ def _create_demo_folder() -> Path:
 
 def _command_line(*arguments: object, **options: object) -> str:
     """Write a `euchre` command for the user's shell. A list is an option that is repeated."""
+    from euchre_env._support.shell import shell_command
+
     words = ["euchre", *map(str, arguments)]
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
@@ -254,7 +261,7 @@ def _command_line(*arguments: object, **options: object) -> str:
                 words += [flag, str(item)]
         elif value is not None and value is not False:
             words += [flag, str(value)]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return shell_command(*words)
 
 
 @contextmanager

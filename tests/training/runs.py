@@ -13,7 +13,7 @@ from euchre_training.algorithm_settings import load_algorithm
 from euchre_training.defaults import fill_auto_settings
 from euchre_training.runs.co_players import CoPlayers
 from euchre_training.runs.ranks import ONE_RANK
-from euchre_training.runs.run import Run
+from euchre_training.runs.run import Opponent, Run
 from euchre_training.selfplay.rewards import load_reward
 from euchre_training.trainer import _make_model
 from tests.helpers import ROOT, TINY
@@ -32,6 +32,10 @@ PLAIN_HANDS = {
 }
 
 
+def tiny(**settings):
+    return TrainConfig.of(TINY | {"hands": 256} | settings)
+
+
 def set_up(hands, teacher=None, pool=("heuristic",), **settings):
     """Return an algorithm, and the first `hands` of seed 0 for it to collect."""
     config = TrainConfig(**settings)
@@ -42,7 +46,8 @@ def set_up(hands, teacher=None, pool=("heuristic",), **settings):
     model = _make_model(config, algorithm, init_network)
     probabilities = np.linspace(0, 1, len(pool) + 1)[1:]
     co_players = CoPlayers(teacher or make("heuristic"), list(map(make, pool)), probabilities)
-    learner = Learner(Run(config, Progress(), co_players, ONE_RANK, make), model)
+    opponent = Opponent(pool[0], co_players.pool[0])
+    learner = Learner(Run(config, Progress(), co_players, opponent, {}, ONE_RANK, make), model)
     reward = load_reward(config.reward)
     self_play = SelfPlay(config, model, co_players, reward, seed=0, warm_start=teacher is not None)
     return algorithm(learner, config.settings_for(algorithm)), self_play.for_chunk(slice(0, hands))
@@ -52,7 +57,8 @@ def reports(folder):
     path = folder / "metrics.jsonl"
     if not path.exists():
         return []
-    return [json.loads(line) for line in path.read_text().splitlines()]
+    *whole_lines, _ = path.read_text().split("\n")  # A run may be writing the last one.
+    return [json.loads(line) for line in whole_lines]
 
 
 def tensorboard_steps(folder):

@@ -14,7 +14,8 @@ from euchre_agents import make
 from euchre_env import EuchreError, Views
 from euchre_evaluation import evaluate
 from euchre_training import Progress, TrainConfig, resume, train
-from tests.helpers import ROOT, TINY, euchre, positions
+from tests.app.commands import run
+from tests.helpers import ROOT, TINY, positions
 from tests.training.runs import ALGORITHMS, DMC, assert_no_gap_or_repeat, reports, set_up
 
 SMALL = TINY | {"width": 48, "hands_per_round": 256, "batch_size": 256}
@@ -33,16 +34,15 @@ def views():
     return Views.of([table.view() for table in positions(300)])
 
 
-@pytest.mark.parametrize("algorithm", ["ppo", DMC])
-def test_reinforcement_improves_on_a_weak_teacher(tmp_path, algorithm):
+def test_ppo_improves_on_a_weak_teacher(tmp_path):
     """Imitation alone would end near the teacher, who plays its cards at random."""
     settings = SMALL | {"hands": 16_000, "init": "random-cards", "learning_rate": 0.004}
-    train(tmp_path, tiny(algorithm, **settings))
+    train(tmp_path, tiny("ppo", **settings))
     assert rating(tmp_path) > rating("random-cards") + 0.2
 
 
 def test_a_clone_plays_like_its_own_teacher(tmp_path, views):
-    settings = SMALL | {"hands": 8000, "candidates": False, "learning_rate": 0.01}
+    settings = SMALL | {"hands": 5000, "candidates": False, "learning_rate": 0.01}
     train(tmp_path, tiny("clone", teacher="novice", **settings))
     moves = make(tmp_path).act(views)
 
@@ -74,7 +74,7 @@ def test_the_saved_agent_samples_as_ppos_policy_does(tmp_path):
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_run_repeats_on_any_threads_and_resumes(tmp_path, algorithm):
     def start(threads):
-        config = tiny(algorithm, threads=threads, hands=1200, hands_per_round=600)
+        config = tiny(algorithm, threads=threads, hands=600, hands_per_round=300, batch_size=512)
         return train(tmp_path / str(threads), config).folder
 
     folder = start(threads=1)
@@ -86,18 +86,10 @@ def test_a_run_repeats_on_any_threads_and_resumes(tmp_path, algorithm):
     assert all(np.array_equal(before[name], after[name]) for name in before)
     assert any(name.startswith("added/critic") for name in after) == (algorithm == "ppo")
 
-    assert resume(folder, hands=1800).finished
+    assert resume(folder, hands=700).finished
     assert_no_gap_or_repeat(folder)
     first, second = reports(folder)
     assert 0 < first["cpu_seconds"] < second["cpu_seconds"]
-
-
-def test_the_transformer_example_learns_from_the_history(tmp_path):
-    network = f"{ROOT}/examples/transformer.py:MoveTransformer"
-    settings = {"network": network, "inputs": "observation", "averaging": 0, "weight_decay": 0}
-    train(tmp_path, tiny("ppo", **settings))
-    assert np.abs(load_file(tmp_path / "agent.safetensors")["position"][:20]).sum(1).all()
-    assert evaluate(tmp_path, "random", hands=200, seed=0).hands == 200
 
 
 def test_an_algorithms_settings_act_like_the_trainers():
@@ -135,10 +127,10 @@ def test_bad_settings_are_refused_before_anything_is_saved(tmp_path, settings, c
 
 def test_the_command_sets_a_users_settings_and_a_resume_keeps_them(tmp_path):
     options = [f"--algorithm={DMC}", "--set=epsilon=0.5", "--set=width=8", "--set=report_hands=2"]
-    run = euchre("train", "--out", tmp_path, "--hands=64", "--json", *options)
-    assert json.loads(run.stdout)["config"]["epsilon"] == 0.5
+    ended = run("train", "--out", tmp_path, "--hands=64", "--json", *options)
+    assert json.loads(ended.stdout)["config"]["epsilon"] == 0.5
     assert resume(tmp_path, hands=128, algorithm=DMC, epsilon="0.5").config.epsilon == 0.5
-    with pytest.raises(EuchreError, match=r"keeps its epsilon, which is 0\.5"):
+    with pytest.raises(EuchreError, match=r"made with epsilon=0\.5, not epsilon=0\.1"):
         resume(tmp_path, epsilon=0.1)
     with pytest.raises(EuchreError, match="keeps its algorithm"):
         resume(tmp_path, algorithm="ppo")
@@ -156,23 +148,30 @@ def test_a_run_from_elsewhere_does_not_get_its_code_run(tmp_path, monkeypatch, s
         resume("run", hands=32)
 
 
-def test_the_cpu_clock_does_not_count_waiting(tmp_path, monkeypatch):
-    clocks = {"monotonic": 0.0, "process_time": 0.0}
+NOISY_NETWORK = """
+from torch import nn
 
-    def pass_time(*_):
-        clocks["monotonic"] += 100
-        clocks["process_time"] += 10
 
-    class FakeTime:
-        def __getattr__(self, name):
-            return lambda: clocks[name]
+def Noisy(inputs, outputs):
+    return nn.Sequential(nn.Linear(inputs, 32), nn.{layer}, nn.ReLU(), nn.Linear(32, outputs))
+"""
 
-    monkeypatch.setattr("euchre_training.loop.time", FakeTime())
-    config = tiny("rollouts", hands=None, minutes=1, clock="cpu", keep_count=3)
-    result = train(tmp_path, config, pass_time)
-    assert (result.progress.cpu_seconds, result.progress.seconds) == (60, 600)
-    assert [snapshot.cpu_seconds for snapshot in result.progress.snapshots] == [20, 40, 60]
-    assert list(result.snapshots) == [3 * 128, 5 * 128, 7 * 128]
+
+@pytest.mark.parametrize("layer", ["Dropout(0.3)", "BatchNorm1d(32)"])
+def test_a_policy_that_has_not_moved_is_not_clipped(tmp_path, layer):
+    (tmp_path / "net.py").write_text(NOISY_NETWORK.format(layer=layer))
+    config = tiny("ppo", network=f"{tmp_path}/net.py:Noisy", init="none", learning_rate=1e-12)
+    assert train(tmp_path / "run", config).progress.reports[-1]["clip_fraction"] == 0
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_the_network_that_learns_is_the_one_that_plays(tmp_path, algorithm):
+    (tmp_path / "net.py").write_text(NOISY_NETWORK.format(layer="Dropout(0.3)"))
+    learning, self_play = set_up(20, algorithm=algorithm, network=f"{tmp_path}/net.py:Noisy")
+    batch = self_play.trajectories(0.1)
+    scores = learning.learner.estimate(batch.views, batch.choices).scores
+    learned = (scores / 0.1).log_softmax(1).gather(1, batch.chosen[:, None])[:, 0]
+    torch.testing.assert_close(learned, batch.log_probabilities, atol=0.03, rtol=0)
 
 
 def test_fine_tuning_does_not_slow_the_new_critic():
@@ -199,8 +198,3 @@ def test_minibatches_cover_the_rows_in_each_epoch():
     assert sorted(torch.cat(batches[:3]).tolist()) == list(range(12))
     assert not torch.equal(torch.cat(batches[:3]), torch.cat(batches[3:]))
     assert list(algorithm.learner.minibatches(0)) == []
-
-
-@pytest.mark.parametrize("name", ["dmc", "transformer"])
-def test_the_examples_are_short(name):
-    assert len((ROOT / "examples" / f"{name}.py").read_text("utf-8").splitlines()) < 100

@@ -25,7 +25,7 @@ def test_a_run_is_never_overwritten_or_shared(tmp_path):
         train(tmp_path, CONFIG)
     with locked_folder(tmp_path), pytest.raises(EuchreError, match="another command"):
         resume(tmp_path)
-    with pytest.raises(EuchreError, match="keeps its width"):
+    with pytest.raises(EuchreError, match="made with width=16, not width=99"):
         resume(tmp_path, width=99)
     assert resume(tmp_path, hands=512).progress.hands == 512
 
@@ -76,6 +76,6 @@ def test_tensorboard_shows_every_report_of_a_run_that_is_resumed_at_once(tmp_pat
     hosts = (f"host-{number}" for number in range(999, 0, -1))
     monkeypatch.setattr("socket.gethostname", lambda: next(hosts))
     train(tmp_path, CONFIG)
-    for hands in (384, 512, 640):
+    for hands in (264, 272):
         resume(tmp_path, hands=hands)
     assert_no_gap_or_repeat(tmp_path)

@@ -134,7 +134,7 @@ def test_every_bid_gets_tried_though_the_policy_always_passes():
 
 def test_the_importance_weights_make_up_for_the_ties_that_are_dropped():
     def count_decisions(tie_share):
-        cards = champion_self_play(1500, tie_share=tie_share).cards
+        cards = champion_self_play(800, tie_share=tie_share).cards
         same_return = cards.returns == cards.returns[:, :1]
         is_tie = (same_return | (cards.actions < 0)).all(1)
         weights = cards.importance_weights

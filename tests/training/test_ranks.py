@@ -10,14 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-import torch
 from torch.distributed import TCPStore
 
 from euchre_env import EuchreError
 from euchre_training import TrainConfig, train
 from euchre_training.runs.ranks import Ranks, _agree_on_new_prefix
 from tests.helpers import FIXTURES, TINY
-from tests.training.runs import ALGORITHMS, TINY_OPTIONS, assert_no_gap_or_repeat
+from tests.training.runs import ALGORITHMS, TINY_OPTIONS, assert_no_gap_or_repeat, reports
 
 
 def torchrun(*program):
@@ -35,67 +34,75 @@ def torchrun(*program):
     return run.stdout
 
 
-def printed_by(script, *options):
-    """Run a script under torchrun. It prints to a file, as some versions of Gloo log to stdout."""
-    printed = script.with_suffix(".txt")
-    redirect = f"import sys; sys.stdout = open({str(printed)!r}, 'a', buffering=1)"
-    script.write_text(redirect + script.read_text())
-    torchrun(*options, script)
-    return printed.read_text()
+TWO_RANKS = """
+import sys
+from pathlib import Path
 
-
-def test_two_ranks_keep_the_same_weights_under_every_algorithm(tmp_path):
-    script = tmp_path / "script.py"
-    script.write_text(f"""
 import torch
-from euchre_training import Learner, TrainConfig, train
+from euchre_training import Learner, TrainConfig, resume, train
+
 
 def finish_round(learner, finish=Learner.finish_round):
-    weights = [*learner.network.parameters(), *learner._modules.parameters()]
-    first, second = learner.gather(torch.nn.utils.parameters_to_vector(weights).detach())
-    assert torch.equal(first, second)
+    first, second = learner.gather(learner.state_tensors())
+    assert all(torch.equal(first[name], second[name]) for name in first)
     return finish(learner)
 
-Learner.finish_round = finish_round
-for number, algorithm in enumerate({ALGORITHMS}):
-    config = TrainConfig(algorithm=algorithm, hands=768, **{TINY})
-    result = train({str(tmp_path)!r} + f"/{{number}}", config)
-    if result.leader:
-        print(result.progress.rounds, "loss" in result.progress.reports[-1])
-""")
-    assert printed_by(script) == "3 True\n" * len(ALGORITHMS)
-
-
-def test_two_ranks_train_and_resume(tmp_path):
-    def rounds(*arguments):
-        printed = torchrun("-m", "euchre_app", "train", "--out", tmp_path, "--json", *arguments)
-        return json.loads(printed)["rounds"]
-
-    assert rounds("--hands=1024", *TINY_OPTIONS) == 4  # Each rank plays 128 hands a round.
-    assert rounds("--hands=1536", "--resume") == 6
-    assert_no_gap_or_repeat(tmp_path)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads the names of threads in /proc")
-@pytest.mark.skipif(torch.__version__ < "2.13", reason="older versions may not name Gloo's threads")
-def test_no_thread_of_the_ranks_outlives_a_run(tmp_path):
-    """One that is still at work when Python shuts down aborts the process."""
-    script = tmp_path / "script.py"
-    script.write_text(f"""
-from pathlib import Path
-from euchre_training import TrainConfig, train
 
 def gloo_runs():
     return any("gloo" in name.read_text() for name in Path("/proc/self/task").glob("*/comm"))
 
-during = []
-config = TrainConfig(hands=256, **{TINY})
-train({str(tmp_path / "run")!r}, config, lambda *_: during.append(gloo_runs()))
-assert not gloo_runs()
-if during:
-    print(during)
-""")
-    assert printed_by(script) == "[True]\n"
+
+def check_threads(*_):
+    # Older versions of torch may not name Gloo's threads.
+    assert gloo_runs() or sys.platform != "linux" or torch.__version__ < "2.13"
+
+
+Learner.finish_round = finish_round
+for number, algorithm in enumerate({algorithms}):
+    folder = Path(__file__).with_name(str(number))
+    train(folder, TrainConfig(algorithm=algorithm, hands=512, **{tiny}), check_threads)
+    assert not gloo_runs()
+resume(folder, hands=768)
+"""
+
+
+def test_two_ranks_keep_the_same_weights_under_every_algorithm_and_leave_no_thread(tmp_path):
+    """A thread that is still at work when Python shuts down aborts the process."""
+    (tmp_path / "script.py").write_text(TWO_RANKS.format(algorithms=ALGORITHMS, tiny=TINY))
+    torchrun(tmp_path / "script.py")
+    last_reports = [reports(tmp_path / str(number))[-1] for number in range(len(ALGORITHMS))]
+    # Each rank plays 128 hands a round, and the last run was resumed for one more.
+    assert [report["rounds"] for report in last_reports] == [2, 2, 2, 3]
+    assert all("loss" in report for report in last_reports)
+
+
+CRASHES_ONCE = """
+import os
+
+from euchre_training import Algorithm
+
+
+class CrashesOnce(Algorithm):
+    def collect(self, self_play): ...
+
+    def learn(self, chunks):
+        restarted = os.environ["TORCHELASTIC_RESTART_COUNT"] != "0"
+        self.learner.gather(None)  # This waits for the leader's save of the last round.
+        if self.learner.fraction_done == 0.5 and not restarted:
+            os._exit(1)
+        loss = sum(weight.sum() for weight in self.learner.network.parameters())
+        self.learner.step(loss, restarted=restarted)
+"""
+
+
+def test_the_command_on_two_ranks_goes_on_after_a_restart(tmp_path):
+    (tmp_path / "crash.py").write_text(CRASHES_ONCE)
+    options = [f"--algorithm={tmp_path}/crash.py:CrashesOnce", "--hands=1024", *TINY_OPTIONS]
+    command = ["-m", "euchre_app", "train", "--out", tmp_path / "run", "--json", *options]
+    printed = torchrun("--max-restarts=1", *command)
+    assert json.loads(printed)["rounds"] == 4
+    assert [report["restarted"] for report in reports(tmp_path / "run")] == [0, 0, 1, 1]
+    assert_no_gap_or_repeat(tmp_path / "run")
 
 
 def test_only_the_leader_reads_the_files_of_init_and_co_players(tmp_path, monkeypatch):
@@ -117,22 +124,6 @@ def test_only_the_leader_reads_the_files_of_init_and_co_players(tmp_path, monkey
     monkeypatch.setattr(Ranks, "is_leader", False)
     assert train(tmp_path / "elsewhere", config).finished
     assert not (tmp_path / "elsewhere").exists()
-
-
-def test_two_ranks_go_on_after_a_restart(tmp_path):
-    script = tmp_path / "script.py"
-    script.write_text(f"""
-import os
-from euchre_training import TrainConfig, train
-
-def crash_once(_, progress):
-    print(progress.rounds, flush=True)
-    if progress.rounds == 2 and os.environ["TORCHELASTIC_RESTART_COUNT"] == "0":
-        os._exit(1)
-
-train({str(tmp_path / "run")!r}, TrainConfig(hands=1024, report_seconds=1e-6, **{TINY}), crash_once)
-""")
-    assert printed_by(script, "--max-restarts=1").split() == ["1", "2", "3", "4"]
 
 
 def test_each_group_of_ranks_agrees_on_keys_that_no_earlier_one_used():

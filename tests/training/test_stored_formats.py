@@ -1,9 +1,10 @@
-"""Tuned parameters and sweeps that a release stored still open."""
+"""Records, tuned parameters and sweeps that a release stored still open."""
 
 import shutil
 
 from euchre_agents import make
 from euchre_agents.bots.parameters import load_parameters
+from euchre_env.records import read_record
 from euchre_evaluation import evaluate
 from euchre_evaluation.matches import result_cache
 from euchre_training import TrainConfig, sweep
@@ -22,6 +23,10 @@ STORED_SWEEP = {
     "hands_per_round": 128,
     "report_hands": 2,
 }
+
+
+def test_released_records_still_open():
+    assert read_record(FIXTURES / "game.egn").final_score == [8, 11]
 
 
 def test_tuned_parameters_open_and_play():

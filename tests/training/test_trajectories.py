@@ -133,6 +133,13 @@ def test_a_users_network_collects_too():
     torch.testing.assert_close(learned, batch.log_probabilities, atol=0.03, rtol=0)
 
 
+def test_a_users_reward_is_the_return(tmp_path):
+    (tmp_path / "tricks.py").write_text("def won(outcome): return outcome.tricks[:, 0]")
+    batch = collect(30, 0, reward=f"{tmp_path}/tricks.py:won")
+    # No hand ends early, so the two teams' trajectories of each hand share five tricks.
+    assert batch.rewards[batch.dones].reshape(30, 2).sum(1).tolist() == [5] * 30
+
+
 def test_a_bad_behaviour_is_refused():
     with pytest.raises(EuchreError, match="epsilon from 0 to 1"):
         collect(1, 1, 2)

@@ -5,11 +5,13 @@ The docstring of each field is one line, which becomes its row in the table of d
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, field, fields
+from dataclasses import asdict, field, fields, replace
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -22,7 +24,7 @@ from pydantic.dataclasses import dataclass
 from euchre_agents.network.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
 from euchre_agents.network.encoders.catalogue import Inputs
 from euchre_agents.pool import pool_members
-from euchre_agents.specs import runs_code
+from euchre_agents.specs import path_spec, runs_code
 from euchre_env._support.validation import first_problem
 from euchre_env.core.rng import MAX_SEED
 from euchre_env.core.rules import DEFAULT_RULES, Rules
@@ -37,6 +39,7 @@ from euchre_training.algorithm_settings import (
 DEFAULT_MINUTES = 5.0
 MIN_SNAPSHOT_HANDS = 100
 MAX_SNAPSHOTS = 1000
+NO_INIT = "none"
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
@@ -55,26 +58,68 @@ OrAuto = Annotated[T, WrapValidator(_allow_auto)]
 AUTO: Any = None
 
 
+def _storable_spec(agent: Any) -> str:
+    """Return the spec of an agent. An object is refused, as it cannot be saved."""
+    if not isinstance(agent, str | Path):
+        raise ValueError(f"an agent is given by its spec or path, not as {agent!r}")
+    return path_spec(agent) if isinstance(agent, Path) else agent
+
+
 def _storable_pool(pool: Any) -> str | dict[str, float]:
-    """Return one spec, or the weights of several. An object is refused, as it cannot be saved."""
-    members, _ = pool_members(pool)
-    for member in members:
-        if not isinstance(member, str | Path):
-            raise ValueError(f"a co-player is given by its spec or path, not as {member!r}")
+    """Return one spec, or the weights of several."""
     if isinstance(pool, str | Path):
-        return str(pool)
-    weights = pool if isinstance(pool, Mapping) else Counter(members)
-    return {str(member): weights[member] for member in members}
+        return _storable_spec(pool)
+    members, _ = pool_members(pool)
+    specs = [_storable_spec(member) for member in members]
+    if isinstance(pool, Mapping):
+        return {spec: pool[member] for spec, member in zip(specs, members, strict=True)}
+    return dict(Counter(specs))
 
 
-def _algorithm_name(name: Any) -> Any:
-    if not isinstance(name, str) or ":" in name:
+def _init_spec(agent: Any) -> str:
+    if isinstance(agent, str) and agent.strip().lower() == NO_INIT:
+        return NO_INIT
+    return _storable_spec(agent)
+
+
+def _refuse_code_object(value: Any) -> Any:
+    if callable(value):
+        name = getattr(value, "__name__", type(value).__name__)
+        raise ValueError(
+            "a run stores the name of your code, so that it can be loaded again. "
+            f"Put {name} in a file, and give the text 'PATH.py:{name}'"
+        )
+    return value
+
+
+CodeName = Annotated[str, BeforeValidator(_refuse_code_object)]
+
+
+def _algorithm_name(name: str) -> str:
+    if ":" in name:
         return name
     if name.strip().lower() not in BUILT_IN_ALGORITHMS:
         raise ValueError(f"it must be {', '.join(BUILT_IN_ALGORITHMS)} or PATH.py:NAME")
     return name.strip().lower()
 
 
+def _with_our_errors(config_class: type[T]) -> type[T]:
+    """Make a pydantic dataclass raise an `EuchreError` that names the bad setting."""
+    validate = config_class.__init__
+
+    @wraps(validate)
+    def initialize(self: T, *arguments: Any, **settings: Any) -> None:
+        try:
+            validate(self, *arguments, **settings)
+        except ValidationError as error:
+            problem = first_problem(error).removeprefix("bad training setting ")
+            raise EuchreError(f"bad training setting {problem}") from None
+
+    config_class.__init__ = initialize  # type: ignore[assignment, method-assign]
+    return config_class
+
+
+@_with_our_errors
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
 class TrainConfig:
     """The settings of a training run, which docs/training.md lists.
@@ -96,9 +141,9 @@ class TrainConfig:
     threads: Annotated[int, Field(ge=1, le=1024)] | None = None
     """The cores that each process uses. By default, a machine's processes divide its cores."""
 
-    algorithm: Annotated[str, BeforeValidator(_algorithm_name)] = "rollouts"
+    algorithm: Annotated[CodeName, AfterValidator(_algorithm_name)] = "rollouts"
     """`rollouts`, `ppo`, `clone`, or `PATH.py:NAME` of your own."""
-    network: OrAuto[str] = AUTO
+    network: OrAuto[CodeName] = AUTO
     """The architecture: `scorer`, a plain `mlp`, or `MODULE:NAME` of your own."""
     inputs: OrAuto[Inputs] = AUTO
     """The encoding: `ranked` cards, those with `history`, or the environment's `observation`."""
@@ -108,7 +153,7 @@ class TrainConfig:
     """The number of hidden layers in a built-in network."""
     candidates: OrAuto[bool] = AUTO
     """Action pruning: whether the network chooses among the candidates or all legal actions."""
-    init: str = "heuristic"
+    init: Annotated[str, BeforeValidator(_init_spec)] = "builtin:heuristic"
     """A network to fine-tune, any other agent as the teacher of the warm start, or `none`."""
     init_share: OrAuto[Fraction] = AUTO
     """The warm start ends with the round that reaches this fraction of the budget."""
@@ -121,10 +166,10 @@ class TrainConfig:
     """The fraction of hands that are played under random rules."""
     score_share: Fraction = 0.5
     """The fraction of hands that start from a random score instead of 0-0."""
-    reward: str = "win"
+    reward: CodeName = "win"
     """`win` for the change in the chance of winning the game, `points`, or `MODULE:NAME`."""
-    guest: Annotated[str | dict[str, float], BeforeValidator(_storable_pool)] = "heuristic"
-    """The co-player, or a pool of them. Progress matches are played against the first."""
+    guest: Annotated[str | dict[str, float], BeforeValidator(_storable_pool)] = "builtin:heuristic"
+    """The co-player, or a pool of them. The first at the run's start plays the progress matches."""
     guest_partner_share: Fraction = 0.1
     """The fraction of hands in which a co-player takes one seat, as the network's partner."""
     guest_opponents_share: Fraction = 0.3
@@ -184,11 +229,7 @@ class TrainConfig:
     @classmethod
     def of(cls, settings: dict[str, Any]) -> Self:
         """Make a config from plain values. The error for a bad one names the setting."""
-        try:
-            return cls(**settings)
-        except ValidationError as error:
-            problem = first_problem(error).removeprefix("bad training setting ")
-            raise EuchreError(f"bad training setting {problem}") from None
+        return cls(**settings)
 
     def to_dict(self) -> dict[str, Any]:
         """Return every setting by name."""
@@ -237,6 +278,23 @@ class TrainConfig:
 
 def _shared_names() -> set[str]:
     return {setting.name for setting in fields(TrainConfig)}
+
+
+def convert_specs(config: TrainConfig, convert: Callable[[str], str]) -> TrainConfig:
+    """Return `config` with `convert` applied to each setting that is known to name an agent."""
+    guest: str | dict[str, float]
+    if isinstance(config.guest, str):
+        guest = convert(config.guest)
+    else:
+        guest = {}
+        for spec, weight in config.guest.items():
+            guest[convert(spec)] = guest.get(convert(spec), 0) + weight
+    algorithm_settings = dict(config.algorithm_settings)
+    if config.algorithm in BUILT_IN_ALGORITHMS:
+        for name in algorithm_settings.keys() & {"teacher", "reference"}:
+            algorithm_settings[name] = convert(algorithm_settings[name])
+    init = convert(config.init)
+    return replace(config, init=init, guest=guest, algorithm_settings=algorithm_settings)
 
 
 def overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,16 @@
-"""The values of the `auto` settings, chosen by a run's algorithm, length, device and `init`."""
+"""The values of the `auto` settings, chosen by a run's algorithm, length, device and so on."""
 
 import math
 from typing import Any
 
 from euchre_agents.network.architecture import SCORER
 from euchre_agents.network.checkpoint import StoredNetwork
+from euchre_agents.specs import printable_spec
 from euchre_env.errors import EuchreError
 from euchre_training.algorithm import Algorithm
 from euchre_training.algorithm_settings import plain_values
-from euchre_training.config import DEFAULT_MINUTES, TrainConfig
+from euchre_training.config import DEFAULT_MINUTES, NO_INIT, TrainConfig
+from euchre_training.selfplay.rewards import BUILT_IN_REWARDS
 
 DEFAULT_INIT_SHARE = 0.4
 
@@ -47,6 +49,8 @@ def fill_auto_settings(
         hands = expected_hands(config, cores)
         defaults = _new_network_defaults(hands) | defaults
         defaults["batch_size"] = min(defaults["batch_size"], _largest_batch_size(hands))
+    if config.reward not in BUILT_IN_REWARDS:
+        defaults["candidates"] = False  # Action pruning assumes that the aim is to win.
     batch_size = config.batch_size or defaults["batch_size"]
     defaults["hands_per_round"] = math.ceil(batch_size * round_to_batch_ratio)
 
@@ -54,9 +58,8 @@ def fill_auto_settings(
     for name, value in defaults.items():
         if settings.get(name) is None:
             settings[name] = value
-    has_teacher = not init_network and config.init.strip().lower() != "none"
-    if not has_teacher:
-        settings["init_share"] = 0
+    if init_network or config.init == NO_INIT:
+        settings["init_share"] = 0  # There is no teacher.
     return TrainConfig.of(settings)
 
 
@@ -97,8 +100,8 @@ def _fine_tuning_defaults(
     for name, value in architecture.items():
         if name != "candidates" and getattr(config, name) not in (None, value):
             raise EuchreError(
-                f"{name} cannot be {getattr(config, name)!r}: init {config.init} brings its own, "
-                f"{value!r}. Leave one of the two settings out"
+                f"{name} cannot be {getattr(config, name)!r}: init {printable_spec(config.init)} "
+                f"brings its own, {value!r}. Leave one of the two settings out"
             )
     inverse_sqrt_decay = min(1.0, (_FINE_TUNING_HANDS / max(init_network.hands, 1)) ** 0.5)
     return architecture | {

@@ -5,7 +5,6 @@ weights from before, so the policy that collects lags by one round.
 """
 
 import math
-import time
 from collections import defaultdict
 from collections.abc import Callable
 from statistics import fmean
@@ -14,10 +13,12 @@ from typing import Any, NamedTuple
 import torch
 
 from euchre_agents.network.torch_agent import snapshot_agent
+from euchre_agents.specs import printable_spec
 from euchre_env._support.threads import map_during, slices
 from euchre_env.core.rng import child_seed
 from euchre_env.errors import EuchreError
-from euchre_evaluation.matches.match import evaluate
+from euchre_evaluation.matches.match import Match, Size
+from euchre_evaluation.matches.play import play
 from euchre_training.algorithm import Algorithm
 from euchre_training.learning.schedule import is_warm_start
 from euchre_training.runs.budget import hands_in_round, is_part_finished, snapshot_due
@@ -25,10 +26,11 @@ from euchre_training.runs.folder import RunFolder
 from euchre_training.runs.progress import RoundCallback, Snapshot
 from euchre_training.runs.run import PLAY_STREAM, REPORT_STREAM, Run
 from euchre_training.runs.signals import deferred_signals
+from euchre_training.runs.stopwatch import running_stopwatch
 from euchre_training.selfplay.rewards import load_reward
 from euchre_training.selfplay.self_play import BIDDING_RATES, SelfPlay
 
-_HANDS_TO_COMPILE = 8
+_TRIAL_HANDS = 8
 _GPU_CHUNK_HANDS = 1 << 19  # A round is played in chunks, and this many hands fit on a GPU.
 
 
@@ -57,14 +59,15 @@ class TrainingLoop:
         run = self.run
         progress = run.progress
         ranks = run.ranks
-        self._compile()
+        self._play_trial_hands()
 
-        with deferred_signals() as signal_received:
+        with deferred_signals() as signal_received, running_stopwatch() as stopwatch:
             if ranks.is_leader:
+                self.folder.remove_unsaved_work(progress.hands)
                 self._save()
             metrics: dict[str, list[float]] = defaultdict(list)
             last_report_seconds = progress.seconds
-            stopwatch = _Stopwatch()
+            stopwatch.lap()  # The budget starts after that save.
             stopping = run.fraction_done >= 1
             while not stopping:
                 hands_before = progress.hands
@@ -72,9 +75,9 @@ class TrainingLoop:
                 for name, value in self._train_round().items():
                     metrics[name].append(value)
 
-                # All ranks go by the leader's wall clock, and stop together.
+                # The ranks wait for one that compiles, and only its own lap leaves that time out.
                 wall_laps, cpu_laps = zip(*ranks.gather(stopwatch.lap()), strict=True)
-                progress.seconds += wall_laps[0]
+                progress.seconds += min(wall_laps)
                 progress.cpu_seconds += sum(cpu_laps)
                 stopping = any(ranks.gather(signal_received())) or run.fraction_done >= 1
 
@@ -91,15 +94,15 @@ class TrainingLoop:
                 if ranks.is_leader and on_progress:
                     on_progress(run.fraction_done, progress)
 
-    def _compile(self) -> None:
-        """Play a few hands before the clock starts, so that the minutes all go to training."""
+    def _play_trial_hands(self) -> None:
+        """Meet errors before anything is saved, and compile while Ctrl-C still acts at once."""
         progress = self.run.progress
         begins_warm = is_warm_start(self.run.config, progress, progress.hands)
         phases = [True, False] if begins_warm and not progress.warmed_up else [False]
         for warm_start in phases:
             self_play = self._self_play(seed=0, warm_start=warm_start)
-            self.algorithm.collect(self_play.for_chunk(slice(0, _HANDS_TO_COMPILE)))
-        self._progress_match(_HANDS_TO_COMPILE)
+            self.algorithm.collect(self_play.for_chunk(slice(0, _TRIAL_HANDS)))
+        self._progress_match(_TRIAL_HANDS)
 
     def _train_round(self) -> dict[str, float]:
         """Learn from one round, and meanwhile collect the next. Returns the round's metrics."""
@@ -179,43 +182,17 @@ class TrainingLoop:
         self._save()
 
     def _progress_match(self, hands: int) -> dict[str, Any]:
-        """Play the first co-player in duplicate, always on the same deals for a smooth curve."""
+        """Play the run's opponent in duplicate, always on the same deals for a smooth curve."""
         run = self.run
-        result = evaluate(
-            snapshot_agent(self.learner.ema_network),
-            run.co_players.pool[0],
-            hands=hands,
-            seed=child_seed(run.config.seed, REPORT_STREAM),
-            rules=run.config.rules,
-            threads=run.threads,
-        )
+        agent = snapshot_agent(self.learner.ema_network)
+        seed = child_seed(run.config.seed, REPORT_STREAM)
+        match = Match(agent, run.opponent.agent, Size.hands(hands), seed, run.config.rules)
+        result = play(match, threads=run.threads).result
         return {
+            "opponent": printable_spec(run.opponent.spec),
             "points_per_hand": result.points_per_hand,
             "points_per_hand_ci": result.points_per_hand_ci,
         }
 
     def _save(self) -> None:
-        learner = self.learner
-        tensors = learner.state_tensors()
-        self.folder.save(self.run.config, self.run.progress, learner.ema_network, tensors)
-
-
-class _Stopwatch:
-    """Measures the wall time and this process's CPU time."""
-
-    def __init__(self) -> None:
-        self._wall = time.monotonic()
-        self._cpu = time.process_time()
-
-    def wall_seconds(self) -> float:
-        """Return the wall time since the last lap."""
-        return time.monotonic() - self._wall
-
-    def lap(self) -> tuple[float, float]:
-        """Return the seconds of each since the last lap."""
-        wall = time.monotonic()
-        cpu = time.process_time()
-        lap = (wall - self._wall, cpu - self._cpu)
-        self._wall = wall
-        self._cpu = cpu
-        return lap
+        self.folder.save(self.run, self.learner.ema_network, self.learner.state_tensors())

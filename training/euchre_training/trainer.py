@@ -3,9 +3,10 @@
 `loop` then runs the algorithm, which is one of `algorithms` or a user's.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,23 +17,26 @@ from euchre_agents.devices.tensors import torch_threads
 from euchre_agents.external.trust import require_trust, trust
 from euchre_agents.network.checkpoint import StoredNetwork
 from euchre_agents.network.models import Model
-from euchre_agents.specs import make, runs_code, weights_path
+from euchre_agents.specs import RUN_WEIGHTS, as_built_in, make, parse, printable_spec, runs_code
+from euchre_env._support.manifest import Manifest, as_typed, require_same
+from euchre_env._support.shell import shell_command
 from euchre_env.errors import EuchreError
 from euchre_env.render.report import Report, Reported
 from euchre_evaluation.matches.provenance import Result, identities
 from euchre_training.algorithm import Algorithm
 from euchre_training.algorithm_settings import load_algorithm, plain_values
-from euchre_training.config import TrainConfig, overridden
+from euchre_training.config import NO_INIT, TrainConfig, convert_specs, overridden
 from euchre_training.defaults import fill_auto_settings
 from euchre_training.learning.learner import Learner
 from euchre_training.learning.schedule import is_warm_start
 from euchre_training.loop import TrainingLoop
-from euchre_training.runs.co_players import open_co_players, open_on_every_rank
+from euchre_training.runs.co_players import needs_teacher, open_co_players, open_on_every_rank
 from euchre_training.runs.files import snapshots_in
 from euchre_training.runs.folder import Origin, RunFolder, SavedRun
+from euchre_training.runs.input_files import agents_manifest, input_manifest
 from euchre_training.runs.progress import Progress, RoundCallback, report_line
 from euchre_training.runs.ranks import Ranks, with_ranks
-from euchre_training.runs.run import Run
+from euchre_training.runs.run import Opponent, Run
 
 # A resumed run may change these settings, and no others.
 _ADJUSTABLE = {
@@ -69,10 +73,9 @@ class TrainResult(Reported):
         return snapshots_in(self.folder)
 
     def report(self) -> Report:
-        lines: Report = [
-            report_line(last, self.config.guests[0]) for last in self.progress.reports[-1:]
-        ]
-        return [*lines, f"Rate it with: euchre evaluate {self.folder} heuristic"]
+        lines: Report = [report_line(last) for last in self.progress.reports[-1:]]
+        agents = (printable_spec(self.folder), printable_spec("builtin:heuristic"))
+        return [*lines, f"Rate it with: {shell_command('euchre', 'evaluate', *agents)}"]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as `--json` prints it."""
@@ -100,14 +103,17 @@ def resume(
     out: str | Path,
     on_progress: RoundCallback | None = None,
     next_guest: GuestCallback | None = None,
+    *,
+    assume_unchanged: bool = False,
     **changes: Any,
 ) -> TrainResult:
     """Go on with the run in `out`.
 
     `changes` may set its limits, `threads`, `device`, and the settings that begin with `keep`,
-    `report` or `guest`.
+    `report` or `guest`. The run is refused if the file of an agent or of code that it uses has
+    changed, unless `assume_unchanged` is true.
     """
-    return _resume(Path(out), changes, on_progress, next_guest)
+    return _resume(Path(out), changes, assume_unchanged, on_progress, next_guest)
 
 
 @with_ranks
@@ -123,6 +129,7 @@ def _start(
         saved = ranks.from_leader(lambda: _claim_for_new_run(folder, ranks))
         if saved:
             config = saved.config
+            ranks.from_leader(lambda: _require_same_run(out, saved, config))
         return train_in(folder, ranks, config, saved, on_progress, next_guest)
 
 
@@ -131,6 +138,7 @@ def _resume(
     ranks: Ranks,
     out: Path,
     changes: dict[str, Any],
+    assume_unchanged: bool,
     on_progress: RoundCallback | None,
     next_guest: GuestCallback | None,
 ) -> TrainResult:
@@ -138,6 +146,7 @@ def _resume(
         saved = ranks.from_leader(lambda: folder.claim(resuming=True))
         assert saved is not None
         config = _adjusted(saved.config, changes)
+        ranks.from_leader(lambda: _require_same_run(out, saved, config, assume_unchanged))
         return train_in(folder, ranks, config, saved, on_progress, next_guest)
 
 
@@ -155,33 +164,43 @@ def train_in(
     A given `co_player` replaces the setting `guest`.
     """
     if saved:
-        ranks.from_leader(lambda: _require_trusted_code(config))
+        progress = _resumed_progress(saved)
+        opponent_spec = saved.opponent
+    else:
+        config = ranks.from_leader(lambda: _accepted(config))
+        progress = Progress()
+        opponent_spec = config.guests[0]
+    code = [*config.user_code(), *filter(runs_code, [opponent_spec])]
+    ranks.from_leader(lambda: _authorize(code, resuming=saved is not None))
+
     algorithm_type = load_algorithm(config.algorithm)
     if config.device == "cuda" and not algorithm_type.runs_on_cuda:
         raise EuchreError(f"the algorithm {config.algorithm} cannot run on device cuda: use cpu")
     ranks.use_device(config.device)
-    if saved:
-        init_network = None
-        progress = _resumed_progress(saved)
-    else:
+    init_network = None
+    if not saved:
         init_network = ranks.from_leader(lambda: _open_init_network(config))
         cores = ranks.count * ranks.threads(config.threads)
         config = ranks.from_leader(
             lambda: fill_auto_settings(config, algorithm_type, init_network, cores)
         )
-        progress = Progress()
+    inputs = ranks.from_leader(lambda: _input_files(config, progress, opponent_spec))
 
     # Learning gets half of the cores. Self-play has the others, and all once learning is done.
     learning_threads = max(1, ranks.threads(config.threads) // 2)
-    with torch_threads(learning_threads), ExitStack() as agents, ExitStack() as co_player_stack:
+    with torch_threads(learning_threads), ExitStack() as agents, ExitStack() as later_co_players:
 
-        def open_agent(spec: str) -> Agent:
-            ranks.from_leader(lambda: _check_agent_code(spec, resuming=saved is not None))
+        def open_for_algorithm(spec: str) -> Agent:
+            if saved:
+                spec = as_built_in(spec)
+            ranks.from_leader(lambda: _authorize(filter(runs_code, [spec]), saved is not None))
             return open_on_every_rank(agents, ranks, spec)
 
         model = _make_model(config, algorithm_type, init_network)
-        co_players = open_co_players(co_player_stack, ranks, config, progress, co_player)
-        run = Run(config, progress, co_players, ranks, open_agent)
+        open_once = cache(partial(open_on_every_rank, agents, ranks))
+        co_players = open_co_players(open_once, config, progress, co_player)
+        opponent = Opponent(opponent_spec, co_player or open_once(opponent_spec))
+        run = Run(config, progress, co_players, opponent, inputs.hashes, ranks, open_for_algorithm)
         learner = Learner(run, model)
         algorithm = algorithm_type(learner, config.settings_for(algorithm_type))
         if saved:
@@ -190,16 +209,14 @@ def train_in(
             # Averaged gradients keep the ranks equal only if they start equal.
             learner.restore(ranks.from_leader(learner.state_tensors))
 
-        def update_co_players() -> None:
-            new_config = ranks.from_leader(lambda: _ask_for_co_players(run, next_guest))
-            if new_config:
-                co_player_stack.close()
-                run.co_players = open_co_players(co_player_stack, ranks, new_config, progress)
-                run.config = new_config
-
-        TrainingLoop(run, algorithm, folder).train(on_progress, update_co_players)
+        after_round = partial(_update_co_players, run, next_guest, later_co_players)
+        TrainingLoop(run, algorithm, folder).train(on_progress, after_round)
     return TrainResult(
-        folder.path, run.config, progress, finished=run.fraction_done >= 1, leader=ranks.is_leader
+        folder=folder.path,
+        config=convert_specs(run.config, printable_spec),
+        progress=progress,
+        finished=run.fraction_done >= 1,
+        leader=ranks.is_leader,
     )
 
 
@@ -219,26 +236,74 @@ def _resumed_progress(saved: SavedRun) -> Progress:
     return progress
 
 
-def _require_trusted_code(config: TrainConfig) -> None:
-    """A saved run may come from elsewhere, so the code that it names does not run unasked."""
-    for code in config.user_code():
-        require_trust(code, "this run")
+def _accepted(config: TrainConfig) -> TrainConfig:
+    """Check the specs that the caller gave, and make each built-in name among them explicit.
+
+    A name then keeps its meaning when a run of that name appears, which may be this one.
+    """
+
+    def accept(spec: str) -> str:
+        parse(spec)  # This refuses a name that is ambiguous now.
+        return as_built_in(spec)
+
+    return convert_specs(config, accept)
+
+
+def _authorize(code: Iterable[str], resuming: bool) -> None:
+    """Trust the code that a new run names. A saved run may come from elsewhere, so it must ask."""
+    for name in code:
+        if resuming:
+            require_trust(name, "this run")
+        else:
+            trust(name)
+
+
+def _input_files(config: TrainConfig, progress: Progress, opponent: str) -> Manifest:
+    """Hash the files that the rest of the run needs. Those do not include a fine-tuned `init`."""
+    agents = [opponent, *config.guests]
+    if needs_teacher(config, progress):
+        agents.append(config.init)
+    return input_manifest(config, agents)
+
+
+def _require_same_run(
+    out: Path, saved: SavedRun, config: TrainConfig, assume_unchanged: bool = False
+) -> None:
+    """Refuse to go on with other fixed settings than the saved ones, or with changed files."""
+
+    def fixed_settings(config: TrainConfig) -> list[str]:
+        settings = convert_specs(config, printable_spec).to_dict()
+        return as_typed({name: settings[name] for name in settings if name not in _ADJUSTABLE})
+
+    inputs = _input_files(config, _resumed_progress(saved), saved.opponent)
+    # A run may have its own agent as a co-player, and that changes with every save.
+    own_agent = (out / RUN_WEIGHTS).resolve()
+    hashes = {
+        name: digest
+        for name, digest in inputs.hashes.items()
+        if inputs.paths[name].resolve() != own_agent
+    }
+    require_same(
+        out,
+        Manifest(fixed_settings(saved.config), saved.input_hashes),
+        Manifest(fixed_settings(config), hashes, inputs.paths),
+        # A file may still be corrected while nothing has been trained with it.
+        assume_unchanged=assume_unchanged or saved.progress.rounds == 0,
+        alternative="start a new run",
+    )
 
 
 def _open_init_network(config: TrainConfig) -> StoredNetwork | None:
-    """Trust the code that a new run names, and return the network that `init` names, if any."""
-    for code in config.user_code():
-        trust(code)
-    path = weights_path(config.init)
-    return StoredNetwork(path) if path else None
-
-
-def _check_agent_code(spec: str, resuming: bool) -> None:
-    """An algorithm's settings may name code too, which is trusted as the trainer's own are."""
-    if runs_code(spec) and resuming:
-        require_trust(spec, "this run")
-    elif runs_code(spec):
-        trust(spec)
+    """Return the network to fine-tune, if `init` names one."""
+    if config.init == NO_INIT:
+        return None
+    init = parse(config.init)
+    if init.temperature:
+        raise EuchreError(
+            f"init {printable_spec(config.init)} has a temperature, but fine-tuning takes only "
+            "a network's weights: leave out the @ and the number after it"
+        )
+    return StoredNetwork(init.path) if init.kind == "network" and init.path else None
 
 
 def _make_model(
@@ -251,29 +316,37 @@ def _make_model(
     return model
 
 
-def _ask_for_co_players(run: Run, next_guest: GuestCallback | None) -> TrainConfig | None:
-    """Return the run's config with the new co-players, or None if they stay."""
-    guest = next_guest(run.progress) if next_guest else None
-    if guest is None:
-        return None
-    return _adjusted(run.config, {"guest": guest})
+def _update_co_players(run: Run, next_guest: GuestCallback | None, stack: ExitStack) -> None:
+    """Seat the co-players that `next_guest` returns, if any. `stack` holds its last ones."""
+
+    def ask() -> tuple[TrainConfig, Manifest] | None:
+        guest = next_guest(run.progress) if next_guest else None
+        if guest is None:
+            return None
+        config = _adjusted(run.config, {"guest": guest})
+        # The opponent stays as it was loaded, and so does its hash.
+        return config, agents_manifest(set(config.guests) - {run.opponent.spec})
+
+    if answer := run.ranks.from_leader(ask):
+        run.config, new_files = answer
+        run.input_hashes = {**run.input_hashes, **new_files.hashes}
+        stack.close()
+        open_agent = partial(open_on_every_rank, stack, run.ranks)
+        run.co_players = open_co_players(open_agent, run.config, run.progress)
 
 
 def _adjusted(config: TrainConfig, changes: dict[str, Any]) -> TrainConfig:
     """Apply `changes` to the settings of a run that has begun."""
-    settings = config.to_dict()
+    # The other settings cannot be read for another algorithm, so this is checked first.
     if changes.get("algorithm", config.algorithm) != config.algorithm:
         raise EuchreError(f"a resumed run keeps its algorithm, which is {config.algorithm!r}")
-    adjusted = TrainConfig.of(overridden(settings, changes))
+    adjusted = _accepted(TrainConfig.of(overridden(config.to_dict(), changes)))
+    if "guest" in changes:
+        _authorize(adjusted.guest_code(), resuming=False)  # The caller has just named it.
     if adjusted.algorithm_settings != config.algorithm_settings:
         # The values for a user's algorithm are still text, and only its class can convert them.
-        _require_trusted_code(config)
+        _authorize(config.user_code(), resuming=True)
         converted = plain_values(adjusted.settings_for(load_algorithm(config.algorithm)))
-        adjusted = replace(adjusted, algorithm_settings=converted)
-    for name in changes.keys() - _ADJUSTABLE:
-        if getattr(adjusted, name) != getattr(config, name):
-            raise EuchreError(f"a resumed run keeps its {name}, which is {getattr(config, name)!r}")
-    if "guest" in changes:
-        for code in adjusted.guest_code():
-            trust(code)  # The caller has just named it.
+        given = {name: converted[name] for name in adjusted.algorithm_settings}
+        adjusted = replace(adjusted, algorithm_settings=given)
     return adjusted

@@ -23,7 +23,7 @@ VALUE_WEIGHT = 0.02
 class Clone(Algorithm):
     @dataclass
     class Settings:
-        teacher: str = "champion"
+        teacher: str = "builtin:champion"
         """The agent to imitate. A stochastic one, such as `champion@0.05`, gives soft labels."""
         temperature: Positive = DEFAULT_TEMPERATURE
         """The student's logits are its scores divided by this."""

@@ -39,7 +39,9 @@ class Learner:
     def __init__(self, run: Run, network: Model) -> None:
         self._run = run
         self.device = torch.device(run.config.device)
-        self.network = network.to(self.device)
+        # Self-play runs in evaluation mode. In training mode, dropout and batch normalization would
+        # make the policy that learns differ from the one that plays.
+        self.network = network.to(self.device).eval()
         self.ema_network = copy.deepcopy(self.network).requires_grad_(False)
         self.generator = torch.Generator(self.device)
         self.opened_agents: list[Agent] = []
@@ -161,7 +163,7 @@ class Learner:
 
     def finish_round(self) -> dict[str, float]:
         """The trainer calls this after `learn`, for the means of the round's metrics."""
-        # A user's network may have buffers, such as batch statistics. They are copied as they are.
+        # A user's network may have buffers that it updates itself. They are copied as they are.
         for copied, buffer in zip(self.ema_network.buffers(), self.network.buffers(), strict=True):
             copied.copy_(buffer)
         means = {name: torch.stack(values).mean().item() for name, values in self._metrics.items()}

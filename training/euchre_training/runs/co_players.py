@@ -1,6 +1,6 @@
 """Opening the agents that play in a run beside the network, on every rank."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
@@ -32,28 +32,31 @@ class CoPlayers(NamedTuple):
 
 
 def open_co_players(
-    stack: ExitStack,
-    ranks: Ranks,
+    open_agent: Callable[[str], Agent],
     config: TrainConfig,
     progress: Progress,
     co_player: Agent | None = None,
 ) -> CoPlayers:
-    """Open the agents, which `stack` closes. A given `co_player` replaces the setting `guest`."""
+    """Open the teacher and the pool. A given `co_player` replaces the setting `guest`."""
     if co_player:
         pool = [co_player]
         cumulative_probabilities = np.ones(1)
     else:
         specs, cumulative_probabilities = pool_members(config.guest)  # type: ignore[arg-type]
-        pool = [open_on_every_rank(stack, ranks, str(spec)) for spec in specs]
+        pool = [open_agent(str(spec)) for spec in specs]
 
     # Without a warm start the teacher never plays, so any open agent can fill its place.
-    needs_teacher = config.init_share > 0 and not progress.warmed_up
-    teacher = open_on_every_rank(stack, ranks, config.init) if needs_teacher else pool[0]
+    teacher = open_agent(config.init) if needs_teacher(config, progress) else pool[0]
 
     co_players = CoPlayers(teacher, pool, cumulative_probabilities)
     if config.device == "cuda" and not all(isinstance(agent, Bot) for agent in co_players.agents):
         raise EuchreError("on device cuda, `guest` and `init` can be only built-in rule bots")
     return co_players
+
+
+def needs_teacher(config: TrainConfig, progress: Progress) -> bool:
+    """Whether the agent `init` may still have to play in the warm start."""
+    return config.init_share > 0 and not progress.warmed_up
 
 
 def open_on_every_rank(stack: ExitStack, ranks: Ranks, spec: str) -> Agent:

@@ -5,12 +5,13 @@ weights and the logs are written from it afterwards, and again on every resume.
 """
 
 import json
+import logging
 import sys
 import time
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import TypeAdapter, ValidationError
 from torch import Tensor
@@ -18,20 +19,43 @@ from torch.utils.tensorboard import SummaryWriter
 
 from euchre_agents.network.checkpoint import SafetensorsFile, save_network, write_tensors
 from euchre_agents.network.models import Model
-from euchre_agents.specs import RUN_WEIGHTS
-from euchre_env._support.files import SCRATCH_SUFFIX, write_atomically
+from euchre_agents.specs import RUN_WEIGHTS, as_built_in
+from euchre_env._support.files import SCRATCH_SUFFIX
 from euchre_env._support.locks import is_empty_folder, locked_folder
 from euchre_env._support.validation import first_problem
 from euchre_env.errors import EuchreError
-from euchre_training.config import TrainConfig
-from euchre_training.runs.files import METRICS_FILE, STATE_FILE, snapshot_path
+from euchre_training.config import TrainConfig, convert_specs
+from euchre_training.runs.files import (
+    METRICS_FILE,
+    SNAPSHOTS,
+    STATE_FILE,
+    snapshot_path,
+    snapshots_in,
+)
 from euchre_training.runs.progress import Progress
+from euchre_training.runs.run import Run
+
+FORMAT = 4
 
 _SETTINGS_ONLY_IN_FORMAT_1 = ("temperature", "rival_spread", "rival_floor", "early_share")
 _NOT_PLOTTED = ("hands", "time", "first_round")  # These only place a report on the axes.
 
 Origin = dict[str, str | None]
 """What started a run. By this, a command that is given again knows the run to be its own."""
+
+_log = logging.getLogger("euchre")
+
+
+@dataclass(frozen=True)
+class _Description:
+    """The metadata of a state file. The last two fields are new in format 4."""
+
+    kind: Literal["run"]
+    config: dict[str, Any]
+    progress: Progress
+    origin: Origin = field(default_factory=dict)
+    opponent: str | None = None
+    input_hashes: dict[str, str | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -42,23 +66,30 @@ class SavedRun:
     progress: Progress
     tensors: dict[str, Tensor]
     origin: Origin
+    opponent: str  # This is the spec of the progress matches' opponent.
+    input_hashes: dict[str, str | None]
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         path = folder / STATE_FILE
-        stored = SafetensorsFile(path)
-        description = stored.metadata
-        if description.get("kind") != "run" or not isinstance(description.get("config"), dict):
-            raise EuchreError(f"{path} does not describe a training run")
+        stored = SafetensorsFile(path, newest_format=FORMAT)
         try:
-            progress = TypeAdapter(Progress).validate_python(description.get("progress"))
-            origin = TypeAdapter(Origin).validate_python(description.get("origin", {}))
+            description = TypeAdapter(_Description).validate_python(stored.metadata)
         except ValidationError as error:
-            raise EuchreError(f"{path} is damaged: {first_problem(error)}") from None
-        settings = description["config"]
+            problem = first_problem(error)
+            raise EuchreError(f"{path} does not describe a training run: {problem}") from None
+        settings = description.config
         if stored.format == 1:
             settings = _upgrade_format_1(settings)
-        return cls(TrainConfig.of(settings), progress, stored.tensors(), origin)
+        config = convert_specs(TrainConfig.of(settings), as_built_in)
+        return cls(
+            config=config,
+            progress=description.progress,
+            tensors=stored.tensors(),
+            origin=description.origin,
+            opponent=description.opponent or config.guests[0],
+            input_hashes=description.input_hashes,
+        )
 
 
 def _upgrade_format_1(settings: dict[str, Any]) -> dict[str, Any]:
@@ -92,9 +123,6 @@ class RunFolder:
         self._check_contents(resuming)
         self._resources.enter_context(locked_folder(self.path))
         self._check_contents(resuming)
-        for name in (STATE_FILE, METRICS_FILE, RUN_WEIGHTS):
-            for half_written in self.path.glob(f".{name}.*{SCRATCH_SUFFIX}"):
-                half_written.unlink()
         if not resuming:
             return None
         saved = SavedRun.load(self.path)
@@ -108,21 +136,32 @@ class RunFolder:
         advice = "resume that run, or choose" if self.holds_run() else "choose"
         return EuchreError(f"{self.path} is not empty: {advice} a new folder")
 
-    def save(
-        self, config: TrainConfig, progress: Progress, network: Model, tensors: dict[str, Tensor]
-    ) -> None:
-        """Save the run with its algorithm's `tensors`, and then `network` and the logs."""
-        description = {"kind": "run", "config": config.to_dict(), "progress": asdict(progress)}
-        if self._origin:
-            description["origin"] = self._origin
-        write_tensors(self.path / STATE_FILE, tensors, description)
+    def remove_unsaved_work(self, saved_hands: int) -> None:
+        """Remove the snapshots and half-written files that a killed run left after its save."""
+        for hands, path in snapshots_in(self.path).items():
+            if hands > saved_hands:
+                path.unlink()
+        for name in (f".{STATE_FILE}", f".{RUN_WEIGHTS}", f".{METRICS_FILE}", f"{SNAPSHOTS}/"):
+            for half_written in self.path.glob(f"{name}.*{SCRATCH_SUFFIX}"):
+                half_written.unlink()
 
-        save_network(self.path / RUN_WEIGHTS, network, config.rules, progress.hands)
-        lines = "".join(json.dumps(report) + "\n" for report in progress.reports)
-        write_atomically(self.path / METRICS_FILE, lines.encode())
-        latest_report = progress.reports[-1] if progress.reports else {}
+    def save(self, run: Run, network: Model, tensors: dict[str, Tensor]) -> None:
+        """Save the run with its algorithm's `tensors`, and then `network` and the logs."""
+        progress = run.progress
+        description = _Description(
+            kind="run",
+            config=run.config.to_dict(),
+            progress=progress,
+            origin=self._origin,
+            opponent=run.opponent.spec,
+            input_hashes=dict(run.input_hashes),
+        )
+        write_tensors(self.path / STATE_FILE, tensors, {"format": FORMAT} | asdict(description))
+
+        save_network(self.path / RUN_WEIGHTS, network, run.config.rules, progress.hands)
         try:
-            self._log_to_tensorboard(latest_report)
+            self._write_metrics(progress.reports)
+            self._log_to_tensorboard(progress.reports[-1] if progress.reports else {})
         except OSError as error:
             raise EuchreError(f"cannot write to {self.path}: {error.strerror}") from None
 
@@ -136,6 +175,21 @@ class RunFolder:
             raise EuchreError(f"there is no run to resume in {self.path}: start it as a new one")
         if not resuming and not is_empty_folder(self.path):
             raise self.not_empty_error()
+
+    def _write_metrics(self, reports: list[dict[str, Any]]) -> None:
+        """Write over the file in place, because Windows cannot replace one that a reader holds.
+
+        The earlier lines stay the same, so the reader sees the file grow.
+        """
+        path = self.path / METRICS_FILE
+        lines = "".join(json.dumps(report) + "\n" for report in reports)
+        try:
+            with path.open("r+b" if path.exists() else "wb") as file:
+                file.write(lines.encode())
+                file.truncate()
+        except PermissionError as error:
+            # Some readers on Windows, such as spreadsheets, also keep writers out.
+            _log.warning("Cannot write %s until a later save: %s.", path, error.strerror)
 
     def _log_to_tensorboard(self, report: dict[str, Any]) -> None:
         hands = report.get("hands", 0)

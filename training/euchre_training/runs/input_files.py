@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -14,19 +15,26 @@ from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig
 
 
-def input_manifest(config: TrainConfig) -> Manifest:
+def input_manifest(config: TrainConfig, agents: Iterable[str] | None = None) -> Manifest:
     """Hash the files of all the agents and the code that `config` names. No code is run.
 
-    A file goes by the text that names it in the settings. Unlike an absolute path, that stays the
-    same when a project is moved.
+    `agents` are specs that take the place of `init` and `guest`. A file goes by the text that names
+    it in the settings. Unlike an absolute path, that stays the same when a project is moved.
     """
-    paths: dict[str, Path] = {}
-    for spec in (config.init, *config.guests):
-        paths |= _agent_paths(spec)
+    paths = _paths_of_agents([config.init, *config.guests] if agents is None else agents)
     for value in config.algorithm_settings.values():
         paths |= _paths_in_setting(value)
     for spec in (config.algorithm, config.network, config.reward):
         paths |= _code_paths(spec or "")
+    return _hashed(paths)
+
+
+def agents_manifest(specs: Iterable[str]) -> Manifest:
+    """Hash the files of some agents, as `input_manifest` does."""
+    return _hashed(_paths_of_agents(specs))
+
+
+def _hashed(paths: dict[str, Path]) -> Manifest:
     hashes = {}
     for name, path in paths.items():
         # Most words of a command are not files, and the run itself reports a file that it lacks.
@@ -35,6 +43,13 @@ def input_manifest(config: TrainConfig) -> Manifest:
                 with path.open("rb") as file:
                     hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
     return Manifest(hashes=hashes, paths={name: paths[name] for name in hashes})
+
+
+def _paths_of_agents(specs: Iterable[str]) -> dict[str, Path]:
+    paths: dict[str, Path] = {}
+    for spec in specs:
+        paths |= _agent_paths(spec)
+    return paths
 
 
 def _paths_in_setting(value: object) -> dict[str, Path]:

@@ -52,8 +52,9 @@ RoundCallback = Callable[[float, Progress], None]
 """It is called after every round, with the fraction of the budget that is spent."""
 
 
-def report_line(report: dict[str, Any], opponent: str | None = None) -> str:
+def report_line(report: dict[str, Any]) -> str:
     """Describe one of a run's reports: its time, its hands and its progress match."""
     strength = signed(report["points_per_hand"], report["points_per_hand_ci"])
-    against = f" against {opponent}" if opponent else ""
+    # The reports of a run of format 3 or earlier name no opponent.
+    against = f" against {report['opponent']}" if "opponent" in report else ""
     return f"{report['seconds']:.0f} s, {report['hands']:,} hands: {strength} a hand{against}"

@@ -1,7 +1,8 @@
 """A run in progress, as the training loop and the learner both see it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from euchre_agents.agent import Agent
 from euchre_training.config import TrainConfig
@@ -14,13 +15,22 @@ from euchre_training.runs.ranks import Ranks
 PLAY_STREAM, LEARN_STREAM, REPORT_STREAM = range(3)
 
 
+class Opponent(NamedTuple):
+    """The opponent of every progress match, which is the first co-player when the run starts."""
+
+    spec: str
+    agent: Agent
+
+
 @dataclass
 class Run:
-    """One rank's view of a run. `config` and `co_players` may be replaced between rounds."""
+    """One rank's view of a run. New co-players replace `config` and `co_players` between rounds."""
 
     config: TrainConfig
     progress: Progress
     co_players: CoPlayers
+    opponent: Opponent
+    input_hashes: Mapping[str, str | None]  # These are of the files as they were when loaded.
     ranks: Ranks
     open_agent: Callable[[str], Agent]  # It opens an agent on every rank, until the run ends.
 
