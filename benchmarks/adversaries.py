@@ -5,11 +5,17 @@ import numpy as np
 from euchre_agents import Agent, make
 from euchre_agents.agent import legal_masks
 from euchre_env import Views
-from euchre_env.core.actions import ALONE
-from euchre_env.core.cards import JACK, SUITS, card_of
+from euchre_env._support.bits import bit, to_set
+from euchre_env.core.actions import ALONE, PASS
+from euchre_env.core.cards import ACE, JACK, SUITS, card_of, printed_suit, same_colour_suit
 from euchre_env.core.state import BID, SEATS, Array
 
 _JACKS = sum(1 << card_of(suit, JACK) for suit in range(SUITS))
+# These are sets of cards, by trump suit.
+_BOWERS = np.array(
+    [to_set([card_of(suit, JACK), card_of(same_colour_suit(suit), JACK)]) for suit in range(SUITS)]
+)
+_TOP_THREE_TRUMPS = _BOWERS | [bit(card_of(suit, ACE)) for suit in range(SUITS)]
 
 
 class _HeuristicVariant(Agent):
@@ -46,6 +52,32 @@ class Signaller(_HeuristicVariant):
         calls = np.where(place < 2, ~has_jack, has_jack)
         bids = np.where(calls, _first_lone_call(views) - SUITS, legal_masks(views).argmax(1))
         return np.where(in_round_one, bids, self.heuristic.act(views))
+
+
+class ColourBlind(_HeuristicVariant):
+    """Names a suit of the wrong colour when it goes alone in round two with both bowers."""
+
+    def act(self, views: Views) -> Array:
+        actions = self.heuristic.act(views)
+        blunders = _goes_alone_with(_BOWERS, views, actions) & (views.records["bid_round"] == 2)
+        wrong_suit = (actions - ALONE + 2) % SUITS  # The suits of one colour are neighbours.
+        is_turned_down = wrong_suit == printed_suit(views.records["upcard"])
+        wrong_suit = np.where(is_turned_down, same_colour_suit(wrong_suit), wrong_suit)
+        return np.where(blunders, ALONE + wrong_suit, actions)
+
+
+class LonerPasser(_HeuristicVariant):
+    """Passes where it would go alone with the three highest trumps. It must be free to pass."""
+
+    def act(self, views: Views) -> Array:
+        actions = self.heuristic.act(views)
+        return np.where(_goes_alone_with(_TOP_THREE_TRUMPS, views, actions), PASS, actions)
+
+
+def _goes_alone_with(cards_by_suit: Array, views: Views, actions: Array) -> Array:
+    cards = cards_by_suit[(actions - ALONE) % SUITS]
+    has_cards = views.records["hand"] & cards == cards
+    return (views.records["phase"] == BID) & (actions >= ALONE) & has_cards
 
 
 def _first_lone_call(views: Views) -> Array:

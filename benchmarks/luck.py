@@ -5,10 +5,12 @@ from time import process_time
 
 import numpy as np
 
-from benchmarks.adversaries import Gambler, Signaller
+from benchmarks.adversaries import ColourBlind, Gambler, LonerPasser, Signaller
 from benchmarks.figures import format_points, format_points_per_hand
+from benchmarks.luck_coverage import Person, Team, resampled_coverage
 from benchmarks.sections import Rows, print_sections
 from euchre_agents import AgentLike
+from euchre_env import Rules
 from euchre_evaluation import MatchResult, evaluate
 
 SEED = 2027
@@ -16,6 +18,14 @@ SAVING_HANDS = 10_000
 COVERAGE_MATCHES = 100
 COVERAGE_HANDS = 100
 TRUTH_HANDS = 400_000
+# These are even numbers of hands, from one game up, each about 12% above the last.
+SIZES = np.unique(2 * np.geomspace(5, 5000, 60).round().astype(int)).tolist()
+SEARCH_MATCHES = 2000
+CONFIRMING_MATCHES = 20_000
+PLAYED_MATCHES = 1000
+PLAYED_HANDS = 280  # Such a match has about two of the blunders, and often none.
+BLUNDERER_HANDS = 100_000
+BLUNDERER_TRUTH_HANDS = 4_000_000
 
 
 def saving() -> Rows:
@@ -62,6 +72,34 @@ def coverage_cases() -> Iterator[tuple[str, AgentLike, str | None]]:
     yield "two with a bidding convention of their own", Signaller(), None
 
 
+def worst_size() -> Rows:
+    """Find the size at which a rare blunderer's interval covers least, and confirm it afresh."""
+    yield "rated", "long match", "worst size", "covered there", f"played, {PLAYED_HANDS} hands"
+    blunderers = {
+        "names the wrong colour": (ColourBlind(), Rules()),
+        "passes its best loners, worth 10": (LonerPasser(), Rules(lone_march_points=10)),
+    }
+    for label, (agent, rules) in blunderers.items():
+        for rated in (Team(agent, rules), Person(agent, rules)):
+            by_size = resampled_coverage(rated, BLUNDERER_HANDS, SIZES, SEARCH_MATCHES, SEED)
+            worst = SIZES[by_size.argmin()]
+            # The least of many noisy figures is too low, so other deals measure that size again.
+            (covered,) = resampled_coverage(
+                rated, BLUNDERER_HANDS, [worst], CONFIRMING_MATCHES, SEED - 2
+            )
+            truth = rated.truth(BLUNDERER_TRUTH_HANDS, SEED - 1)
+            seeds = range(SEED + 1, SEED + 1 + PLAYED_MATCHES)
+            intervals = (rated.interval(PLAYED_HANDS, seed) for seed in seeds)
+            played = sum(low <= truth <= high for low, high in intervals)
+            yield (
+                f"a {type(rated).__name__.lower()} that {label}",
+                f"{truth:+.4f}",
+                f"{worst:,} hands",
+                f"{covered:.1%}",
+                f"{played} of {PLAYED_MATCHES:,}",
+            )
+
+
 def long_match(agent: AgentLike, partner: str | None) -> MatchResult:
     return evaluate(agent, "heuristic", partner_a=partner, hands=TRUTH_HANDS, seed=SEED - 1)
 
@@ -73,4 +111,4 @@ def adjusted_match(agent: AgentLike, partner: str | None, hands: int, seed: int)
 
 
 if __name__ == "__main__":
-    print_sections({"saving": saving, "coverage": coverage})
+    print_sections({"saving": saving, "coverage": coverage, "worst-size": worst_size})

@@ -23,11 +23,12 @@ from euchre_env.records import GameRecord, RecordedDeal, check_recordable
 from euchre_env.records.reading import YOU
 from euchre_env.table import ONLY_TABLE, Table
 from euchre_env.view import Views
-from euchre_evaluation.coach.choices import choices_in
+from euchre_evaluation.coach.choices import choices_in, followed_choices
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
 from euchre_evaluation.coach.judge import DEFAULT_JUDGE, Judge
-from euchre_evaluation.coach.rating import mean_gain, rate_seats
 from euchre_evaluation.coach.reasons.explanation import explain_best
+from euchre_evaluation.luck.intervals import is_too_wide, mean_gain
+from euchre_evaluation.luck.recorded_games import RecordedGame
 
 DEFAULT_AGENT = "champion"
 RECORD_TITLE = "At the table"
@@ -203,11 +204,13 @@ class GameInProgress:
         record = self.finished_hands()
         lookahead = self._judge.lookahead
         by_deal = [choices_in(deal, lookahead.blueprint, record.players) for deal in record.deals]
-        (rating,) = rate_seats(record, by_deal, lookahead, [SOUTH], thread_count(None))
-        points = mean_gain(rating.gains)
+        choices = followed_choices(by_deal, SOUTH)
+        rating = RecordedGame(record, lookahead).rate(SOUTH, choices, thread_count(None))
+        points = mean_gain(rating.gains, record.rules)
         return {
             "points_per_hand": points.value,
             "points_per_hand_ci": points.ci,
+            "too_few_hands": is_too_wide(points),
             "approximate": rating.approximate,
         }
 

@@ -4,9 +4,14 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
+from benchmarks.adversaries import ColourBlind, LonerPasser
+from benchmarks.luck_coverage import Person, Team, resampled_coverage
 from euchre_agents.bots.bot import Bot
 from euchre_agents.bots.parameters import load_parameters
+from euchre_env import Rules
 from euchre_evaluation import Breakdown, evaluate, table_stats
+from euchre_evaluation.luck.intervals import mean_gain
+from euchre_evaluation.matches.hands import largest_swing
 from euchre_evaluation.matches.intervals import RunningSums
 
 DEALS = 1000
@@ -22,29 +27,55 @@ def sums_of(**columns):
     return sums
 
 
-@pytest.mark.parametrize(
-    ("estimate", "usual", "change"),
-    [
-        (lambda sums: sums.ratio("x", "ones", 1), 0, 1),
-        (lambda sums: sums.ratio("x", "ones", 6), 0, -6),
-        (lambda sums: sums.proportion("x", 4, 2), 0.5, 0.5),
-        (lambda sums: sums.proportion("x", 4, 2), 1, -0.5),
-    ],
-)
-def test_exact_coverage_of_a_rare_event(estimate, usual, change):
-    """Each deal has the value `usual`, plus `change` if the event happens on it."""
+def worst_coverage(interval_of, usual, change):
+    """The exact coverage at the worst rate of a rare event.
+
+    Each deal has the value `usual`, plus `change` if the event happens on it.
+    """
     event_counts = np.arange(120)
-    scale = 4 if usual else 1
-    intervals = []
-    for count in event_counts:
-        values = usual + change * (np.arange(DEALS) < count)
-        intervals.append(estimate(sums_of(x=scale * values, ones=np.ones(DEALS))).ci)
-    low, high = np.transpose(intervals)
+    samples = (usual + change * (np.arange(DEALS) < count) for count in event_counts)
+    low, high = np.transpose(list(map(interval_of, samples)))
     event_rates = np.linspace(0.0001, 0.04, 800)[:, None]
     truths = usual + change * event_rates
     covered = (low <= truths) & (truths <= high)
-    coverage_by_rate = (binom.pmf(event_counts, DEALS, event_rates) * covered).sum(1)
-    assert coverage_by_rate.min() >= 0.94
+    return (binom.pmf(event_counts, DEALS, event_rates) * covered).sum(1).min()
+
+
+def ratio_interval(values, rare_change):
+    return sums_of(x=values, ones=np.ones(DEALS)).ratio("x", "ones", rare_change).ci
+
+
+def test_exact_coverage_of_a_rare_kind_of_hand():
+    assert worst_coverage(lambda values: ratio_interval(values, 1), 0, 1) >= 0.94
+
+
+@pytest.mark.parametrize(("usual", "change"), [(0.5, 0.5), (1, -0.5)])
+def test_exact_coverage_of_a_rare_win_or_loss(usual, change):
+    def interval_of(values):
+        return sums_of(x=4 * values).proportion("x", 4, 2).ci
+
+    assert worst_coverage(interval_of, usual, change) >= 0.94
+
+
+@pytest.mark.parametrize(
+    ("rules", "cost"),
+    [(Rules(), 4 + 2), (Rules(lone_march_points=10), 10 + 2), (Rules(defend_alone=True), 4 + 4)],
+)
+def test_exact_coverage_of_a_player_who_turns_a_few_lone_marches_into_euchres(rules, cost):
+    plain = worst_coverage(lambda values: ratio_interval(values, largest_swing(rules)), 0, -cost)
+    assert plain >= 0.94
+    # A higher coverage would cost every other player a wider interval.
+    assert 0.93 <= worst_coverage(lambda gains: mean_gain(gains, rules).ci, 0, -cost) < 0.94
+
+
+@pytest.mark.parametrize("kind", [Team, Person])
+@pytest.mark.parametrize(
+    ("agent", "rules"), [(ColourBlind, Rules()), (LonerPasser, Rules(lone_march_points=10))]
+)
+def test_a_luck_adjusted_interval_covers_a_rare_blunder_at_every_size(kind, agent, rules):
+    sizes = [12, 50, 140, 280, 400, 600, 900, 1400]
+    by_size = resampled_coverage(kind(agent(), rules), 10_000, sizes, matches=600, seed=0)
+    assert by_size.min() >= 0.93
 
 
 def test_a_small_change_to_the_heuristic():

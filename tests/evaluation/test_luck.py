@@ -9,12 +9,14 @@ import pytest
 from benchmarks.adversaries import Gambler, Signaller
 from euchre_agents import make
 from euchre_agents.rollout.lineup import Lineup, same_seats
+from euchre_app.pages.review import review_page
 from euchre_env import EuchreError, Rules, Table, read_record, write_record
 from euchre_env.core.state_arrays import new_tables
-from euchre_evaluation import evaluate, review, summarize
-from euchre_evaluation.coach.rating import Rating, mean_gain
+from euchre_evaluation import Reviews, evaluate, review, summarize
 from euchre_evaluation.luck import known_table
 from euchre_evaluation.luck.known_table import KnownTable
+from euchre_evaluation.luck.recorded_games import Rating
+from euchre_evaluation.matches.decisions import decisions_in
 from tests.app.commands import run
 from tests.helpers import SOUTH_MARCHES, play_out
 
@@ -26,44 +28,43 @@ EVERY_RULE = Rules(
 )
 
 
+CHAMPIONS_EDGE = 0.12  # in points a hand over `heuristic`
+
+
 @pytest.fixture(autouse=True)
-def _few_deals(monkeypatch):
-    """The estimate is unbiased for any number of deals, and a bias would show most with few."""
+def _few_worlds(monkeypatch):
+    """Few worlds are quick, and a bias would show most with few."""
     monkeypatch.setattr(known_table, "_DEALS_FOR_BOTS", 40)
     monkeypatch.setattr(known_table, "_DEALS_FOR_NETWORKS", 10)
-    monkeypatch.setattr(known_table, "_MOST_NETWORK_HOLDINGS", 4)
+    monkeypatch.setattr(known_table, "_MOST_NETWORK_HOLDINGS", 40)
 
 
 @pytest.mark.parametrize(
-    ("a", "b", "options"),
+    ("a", "b", "hands", "options"),
     [
-        (Signaller(), "heuristic", {}),
-        ("random", "heuristic", {"rules": EVERY_RULE}),
-        ("novice", "random-cards", {"partner_a": "club", "partner_b": "novice"}),
-        ("random-cards", "champion-v1", {"partner_a": "champion-v1", "reference": "heuristic"}),
+        (Signaller(), "heuristic", 3600, {}),
+        ("club", "heuristic", 3000, {"rules": EVERY_RULE}),
+        ("club", "novice", 1400, {"partner_a": "novice", "partner_b": "club"}),
     ],
 )
-def test_the_estimate_agrees_with_a_long_match(a, b, options):
-    adjusted = evaluate(a, b, hands=800, luck_adjusted=True, seed=0, **options)
-    plain_options = {name: value for name, value in options.items() if name != "reference"}
-    truth = evaluate(a, b, hands=30_000, seed=1, **plain_options).points_per_hand
-    low, high = adjusted.points_per_hand_ci
-    assert abs(adjusted.points_per_hand - truth) < 0.75 * (high - low)  # three standard errors
-    plain_low, plain_high = adjusted.plain_points_per_hand_ci
-    assert high - low < plain_high - plain_low
+def test_the_estimate_agrees_with_a_long_match(a, b, hands, options):
+    """Each case has enough hands that the tolerance is about three standard errors."""
+    adjusted = evaluate(a, b, hands=hands, luck_adjusted=True, seed=0, threads=1, **options)
+    truth = evaluate(a, b, hands=200_000, seed=1, **options).points_per_hand
+    assert adjusted.points_per_hand == pytest.approx(truth, abs=CHAMPIONS_EDGE / 4)
+    assert np.ptp(adjusted.points_per_hand_ci) < np.ptp(adjusted.plain_points_per_hand_ci)
     parts = [part.points_per_hand for part in adjusted.parts.values()]
     assert sum(parts) == pytest.approx(adjusted.points_per_hand)
 
 
 @pytest.mark.parametrize("others", ["heuristic", "novice", "champion-v1"])
-def test_the_true_deal_is_a_sample_of_the_belief(others, monkeypatch):
+def test_the_true_deal_is_a_sample_of_the_belief(others):
     """If it is, then a feature of the hidden cards has the same mean in both."""
-    monkeypatch.setattr(known_table, "_MOST_NETWORK_HOLDINGS", 40)
     hands = new_tables(0, np.arange(250))
     agents = [make(Signaller()), make(others)]
     Lineup(agents).play(hands, same_seats([0, 1, 0, 1], len(hands)))
     table = KnownTable([None, agents[1], None, agents[1]], make("heuristic"))
-    positions = known_table.decisions_in(hands, 0b0101).positions[::3]
+    positions = decisions_in(hands, 0b0101, stop_early=True).positions[::3]
 
     def makers_trumps(states):
         views = states["current"]
@@ -77,6 +78,13 @@ def test_the_true_deal_is_a_sample_of_the_belief(others, monkeypatch):
         errors.append(belief.weights @ makers_trumps(belief.states) - makers_trumps(position)[0])
     assert np.std(errors) > 0.1
     assert abs(np.mean(errors)) < 3 * np.std(errors) / len(errors) ** 0.5
+
+
+def test_networks_as_the_other_players_give_the_estimate_of_a_plain_match():
+    options = {"a": "random", "b": "champion-v1", "partner_a": "champion-v1"}
+    adjusted = evaluate(**options, hands=100, luck_adjusted=True, reference="heuristic", seed=0)
+    low, high = adjusted.points_per_hand_ci
+    assert low < evaluate(**options, hands=2000, seed=1).points_per_hand < high < 0
 
 
 def test_whole_games_count_what_the_score_and_the_deal_are_worth():
@@ -93,9 +101,9 @@ def test_whole_games_count_what_the_score_and_the_deal_are_worth():
 
 
 def test_the_parts_say_where_the_points_go():
-    parts = evaluate("random-cards", "heuristic", hands=300, luck_adjusted=True, seed=0).parts
+    parts = evaluate("random-cards", "heuristic", hands=200, luck_adjusted=True, seed=0).parts
     assert parts["bids"].points_per_hand == parts["discard"].points_per_hand == 0
-    assert parts["trick 1"].points_per_hand_ci[1] < 0
+    assert parts["trick 1"].points_per_hand < -0.05
     assert parts["reference"].points_per_hand_ci == (0, 0)
 
 
@@ -130,6 +138,16 @@ def test_unknown_opponents_and_a_stray_reference_are_refused():
             evaluate("club", luck_adjusted=True, **options)
     with pytest.raises(EuchreError, match="only for a luck-adjusted"):
         evaluate("club", "heuristic", reference="club")
+
+
+def test_the_text_says_when_the_interval_is_too_wide_to_mean_anything():
+    def says_so(agent, hands):
+        result = evaluate(agent, "heuristic", hands=hands, luck_adjusted=True, seed=0)
+        return "too few hands" in str(result)
+
+    assert says_so("club", 20)
+    assert not says_so("club", 200)
+    assert not says_so("random", 40)  # Its interval is as wide, but far below zero.
 
 
 def test_the_command():
@@ -180,24 +198,34 @@ def test_passing_a_sure_lone_march_costs_points_beside_people_too(tmp_path):
     assert -6 < ann.points_per_hand < -2
 
 
-def test_the_trend_follows_the_games_in_order(tmp_path):
+@pytest.fixture
+def with_gains(tmp_path):
+    """A function that gives a reviewed game in which every player's hands had these gains."""
     record, _ = recorded(tmp_path, ["club"] * 4, ["Ann", "Bo", "Cy", "Di"], hands=1)
     game = review(record, deals=2)
-    games = [
-        replace(game, ratings=[Rating([level - 0.01, level + 0.01], False)] * 4)
-        for level in (-0.3, -0.2, -0.1, 0)
-    ]
+    return lambda gains, **changes: replace(game, ratings=[Rating(gains, False)] * 4, **changes)
+
+
+def test_the_trend_follows_the_games_in_order(with_gains):
+    games = [with_gains([level] * 100) for level in (-0.3, -0.2, -0.1, 0)]
     ann = summarize(games)[0]
     assert ann.by_game == pytest.approx([-0.3, -0.2, -0.1, 0])
-    assert 0.08 < ann.trend_ci[0] < ann.trend_ci[1] < 0.12
+    # The gains lie on a line, but one blunder in the last game would tilt it by 0.018.
+    assert 0.05 < ann.trend_ci[0] < 0.1 - 0.018 < 0.1 < ann.trend_ci[1]
     assert summarize(reversed(games))[0].trend == pytest.approx(-0.1)
     assert summarize(games[:2])[0].trend is None
 
 
-def test_a_persons_interval_covers_over_one_game():
-    heuristic = make("heuristic")
-    hands = new_tables(0, np.arange(1100))
-    Lineup([make("novice"), heuristic]).play(hands, same_seats([0, 1, 1, 1], len(hands)))
-    gains = KnownTable([None, heuristic, heuristic, heuristic], heuristic).gains(hands).sum(1)
-    intervals = np.array([mean_gain(game).ci for game in gains.reshape(-1, 11)])
-    assert np.mean((intervals[:, 0] < gains.mean()) & (gains.mean() < intervals[:, 1])) >= 0.93
+def test_a_review_says_that_one_game_is_too_few_hands_and_ten_are_not(with_gains):
+    game = with_gains([0.0] * 11)
+    for count, says_so in ((1, True), (10, False)):
+        reviews = Reviews([game] * count, [None] * count)
+        for text in (str(reviews), review_page(reviews).decode()):
+            assert ("too wide to mean anything" in text) == says_so
+
+
+def test_a_persons_interval_allows_for_the_costliest_rules_among_the_games(with_gains):
+    usual = with_gains([0.0] * 50)
+    costly = with_gains([0.0] * 50, rules=Rules(lone_march_points=10))
+    narrow, wide = (summarize([usual, game])[0].points_per_hand_ci for game in (usual, costly))
+    assert wide[1] == pytest.approx(2 * narrow[1])

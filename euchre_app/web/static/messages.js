@@ -57,9 +57,15 @@ export function costliestMoveText(decision) {
   return `Your costliest move was ${move} (${decision.moment}). ${withSuitSymbols(decision.reason)}`;
 }
 
-export function ratingText({ points_per_hand: points, points_per_hand_ci: [low, high], approximate }) {
-  const figure = `${approximate ? "about " : ""}${pointsText(points)}`;
-  const range = `${pointsText(low)} to ${pointsText(high)}`;
+export function ratingText(rating) {
+  const figure = `${rating.approximate ? "about " : ""}${pointsText(rating.points_per_hand)}`;
+  const range = rating.points_per_hand_ci.map(pointsText).join(" to ");
+  if (rating.too_few_hands) {
+    return (
+      `One game is too short for a rating. Luck aside, it gave ${figure} points a hand, ` +
+      `but yours may be anywhere from ${range}. The heuristic bot rates 0.`
+    );
+  }
   return `Luck aside, you rate ${figure} points a hand (${range}). The heuristic bot rates 0.`;
 }
 

@@ -24,8 +24,8 @@ from euchre_evaluation.coach.hand_classes import ClassName, HandClass, class_of,
 from euchre_evaluation.coach.judge import DEFAULT_JUDGE, Judge, Option, build_options
 from euchre_evaluation.coach.passes import PassSampler, Sample
 from euchre_evaluation.coach.position import place_of
-from euchre_evaluation.matches.match import ProgressCallback
 from euchre_evaluation.matches.provenance import Result, identities
+from euchre_evaluation.progress import ProgressCallback
 
 DEFAULT_DEALS = 500
 MAX_DEALS = 50_000

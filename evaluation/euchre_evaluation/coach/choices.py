@@ -11,6 +11,7 @@ from euchre_env.core.state import HAND_SIZE, SEATS
 from euchre_env.records import RecordedDeal
 from euchre_env.render.text import pretty
 from euchre_env.view import Views
+from euchre_evaluation.luck.recorded_games import Choices
 
 _DISCARD_TEMPERATURE = 0.05  # points
 
@@ -62,6 +63,15 @@ def choices_in(deal: RecordedDeal, network: NetworkAgent, names: Sequence[str]) 
             if set(skipped_phases.get(seat, [])) <= {"discard"}:
                 followed_seats.append(seat)
     return DealChoices(choices, notes, followed_seats)
+
+
+def followed_choices(by_deal: Sequence[DealChoices], seat: int) -> list[Choices]:
+    """One seat's choices in each deal in which all its bids and plays can be judged."""
+    return [
+        [(views, played) for views, played, _ in deal.choices if views.records["seat"][0] == seat]
+        for deal in by_deal
+        if seat in deal.followed_seats
+    ]
 
 
 def _guess_discard(network: NetworkAgent, deal: RecordedDeal, seat: int) -> str | None:

@@ -4,7 +4,6 @@ Hints, verdicts, advice, charts and reviews all come from here, so they agree wi
 """
 
 import math
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,9 +20,10 @@ from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env._support.bits import to_list
 from euchre_env.core.actions import ACTION_NAMES
 from euchre_env.core.engine import EUCHRE_POINTS, TRICKS_TO_MAKE
-from euchre_env.core.rng import checked_seed, child_seed
+from euchre_env.core.rng import checked_seed
 from euchre_env.core.state import BID, NONE, TEAMS, TRICKS, Array
 from euchre_env.view import Views
+from euchre_evaluation.matches.decisions import position_seed
 from euchre_evaluation.matches.intervals import Estimate, Interval, Z
 
 DEFAULT_JUDGE = "builtin:champion"
@@ -117,11 +117,6 @@ class Judge:
         """The agents that play the rollouts of a decision in this phase."""
         may_approximate = phase == BID and self.deals <= _MOST_APPROXIMATE_DEALS
         return self._quick_lineup if may_approximate else self._exact_lineup
-
-
-def position_seed(views: Views, seed: int) -> int:
-    """A seed that depends only on `seed` and on what the seat knows in the first of `views`."""
-    return child_seed(seed, zlib.crc32(repr(views[0].key).encode()))
 
 
 def build_options(

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-
 from euchre_env.core.engine import team_of
+from euchre_env.core.rules import Rules
 from euchre_env.render.figures import signed
 from euchre_env.render.report import NARROW, Report, Reported, TextTable
 from euchre_evaluation.coach.deal_review import DealReview, HandReference, find_mistakes
 from euchre_evaluation.coach.decision import Decision, DecisionKind, worst_first
 from euchre_evaluation.coach.habits import Habit, costliest_habits
-from euchre_evaluation.coach.rating import Rating, mean_gain
-from euchre_evaluation.matches.intervals import Estimate, Interval, t_critical_value
+from euchre_evaluation.luck.intervals import gain_trend, is_too_wide, mean_gain
+from euchre_evaluation.luck.recorded_games import Rating
+from euchre_evaluation.matches.hands import blunder_allowance
+from euchre_evaluation.matches.intervals import Estimate, Interval
 
 _LEAST_GAMES_FOR_TREND = 3
 
@@ -53,6 +54,7 @@ class Appearance(NamedTuple):
     name: str
     game: int  # the game's number, from 1
     seat: int
+    rules: Rules
     deals: Sequence[DealReview]
     rating: Rating
 
@@ -65,7 +67,9 @@ def summarize_player(appearances: Sequence[Appearance]) -> Summary:
         _add_game(total, appearance.deals, appearance.seat)
         mistakes += find_mistakes(appearance.deals, appearance.game, appearance.seat)
     total.habits = costliest_habits(mistakes)
-    _add_rating(total, [appearance.rating for appearance in appearances])
+    # The intervals must allow for the costliest blunder that any of the games' rules permit.
+    rules = max((appearance.rules for appearance in appearances), key=blunder_allowance)
+    _add_rating(total, [appearance.rating for appearance in appearances], rules)
     return total
 
 
@@ -83,24 +87,15 @@ def _add_game(total: Summary, deals: Sequence[DealReview], seat: int) -> None:
     total.luck += _sign(seat) * luck
 
 
-def _add_rating(total: Summary, games: list[Rating]) -> None:
+def _add_rating(total: Summary, games: list[Rating], rules: Rules) -> None:
     gains = [gain for game in games for gain in game.gains]
     total.hands = len(gains)
     total.approximate = any(game.approximate for game in games if game.gains)
     total.by_game = [fmean(game.gains) if game.gains else None for game in games]
     if gains:
-        total.points_per_hand, total.points_per_hand_ci = mean_gain(gains)
+        total.points_per_hand, total.points_per_hand_ci = mean_gain(gains, rules)
     if sum(bool(game.gains) for game in games) >= _LEAST_GAMES_FOR_TREND:
-        total.trend, total.trend_ci = _trend(games)
-
-
-def _trend(games: list[Rating]) -> Estimate:
-    """The least-squares slope of the hands' gains against the numbers of their games."""
-    numbers = [number for number, game in enumerate(games) for _ in game.gains]
-    gains = [gain for game in games for gain in game.gains]
-    (slope, _), covariance = np.polyfit(numbers, gains, 1, cov=True)
-    margin = t_critical_value(len(gains) - 2) * covariance[0, 0] ** 0.5
-    return Estimate.around(float(slope), float(margin))
+        total.trend, total.trend_ci = gain_trend([game.gains for game in games], rules)
 
 
 def _margin_and_luck(deals: Sequence[DealReview]) -> tuple[int, float]:
@@ -154,6 +149,8 @@ def rating_table(totals: Sequence[Summary]) -> TextTable:
         rating = "-"
         if total.points_per_hand is not None and total.points_per_hand_ci is not None:
             rating = signed(total.points_per_hand, total.points_per_hand_ci, 2)
+            if _has_too_few_hands(total):
+                rating += ", too few hands"
             if total.approximate:
                 rating += ", approximate"
         row = [total.player, str(total.hands), rating]
@@ -171,9 +168,17 @@ def rating_notes(totals: Sequence[Summary]) -> list[str]:
         "Points a hand are a player's gain over the heuristic bot in the same seat, luck aside.",
         "Brackets are 95% intervals.",
     ]
+    if any(map(_has_too_few_hands, totals)):
+        notes.append("With too few hands, the interval is too wide to mean anything: add games.")
     if any(total.approximate for total in totals):
         notes.append("A rating is approximate where we had to model how the other players play.")
     return notes
+
+
+def _has_too_few_hands(total: Summary) -> bool:
+    if total.points_per_hand is None or total.points_per_hand_ci is None:
+        return False
+    return is_too_wide(Estimate(total.points_per_hand, total.points_per_hand_ci))
 
 
 def summary_row(total: Summary) -> tuple[str, ...]:

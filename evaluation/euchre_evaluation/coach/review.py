@@ -13,7 +13,7 @@ from euchre_env.core.state import SEATS
 from euchre_env.records import GameRecord, RecordedDeal
 from euchre_env.render.report import NARROW, Report
 from euchre_env.render.text import pretty
-from euchre_evaluation.coach.choices import Choice, choices_in
+from euchre_evaluation.coach.choices import Choice, choices_in, followed_choices
 from euchre_evaluation.coach.deal_review import DealReview, costliest_first, find_mistakes
 from euchre_evaluation.coach.deal_summary import summarize_deal
 from euchre_evaluation.coach.decision import Decision, judge_decision, worst_first
@@ -26,9 +26,9 @@ from euchre_evaluation.coach.player_summary import (
     summarize_player,
     totals_report,
 )
-from euchre_evaluation.coach.rating import Rating, rate_seats
-from euchre_evaluation.matches.match import ProgressCallback
+from euchre_evaluation.luck.recorded_games import Rating, RecordedGame
 from euchre_evaluation.matches.provenance import Result, identities
+from euchre_evaluation.progress import ProgressCallback
 
 _INDENT = "    "
 
@@ -92,7 +92,10 @@ def review(
             reviews.append(_deal_review(deal, names, notes, islice(decisions, len(choices))))
             if progress:
                 progress(len(reviews) / len(record.deals))
-        ratings = rate_seats(record, by_deal, evaluator.lookahead, range(SEATS), threads)
+        game = RecordedGame(record, evaluator.lookahead)
+        ratings = [
+            game.rate(seat, followed_choices(by_deal, seat), threads) for seat in range(SEATS)
+        ]
     return Review(
         rules=record.rules,
         seed=seed,
@@ -113,7 +116,7 @@ def summarize(reviews: Iterable[Review]) -> list[Summary]:
     by_player: dict[str, list[Appearance]] = defaultdict(list)
     for number, game in enumerate(reviews, 1):
         for seat, name in enumerate(game.names):
-            appearance = Appearance(name, number, seat, game.deals, game.ratings[seat])
+            appearance = Appearance(name, number, seat, game.rules, game.deals, game.ratings[seat])
             by_player[name_key(name)].append(appearance)
     return list(map(summarize_player, by_player.values()))
 

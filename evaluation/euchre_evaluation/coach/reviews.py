@@ -19,7 +19,7 @@ from euchre_evaluation.coach.judge import DEFAULT_DEALS, DEFAULT_JUDGE
 from euchre_evaluation.coach.names import name_key, select_games
 from euchre_evaluation.coach.player_summary import Summary, habits_report, totals_report
 from euchre_evaluation.coach.review import Review, game_heading, game_report, review, summarize
-from euchre_evaluation.matches.match import ProgressCallback, sub_progress
+from euchre_evaluation.progress import ProgressCallback, sub_progress
 
 
 @dataclass(frozen=True)

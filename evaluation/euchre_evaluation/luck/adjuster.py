@@ -9,14 +9,13 @@ from euchre_agents.bots.bot import CLUB, HEURISTIC, Bot
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.pool import Player, members_of
 from euchre_env._support.threads import thread_count
-from euchre_env.core.engine import EUCHRE_POINTS
 from euchre_env.core.state import TEAMS, Array
 from euchre_env.errors import EuchreError
 from euchre_evaluation.luck.departures import STAGES
+from euchre_evaluation.luck.intervals import adjusted_points
 from euchre_evaluation.luck.known_table import KnownTable, has_known_policy
 from euchre_evaluation.luck.result import REFERENCE, LuckAdjustedResult
 from euchre_evaluation.matches.boards import Boards, Watcher
-from euchre_evaluation.matches.hands import max_hand_points
 from euchre_evaluation.matches.intervals import Estimate, Points, RunningSums
 from euchre_evaluation.matches.match import PARTNER_A, PARTNER_B, SEATING, A, B, Match
 from euchre_evaluation.matches.provenance import identities
@@ -56,21 +55,14 @@ class LuckAdjuster(Watcher):
         self._sums.add(hands=boards.hands.sum(1), **self.columns(boards))
 
     def points_per_hand(self, widening: float) -> Estimate:
-        return estimate_part(self._sums, ADJUSTED, widening)
+        return self._estimate(ADJUSTED, widening)
 
     def result(self, tally: Tally) -> LuckAdjustedResult:
         """The result of the match that was watched, given its `tally` as it was scored."""
         plain = tally.result
         widening = self._totals.widening(sequential=plain.stopped_by is not None)
-
-        def estimate(name: str) -> Estimate:
-            points = estimate_part(self._sums, name, widening)
-            # A very short match has an unbounded interval.
-            limit = max(TEAMS * max_hand_points(plain.rules.lone_march_points), abs(points.value))
-            return points.within(-limit, limit)
-
-        points = estimate(ADJUSTED)
-        gain = estimate(GAIN)
+        points = self._estimate(ADJUSTED, widening)
+        gain = self._estimate(GAIN, widening)
         adjusted = replace(
             plain,
             agents=plain.agents | identities({REFERENCE: self.reference}),
@@ -84,7 +76,7 @@ class LuckAdjuster(Watcher):
             plain_points_per_hand_ci=plain.points_per_hand_ci,
             gain=gain.value,
             gain_ci=gain.ci,
-            parts={name: Points(*estimate(name)) for name in PARTS},
+            parts={name: Points(*self._estimate(name, widening)) for name in PARTS},
         )
 
     def columns(self, boards: Boards) -> dict[str, Array]:
@@ -101,6 +93,11 @@ class LuckAdjuster(Watcher):
         parts = RunningSums.to_units(parts)
         totals = {GAIN: parts[:, : len(STAGES)].sum(1), ADJUSTED: parts.sum(1)}
         return dict(zip(PARTS, parts.T, strict=True)) | totals
+
+    def _estimate(self, name: str, widening: float) -> Estimate:
+        # The reference's own result is a mean over many deals, which misses no rare blunder.
+        may_blunder = name != REFERENCE
+        return adjusted_points(self._sums, name, self._match.rules, widening, may_blunder)
 
     def _known_players(self, members: Array) -> list[Agent | None]:
         """The agent in each role, given the drawn `members`, and None where it is rated."""
@@ -122,16 +119,6 @@ class LuckAdjuster(Watcher):
         else:
             reference_points = rater.reference_points(hands, self._threads)
         return np.column_stack([rater.gains(hands, self._threads), reference_points])
-
-
-def estimate_part(sums: RunningSums, name: str, widening: float) -> Estimate:
-    """The points a hand of one of the `columns`.
-
-    The variance includes pseudo-observations of a two-point loss, in case the hands have missed a
-    rare blunder. The reference's result is a mean over many deals, and needs none.
-    """
-    rare_change = 0 if name == REFERENCE else EUCHRE_POINTS
-    return sums.ratio_of_units(name, "hands", rare_change, widening)
 
 
 def _default_reference(opponent: Player) -> Agent:

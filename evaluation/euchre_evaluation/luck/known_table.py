@@ -21,14 +21,8 @@ from euchre_env.core.rng import MAX_SEED, fold_in
 from euchre_env.core.state import HAND_SIZE, NONE, SEATS, STATE, Array
 from euchre_env.core.state_arrays import views_at
 from euchre_env.table import ONLY_TABLE
-from euchre_evaluation.luck.departures import (
-    STAGES,
-    decisions_in,
-    expected_gain,
-    reference_actions,
-    restart_hand,
-    stage_of,
-)
+from euchre_evaluation.luck.departures import STAGES, expected_gain, reference_actions, stage_of
+from euchre_evaluation.matches.decisions import decisions_in, restart_hand
 
 # Each average is over so many deals. A network decides a hundred times as slowly as a bot.
 _DEALS_FOR_BOTS = 1000
@@ -64,7 +58,7 @@ class KnownTable:
 
         `hands` are STATE records that hold all the moves that were made.
         """
-        positions, actions, rows = decisions_in(hands, to_set(self._rated_seats))
+        positions, actions, rows = decisions_in(hands, to_set(self._rated_seats), stop_early=True)
         expected = reference_actions(self._reference, positions["current"])
         departures = np.flatnonzero(actions != expected).tolist()
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from euchre_env.render.figures import signed
 from euchre_env.render.report import Report, TextTable
+from euchre_evaluation.luck.intervals import is_too_wide
 from euchre_evaluation.matches.intervals import Interval, Points
 from euchre_evaluation.matches.results import MatchResult
 
 REFERENCE = "reference"  # This is the role of the reference policy, and the part that it earns.
+_TOO_FEW_HANDS = "These are too few hands for a rating: the interval is too wide to mean anything."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +33,10 @@ class LuckAdjustedResult(MatchResult):
             label = f"{reference} in A's place" if name == REFERENCE else name
             rows.append((label, signed(*part.estimate)))
         as_scored = signed(self.plain_points_per_hand, self.plain_points_per_hand_ci)
+        caution = ["", _TOO_FEW_HANDS] if is_too_wide(self.points) else []
         return [
             f"  as scored       {as_scored}",
+            *caution,
             "",
             f"The points a hand are luck-adjusted. Each stage is A's gain over {reference}:",
             "",

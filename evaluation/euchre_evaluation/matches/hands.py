@@ -40,8 +40,22 @@ def max_hand_points(lone_march_points: int) -> int:
 
 
 def largest_swing(rules: Rules) -> int:
-    """Return the points that one bid can change: from a lone march to being euchred."""
-    return max_hand_points(rules.lone_march_points) + EUCHRE_POINTS
+    """Return the points that one bid can change: from a lone march to being euchred.
+
+    A plain match's interval allows for one hand that differs by this much between the tables.
+    """
+    euchre_points = LONE_EUCHRE_POINTS if rules.defend_alone else EUCHRE_POINTS
+    return max_hand_points(rules.lone_march_points) + euchre_points
+
+
+def blunder_allowance(rules: Rules) -> float:
+    """Return the points of the unseen blunder that a luck-adjusted interval allows for.
+
+    The hardest player to rate loses the largest swing in rare hands, and nothing in the others.
+    At the worst number of hands, three quarters of that swing gives its interval a coverage of
+    93.4%, and two thirds only 92.2%. Any more would widen the intervals of all other players.
+    """
+    return 0.75 * largest_swing(rules)
 
 
 def sum_by_row(rows: Array, values: Array, count: int) -> Array:

@@ -1,4 +1,4 @@
-"""Replaying finished hands into the columns of a dataset, with one row for each decision."""
+"""The columns of a dataset, made from finished hands, with one row for each decision."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from euchre_env._support.jit import entry_point, jitable
 from euchre_env._support.threads import map_in_threads, slices
 from euchre_env.core import engine
 from euchre_env.core.cards import CARDS
-from euchre_env.core.state import NONE, SEATS, TEAMS, VIEW, Array, State
+from euchre_env.core.state import NONE, SEATS, Array, State
 from euchre_env.observation import (
     RELATIVE_ACTIONS,
     anchor_suit,
@@ -19,6 +19,7 @@ from euchre_env.observation import (
     rename_actions,
 )
 from euchre_env.view import Views
+from euchre_evaluation.matches.decisions import decisions_in
 
 # A card's location is a seat, or one of these. The kitty is the cards that were not dealt.
 KITTY, DISCARDED, PLAYED = range(SEATS, SEATS + 3)
@@ -32,21 +33,17 @@ def decision_columns(
     Forced moves are left out. `first_hand` is the number of the first hand in the whole dataset.
     docs/experiments.md describes the columns.
     """
-    moves = int(hands["current"]["moves"].sum())
-    views = np.empty(moves, VIEW)
-    card_locations = np.empty((moves, CARDS), np.int8)
-    hand_indices, actions, returns = _replay(hands, relative, views, card_locations)
-    decisions = len(actions)
-    views = views[:decisions]
+    positions, actions, hand_indices = decisions_in(hands)
+    views = np.ascontiguousarray(positions["current"])
     observations, masks = encode_views(views, relative)
     columns = {
         "observation": observations,
         "mask": masks,
         "action": rename_actions(views, relative, actions),
-        "return": returns,
+        "return": _returns(hands, hand_indices, views),
         "seat": views["seat"].astype(np.int8),
         "hand": first_hand + hand_indices,
-        "hidden_cards": card_locations[:decisions],
+        "hidden_cards": _card_locations(positions, relative),
     }
     if isinstance(agent, Master | NetworkAgent):
         values = _action_values(agent, Views(views), threads).astype(np.float32)
@@ -72,39 +69,23 @@ def _reorder_actions(values: Array, views: Array, relative: bool) -> Array:
 
 
 @entry_point
-def _replay(
-    hands: Array, relative: bool, views: Array, card_locations: Array
-) -> tuple[Array, Array, Array]:
-    """Replay each hand from its deal, and fill in `views` and `card_locations` for each decision.
-
-    Returns three `[decisions]` arrays: the index of the hand, the absolute action id, and the net
-    points that the acting team got in that hand.
-    """
-    hand_indices = np.empty(len(views), np.int64)
-    actions = np.empty(len(views), np.int64)
+def _returns(hands: Array, hand_indices: Array, views: Array) -> Array:
+    """Return `[views]`: the net points that the team to act got in that hand."""
     returns = np.empty(len(views), np.float32)
-    count = 0
-    states = hands.copy()
-    for index, state in enumerate(states):
-        final_view = hands[index].current
-        view = state.current  # It refers into `state`, so it follows each step.
-        # The final score includes this hand's points, which the players had not yet seen.
-        for team in range(TEAMS):
-            view.score[team] -= final_view.points[team]
-        engine.deal(state, final_view.dealer)
-        for move in range(final_view.moves):
-            action = engine.action_at(hands[index], move)
-            has_choice = without_lowest(view.legal) != 0
-            if has_choice:
-                views[count] = view
-                hand_indices[count] = index
-                actions[count] = action
-                returns[count] = engine.net_points(final_view, engine.team_of(view.seat))
-                card_ids = RELATIVE_ACTIONS[anchor_suit(view, relative)]
-                _locate_cards(state, card_ids, card_locations[count])
-                count += 1
-            engine.step(state, action)
-    return hand_indices[:count], actions[:count], returns[:count]
+    for row, view in enumerate(views):
+        final_view = hands[hand_indices[row]].current
+        returns[row] = engine.net_points(final_view, engine.team_of(view.seat))
+    return returns
+
+
+@entry_point
+def _card_locations(positions: Array, relative: bool) -> Array:
+    """Return `[positions, CARDS]`: where each card is, by its id in the dataset."""
+    locations = np.empty((len(positions), CARDS), np.int8)
+    for row, state in enumerate(positions):
+        card_ids = RELATIVE_ACTIONS[anchor_suit(state.current, relative)]
+        _locate_cards(state, card_ids, locations[row])
+    return locations
 
 
 @jitable

@@ -16,21 +16,22 @@ from euchre_env._support.files import write_atomically
 from euchre_env._support.locks import is_empty_folder, locked_folder
 from euchre_env._support.threads import thread_count
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_env.core.state import SEATS, STATE, Array
+from euchre_env.core.state import STATE, Array
 from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.observation import OBSERVATION_VERSION, Suits, is_relative
 from euchre_env.render.report import Report
-from euchre_evaluation.matches.duplicate import Boards, Duplicate
-from euchre_evaluation.matches.match import MAX_COUNT, ProgressCallback
+from euchre_evaluation.matches.boards import Boards
+from euchre_evaluation.matches.duplicate import play_batches
+from euchre_evaluation.matches.match import HANDS_PER_GAME, MAX_COUNT, Match
 from euchre_evaluation.matches.provenance import Result, identities
+from euchre_evaluation.progress import ProgressCallback
 from euchre_training.datasets.decisions import decision_columns
 
 MANIFEST = "dataset.json"
 HANDS_PER_SHARD = 5000
 _MAX_GAMES_PER_BATCH = 256
 _BATCHES_PER_CORE = 4
-_HANDS_PER_GAME = 10  # This is a rough mean.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,13 +83,12 @@ def write_dataset(
         info = DatasetInfo(
             rules=rules, seed=seed, agents=agents, suits=suits, hands=0, decisions=0, shards=[]
         )
-        players = [player] * SEATS
-        self_play = Duplicate(players, rules, seed, whole_games=True, tables=1, keep_hands=True)
         # A game has at least one hand, so `hands` games are enough. Those not needed are never
         # started, and small batches keep the surplus of the last ones small.
-        games_per_batch = 1 + hands // _HANDS_PER_GAME // (_BATCHES_PER_CORE * cores)
+        self_play = Match.self_play(player, hands, seed, rules)
+        games_per_batch = 1 + hands // HANDS_PER_GAME // (_BATCHES_PER_CORE * cores)
         games_per_batch = min(games_per_batch, player.batch_size, _MAX_GAMES_PER_BATCH)
-        with closing(self_play.play(hands, cores, games_per_batch)) as batches:
+        with closing(play_batches(self_play, games_per_batch, cores, keep_hands=True)) as batches:
             for states in _hands_by_shard(batches, hands):
                 columns = decision_columns(states, info.hands, player, relative, cores)
                 info = _append_shard(out, info, columns, len(states))

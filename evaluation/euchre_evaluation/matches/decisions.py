@@ -1,0 +1,75 @@
+"""Replaying finished hands into the decisions that were made in them."""
+
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+
+from euchre_env._support.bits import bit, has, without_lowest
+from euchre_env._support.jit import entry_point, inlined
+from euchre_env.core import engine
+from euchre_env.core.rng import child_seed
+from euchre_env.core.state import PLAY, SEATS, STATE, TEAMS, Array, State, ViewRecord
+from euchre_env.view import Views
+
+_ALL_SEATS = bit(SEATS) - 1
+
+
+class Decisions(NamedTuple):
+    """Decisions from finished hands, in the order of play. Every field is `[decisions]`."""
+
+    positions: Array  # STATE records of the table just before the move
+    actions: Array  # the actions that were taken
+    hands: Array  # the index of each one's hand
+
+
+def decisions_in(hands: Array, seats: int = _ALL_SEATS, stop_early: bool = False) -> Decisions:
+    """Replay the STATE records `hands`, and return the decisions of the bit set of `seats`.
+
+    A forced move is no decision. With `stop_early`, neither is one after the points are certain.
+    """
+    positions = np.empty(hands["current"]["moves"].sum(), STATE)
+    actions, rows = _replay(hands, seats, stop_early, positions)
+    return Decisions(positions[: len(rows)], actions, rows)
+
+
+def position_seed(views: Views, seed: int) -> int:
+    """A seed that depends only on `seed` and on what the seat knows in the first of `views`."""
+    return child_seed(seed, zlib.crc32(repr(views[0].key).encode()))
+
+
+@inlined
+def points_are_certain(view: ViewRecord) -> bool:
+    """Whether no move can change the hand's points any more."""
+    return view.phase == PLAY and engine.result_is_certain(view)
+
+
+@inlined
+def restart_hand(state: State) -> None:
+    """Take a hand's points back off the score, and deal `state.deck` with the same dealer."""
+    for team in range(TEAMS):
+        state.current.score[team] -= state.current.points[team]
+    engine.deal(state, state.current.dealer)
+
+
+@entry_point
+def _replay(hands: Array, seats: int, stop_early: bool, positions: Array) -> tuple[Array, Array]:
+    actions = np.empty(len(positions), np.int64)
+    rows = np.empty(len(positions), np.int64)
+    count = 0
+    tables = hands.copy()
+    for row, table in enumerate(tables):
+        restart_hand(table)
+        view = table.current  # It refers into `table`, so it follows each step.
+        for move in range(hands[row].current.moves):
+            if stop_early and points_are_certain(view):
+                break
+            action = engine.action_at(hands[row], move)
+            has_choice = without_lowest(view.legal) != 0
+            if has_choice and has(seats, view.turn):
+                positions[count] = table
+                actions[count] = action
+                rows[count] = row
+                count += 1
+            engine.step(table, action)
+    return actions[:count], rows[:count]
