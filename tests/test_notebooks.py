@@ -1,6 +1,7 @@
 """How results and positions show in Jupyter, and a shortened run of the tutorial."""
 
 import io
+import re
 import sys
 
 import nbformat
@@ -37,10 +38,13 @@ def displayed(thing):
         ("verify", verify),
     ],
 )
-def test_a_result_prints_as_its_command_does(command, compute, monkeypatch):
-    monkeypatch.setattr("euchre_evaluation.tournaments.tournament._time", lambda *_: 1)
+def test_a_result_prints_as_its_command_does(command, compute):
+    def without_timings(text):
+        return re.sub(r"[\d.]+ [nµm]s\b *", "", text)
+
     result = compute(games=20, seed=0)
-    assert run(*command.split(), "--games=20", "--seed=0").stdout == f"{result}\n"
+    printed = run(*command.split(), "--games=20", "--seed=0").stdout
+    assert without_timings(printed) == without_timings(f"{result}\n")
     shown = displayed(result)
     assert shown["text/plain"] == str(result)
     assert "[" in shown["text/html"]

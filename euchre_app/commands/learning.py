@@ -6,7 +6,7 @@ Each imports what it needs when it runs, so that `euchre --help` starts quickly.
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -66,7 +66,7 @@ def demo(
 
     out = out or _create_demo_folder()
     print_heading(f"2. Training an agent into {out}")
-    with _training_progress(_command_line("train", out=out, resume=True)) as on_progress:
+    with _training_progress(partial(_command_line, "train", out=out, resume=True)) as on_progress:
         _exit_if_stopped(euchre_training.train(out, config, on_progress))
 
     print_heading("3. The trained agent against the heuristic, on deals it has not seen")
@@ -123,7 +123,7 @@ def train(
         threads=threads,
         keep_every=keep_every,
     )
-    with _training_progress(_command_line("train", out=out, resume=True)) as on_progress:
+    with _training_progress(partial(_command_line, "train", out=out, resume=True)) as on_progress:
         if resume:
             result = euchre_training.resume(
                 out, on_progress, assume_unchanged=assume_unchanged, **settings
@@ -154,37 +154,25 @@ def exploit(
 ) -> None:
     """Measure how far an agent can be exploited, by training and by searching against it."""
     import euchre_training
+    from euchre_agents.specs import as_built_in
     from euchre_app import output
     from euchre_env import Rules
 
-    resume_command = None
-    if out:
-        resume_command = _command_line(
-            "exploit",
-            agent,
-            out=out,
-            minutes=minutes,
-            hands=hands,
-            eval_hands=eval_hands,
-            search_hands=search_hands,
-            rule=rule,
-            seed=seed,
-            threads=threads,
-            json=as_json,
-        )
-    with _training_progress(resume_command, resumable=True) as on_progress:
-        result = euchre_training.exploit(
-            agent,
-            out=out,
-            minutes=minutes,
-            hands=hands,
-            eval_hands=eval_hands,
-            search_hands=search_hands,
-            rules=Rules.parse(rule or ()),
-            seed=seed,
-            threads=threads,
-            on_progress=on_progress,
-        )
+    options: dict[str, Any] = {
+        "out": out,
+        "minutes": minutes,
+        "hands": hands,
+        "eval_hands": eval_hands,
+        "search_hands": search_hands,
+        "seed": seed,
+        "threads": threads,
+    }
+    same_command = partial(
+        _command_line, "exploit", as_built_in(agent), **options, rule=rule, json=as_json
+    )
+    with _training_progress(same_command if out else None, resumable=True) as on_progress:
+        rules = Rules.parse(rule or ())
+        result = euchre_training.exploit(agent, **options, rules=rules, on_progress=on_progress)
     output.report(result, as_json)
 
 
@@ -202,7 +190,6 @@ def tune(
 ) -> None:
     """Tune the heuristic's parameters by playing it against itself in duplicate."""
     from euchre_agents.bots.parameters import load_parameters, save_parameters
-    from euchre_agents.specs import printable_spec
     from euchre_app import output
     from euchre_env import EuchreError, Rules
     from euchre_env._support.files import check_output
@@ -212,8 +199,8 @@ def tune(
     def save(result: Tuning) -> None:
         check_output(out)  # A program that takes no lock may have written it meanwhile.
         save_parameters(result.parameters, out)
-        agents = (printable_spec(out), printable_spec("builtin:heuristic"))
-        output.tell(f"Wrote {out}. Rate it with: {_command_line('evaluate', *agents)}")
+        command = _command_line("evaluate", out, "builtin:heuristic")
+        output.tell(f"Wrote {out}. Rate it with: {command}")
 
     if out.suffix.lower() != ".json":
         raise EuchreError(f"--out must end in .json to load as an agent, not {out}")
@@ -247,11 +234,12 @@ def _create_demo_folder() -> Path:
             return folder
 
 
-def _command_line(*arguments: object, **options: object) -> str:
+def _command_line(command: str, *agents: str | Path, **options: object) -> str:
     """Write a `euchre` command for the user's shell. A list is an option that is repeated."""
+    from euchre_agents.specs import printable_spec
     from euchre_env._support.shell import shell_command
 
-    words = ["euchre", *map(str, arguments)]
+    words = ["euchre", command, *map(printable_spec, agents)]
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
         if value is True:
@@ -266,12 +254,12 @@ def _command_line(*arguments: object, **options: object) -> str:
 
 @contextmanager
 def _training_progress(
-    resume_command: str | None, resumable: bool = False
+    resume_command: Callable[[], str] | None, resumable: bool = False
 ) -> Iterator[RoundCallback]:
     """Show a bar with the current strength or, if stderr is no terminal, a line for each report.
 
-    An interruption prints `resume_command` once there is a report to go on from, or at any time if
-    the work is `resumable` from its start.
+    An interruption prints `resume_command()` once there is a report to go on from, or at any time
+    if the work is `resumable` from its start. Its specs depend on the runs that exist by then.
     """
     from euchre_app import output
     from euchre_training.runs.progress import report_line
@@ -296,7 +284,7 @@ def _training_progress(
         if not resume_command or not (resumable or shown_report):
             raise
         status = "Saved" if shown_report else "Interrupted"
-        output.tell(f"{status}. Go on with: {resume_command}")
+        output.tell(f"{status}. Go on with: {resume_command()}")
         raise Exit(INTERRUPTED) from None
 
 

@@ -132,7 +132,7 @@ def test_the_command_sets_a_users_settings_and_a_resume_keeps_them(tmp_path):
     assert resume(tmp_path, hands=128, algorithm=DMC, epsilon="0.5").config.epsilon == 0.5
     with pytest.raises(EuchreError, match=r"made with epsilon=0\.5, not epsilon=0\.1"):
         resume(tmp_path, epsilon=0.1)
-    with pytest.raises(EuchreError, match="keeps its algorithm"):
+    with pytest.raises(EuchreError, match=r"made with algorithm=.*, not algorithm=ppo"):
         resume(tmp_path, algorithm="ppo")
 
 

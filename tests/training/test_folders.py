@@ -2,6 +2,7 @@
 
 import pytest
 
+from euchre_app.commands.learning import _create_demo_folder
 from euchre_env import EuchreError
 from euchre_env._support.locks import locked_file, locked_folder
 from euchre_training import TrainConfig, resume, train, tuning
@@ -56,19 +57,13 @@ def test_tune_holds_its_file_while_it_works(tmp_path, monkeypatch):
     assert out.exists()
 
 
-def test_two_demos_get_a_folder_each(monkeypatch):
-    folders = []
+def test_tune_prints_a_command_that_rates_its_file():
+    told = run("tune", "--hands=2", "--sweeps=0", "--out=heuristic.json").stderr
+    assert "Rate it with: euchre evaluate heuristic.json builtin:heuristic" in told
 
-    def stop_before_the_first_save(out, *_):
-        folders.append(out.name)
-        raise EuchreError("stopped")
 
-    monkeypatch.setattr("euchre_evaluation.verify", lambda **_: None)
-    monkeypatch.setattr("euchre_training.trainer.train", stop_before_the_first_save)
-    for _ in range(2):
-        with pytest.raises(EuchreError, match="stopped"):
-            run("demo", "--json")
-    assert folders == ["demo-1", "demo-2"]
+def test_two_demos_that_have_not_saved_yet_get_a_folder_each():
+    assert [_create_demo_folder().name for _ in range(2)] == ["demo-1", "demo-2"]
 
 
 def test_tensorboard_shows_every_report_of_a_run_that_is_resumed_at_once(tmp_path, monkeypatch):

@@ -22,7 +22,8 @@ from euchre_training.algorithms.rollouts import (
 )
 from euchre_training.defaults import fill_auto_settings
 from euchre_training.learning.replay import ReplayBuffer
-from euchre_training.learning.schedule import is_warm_start, learning_rate_factor
+from euchre_training.learning.schedule import learning_rate_factor
+from euchre_training.runs.budget import is_warm_start
 from euchre_training.selfplay.rewards import win
 from tests.helpers import SOUTH_MARCHES, play_out
 from tests.training.runs import PLAIN_HANDS, set_up

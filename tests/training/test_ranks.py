@@ -2,12 +2,10 @@
 
 import json
 import os
-import pickle
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from torch.distributed import TCPStore
@@ -35,6 +33,7 @@ def torchrun(*program):
 
 
 TWO_RANKS = """
+import os
 import sys
 from pathlib import Path
 
@@ -58,21 +57,29 @@ def check_threads(*_):
 
 
 Learner.finish_round = finish_round
+os.chdir(Path(__file__).with_name("rank-" + os.environ["RANK"]))
 for number, algorithm in enumerate({algorithms}):
-    folder = Path(__file__).with_name(str(number))
-    train(folder, TrainConfig(algorithm=algorithm, hands=512, **{tiny}), check_threads)
+    files = dict(init="start.safetensors", guest="start.safetensors") if number == 0 else dict()
+    config = TrainConfig(algorithm=algorithm, hands=512, **files, **{tiny})
+    train(str(number), config, check_threads)
     assert not gloo_runs()
-resume(folder, hands=768)
+resume("0", hands=768)
 """
 
 
-def test_two_ranks_keep_the_same_weights_under_every_algorithm_and_leave_no_thread(tmp_path):
+def test_two_ranks_keep_the_same_weights_with_no_shared_disk_and_leave_no_thread(tmp_path):
     """A thread that is still at work when Python shuts down aborts the process."""
+    leader, other = tmp_path / "rank-0", tmp_path / "rank-1"
+    leader.mkdir()
+    other.mkdir()
+    shutil.copy(FIXTURES / "run-2" / "agent.safetensors", leader / "start.safetensors")
     (tmp_path / "script.py").write_text(TWO_RANKS.format(algorithms=ALGORITHMS, tiny=TINY))
     torchrun(tmp_path / "script.py")
-    last_reports = [reports(tmp_path / str(number))[-1] for number in range(len(ALGORITHMS))]
-    # Each rank plays 128 hands a round, and the last run was resumed for one more.
-    assert [report["rounds"] for report in last_reports] == [2, 2, 2, 3]
+
+    assert not list(other.iterdir())
+    last_reports = [reports(leader / str(number))[-1] for number in range(len(ALGORITHMS))]
+    # Each rank plays 128 hands a round, and the first run was resumed for one more.
+    assert [report["rounds"] for report in last_reports] == [3, 2, 2, 2]
     assert all("loss" in report for report in last_reports)
 
 
@@ -103,27 +110,6 @@ def test_the_command_on_two_ranks_goes_on_after_a_restart(tmp_path):
     assert json.loads(printed)["rounds"] == 4
     assert [report["restarted"] for report in reports(tmp_path / "run")] == [0, 0, 1, 1]
     assert_no_gap_or_repeat(tmp_path / "run")
-
-
-def test_only_the_leader_reads_the_files_of_init_and_co_players(tmp_path, monkeypatch):
-    """Another rank, on a machine without them, is sent what the leader read."""
-    weights = shutil.copy(FIXTURES / "run-2" / "agent.safetensors", tmp_path)
-    config = TrainConfig(init=weights, guest=weights, hands=8, report_hands=2, threads=1)
-    from_leader = Ranks.from_leader
-    sent = []
-
-    def send(ranks, work):
-        result = from_leader(ranks, work)
-        sent.append(pickle.dumps(result))
-        return result
-
-    monkeypatch.setattr(Ranks, "from_leader", send)
-    train(tmp_path / "leader", config)
-    Path(weights).unlink()
-    monkeypatch.setattr(Ranks, "from_leader", lambda *_: pickle.loads(sent.pop(0)))
-    monkeypatch.setattr(Ranks, "is_leader", False)
-    assert train(tmp_path / "elsewhere", config).finished
-    assert not (tmp_path / "elsewhere").exists()
 
 
 def test_each_group_of_ranks_agrees_on_keys_that_no_earlier_one_used():

@@ -137,6 +137,23 @@ def test_the_opponent_of_the_progress_matches_is_checked_after_it_has_left_the_p
     change("tuned.json")
     with pytest.raises(EuchreError, match=r"tuned\.json has changed"):
         resume("run")
+    Path("tuned.json").unlink()
+    with pytest.raises(EuchreError, match=r"progress matches are against tuned\.json: cannot read"):
+        resume("run")
+
+
+def test_the_opponents_code_must_be_trusted_after_it_has_left_the_pool(tmp_path, monkeypatch):
+    config = tiny(hands=8, report_hands=2, guest=f"{ROOT}/examples/rule_bot.py:bot")
+    train(tmp_path, config, next_guest=lambda _: "club")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(EuchreError, match=r"needs the code .*rule_bot\.py"):
+        resume(tmp_path)
+
+
+def test_a_run_of_format_3_takes_the_first_co_player_of_its_resume_as_the_opponent(tmp_path):
+    copy = shutil.copytree(FIXTURES / "run-3", tmp_path / "run")
+    resume(copy, hands=2008, guest="club")
+    assert resume(copy, hands=2016, guest="novice").progress.reports[-1]["opponent"] == "club"
 
 
 @pytest.mark.usefixtures("project")

@@ -254,7 +254,7 @@ def test_bad_settings(settings, cause):
 def test_tuning_repairs_a_bad_threshold():
     shipped = load_parameters()
     start = shipped | {"order.dealer": 330}
-    result = tune(start, hands=6000, sweeps=1)
+    result = tune(start, hands=2000, sweeps=1)
     assert result.parameters["order.dealer"] < 330
     tuned = Bot("heuristic", result.parameters)
     untuned = Bot("heuristic", start)

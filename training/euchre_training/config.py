@@ -24,7 +24,7 @@ from pydantic.dataclasses import dataclass
 from euchre_agents.network.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
 from euchre_agents.network.encoders.catalogue import Inputs
 from euchre_agents.pool import pool_members
-from euchre_agents.specs import path_spec, runs_code
+from euchre_agents.specs import as_built_in, parse, path_spec, runs_code
 from euchre_env._support.validation import first_problem
 from euchre_env.core.rng import MAX_SEED
 from euchre_env.core.rules import DEFAULT_RULES, Rules
@@ -295,6 +295,19 @@ def convert_specs(config: TrainConfig, convert: Callable[[str], str]) -> TrainCo
             algorithm_settings[name] = convert(algorithm_settings[name])
     init = convert(config.init)
     return replace(config, init=init, guest=guest, algorithm_settings=algorithm_settings)
+
+
+def accept_specs(config: TrainConfig) -> TrainConfig:
+    """Check the specs that a caller gave, and make each built-in name among them explicit.
+
+    A name then keeps its meaning when a run of that name appears, which may be this one.
+    """
+
+    def accept(spec: str) -> str:
+        parse(spec)  # This refuses a name that is ambiguous now.
+        return as_built_in(spec)
+
+    return convert_specs(config, accept)
 
 
 def overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

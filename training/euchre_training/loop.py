@@ -20,8 +20,12 @@ from euchre_env.errors import EuchreError
 from euchre_evaluation.matches.match import Match, Size
 from euchre_evaluation.matches.play import play
 from euchre_training.algorithm import Algorithm
-from euchre_training.learning.schedule import is_warm_start
-from euchre_training.runs.budget import hands_in_round, is_part_finished, snapshot_due
+from euchre_training.runs.budget import (
+    hands_in_round,
+    is_part_finished,
+    is_warm_start,
+    snapshot_due,
+)
 from euchre_training.runs.folder import RunFolder
 from euchre_training.runs.progress import RoundCallback, Snapshot
 from euchre_training.runs.run import PLAY_STREAM, REPORT_STREAM, Run

@@ -3,7 +3,7 @@
 `loop` then runs the algorithm, which is one of `algorithms` or a user's.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -14,44 +14,28 @@ import torch
 
 from euchre_agents.agent import Agent
 from euchre_agents.devices.tensors import torch_threads
-from euchre_agents.external.trust import require_trust, trust
 from euchre_agents.network.checkpoint import StoredNetwork
 from euchre_agents.network.models import Model
-from euchre_agents.specs import RUN_WEIGHTS, as_built_in, make, parse, printable_spec, runs_code
-from euchre_env._support.manifest import Manifest, as_typed, require_same
+from euchre_agents.specs import as_built_in, make, parse, printable_spec, runs_code
+from euchre_env._support.manifest import Manifest
 from euchre_env._support.shell import shell_command
 from euchre_env.errors import EuchreError
 from euchre_env.render.report import Report, Reported
 from euchre_evaluation.matches.provenance import Result, identities
 from euchre_training.algorithm import Algorithm
-from euchre_training.algorithm_settings import load_algorithm, plain_values
-from euchre_training.config import NO_INIT, TrainConfig, convert_specs, overridden
+from euchre_training.algorithm_settings import load_algorithm
+from euchre_training.config import NO_INIT, TrainConfig, accept_specs, convert_specs
 from euchre_training.defaults import fill_auto_settings
 from euchre_training.learning.learner import Learner
-from euchre_training.learning.schedule import is_warm_start
 from euchre_training.loop import TrainingLoop
-from euchre_training.runs.co_players import needs_teacher, open_co_players, open_on_every_rank
+from euchre_training.runs.co_players import open_co_players, open_on_every_rank
 from euchre_training.runs.files import snapshots_in
 from euchre_training.runs.folder import Origin, RunFolder, SavedRun
-from euchre_training.runs.input_files import agents_manifest, input_manifest
+from euchre_training.runs.input_files import agents_manifest
 from euchre_training.runs.progress import Progress, RoundCallback, report_line
 from euchre_training.runs.ranks import Ranks, with_ranks
+from euchre_training.runs.resuming import adjusted, authorize, files_in_use, resumed_config
 from euchre_training.runs.run import Opponent, Run
-
-# A resumed run may change these settings, and no others.
-_ADJUSTABLE = {
-    "minutes",
-    "hands",
-    "threads",
-    "device",
-    "guest",
-    "guest_partner_share",
-    "guest_opponents_share",
-    "report_seconds",
-    "report_hands",
-    "keep_every",
-    "keep_count",
-}
 
 GuestCallback = Callable[[Progress], Any]
 """It is called after every round, and returns a new value of the setting `guest` or None."""
@@ -128,8 +112,7 @@ def _start(
     with RunFolder(out, origin) as folder:
         saved = ranks.from_leader(lambda: _claim_for_new_run(folder, ranks))
         if saved:
-            config = saved.config
-            ranks.from_leader(lambda: _require_same_run(out, saved, config))
+            config = ranks.from_leader(lambda: resumed_config(out, saved, {}))
         return train_in(folder, ranks, config, saved, on_progress, next_guest)
 
 
@@ -145,8 +128,7 @@ def _resume(
     with RunFolder(out, origin={}) as folder:
         saved = ranks.from_leader(lambda: folder.claim(resuming=True))
         assert saved is not None
-        config = _adjusted(saved.config, changes)
-        ranks.from_leader(lambda: _require_same_run(out, saved, config, assume_unchanged))
+        config = ranks.from_leader(lambda: resumed_config(out, saved, changes, assume_unchanged))
         return train_in(folder, ranks, config, saved, on_progress, next_guest)
 
 
@@ -163,44 +145,42 @@ def train_in(
 
     A given `co_player` replaces the setting `guest`.
     """
-    if saved:
-        progress = _resumed_progress(saved)
-        opponent_spec = saved.opponent
-    else:
-        config = ranks.from_leader(lambda: _accepted(config))
-        progress = Progress()
-        opponent_spec = config.guests[0]
+    resuming = saved is not None
+    if not resuming:
+        config = ranks.from_leader(lambda: accept_specs(config))
+    progress = saved.progress if saved else Progress()
+    opponent_spec = saved.opponent if saved and saved.opponent else config.guests[0]
     code = [*config.user_code(), *filter(runs_code, [opponent_spec])]
-    ranks.from_leader(lambda: _authorize(code, resuming=saved is not None))
+    ranks.from_leader(lambda: authorize(code, resuming))
 
     algorithm_type = load_algorithm(config.algorithm)
     if config.device == "cuda" and not algorithm_type.runs_on_cuda:
         raise EuchreError(f"the algorithm {config.algorithm} cannot run on device cuda: use cpu")
     ranks.use_device(config.device)
     init_network = None
-    if not saved:
+    if not resuming:
         init_network = ranks.from_leader(lambda: _open_init_network(config))
         cores = ranks.count * ranks.threads(config.threads)
         config = ranks.from_leader(
             lambda: fill_auto_settings(config, algorithm_type, init_network, cores)
         )
-    inputs = ranks.from_leader(lambda: _input_files(config, progress, opponent_spec))
+    files = ranks.from_leader(lambda: files_in_use(config, progress, opponent_spec))
 
     # Learning gets half of the cores. Self-play has the others, and all once learning is done.
     learning_threads = max(1, ranks.threads(config.threads) // 2)
     with torch_threads(learning_threads), ExitStack() as agents, ExitStack() as later_co_players:
 
         def open_for_algorithm(spec: str) -> Agent:
-            if saved:
-                spec = as_built_in(spec)
-            ranks.from_leader(lambda: _authorize(filter(runs_code, [spec]), saved is not None))
+            if resuming:
+                spec = as_built_in(spec)  # It was accepted when the run started.
+            ranks.from_leader(lambda: authorize(filter(runs_code, [spec]), resuming))
             return open_on_every_rank(agents, ranks, spec)
 
         model = _make_model(config, algorithm_type, init_network)
         open_once = cache(partial(open_on_every_rank, agents, ranks))
         co_players = open_co_players(open_once, config, progress, co_player)
-        opponent = Opponent(opponent_spec, co_player or open_once(opponent_spec))
-        run = Run(config, progress, co_players, opponent, inputs.hashes, ranks, open_for_algorithm)
+        opponent = Opponent(opponent_spec, co_player or _open_opponent(open_once, opponent_spec))
+        run = Run(config, progress, co_players, opponent, files.hashes, ranks, open_for_algorithm)
         learner = Learner(run, model)
         algorithm = algorithm_type(learner, config.settings_for(algorithm_type))
         if saved:
@@ -228,71 +208,6 @@ def _claim_for_new_run(folder: RunFolder, ranks: Ranks) -> SavedRun | None:
     return saved
 
 
-def _resumed_progress(saved: SavedRun) -> Progress:
-    """A warm start that has ended by the saved limits stays ended under any new ones."""
-    progress = saved.progress
-    if not is_warm_start(saved.config, progress, progress.hands):
-        progress.warmed_up = True
-    return progress
-
-
-def _accepted(config: TrainConfig) -> TrainConfig:
-    """Check the specs that the caller gave, and make each built-in name among them explicit.
-
-    A name then keeps its meaning when a run of that name appears, which may be this one.
-    """
-
-    def accept(spec: str) -> str:
-        parse(spec)  # This refuses a name that is ambiguous now.
-        return as_built_in(spec)
-
-    return convert_specs(config, accept)
-
-
-def _authorize(code: Iterable[str], resuming: bool) -> None:
-    """Trust the code that a new run names. A saved run may come from elsewhere, so it must ask."""
-    for name in code:
-        if resuming:
-            require_trust(name, "this run")
-        else:
-            trust(name)
-
-
-def _input_files(config: TrainConfig, progress: Progress, opponent: str) -> Manifest:
-    """Hash the files that the rest of the run needs. Those do not include a fine-tuned `init`."""
-    agents = [opponent, *config.guests]
-    if needs_teacher(config, progress):
-        agents.append(config.init)
-    return input_manifest(config, agents)
-
-
-def _require_same_run(
-    out: Path, saved: SavedRun, config: TrainConfig, assume_unchanged: bool = False
-) -> None:
-    """Refuse to go on with other fixed settings than the saved ones, or with changed files."""
-
-    def fixed_settings(config: TrainConfig) -> list[str]:
-        settings = convert_specs(config, printable_spec).to_dict()
-        return as_typed({name: settings[name] for name in settings if name not in _ADJUSTABLE})
-
-    inputs = _input_files(config, _resumed_progress(saved), saved.opponent)
-    # A run may have its own agent as a co-player, and that changes with every save.
-    own_agent = (out / RUN_WEIGHTS).resolve()
-    hashes = {
-        name: digest
-        for name, digest in inputs.hashes.items()
-        if inputs.paths[name].resolve() != own_agent
-    }
-    require_same(
-        out,
-        Manifest(fixed_settings(saved.config), saved.input_hashes),
-        Manifest(fixed_settings(config), hashes, inputs.paths),
-        # A file may still be corrected while nothing has been trained with it.
-        assume_unchanged=assume_unchanged or saved.progress.rounds == 0,
-        alternative="start a new run",
-    )
-
-
 def _open_init_network(config: TrainConfig) -> StoredNetwork | None:
     """Return the network to fine-tune, if `init` names one."""
     if config.init == NO_INIT:
@@ -304,6 +219,14 @@ def _open_init_network(config: TrainConfig) -> StoredNetwork | None:
             "a network's weights: leave out the @ and the number after it"
         )
     return StoredNetwork(init.path) if init.kind == "network" and init.path else None
+
+
+def _open_opponent(open_agent: Callable[[str], Agent], spec: str) -> Agent:
+    """It may have left the pool, so an error says what the run still needs it for."""
+    try:
+        return open_agent(spec)
+    except EuchreError as error:
+        raise EuchreError(f"the run's progress matches are against {spec}: {error}") from None
 
 
 def _make_model(
@@ -323,7 +246,7 @@ def _update_co_players(run: Run, next_guest: GuestCallback | None, stack: ExitSt
         guest = next_guest(run.progress) if next_guest else None
         if guest is None:
             return None
-        config = _adjusted(run.config, {"guest": guest})
+        config = adjusted(run.config, {"guest": guest})
         # The opponent stays as it was loaded, and so does its hash.
         return config, agents_manifest(set(config.guests) - {run.opponent.spec})
 
@@ -333,20 +256,3 @@ def _update_co_players(run: Run, next_guest: GuestCallback | None, stack: ExitSt
         stack.close()
         open_agent = partial(open_on_every_rank, stack, run.ranks)
         run.co_players = open_co_players(open_agent, run.config, run.progress)
-
-
-def _adjusted(config: TrainConfig, changes: dict[str, Any]) -> TrainConfig:
-    """Apply `changes` to the settings of a run that has begun."""
-    # The other settings cannot be read for another algorithm, so this is checked first.
-    if changes.get("algorithm", config.algorithm) != config.algorithm:
-        raise EuchreError(f"a resumed run keeps its algorithm, which is {config.algorithm!r}")
-    adjusted = _accepted(TrainConfig.of(overridden(config.to_dict(), changes)))
-    if "guest" in changes:
-        _authorize(adjusted.guest_code(), resuming=False)  # The caller has just named it.
-    if adjusted.algorithm_settings != config.algorithm_settings:
-        # The values for a user's algorithm are still text, and only its class can convert them.
-        _authorize(config.user_code(), resuming=True)
-        converted = plain_values(adjusted.settings_for(load_algorithm(config.algorithm)))
-        given = {name: converted[name] for name in adjusted.algorithm_settings}
-        adjusted = replace(adjusted, algorithm_settings=given)
-    return adjusted

@@ -1,8 +1,6 @@
-"""The schedules of the learning rate and of the warm start."""
+"""The schedule of the learning rate."""
 
 from euchre_training.config import TrainConfig
-from euchre_training.runs.budget import fraction_spent
-from euchre_training.runs.progress import Progress
 
 _WARMUP_STEPS = 40
 _CONSTANT_STEPS = 20_000  # The inverse square root decay begins after this many steps.
@@ -18,9 +16,3 @@ def learning_rate_factor(config: TrainConfig, done: float, steps: int, since_sta
     inverse_sqrt_decay = min(1.0, (_CONSTANT_STEPS / steps) ** 0.5)
     linear_decay = min(1.0, (1 - done) / config.decay_share) if config.decay_share else 1.0
     return warmup * inverse_sqrt_decay * linear_decay
-
-
-def is_warm_start(config: TrainConfig, progress: Progress, hands: int) -> bool:
-    """Whether the round that begins after so many `hands` belongs to the warm start."""
-    spent = fraction_spent(config, hands, progress.seconds, progress.cpu_seconds)
-    return hands < config.init_hands and spent < config.init_share

@@ -1,8 +1,9 @@
-"""A run's budget of minutes or hands, and how it is cut into rounds."""
+"""A run's budget of minutes or hands, and how it is cut into a warm start and rounds."""
 
 import math
 
 from euchre_training.config import DEFAULT_MINUTES, TrainConfig
+from euchre_training.runs.progress import Progress
 
 
 def fraction_spent(config: TrainConfig, hands: int, seconds: float, cpu_seconds: float) -> float:
@@ -15,6 +16,12 @@ def fraction_spent(config: TrainConfig, hands: int, seconds: float, cpu_seconds:
     by_time = seconds / 60 / minutes if minutes else 0.0
     by_hands = hands / config.hands if config.hands else 0.0
     return min(1.0, max(by_time, by_hands))
+
+
+def is_warm_start(config: TrainConfig, progress: Progress, hands: int) -> bool:
+    """Whether the round that begins after so many `hands` belongs to the warm start."""
+    spent = fraction_spent(config, hands, progress.seconds, progress.cpu_seconds)
+    return hands < config.init_hands and spent < config.init_share
 
 
 def hands_in_round(config: TrainConfig, hands_before: int, rank_count: int) -> int:

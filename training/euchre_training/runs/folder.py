@@ -25,6 +25,7 @@ from euchre_env._support.locks import is_empty_folder, locked_folder
 from euchre_env._support.validation import first_problem
 from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig, convert_specs
+from euchre_training.runs.budget import is_warm_start
 from euchre_training.runs.files import (
     METRICS_FILE,
     SNAPSHOTS,
@@ -66,7 +67,7 @@ class SavedRun:
     progress: Progress
     tensors: dict[str, Tensor]
     origin: Origin
-    opponent: str  # This is the spec of the progress matches' opponent.
+    opponent: str | None  # The progress matches are against this spec, from format 4 on.
     input_hashes: dict[str, str | None]
 
     @classmethod
@@ -82,12 +83,16 @@ class SavedRun:
         if stored.format == 1:
             settings = _upgrade_format_1(settings)
         config = convert_specs(TrainConfig.of(settings), as_built_in)
+        progress = description.progress
+        # A warm start that has ended by the saved limits stays ended under any new ones.
+        if not is_warm_start(config, progress, progress.hands):
+            progress.warmed_up = True
         return cls(
             config=config,
-            progress=description.progress,
+            progress=progress,
             tensors=stored.tensors(),
             origin=description.origin,
-            opponent=description.opponent or config.guests[0],
+            opponent=description.opponent,
             input_hashes=description.input_hashes,
         )
 
