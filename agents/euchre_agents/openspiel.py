@@ -69,17 +69,21 @@ class OpenSpielAgent(Agent):
         require_turn(views)
         actions = np.empty(len(views), np.int64)
         for row, view in enumerate(views):
-            cumulative = self._policy(view).cumsum()
+            cumulative = self._weights(view).cumsum()
             threshold = np.random.default_rng(view.seed).random() * cumulative[-1]
             actions[row] = np.searchsorted(cumulative, threshold, side="right")
         return actions
 
     def probabilities(self, views: Views) -> Array:
         require_turn(views)
-        return np.reshape([self._policy(view) for view in views], (len(views), ACTIONS))
+        weights = np.reshape([self._weights(view) for view in views], (len(views), ACTIONS))
+        return weights / weights.sum(1, keepdims=True)  # type: ignore[no-any-return]
 
-    def _policy(self, view: View) -> Array:
-        """The `[ACTIONS]` probabilities of a policy, or a one-hot row for a bot's action."""
+    def _weights(self, view: View) -> Array:
+        """The `[ACTIONS]` probabilities of a policy, or a one-hot row for a bot's action.
+
+        They may add up to less than 1, as Deep CFR's softmax covers the illegal actions too.
+        """
         (table,) = sample_tables(view, 1, view.seed)
         state = self._game.state_of(table, seats_back=view.dealer - self._game.setup.dealer)
         player = self._players[state.current_player()]
@@ -96,6 +100,8 @@ class OpenSpielAgent(Agent):
                     "If a bot is built for one player, give a list of four"
                 )
             probabilities[action] = probability
+        if not (probabilities.min() >= 0 and 0 < probabilities.sum() < np.inf):
+            raise EuchreError(f"its probabilities are no distribution: {policy!r:.200}")
         return probabilities
 
 

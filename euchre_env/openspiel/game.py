@@ -73,16 +73,14 @@ class EuchreGame(pyspiel.Game):  # type: ignore[misc]
     def max_chance_nodes_in_history(self) -> int:
         return 1 if self.setup.endgame else _DEALT_CARDS
 
-    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "_Observer":
+    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "_Observer | None":
+        """The observer of the public information and one player's cards. Any other kind is None."""
         is_one_players = not isinstance(kind, pyspiel.IIGObservationType) or (
             kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         )
-        if parameters or not is_one_players:
-            raise EuchreError(
-                f"{GAME_NAME} has only the default observer, of the public information and one "
-                "player's cards"
-            )
-        return _Observer()
+        if parameters:
+            raise EuchreError(f"the observer of {GAME_NAME} takes no parameters")
+        return _Observer() if is_one_players else None
 
     def state_of(self, table: Table, seats_back: int = 0) -> "EuchreState":
         """The state of a whole hand with the cards and the moves of `table`.

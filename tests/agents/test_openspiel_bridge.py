@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pyspiel
 import pytest
+from open_spiel.python.algorithms.generate_playthrough import playthrough
 from open_spiel.python.policy import UniformRandomPolicy
 
 from euchre_agents import AgentError, make, sample_tables
@@ -29,6 +30,10 @@ def game_for(table):
 def test_it_passes_openspiels_own_test(rules):
     game = pyspiel.load_game(GAME_NAME, rules.to_dict())
     pyspiel.random_sim_test(game, num_sims=4, serialize=True, verbose=False)
+
+
+def test_openspiel_can_write_a_playthrough():
+    assert "IsTerminal() = True" in playthrough(GAME_NAME, None, seed=0)
 
 
 def test_an_endgame_passes_it_too():
@@ -138,6 +143,22 @@ def test_a_policy_is_sampled_by_the_views_seed():
     np.testing.assert_allclose(agent.probabilities(views), make("random").probabilities(views))
     assert len(set(agent.act(views))) == 3
     assert (agent.act(views) == agent.act(views)).all()
+
+
+def constant_policy(game, probability):
+    def action_probabilities(state):
+        return dict.fromkeys(state.legal_actions(), probability)
+
+    return make(OpenSpielAgent(game, SimpleNamespace(action_probabilities=action_probabilities)))
+
+
+def test_a_policy_is_scaled_to_add_up_to_one():
+    game = pyspiel.load_game(GAME_NAME)
+    views = Table().views()
+    uniform = make("random").probabilities(views)
+    np.testing.assert_allclose(constant_policy(game, 1 / 33).probabilities(views), uniform)
+    with pytest.raises(AgentError, match="no distribution"):
+        constant_policy(game, 0.0).act(views)
 
 
 def test_each_player_can_have_a_bot_of_its_own():
