@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmarks.sections import Rows, print_sections
 from euchre_agents import make
+from euchre_agents.search.position import Position
 from euchre_env import Table
 from euchre_env.core.state import BID, SEATS
 from euchre_evaluation import advise, chart
@@ -82,7 +83,7 @@ def stand_in() -> Rows:
     squares = []
     for game in range(STAND_IN_POSITIONS):
         table = Table(seed=SEED, game=game, history=["pass"] * (game % (2 * SEATS)))
-        belief = lookahead.infer_belief(table.views().records, STAND_IN_DEALS, game)
+        belief = lookahead.infer_belief(Position(table.views().records), STAND_IN_DEALS, game)
         exact = lookahead.evaluate(belief, table.legal_ids).points
         best_two = np.argsort(-exact @ belief.weights)[:2]
         bids = [table.legal_ids[row] for row in best_two]

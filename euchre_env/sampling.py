@@ -1,4 +1,4 @@
-"""Sampling worlds uniformly. A world is a deal of the hidden cards that fits a view.
+"""Sampling worlds uniformly. A world is a view completed by a deal that fits it.
 
 Dynamic programming counts the worlds exactly, and a random number below that count is decoded into
 its world (unranking). Unlike rejection sampling, this is no slower when few worlds fit.
@@ -40,7 +40,7 @@ _PILES = SEATS + 1
 
 
 class WorldCounts(NamedTuple):
-    """The table of the dynamic programme for one view.
+    """The counts of the dynamic programme for one view.
 
     Its `vacancies` index says how many more cards each pile takes. It is a mixed-radix number with
     a digit for each pile, so giving a pile a card subtracts that pile's stride.
@@ -62,23 +62,23 @@ def sample_tables(view: View, count: int, seed: int = 0) -> list[Table]:
     return [Table.from_state(state) for state in states]
 
 
-def sample_states(views: Array, count: int, seed: int) -> Array:
-    """`[count]` STATE records, sampled uniformly for the first of the VIEW records `views`."""
+def sample_states(record: Array, count: int, seed: int) -> Array:
+    """`[count]` worlds as STATE records, sampled uniformly. `record` is one view, as VIEW `[1]`."""
     count = whole_number("count", count, 1, MAX_SAMPLES)
     states = np.zeros(count, STATE)
-    if not _sample(views, checked_seed(seed), states):
+    if not _sample(record, checked_seed(seed), states):
         raise EuchreError("no deal agrees with this view: some seat has failed to follow suit")
     return states
 
 
 @entry_point
-def _sample(views: Array, seed: int, states: Array) -> bool:
-    """Fill `states` with worlds of `views[0]`, or return False if it has none."""
-    counts = _count_worlds(views[0])
+def _sample(record: Array, seed: int, states: Array) -> bool:
+    """Fill `states` with worlds of the view in `record`, or return False if it has none."""
+    counts = _count_worlds(record[0])
     if not _total_worlds(counts):
         return False
     for sample in range(len(states)):
-        _deal_hidden_cards(views[0], counts, fold_in(seed, sample), states[sample])
+        _deal_hidden_cards(record[0], counts, fold_in(seed, sample), states[sample])
         restore_deck(states[sample])
     return True
 

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from euchre_agents.search.lookahead import MAX_WORLDS, Lookahead
+from euchre_agents.search.position import Position
 from euchre_agents.specs import AgentLike, make
 from euchre_env.core.rng import checked_seed, child_seed
 from euchre_env.errors import whole_number
@@ -21,7 +22,7 @@ def likely_tables(view: View, n: int, seed: int = 0, judge: AgentLike | None = N
     lookahead = _champion_lookahead() if judge is None else Lookahead(make(judge))
     n = whole_number("n", n, 1, MAX_WORLDS)
     seed = checked_seed(seed)
-    belief = lookahead.infer_belief(Views.of([view]).records, n, seed)
+    belief = lookahead.infer_belief(Position(Views.of([view]).records), n, seed)
 
     # Systematic resampling takes each of `n` equally likely worlds exactly once.
     random = np.random.default_rng(child_seed(seed))

@@ -21,6 +21,7 @@ from euchre_agents.search.opponent_model import (
     OpponentModel,
     SeatModel,
 )
+from euchre_agents.search.position import Position
 from euchre_agents.search.subsampling import priority_sample
 from euchre_env import CARD_NAMES, EuchreError, Rules, Table, Views, action_id
 from euchre_env._support.bits import lowest, without_lowest
@@ -182,7 +183,7 @@ def test_with_few_deals_left_the_belief_is_every_world_with_its_exact_weight():
     informative_positions = 0
     for table in islice(late_positions(range(16, 20)), 8):
         models = model.by_seat(table.turn)
-        belief = infer_belief(table.views().records, models, 80_000, 10**6, 0)
+        belief = infer_belief(Position(table.views().records), models, 80_000, 10**6, 0)
         assert not belief.variance_weights.any()
         keys = zip(
             map(tuple, belief.states["hands"].tolist()),
@@ -241,7 +242,7 @@ def test_drawn_worlds_fit_the_view_and_are_uniform_if_the_moves_tell_nothing():
     for table in positions(120, seed=3):
         view = table.view()
         views = table.views().records
-        states, _, weights, _ = infer_belief(views, [INDIFFERENT] * 4, 3000, 10**6, 0)
+        states, _, weights, _ = infer_belief(Position(views), [INDIFFERENT] * 4, 3000, 10**6, 0)
         world = Table.from_state(states[0])
         options = {"deal": world.deal, "dealer": view.dealer, "score": view.score}
         assert Table(view.rules, history=world.history, **options).view().key == view.key
@@ -257,7 +258,7 @@ def test_errors_are_as_large_as_the_spread_between_seeds():
     for table in positions(25, seed=4, rules=[Rules()]):
         estimates = []
         for seed in range(6):
-            belief = lookahead.infer_belief(table.views().records, 60, seed)
+            belief = lookahead.infer_belief(Position(table.views().records), 60, seed)
             results = lookahead.evaluate(belief, [action_id(table.legal[0])])
             estimates.append(results.estimate(results.points))
         means, errors = np.array(estimates)[..., 0].T
@@ -273,7 +274,9 @@ def test_searchers_go_alone_on_a_sure_march(agent):
 
 def test_lookahead_values_sure_things_exactly():
     lookahead = Lookahead(make("champion"))
-    belief = lookahead.infer_belief(Table(deal=SOUTH_MARCHES, dealer=3).views().records, 50, 0)
+    belief = lookahead.infer_belief(
+        Position(Table(deal=SOUTH_MARCHES, dealer=3).views().records), 50, 0
+    )
     results = lookahead.evaluate(belief, [action_id("alone H")])
     np.testing.assert_allclose(results.estimate(results.points), [[4], [0]], atol=1e-9)
 
@@ -288,7 +291,7 @@ def test_beliefs_rule_out_a_card_that_would_have_taken_the_trick():
         rules=Rules(),
         history=["call H", None, "KC", "9C", "TC", "JC"],
     )
-    states, _, weights, _ = Lookahead(make("champion")).infer_belief(record, 600, seed=0)
+    states, _, weights, _ = Lookahead(make("champion")).infer_belief(Position(record), 600, seed=0)
     _, _, north, east = weights @ holders(states)[..., CARD_NAMES.index("AC")]
     assert 0 < east < 0.1 < north  # Each would be 0.3 by chance. An odd play is never ruled out.
 
@@ -304,7 +307,7 @@ def test_the_moves_show_what_kind_the_opponents_are(opponents, agent):
         table = play_out(Table(game=game), lambda view: players[view.seat % 2](view))
         history = table.history[:-4]
         views = Table(game=game, history=history).views(0).records
-        belief = lookahead.infer_belief(views, 100, 0)
+        belief = lookahead.infer_belief(Position(views), 100, 0)
         assert (belief.agents[:, 1] == belief.agents[:, 3]).all()
         chances.append(belief.weights @ (belief.agents[:, 1] == agent))
     assert np.mean(chances) > 1.25 * KINDS[agent].as_opponent
@@ -313,7 +316,7 @@ def test_the_moves_show_what_kind_the_opponents_are(opponents, agent):
 @pytest.mark.parametrize("opponents", [None, "novice"])
 def test_each_world_is_played_out_by_its_own_players(opponents):
     lookahead = Lookahead(make("champion"), opponents and make(opponents))
-    belief = lookahead.infer_belief(Table(seed=3, dealer=3).views().records, 60, 0)
+    belief = lookahead.infer_belief(Position(Table(seed=3, dealer=3).views().records), 60, 0)
     rolled_out = lookahead.evaluate(belief, [action_id("pass")]).points[0]
 
     agents = [make(name) for name in ("champion", "heuristic", "club", "novice")]
@@ -331,7 +334,9 @@ def test_a_known_policy_is_read_exactly():
     player = make("heuristic")
     table = play_out(Table(seed=2), player)
     table = Table(seed=2, history=table.history[:-9])
-    belief = Lookahead(make("champion"), player).infer_belief(table.views().records, 300, 0)
+    belief = Lookahead(make("champion"), player).infer_belief(
+        Position(table.views().records), 300, 0
+    )
 
     def explains_the_opponents_moves(world):
         replay = Table(deal=world.deal, dealer=world.view().dealer)

@@ -10,6 +10,7 @@ from euchre_agents import make
 from euchre_agents.rollout.lazy import LazyLineup
 from euchre_agents.rollout.lineup import Lineup
 from euchre_agents.search.opponent_model import HEURISTIC_INDEX
+from euchre_agents.search.position import Position
 from euchre_app.pages.chart import chart_page
 from euchre_env import EuchreError, Rules, Table, Views
 from euchre_env._support.bits import to_set
@@ -161,7 +162,7 @@ def test_the_transposition_table_changes_no_result_and_the_stand_in_few():
         table = Table(seed=2, game=game)
         for _ in range(game):
             table.step(table.legal[0] if table.history else table.legal[1])
-        belief = lookahead.infer_belief(table.views().records, 100, seed=0)
+        belief = lookahead.infer_belief(Position(table.views().records), 100, seed=0)
         plain, lazy, quick, bots = (
             lookahead.evaluate(belief, table.legal_ids, lineup=lineup).points
             for lineup in (

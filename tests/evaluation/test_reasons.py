@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from euchre_agents.search.beliefs import uniform_belief
+from euchre_agents.search.position import Position
 from euchre_env import Rules, Views
 from euchre_env.core.actions import action_id
 from euchre_env.core.cards import BEATERS, CARD_NAMES, SUIT_LETTERS, SUIT_OF, SUIT_WORDS
@@ -25,7 +26,7 @@ def cause_at(position, better, worse, score=(0, 0), **rules):
     hand, upcard, place, history = position
     records = read_position(hand, upcard, place, history, score, Rules(**rules)).views
     assert {better, worse} <= set(Views(records)[0].legal)
-    belief = uniform_belief(records, 400, 0, seed=0)
+    belief = uniform_belief(Position(records), 400, 0, seed=0)
     return find_cause(records[0], belief, action_id(better), action_id(worse))
 
 
@@ -291,7 +292,7 @@ def test_no_claim_about_the_cards_is_false_in_random_positions():
         if table.view().phase not in ("play", "discard"):
             continue
         records = table.views().records
-        belief = uniform_belief(records, 300, 0, seed=0)
+        belief = uniform_belief(Position(records), 300, 0, seed=0)
         worlds = Worlds(table, belief)
         for better, worse in permutations(table.legal_ids, 2):
             cause = find_cause(records[0], belief, better, worse)

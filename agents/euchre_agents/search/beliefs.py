@@ -1,7 +1,7 @@
 """Beliefs: the posterior over worlds, given one seat's view and a model of each player.
 
-A world is a deal of the hidden cards, together with the kind of player in each seat. `holdings.py`
-weights each seat's hands, `deals.py` combines them, and this module adds the players.
+`holdings.py` weights each seat's hands, `deals.py` combines them into deals, and this module adds
+the kind of player in each seat.
 """
 
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from euchre_agents.rollout.lineup import AGENT_INDEX, same_seats
 from euchre_agents.search.deals import build_states, combine_holdings
 from euchre_agents.search.holdings import Holdings, infer_holdings
 from euchre_agents.search.opponent_model import SeatModel
+from euchre_agents.search.position import Position
 from euchre_agents.search.subsampling import priority_sample
 from euchre_env._support.threads import map_in_threads
 from euchre_env.core.engine import left_of, partner_of
@@ -38,31 +39,31 @@ class Belief(NamedTuple):
 
 
 def infer_belief(
-    views: Array,
+    position: Position,
     models: Sequence[SeatModel],
     most_worlds: int,
     most_hands: int,
     seed: int,
     threads: int = 1,
 ) -> Belief:
-    """The belief of the seat whose view is the first of `views`.
+    """The belief of the viewer of `position`.
 
     `models` has one model for each seat. For each move, it is evaluated on at most `most_hands` of
     that seat's possible hands.
     """
     random = np.random.default_rng(seed)
     *seat_seeds, key = random.integers(MAX_SEED // 2, size=SEATS + 1).tolist()
-    viewer = int(views["seat"][0])
+    viewer = position.viewer
 
     def infer_seat(seat: int) -> Holdings:
-        return infer_holdings(views, seat, models[seat], most_hands, seat_seeds[seat])
+        return infer_holdings(position, seat, models[seat], most_hands, seat_seeds[seat])
 
     holdings = list(map_in_threads(infer_seat, range(SEATS), threads))
     deals = combine_holdings(holdings, _DEALS_PER_WORLD * most_worlds, random)
     if not len(deals.rows):
         # Every combination that was tried holds some card twice, so fall back on the prior.
         priors = [np.tile(model.prior, (most_worlds, 1)) for model in models]
-        states = sample_states(views, most_worlds, key)
+        states = sample_states(position.record, most_worlds, key)
         return belief_over(states, priors, np.ones(most_worlds), models, random)
 
     by_kind = [seat.by_kind[rows] for seat, rows in zip(holdings, deals.rows.T, strict=True)]
@@ -82,17 +83,16 @@ def infer_belief(
     hands_factor = sum(seat.variance_factor for seat in holdings)
     variance_weights = weights**2 * population_correction + weights * hands_factor / (SEATS - 1)
 
-    states = build_states(views, holdings, deals.rows[kept_deals], key)
+    states = build_states(position, holdings, deals.rows[kept_deals], key)
     agents = _agents(models, viewer, opponents_kinds, partners_kinds)
     return Belief(states, agents, weights, variance_weights)
 
 
-def uniform_belief(views: Array, worlds: int, agent: int, seed: int) -> Belief:
+def uniform_belief(position: Position, worlds: int, agent: int, seed: int) -> Belief:
     """A belief that ignores the moves. The `Lineup`'s agent number `agent` plays every seat."""
     weights = np.full(worlds, 1 / worlds)
-    return Belief(
-        sample_states(views, worlds, seed), same_seats(agent, worlds), weights, weights**2
-    )
+    states = sample_states(position.record, worlds, seed)
+    return Belief(states, same_seats(agent, worlds), weights, weights**2)
 
 
 def belief_over(
@@ -102,7 +102,7 @@ def belief_over(
     models: Sequence[SeatModel],
     random: np.random.Generator,
 ) -> Belief:
-    """Make a world of each of some independent deals, by drawing its players.
+    """Make a belief of independently sampled worlds, by drawing the players of each.
 
     The viewer is to act in all `states`. `by_kind` and `weights` are as in `_joint_weights`.
     """

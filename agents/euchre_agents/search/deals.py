@@ -1,4 +1,4 @@
-"""Combining the seats' possible hands into deals of the hidden cards.
+"""Combining the seats' possible hands into deals, and building their worlds.
 
 A deal has one hand from each seat, such that no two share a card. Its weight is the product of
 those hands' weights. If the combinations are few, they are enumerated with exact weights. Otherwise
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from euchre_agents.search.holdings import Holdings, hand_at
+from euchre_agents.search.position import Position
 from euchre_agents.search.subsampling import priority_sample
 from euchre_env._support.jit import entry_point
 from euchre_env.core import engine
@@ -49,15 +50,15 @@ def combine_holdings(
     return Deals(rows[kept], weights[kept] * importance, 1 / importance)
 
 
-def build_states(views: Array, holdings: Sequence[Holdings], rows: Array, key: int) -> Array:
-    """The position of the first of `views` as STATE records, one for each deal in `rows`.
+def build_states(position: Position, holdings: Sequence[Holdings], rows: Array, key: int) -> Array:
+    """The worlds of `position` as STATE records, one for each deal in `rows`.
 
     `key` decides the agents' random bits in them.
     """
     states = np.empty(len(rows), STATE)
     dealt = tuple(seat.dealt for seat in holdings)
-    dealers_discards = holdings[views["dealer"][0]].discards
-    _fill_states(views, dealt, dealers_discards, rows, key, states)
+    dealers_discards = holdings[position.dealer].discards
+    _fill_states(position.record, dealt, dealers_discards, rows, key, states)
     return states
 
 
@@ -140,10 +141,10 @@ def _sample_deals(
 
 @entry_point
 def _fill_states(
-    views: Array, dealt: tuple[Array, ...], discards: Array, deals: Array, key: int, states: Array
+    record: Array, dealt: tuple[Array, ...], discards: Array, deals: Array, key: int, states: Array
 ) -> None:
-    """Fill `states` with the view's position in each of `deals`."""
-    view = views[0]
+    """Fill `states` with the position's world for each of `deals`."""
+    view = record[0]
     for deal, state in enumerate(states):
         blank_world(view, fold_in(key, deal), state)
         state.discard = discards[deals[deal, view.dealer]]

@@ -3,8 +3,6 @@
 A seat's moves depend only on its own cards and on what is public, so each seat can be weighted
 on its own. The method is a particle filter over the seat's moves. It starts from every possible
 hand, multiplies in the likelihood of each move, and subsamples whenever there are too many.
-
-The viewer is the seat that does the inferring. Its view is passed as the first record of `views`.
 """
 
 from math import comb
@@ -13,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from euchre_agents.search.opponent_model import SeatModel
+from euchre_agents.search.position import Position
 from euchre_agents.search.subsampling import priority_sample
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
 from euchre_env._support.jit import entry_point, jitable
@@ -88,42 +87,44 @@ class Holdings(NamedTuple):
         return float(probabilities**2 @ (1 - 1 / self.importance))
 
 
-def infer_holdings(views: Array, seat: int, model: SeatModel, limit: int, seed: int) -> Holdings:
-    """What `seat` may hold, as seen in the first of `views`, if it moves as `model` says.
+def infer_holdings(
+    position: Position, seat: int, model: SeatModel, limit: int, seed: int
+) -> Holdings:
+    """What `seat` may hold, as seen from `position`, if it moves as `model` says.
 
     For each move, the model is evaluated on at most `limit` hands. A seat that has not moved yet
     keeps all its possible hands.
     """
-    holdings, moves = prior_holdings(views, seat, model)
+    holdings, moves = prior_holdings(position, seat, model)
     if not moves:
         return holdings
     random = np.random.default_rng(seed)
     for move in moves:
-        holdings = observe_move(holdings.subsample(limit, random), views, move, model, seed)
+        holdings = observe_move(holdings.subsample(limit, random), position, move, model, seed)
     return holdings
 
 
-def prior_holdings(views: Array, seat: int, model: SeatModel) -> tuple[Holdings, list[int]]:
+def prior_holdings(position: Position, seat: int, model: SeatModel) -> tuple[Holdings, list[int]]:
     """Every hand that `seat` may have been dealt, and the moves that tell those hands apart."""
-    dealt, moves = _hands_and_moves(views, seat)
-    discards = np.full(len(dealt), _known_discard(views, seat))
+    dealt, moves = _hands_and_moves(position.record, seat)
+    discards = np.full(len(dealt), position.discard if seat == position.dealer else NONE)
     importance = np.ones(len(dealt))
     return Holdings(dealt, discards, importance[:, None] * model.prior, importance), moves.tolist()
 
 
 def observe_move(
-    holdings: Holdings, views: Array, move: int, model: SeatModel, seed: int
+    holdings: Holdings, position: Position, move: int, model: SeatModel, seed: int
 ) -> Holdings:
     """Multiply each hand's weights by the likelihoods of the history's move number `move`."""
     buffer = np.empty(len(holdings.dealt), VIEW)
-    rows = _views_before(views, move, holdings.dealt, holdings.discards, seed, buffer)
+    rows = _views_before(position.record, move, holdings.dealt, holdings.discards, seed, buffer)
     if not len(rows):
         return holdings
     movers_views = Views(buffer[: len(rows)])
-    action = views["move_action"][0, move]
+    action = position.action_of(move)
     if action == NONE:
         # The discard is hidden, so each hand branches into one row per possible discard.
-        rows, cards = _possible_discards(views, holdings.dealt).nonzero()
+        rows, cards = _possible_discards(position.record, holdings.dealt).nonzero()
         branches = holdings.select(rows)
         likelihoods = model.likelihoods(movers_views, rows, cards)
         return branches._replace(discards=cards, by_kind=branches.by_kind * likelihoods)
@@ -133,10 +134,6 @@ def observe_move(
     actions = np.full(len(rows), action)
     by_kind[rows] *= model.likelihoods(movers_views, np.arange(len(rows)), actions)
     return holdings._replace(by_kind=by_kind)
-
-
-def _known_discard(views: Array, seat: int) -> int:
-    return int(views["discard"][0]) if seat == views["dealer"][0] else NONE
 
 
 @jitable
@@ -162,12 +159,12 @@ def hand_at(view: ViewRecord, seat: int, dealt: int, discard: int) -> int:
 
 
 @entry_point
-def _hands_and_moves(views: Array, seat: int) -> tuple[Array, Array]:
+def _hands_and_moves(record: Array, seat: int) -> tuple[Array, Array]:
     """Every hand that `seat` may have been dealt, and the history indices of its moves.
 
     No moves are returned if the viewer already knows the seat's cards.
     """
-    view = views[0]
+    view = record[0]
     upcard = bit(view.upcard)
     known = _played_by(view, seat)
     if seat == view.seat:
@@ -211,9 +208,9 @@ def _completions(known: int, cards: int, void_cards: int, most_void_cards: int) 
 
 
 @entry_point
-def _possible_discards(views: Array, dealt: Array) -> Array:
+def _possible_discards(record: Array, dealt: Array) -> Array:
     """bool `[hands, CARDS]`: whether the dealer can have discarded that card from that hand."""
-    view = views[0]
+    view = record[0]
     possible = np.zeros((len(dealt), CARDS), np.bool_)
     for row, hand in enumerate(dealt):
         unplayed = (hand | bit(view.upcard)) & ~view.played
@@ -227,7 +224,7 @@ def _possible_discards(views: Array, dealt: Array) -> Array:
 
 @entry_point
 def _views_before(
-    views: Array, move: int, dealt: Array, discards: Array, seed: int, out: Array
+    record: Array, move: int, dealt: Array, discards: Array, seed: int, out: Array
 ) -> Array:
     """Write the mover's view before `move` to `out`, for each hand that left the mover a choice.
 
@@ -235,8 +232,8 @@ def _views_before(
     points, since a move that cannot matter says little about the cards.
     """
     rows = np.empty(len(dealt), np.int64)
-    present = views[0]
-    replay = views[:1].copy()
+    present = record[0]
+    replay = record.copy()
     past = replay[0]
     engine.open_bidding(past, present.dealer, present.upcard)
     for earlier in range(move):

@@ -1,8 +1,7 @@
 """One-step lookahead: Monte Carlo rollouts of a blueprint policy over a belief's worlds.
 
 This is the rollout algorithm of Tesauro and Galperin (1996), applied to hidden cards as in the
-single-agent search of SPARTA (Lerer et al., 2020). A world is one possible deal of the hidden
-cards, with a kind of player in each seat. In a rollout each seat sees only its own view.
+single-agent search of SPARTA (Lerer et al., 2020). In a rollout each seat sees only its own view.
 """
 
 from collections.abc import Sequence
@@ -14,9 +13,9 @@ from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.rollout.lineup import Lineup
 from euchre_agents.search.beliefs import Belief, infer_belief
 from euchre_agents.search.opponent_model import OpponentModel
+from euchre_agents.search.position import Position
 from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env.core.engine import EUCHRE_POINTS
-from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError, whole_number
 
 MAX_WORLDS = 100_000
@@ -47,17 +46,22 @@ class Lookahead:
         self.model = OpponentModel(self.blueprint, opponents)
 
     def infer_belief(
-        self, views: Array, worlds: int, seed: int, hands_per_world: float = 3, threads: int = 1
+        self,
+        position: Position,
+        worlds: int,
+        seed: int,
+        hands_per_world: float = 3,
+        threads: int = 1,
     ) -> Belief:
-        """The belief for the first of `views`, with at most `worlds` worlds.
+        """The belief at `position`, with at most `worlds` worlds.
 
         For each move, the opponent model is evaluated on a sample of the mover's possible hands,
         whose size is `hands_per_world` times `worlds`.
         """
         worlds = whole_number("deals", worlds, 1, MAX_WORLDS)
         hands = max(_LEAST_HANDS, round(hands_per_world * worlds))
-        models = self.model.by_seat(int(views["seat"][0]))
-        return infer_belief(views, models, worlds, hands, seed, threads)
+        models = self.model.by_seat(position.viewer)
+        return infer_belief(position, models, worlds, hands, seed, threads)
 
     def evaluate(
         self,

@@ -2,6 +2,12 @@
 
 Inferring the hidden cards is costly, so cheap rollouts first screen out the actions that can hardly
 gain. The others race against the network's choice, and one that is dropped stays dropped.
+
+The constants below are tuned, not derived, and no script reproduces their choice. A change to one
+needs a new `VERSION`, and `python -m benchmarks.champion search` measures its effect.
+Two reasons are on record. Nearly all of the gain lies in the later tricks, which `_LEAST_UPSIDE`
+and `THOROUGH_WORLDS` follow. `_CLEAR_GAIN` is 0.025 because, at 0.01 and with more trust in the
+known kinds of player, the search did poorly against opponents outside its model.
 """
 
 import hashlib
@@ -17,6 +23,7 @@ from euchre_agents.network.policy import MIN_ACTION_GAP
 from euchre_agents.search.beliefs import uniform_belief
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.search.opponent_model import HEURISTIC_INDEX
+from euchre_agents.search.position import Position
 from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.engine import result_is_certain, tricks_played
@@ -111,9 +118,9 @@ class Master(Agent):
         )
 
         def search_row(row: int) -> None:
-            if not self._searches(views.records[row]):
+            position = Position.at(views.records, row)
+            if not self._searches(position.view):
                 return
-            position = views.records[row:]
             candidates = np.flatnonzero(is_candidate[row])
             candidates = candidates[np.argsort(gaps[row, candidates], kind="stable")]
             actions = self._screen(position, candidates, gaps[row, candidates])
@@ -150,29 +157,28 @@ class Master(Agent):
             return not result_is_certain(view)
         return self.worlds >= THOROUGH_WORLDS
 
-    def _screen(self, views: Array, actions: Array, gaps: Array) -> Array:
+    def _screen(self, position: Position, actions: Array, gaps: Array) -> Array:
         """Keep the network's choice, `actions[0]`, and the actions that have enough upside.
 
         An action's upside is what it would gain over that choice if it were taken in just the
         worlds where it is better. It is measured with `heuristic` in every seat and no inference.
         `gaps` says how many points the network expects each action to lose.
         """
-        belief = uniform_belief(views, _SCREENING_WORLDS, HEURISTIC_INDEX, int(views["seed"][0]))
+        belief = uniform_belief(position, _SCREENING_WORLDS, HEURISTIC_INDEX, position.seed)
         results = RolloutResults.empty(belief, len(actions))
         results.roll_out(self.lookahead.model.lineup, actions)
         rewards = results.rewards
         upsides = np.maximum(rewards - rewards[0], 0).mean(1) * np.exp(-gaps / _UPSIDE_DECAY_POINTS)
-        is_kept = upsides >= _LEAST_UPSIDE[tricks_played(views[0])]
+        is_kept = upsides >= _LEAST_UPSIDE[tricks_played(position.view)]
         is_kept[0] = True
         return actions[is_kept]  # type: ignore[no-any-return]
 
-    def _race(self, views: Array, actions: Array) -> _Race:
+    def _race(self, position: Position, actions: Array) -> _Race:
         """Roll `actions` out in rounds, until the choice is settled or the worlds run out.
 
-        The position is the first of `views`, and `actions[0]` is the network's choice.
+        `actions[0]` is the network's choice.
         """
-        seed = int(views["seed"][0])
-        belief = self.lookahead.infer_belief(views, self.worlds, seed, _HANDS_PER_WORLD)
+        belief = self.lookahead.infer_belief(position, self.worlds, position.seed, _HANDS_PER_WORLD)
         results = RolloutResults.empty(belief, len(actions))
         gains = np.zeros(len(actions))
         errors = np.zeros(len(actions))

@@ -9,6 +9,7 @@ import hashlib
 import numpy as np
 
 from euchre_agents.agent import Agent, require_turn
+from euchre_agents.search.position import Position
 from euchre_agents.search.solver.points import new_workspace
 from euchre_agents.search.solver.solve import add_action_points
 from euchre_env._support.bits import bit, has, lowest
@@ -36,15 +37,16 @@ class Pimc(Agent):
     def act(self, views: Views) -> Array:
         require_turn(views)
         actions = np.empty(len(views), np.int64)
-        for row, seed in enumerate(views.records["seed"].tolist()):
-            states = sample_states(views.records[row:], self.worlds, seed)
+        for row in range(len(views)):
+            position = Position.at(views.records, row)
+            states = sample_states(position.record, self.worlds, position.seed)
             actions[row] = _best_action(states)
         return actions
 
 
 @entry_point
 def _best_action(states: Array) -> int:
-    """The action with the most double-dummy points over `states`, the worlds of one view."""
+    """The action with the most double-dummy points over `states`, the worlds of one position."""
     totals = np.zeros(ACTIONS, np.int64)
     scratch = np.empty(1, STATE)
     workspace = new_workspace()

@@ -16,6 +16,7 @@ from euchre_agents.rollout.lazy import LazyLineup
 from euchre_agents.rollout.lineup import Lineup
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.search.opponent_model import HEURISTIC_INDEX
+from euchre_agents.search.position import Position
 from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env._support.bits import to_list
 from euchre_env.core.actions import ACTION_NAMES
@@ -102,7 +103,8 @@ class Judge:
         for action in to_list(views.records["legal"][0]):
             equivalents.setdefault(lowest_equivalent(views.records, action), []).append(action)
         seed = position_seed(views, self.seed)
-        belief = self.lookahead.infer_belief(views.records, self.deals, seed, threads=threads)
+        position = Position(views.records)
+        belief = self.lookahead.infer_belief(position, self.deals, seed, threads=threads)
         lineup = self.lineup_for(views.records["phase"][0])
         results = self.lookahead.evaluate(belief, list(equivalents), threads, margin / Z, lineup)
         options = build_options(results, equivalents, candidates_of(views.records[:1])[0])

@@ -13,6 +13,7 @@ from euchre_agents.search.beliefs import Belief
 from euchre_agents.search.deals import build_states, combine_holdings
 from euchre_agents.search.holdings import Holdings, observe_move, prior_holdings
 from euchre_agents.search.opponent_model import known_player
+from euchre_agents.search.position import Position
 from euchre_env._support.bits import to_set
 from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads
@@ -88,10 +89,10 @@ class KnownTable:
 
         return np.array(list(map_in_threads(mean_points, range(len(hands)), threads)))
 
-    def _belief(self, position: Array) -> Belief:
-        """The posterior at the one STATE record in `position`, given some rated seats' cards."""
-        state = position[0]
-        views = views_at(position, ONLY_TABLE)
+    def _belief(self, true_world: Array) -> Belief:
+        """The posterior at the one STATE record `true_world`, given some rated seats' cards."""
+        state = true_world[0]
+        position = Position(views_at(true_world, ONLY_TABLE))
         # The seed comes from the position, so a hand's estimate is the same wherever it is rated.
         random = np.random.default_rng([*state.hands.tolist(), int(state.current.moves)])
         dealt_cards = state.deck[: SEATS * HAND_SIZE].reshape(SEATS, HAND_SIZE)
@@ -108,24 +109,29 @@ class KnownTable:
                 discard = state.discard if seat == state.current.dealer else NONE
                 holdings.append(Holdings.certain(dealt[seat], discard))
             else:
-                holdings.append(self._infer_seat(views, seat, dealt[seat], kept_cards, random))
+                holdings.append(self._infer_seat(position, seat, dealt[seat], kept_cards, random))
 
         deals = combine_holdings(holdings, self._deals, random)
         if len(deals.rows):
-            states = build_states(views, holdings, deals.rows, random.integers(MAX_SEED))
+            states = build_states(position, holdings, deals.rows, random.integers(MAX_SEED))
             weights = deals.weights / deals.weights.sum()
         else:
             # Rejection sampling found nothing, but the true deal is a sample of the posterior too.
-            states = position
+            states = true_world
             weights = np.ones(1)
         return Belief(states, same_seats(self._agent_indices, len(states)), weights, weights**2)
 
     def _infer_seat(
-        self, views: Array, seat: int, true_hand: int, kept_cards: int, random: np.random.Generator
+        self,
+        position: Position,
+        seat: int,
+        true_hand: int,
+        kept_cards: int,
+        random: np.random.Generator,
     ) -> Holdings:
         """The hands without `kept_cards` that explain the moves of `seat`, by their likelihoods."""
         model = self._models[seat]
-        holdings, moves = prior_holdings(views, seat, model)
+        holdings, moves = prior_holdings(position, seat, model)
         holdings = holdings.select(np.flatnonzero(holdings.dealt & kept_cards == 0))
         if moves and self._is_network[seat]:
             # A random subset that always has the true hand keeps the estimate exactly unbiased,
@@ -133,7 +139,7 @@ class KnownTable:
             order = random.random(len(holdings.dealt)) - (holdings.dealt == true_hand)
             holdings = holdings.select(order.argsort()[:_MOST_NETWORK_HOLDINGS])
         for move in moves:
-            holdings = observe_move(holdings, views, move, model, seed=0)
+            holdings = observe_move(holdings, position, move, model, seed=0)
             holdings = holdings.select(holdings.by_kind[:, 0].nonzero()[0])
         return holdings
 

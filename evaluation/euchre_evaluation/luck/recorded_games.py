@@ -9,6 +9,7 @@ from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import BOT_KINDS
 from euchre_agents.search.lookahead import Lookahead
 from euchre_agents.search.opponent_model import HEURISTIC_INDEX
+from euchre_agents.search.position import Position
 from euchre_agents.specs import CHAMPIONS, as_built_in, make
 from euchre_env._support.bits import bit
 from euchre_env._support.threads import map_in_threads
@@ -71,7 +72,7 @@ class RecordedGame:
         if action == reference_action or points_are_certain(views.records[0]):
             return 0.0
         seed = position_seed(views, 0)
-        belief = self._lookahead.infer_belief(views.records, _MODELLED_WORLDS, seed)
+        belief = self._lookahead.infer_belief(Position(views.records), _MODELLED_WORLDS, seed)
         belief.agents[:, seat] = HEURISTIC_INDEX
         return expected_gain(belief, self._lookahead.model.lineup, action, reference_action)
 
