@@ -36,7 +36,7 @@ def _few_worlds(monkeypatch):
     """Few worlds are quick, and a bias would show most with few."""
     monkeypatch.setattr(known_table, "_DEALS_FOR_BOTS", 40)
     monkeypatch.setattr(known_table, "_DEALS_FOR_NETWORKS", 10)
-    monkeypatch.setattr(known_table, "_MOST_NETWORK_HOLDINGS", 40)
+    monkeypatch.setattr(known_table, "_MOST_NETWORK_HOLDINGS", 4)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_the_estimate_agrees_with_a_long_match(a, b, hands, options):
     assert sum(parts) == pytest.approx(adjusted.points_per_hand)
 
 
-@pytest.mark.parametrize("others", ["heuristic", "novice", "champion-v1"])
+@pytest.mark.parametrize("others", ["heuristic", "novice", "champion-v1@0.2"])
 def test_the_true_deal_is_a_sample_of_the_belief(others):
     """If it is, then a feature of the hidden cards has the same mean in both."""
     hands = new_tables(0, np.arange(250))
