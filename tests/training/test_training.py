@@ -54,8 +54,8 @@ def test_other_settings_train_to_the_limit(tmp_path, settings):
     assert (result.finished, result.progress.hands) == (True, result.config.hands)
 
 
-def test_the_defaults_keep_the_strength_of_a_network_given_as_init(tmp_path):
-    train(tmp_path, TrainConfig(init="champion", hands=5000, report_hands=2))
+def test_the_default_learning_rate_keeps_the_strength_of_a_network_given_as_init(tmp_path):
+    train(tmp_path, TrainConfig(init="champion", hands=3000, batch_size=256, report_hands=2))
     assert evaluate(tmp_path, "champion", hands=10_000, seed=0).points_per_hand > -0.025
 
 

@@ -39,6 +39,7 @@ from euchre_training.runs.run import Run
 FORMAT = 4
 
 _SETTINGS_ONLY_IN_FORMAT_1 = ("temperature", "rival_spread", "rival_floor", "early_share")
+_SCRATCH_FILES = (f".{STATE_FILE}.*", f".{RUN_WEIGHTS}.*", f"{SNAPSHOTS}/.*")
 _NOT_PLOTTED = ("hands", "time", "first_round")  # These only place a report on the axes.
 
 Origin = dict[str, str | None]
@@ -146,8 +147,8 @@ class RunFolder:
         for hands, path in snapshots_in(self.path).items():
             if hands > saved_hands:
                 path.unlink()
-        for name in (f".{STATE_FILE}", f".{RUN_WEIGHTS}", f".{METRICS_FILE}", f"{SNAPSHOTS}/"):
-            for half_written in self.path.glob(f"{name}.*{SCRATCH_SUFFIX}"):
+        for pattern in _SCRATCH_FILES:
+            for half_written in self.path.glob(pattern + SCRATCH_SUFFIX):
                 half_written.unlink()
 
     def save(self, run: Run, network: Model, tensors: dict[str, Tensor]) -> None:
