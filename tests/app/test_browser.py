@@ -27,7 +27,9 @@ def test_a_whole_game_by_mouse_and_keyboard_on_a_phone(tmp_path):
         check_hint(page)
         play_to_the_end(page)
 
-        expect(page.locator("#rating")).to_contain_text("too short for a rating", timeout=60_000)
+        expect(page.locator("#rating")).to_contain_text(
+            "Too few hands for a rating", timeout=60_000
+        )
 
         record = read_record(tmp_path / "game.egn")
         assert record.final_score == list(map(int, page.locator("#score b").all_inner_texts()))

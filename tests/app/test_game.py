@@ -4,16 +4,18 @@ import errno
 import os
 import shlex
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from threading import Barrier
 
 import pytest
 
-from euchre_app.web import recording
 from euchre_app.web.choices import MenuChoices
 from euchre_app.web.game import GameInProgress, Setup
-from euchre_env import EuchreError
-from euchre_env.records import read_record, write_record
+from euchre_app.web.recording import RecordFile
+from euchre_env import EuchreError, Table
+from euchre_env.records import read_record
 from euchre_evaluation import review
 
 # This program logs its process id and the seat of each view that it is shown.
@@ -128,30 +130,20 @@ def recorded_upcards():
     return {path.name: read_record(path).deals[0].upcard for path in Path("games").iterdir()}
 
 
-def test_two_tables_that_save_at_the_same_moment_get_a_file_each(monkeypatch):
-    with (
-        open_game(seed=1, record=Path("games")) as first,
-        open_game(seed=2, record=Path("games")) as second,
-    ):
-        # The second table saves when the first has chosen its file and is about to write it.
-        def write_after_second_table(*arguments):
-            monkeypatch.setattr(recording, "write_record", write_record)
-            play_hand(second)
-            write_record(*arguments)
+def test_tables_that_save_at_the_same_moment_get_a_file_each():
+    tables = 8
+    games = 5
+    hand = Table(history=["pass"] * 8)
+    together = Barrier(tables)
 
-        monkeypatch.setattr(recording, "write_record", write_after_second_table)
-        play_hand(first)
-        upcards = {"game.egn": first.state()["upcard"], "game-2.egn": second.state()["upcard"]}
-    assert recorded_upcards() == upcards
+    def record_games(table):
+        for game in range(games):
+            together.wait(timeout=20)
+            RecordFile(Path("games")).save([hand], ["Ann", "Bo", "Cy", "Di"], f"{table} {game}")
 
-
-def test_a_name_that_is_taken_just_after_it_was_found_free_is_passed_over(monkeypatch):
-    Path("game.egn").write_text("another table's game")
-    with open_game(record=Path("game.egn")) as game:
-        monkeypatch.setattr(os.path, "lexists", lambda _: False)
-        play_hand(game)
-    assert Path("game.egn").read_text() == "another table's game"
-    assert len(read_record("game-2.egn").deals) == 1
+    with ThreadPoolExecutor(tables) as threads:
+        list(threads.map(record_games, range(tables)))
+    assert len({read_record(path).title for path in Path("games").iterdir()}) == tables * games
 
 
 def test_a_table_does_not_take_back_a_name_that_another_has_got_since():

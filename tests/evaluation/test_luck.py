@@ -34,8 +34,8 @@ CHAMPIONS_EDGE = 0.12  # in points a hand over `heuristic`
 @pytest.fixture(autouse=True)
 def _few_worlds(monkeypatch):
     """Few worlds are quick, and a bias would show most with few."""
-    monkeypatch.setattr(known_table, "_DEALS_FOR_BOTS", 40)
-    monkeypatch.setattr(known_table, "_DEALS_FOR_NETWORKS", 10)
+    monkeypatch.setattr(known_table, "_WORLDS_FOR_BOTS", 40)
+    monkeypatch.setattr(known_table, "_WORLDS_FOR_NETWORKS", 10)
     monkeypatch.setattr(known_table, "_MOST_NETWORK_HOLDINGS", 4)
 
 
@@ -64,7 +64,7 @@ def test_the_true_deal_is_a_sample_of_the_belief(others):
     agents = [make(Signaller()), make(others)]
     Lineup(agents).play(hands, same_seats([0, 1, 0, 1], len(hands)))
     table = KnownTable([None, agents[1], None, agents[1]], make("heuristic"))
-    positions = decisions_in(hands, 0b0101, stop_early=True).positions[::3]
+    worlds = decisions_in(hands, 0b0101, stop_early=True).states[::3]
 
     def makers_trumps(states):
         views = states["current"]
@@ -72,10 +72,10 @@ def test_the_true_deal_is_a_sample_of_the_belief(others):
         return sum((cards >> (6 * views["trump"] + rank)) & 1 for rank in range(6))
 
     errors = []
-    for row in np.flatnonzero(positions["current"]["maker"] >= 0):
-        position = positions[row : row + 1].copy()
-        belief = table._belief(position)
-        errors.append(belief.weights @ makers_trumps(belief.states) - makers_trumps(position)[0])
+    for row in np.flatnonzero(worlds["current"]["maker"] >= 0):
+        world = worlds[row : row + 1].copy()
+        belief = table._belief(world)
+        errors.append(belief.weights @ makers_trumps(belief.states) - makers_trumps(world)[0])
     assert np.std(errors) > 0.1
     assert abs(np.mean(errors)) < 3 * np.std(errors) / len(errors) ** 0.5
 

@@ -113,18 +113,15 @@ def test_an_example_is_a_legal_deal_on_which_the_better_move_scores_more():
     assert examples > 4
 
 
-def test_a_mistake_without_a_named_cause_gets_a_deal_played_both_ways(monkeypatch):
-    monkeypatch.setattr("euchre_evaluation.coach.reasons.explanation.BID_RULES", ())
-    result = review(record("game.egn", PEOPLE), deals=40)
-    mistake = result.worst_first(1)[0]
-    assert mistake.cause is None
+def test_a_mistake_without_a_named_cause_gets_a_deal_played_both_ways(long_review):
+    unnamed = [item for item in long_review.worst_first(1) if item.mistake and not item.cause]
     assert re.match(
-        r"Pass\. In one likely deal where it matters, .* left holds .* After passing, .* "
-        r"After going alone in hearts, the tricks go .* and you lose 2\. Going alone .* costs",
-        mistake.reason,
+        r"Lead the Q♦\. In one likely deal where it matters, .* left holds .* After the Q♦, .* "
+        r"After the K♣, the tricks go .* and you lose 1\. The K♣ costs",
+        unnamed[0].reason,
     )
-    page = review_page(Reviews([result], [1])).decode()
-    assert page.count('<table class="line">') == 2
+    page = review_page(Reviews([long_review], [1])).decode()
+    assert page.count('<table class="line">') == 2 * len(unnamed)
 
 
 def test_a_mistake_in_a_decided_game_is_not_said_to_cost_nothing():

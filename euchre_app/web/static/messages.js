@@ -60,13 +60,9 @@ export function costliestMoveText(decision) {
 export function ratingText(rating) {
   const figure = `${rating.approximate ? "about " : ""}${pointsText(rating.points_per_hand)}`;
   const range = rating.points_per_hand_ci.map(pointsText).join(" to ");
-  if (rating.too_few_hands) {
-    return (
-      `One game is too short for a rating. Luck aside, it gave ${figure} points a hand, ` +
-      `but yours may be anywhere from ${range}. The heuristic bot rates 0.`
-    );
-  }
-  return `Luck aside, you rate ${figure} points a hand (${range}). The heuristic bot rates 0.`;
+  const points = `${figure} points a hand (${range})`;
+  if (rating.too_few_hands) return `Too few hands for a rating: ${points} over the heuristic bot.`;
+  return `Luck aside, you rate ${points}. The heuristic bot rates 0.`;
 }
 
 export function resultText({ result, dealer }) {

@@ -45,7 +45,7 @@ class Decision:
 def judge_decision(
     judge: Judge, views: Views, played: str, player: str, deal: int = 0, threads: int = 1
 ) -> Decision:
-    """Compare the action `played` in the first of `views` with the best one."""
+    """Compare the action `played` in the one view of `views` with the best one."""
     view = views[0]
     evaluation = judge.evaluate(views, threads)
     options = evaluation.options

@@ -94,26 +94,26 @@ class Judge:
         self._quick_lineup = LazyLineup(agents, stand_in=HEURISTIC_INDEX)
 
     def evaluate(self, views: Views, threads: int = 1, margin: float = 0) -> Evaluation:
-        """Evaluate the options in the first of `views`.
+        """Evaluate the options of the mover, whose one view is in `views`.
 
         With a `margin`, an option's rollouts stop once its `points` are known to within ±`margin`.
         """
-        require_turn(views[:1])
+        require_turn(views)
         equivalents: dict[int, list[int]] = {}
         for action in to_list(views.records["legal"][0]):
             equivalents.setdefault(lowest_equivalent(views.records, action), []).append(action)
-        seed = position_seed(views, self.seed)
+        seed = position_seed(views[0], self.seed)
         position = Position(views.records)
         belief = self.lookahead.infer_belief(position, self.deals, seed, threads=threads)
         lineup = self.lineup_for(views.records["phase"][0])
         results = self.lookahead.evaluate(belief, list(equivalents), threads, margin / Z, lineup)
-        options = build_options(results, equivalents, candidates_of(views.records[:1])[0])
+        options = build_options(results, equivalents, candidates_of(views.records)[0])
         rows = {
             ACTION_NAMES[action]: row
             for row, group in enumerate(equivalents.values())
             for action in group
         }
-        return Evaluation(views[:1], options, results, rows, lineup)
+        return Evaluation(views, options, results, rows, lineup)
 
     def lineup_for(self, phase: int) -> Lineup:
         """The agents that play the rollouts of a decision in this phase."""

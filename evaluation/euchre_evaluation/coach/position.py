@@ -41,7 +41,7 @@ from euchre_evaluation.coach.move_parser import POSITION_NAMES, TypedMove, parse
 _YOU = 0  # the seat of the player who asks
 
 
-class Position(NamedTuple):
+class TypedPosition(NamedTuple):
     """A position as it was read."""
 
     views: Array  # one VIEW record
@@ -77,7 +77,7 @@ def read_position(
     history: str,
     score: Sequence[int],
     rules: Rules,
-) -> Position:
+) -> TypedPosition:
     """The position after `history`, which must end on the asker's turn. `hand` is as dealt."""
     moves = parse_moves(history)
     replay = _Replay(hand, upcard, place, score, rules)
@@ -100,7 +100,7 @@ def read_position(
         raise EuchreError(
             f"the history ends on the turn of {replay.mover}{sitting_out}: end it on yours"
         )
-    return Position(replay.views, [ACTION_NAMES[action] for action in replay.actions])
+    return TypedPosition(replay.views, [ACTION_NAMES[action] for action in replay.actions])
 
 
 class _Replay:

@@ -25,9 +25,9 @@ from euchre_env.table import ONLY_TABLE
 from euchre_evaluation.luck.departures import STAGES, expected_gain, reference_actions, stage_of
 from euchre_evaluation.matches.decisions import decisions_in, restart_hand
 
-# Each average is over so many deals. A network decides a hundred times as slowly as a bot.
-_DEALS_FOR_BOTS = 1000
-_DEALS_FOR_NETWORKS = 150
+# Each average is over so many worlds. A network decides a hundred times as slowly as a bot.
+_WORLDS_FOR_BOTS = 1000
+_WORLDS_FOR_NETWORKS = 150
 _MOST_NETWORK_HOLDINGS = 400  # A network's moves are tried with this many sets of cards.
 
 
@@ -52,24 +52,24 @@ class KnownTable:
         self._agent_indices = [agents.index(agent) for agent in by_seat]
         self._models = list(map(known_player, by_seat, self._agent_indices))
         self._is_network = [not isinstance(agent, Bot) for agent in by_seat]
-        self._deals = _DEALS_FOR_NETWORKS if any(self._is_network) else _DEALS_FOR_BOTS
+        self._worlds = _WORLDS_FOR_NETWORKS if any(self._is_network) else _WORLDS_FOR_BOTS
 
     def gains(self, hands: Array, threads: int = 1) -> Array:
         """`[hands, STAGES]`: the rated seats' estimated gains over the reference, in points.
 
         `hands` are STATE records that hold all the moves that were made.
         """
-        positions, actions, rows = decisions_in(hands, to_set(self._rated_seats), stop_early=True)
-        expected = reference_actions(self._reference, positions["current"])
+        states, actions, rows = decisions_in(hands, to_set(self._rated_seats), stop_early=True)
+        expected = reference_actions(self._reference, states["current"])
         departures = np.flatnonzero(actions != expected).tolist()
 
         def value(index: int) -> float:
-            belief = self._belief(positions[index : index + 1])
+            belief = self._belief(states[index : index + 1])
             return expected_gain(belief, self._lineup, actions[index], expected[index])
 
         gains = np.zeros((len(hands), len(STAGES)))
         for index, gain in zip(departures, map_in_threads(value, departures, threads), strict=True):
-            gains[rows[index], stage_of(positions[index].current)] += gain
+            gains[rows[index], stage_of(states[index].current)] += gain
         return gains
 
     def reference_points(self, hands: Array, threads: int = 1) -> Array:
@@ -78,10 +78,10 @@ class KnownTable:
         Both tables of a board get the same fresh deals, so most of the sampling error cancels.
         """
         team = engine.team_of(self._rated_seats[0])
-        seats = same_seats(self._agent_indices, self._deals)
+        seats = same_seats(self._agent_indices, self._worlds)
 
         def mean_points(row: int) -> float:
-            tables = np.empty(self._deals, STATE)
+            tables = np.empty(self._worlds, STATE)
             _deal_afresh(hands, row, tables)
             self._lineup.play(tables, seats, stop_early=True)
             points = tables["current"]["points"].mean(0)
@@ -93,7 +93,7 @@ class KnownTable:
         """The posterior at the one STATE record `true_world`, given some rated seats' cards."""
         state = true_world[0]
         position = Position(views_at(true_world, ONLY_TABLE))
-        # The seed comes from the position, so a hand's estimate is the same wherever it is rated.
+        # The seed comes from the cards, so a hand's estimate is the same wherever it is rated.
         random = np.random.default_rng([*state.hands.tolist(), int(state.current.moves)])
         dealt_cards = state.deck[: SEATS * HAND_SIZE].reshape(SEATS, HAND_SIZE)
         dealt = list(map(to_set, dealt_cards.tolist()))
@@ -111,7 +111,7 @@ class KnownTable:
             else:
                 holdings.append(self._infer_seat(position, seat, dealt[seat], kept_cards, random))
 
-        deals = combine_holdings(holdings, self._deals, random)
+        deals = combine_holdings(holdings, self._worlds, random)
         if len(deals.rows):
             states = build_states(position, holdings, deals.rows, random.integers(MAX_SEED))
             weights = deals.weights / deals.weights.sum()
@@ -134,8 +134,8 @@ class KnownTable:
         holdings, moves = prior_holdings(position, seat, model)
         holdings = holdings.select(np.flatnonzero(holdings.dealt & kept_cards == 0))
         if moves and self._is_network[seat]:
-            # A random subset that always has the true hand keeps the estimate exactly unbiased,
-            # as in conditional importance sampling. Subtracting 1 sorts the true hand first.
+            # A random subset that always has the true hand adds no bias, as the package's
+            # docstring explains. Subtracting 1 sorts the true hand first.
             order = random.random(len(holdings.dealt)) - (holdings.dealt == true_hand)
             holdings = holdings.select(order.argsort()[:_MOST_NETWORK_HOLDINGS])
         for move in moves:

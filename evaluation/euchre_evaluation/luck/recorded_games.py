@@ -71,7 +71,7 @@ class RecordedGame:
         (reference_action,) = self._reference.act(views)
         if action == reference_action or points_are_certain(views.records[0]):
             return 0.0
-        seed = position_seed(views, 0)
+        seed = position_seed(views[0], 0)
         belief = self._lookahead.infer_belief(Position(views.records), _MODELLED_WORLDS, seed)
         belief.agents[:, seat] = HEURISTIC_INDEX
         return expected_gain(belief, self._lookahead.model.lineup, action, reference_action)
@@ -100,6 +100,6 @@ def _known_player(name: str, seat: int, hands: Array) -> Agent | None:
     if spec not in _KNOWN_NAMES or not len(hands):
         return None
     agent = make(as_built_in(spec))
-    positions, actions, _ = decisions_in(hands, bit(seat), stop_early=True)
-    probabilities = agent.probabilities(Views(np.ascontiguousarray(positions["current"])))
+    states, actions, _ = decisions_in(hands, bit(seat), stop_early=True)
+    probabilities = agent.probabilities(Views(np.ascontiguousarray(states["current"])))
     return agent if probabilities[np.arange(len(actions)), actions].all() else None

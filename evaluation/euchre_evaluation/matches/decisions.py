@@ -10,7 +10,7 @@ from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
 from euchre_env.core.rng import child_seed
 from euchre_env.core.state import PLAY, SEATS, STATE, TEAMS, Array, State, ViewRecord
-from euchre_env.view import Views
+from euchre_env.view import View
 
 _ALL_SEATS = bit(SEATS) - 1
 
@@ -18,7 +18,7 @@ _ALL_SEATS = bit(SEATS) - 1
 class Decisions(NamedTuple):
     """Decisions from finished hands, in the order of play. Every field is `[decisions]`."""
 
-    positions: Array  # STATE records of the table just before the move
+    states: Array  # STATE records of the table just before the move
     actions: Array  # the actions that were taken
     hands: Array  # the index of each one's hand
 
@@ -28,14 +28,14 @@ def decisions_in(hands: Array, seats: int = _ALL_SEATS, stop_early: bool = False
 
     A forced move is no decision. With `stop_early`, neither is one after the points are certain.
     """
-    positions = np.empty(hands["current"]["moves"].sum(), STATE)
-    actions, rows = _replay(hands, seats, stop_early, positions)
-    return Decisions(positions[: len(rows)], actions, rows)
+    states = np.empty(hands["current"]["moves"].sum(), STATE)
+    actions, rows = _replay(hands, seats, stop_early, states)
+    return Decisions(states[: len(rows)], actions, rows)
 
 
-def position_seed(views: Views, seed: int) -> int:
-    """A seed that depends only on `seed` and on what the seat knows in the first of `views`."""
-    return child_seed(seed, zlib.crc32(repr(views[0].key).encode()))
+def position_seed(view: View, seed: int) -> int:
+    """A seed that depends only on `seed` and on what the viewer knows."""
+    return child_seed(seed, zlib.crc32(repr(view.key).encode()))
 
 
 @inlined
@@ -53,9 +53,9 @@ def restart_hand(state: State) -> None:
 
 
 @entry_point
-def _replay(hands: Array, seats: int, stop_early: bool, positions: Array) -> tuple[Array, Array]:
-    actions = np.empty(len(positions), np.int64)
-    rows = np.empty(len(positions), np.int64)
+def _replay(hands: Array, seats: int, stop_early: bool, states: Array) -> tuple[Array, Array]:
+    actions = np.empty(len(states), np.int64)
+    rows = np.empty(len(states), np.int64)
     count = 0
     tables = hands.copy()
     for row, table in enumerate(tables):
@@ -67,7 +67,7 @@ def _replay(hands: Array, seats: int, stop_early: bool, positions: Array) -> tup
             action = engine.action_at(hands[row], move)
             has_choice = without_lowest(view.legal) != 0
             if has_choice and has(seats, view.turn):
-                positions[count] = table
+                states[count] = table
                 actions[count] = action
                 rows[count] = row
                 count += 1

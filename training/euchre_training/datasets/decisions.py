@@ -33,8 +33,8 @@ def decision_columns(
     Forced moves are left out. `first_hand` is the number of the first hand in the whole dataset.
     docs/experiments.md describes the columns.
     """
-    positions, actions, hand_indices = decisions_in(hands)
-    views = np.ascontiguousarray(positions["current"])
+    states, actions, hand_indices = decisions_in(hands)
+    views = np.ascontiguousarray(states["current"])
     observations, masks = encode_views(views, relative)
     columns = {
         "observation": observations,
@@ -43,7 +43,7 @@ def decision_columns(
         "return": _returns(hands, hand_indices, views),
         "seat": views["seat"].astype(np.int8),
         "hand": first_hand + hand_indices,
-        "hidden_cards": _card_locations(positions, relative),
+        "hidden_cards": _card_locations(states, relative),
     }
     if isinstance(agent, Master | NetworkAgent):
         values = _action_values(agent, Views(views), threads).astype(np.float32)
@@ -79,10 +79,10 @@ def _returns(hands: Array, hand_indices: Array, views: Array) -> Array:
 
 
 @entry_point
-def _card_locations(positions: Array, relative: bool) -> Array:
-    """Return `[positions, CARDS]`: where each card is, by its id in the dataset."""
-    locations = np.empty((len(positions), CARDS), np.int8)
-    for row, state in enumerate(positions):
+def _card_locations(states: Array, relative: bool) -> Array:
+    """Return `[states, CARDS]`: where each card is, by its id in the dataset."""
+    locations = np.empty((len(states), CARDS), np.int8)
+    for row, state in enumerate(states):
         card_ids = RELATIVE_ACTIONS[anchor_suit(state.current, relative)]
         _locate_cards(state, card_ids, locations[row])
     return locations
