@@ -1,7 +1,8 @@
 """The commands for experiments: `sweep`, `dataset` and `export`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -30,12 +31,21 @@ def sweep(
     config: ConfigFile = None,
     setting: Settings = None,
     keep_every: KeepEvery = None,
-    against: Annotated[str, Option(help="The opponent in the ratings.")] = "heuristic",
+    against: Annotated[
+        str, Option(help="The opponent in the ratings.", show_default="heuristic")
+    ] = "builtin:heuristic",
     partner: Annotated[str | None, Option(help="The partner in the ratings.")] = None,
     eval_hands: Annotated[int, Option(help="Hands in each rating.")] = 100_000,
     rule: RuleSettings = None,
     seed: FreshSeed = None,
     threads: Threads = None,
+    backend: Annotated[
+        Literal["dask", "ray"] | None,
+        Option(help="Train and rate on a cluster that shares the sweep's folder."),
+    ] = None,
+    assume_unchanged: Annotated[
+        bool, Option("--assume-unchanged", help="Go on although files or code may have changed.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Train each variant under several seeds, and compare them; 5 CPU minutes a run by default."""
@@ -43,25 +53,27 @@ def sweep(
     from euchre_app import output
     from euchre_app.reports import sweep as sweep_report
     from euchre_app.settings import gather_settings, varied_settings
+    from euchre_training.sweeps.workers import cluster
 
     settings = gather_settings(
         config, setting or (), rule or (), minutes=minutes, hands=hands, keep_every=keep_every
     )
-    variants = varied_settings(vary or ())
-    with output.progress_bar("sweeping") as progress:
-        result = euchre_training.sweep(
-            out,
-            variants,
-            settings,
-            seeds=seeds,
-            against=against,
-            partner=partner,
-            rating_hands=eval_hands,
-            seed=seed,
-            threads=threads,
-            progress=progress,
-        )
-    output.report(result, as_json, sweep_report.saves(result, out))
+    work = partial(
+        euchre_training.sweep,
+        out,
+        varied_settings(vary or ()),
+        settings,
+        seeds=seeds,
+        against=against,
+        partner=partner,
+        rating_hands=eval_hands,
+        seed=seed,
+        threads=threads,
+        assume_unchanged=assume_unchanged,
+    )
+    output.reserve_stdout()  # A cluster's client may print.
+    with cluster(backend):
+        output.run("sweeping", work, as_json, sweep_report.saves(out))
     output.tell(f"The table, the JSON and the plot are in {out}.")
 
 
@@ -83,19 +95,18 @@ def dataset(
     from euchre_app import output
     from euchre_env import Rules
 
-    with output.progress_bar(agent) as progress:
-        info = euchre_training.write_dataset(
-            agent,
-            hands,
-            out,
-            suits="relative" if relative else "absolute",
-            seed=seed,
-            rules=Rules.parse(rule or ()),
-            threads=threads,
-            timeout=timeout,
-            progress=progress,
-        )
-    output.report(info, as_json)
+    work = partial(
+        euchre_training.write_dataset,
+        agent,
+        hands,
+        out,
+        suits="relative" if relative else "absolute",
+        seed=seed,
+        rules=Rules.parse(rule or ()),
+        threads=threads,
+        timeout=timeout,
+    )
+    output.run(agent, work, as_json)
     output.tell(f"The dataset is in {out}.")
 
 
@@ -105,8 +116,11 @@ def export(
 ) -> None:
     """Write a network as an ONNX file, which runs without this package."""
     import euchre_agents
+    from euchre_agents.specs import printable_spec
     from euchre_app import output
+    from euchre_env._support.shell import shell_command
 
     output.reserve_stdout()
     euchre_agents.export(agent, out)
-    output.say(f"Wrote {out}. Rate it with: euchre benchmark {out}")
+    rating_command = shell_command("euchre", "benchmark", printable_spec(out))
+    output.say(f"Wrote {out}. Rate it with: {rating_command}")

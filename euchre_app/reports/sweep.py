@@ -27,14 +27,17 @@ _COLUMNS = (
 )
 
 
-def saves(result: Sweep, folder: Path) -> list[Callable[[], None]]:
+def saves(folder: Path) -> list[Callable[[Sweep], None]]:
     """Return a function for each file, so that one failure does not keep the others unwritten."""
-    text = json.dumps(result.to_dict(), indent=2)
     return [
-        lambda: write_atomically(folder / "results.json", text.encode()),
-        lambda: write_atomically(folder / "results.csv", encodable(_csv_text(result)).encode()),
-        lambda: plot(result, folder / "curves.png"),
+        lambda result: write_atomically(folder / "results.json", _json_text(result).encode()),
+        lambda result: write_atomically(folder / "results.csv", _csv_text(result).encode()),
+        lambda result: plot(result, folder / "curves.png"),
     ]
+
+
+def _json_text(result: Sweep) -> str:
+    return json.dumps(result.to_dict(), indent=2)
 
 
 def _whole_curve(variant: Variant) -> list[CurvePoint]:
@@ -56,7 +59,7 @@ def _csv_text(result: Sweep) -> str:
             writer.writerow(
                 (variant.name, point.hands, is_final, *mean, *difference, point.cpu_seconds)
             )
-    return text.getvalue()
+    return encodable(text.getvalue())
 
 
 def _position(point: CurvePoint, held_equal: HeldEqual) -> float:

@@ -22,7 +22,7 @@ from euchre_env.core.state_arrays import new_tables
 from euchre_evaluation import evaluate
 from euchre_evaluation.coach.judge import Judge
 from euchre_training import TrainConfig
-from euchre_training.sweeps.input_files import hash_input_files
+from euchre_training.runs.input_files import input_manifest
 from tests.app.commands import run
 from tests.helpers import FIXTURES, ROOT, play_out, positions
 
@@ -239,8 +239,8 @@ def test_a_sampling_network_plays_in_matches_environments_and_serve(views):
 def test_the_file_behind_a_temperature_counts_as_an_input(spec, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(RUN / "agent.safetensors", "my.safetensors")
-    (hashed,) = hash_input_files(TrainConfig(guest=spec)).values()
-    assert hashed.path == Path("my.safetensors")
+    (hashed,) = input_manifest(TrainConfig(guest=spec)).paths.values()
+    assert hashed == Path("my.safetensors")
     with pytest.raises(EuchreError, match="also an input"):
         run("evaluate", spec, "random", "--per-deal=my.safetensors")
 

@@ -3,7 +3,6 @@
 import csv
 import json
 import pickle
-import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,31 +16,13 @@ from euchre_app.reports import sweep as sweep_report
 from euchre_env import EuchreError, Rules, Table, action_id, decode
 from euchre_env._support.locks import locked_folder
 from euchre_evaluation import evaluate
-from euchre_evaluation.matches.paired import BlockedMatch
-from euchre_training import TrainConfig, loop, open_dataset, resume, sweep, train, write_dataset
+from euchre_evaluation.matches.tally import Tally
+from euchre_training import TrainConfig, open_dataset, resume, sweep, train, write_dataset
 from euchre_training.datasets import writing
-from euchre_training.sweeps import jobs
 from euchre_training.sweeps.results import across_seeds
 from tests.app.commands import run
 from tests.helpers import FIXTURES, TINY
-
-# Its setting `reuse` has the name of one of `rollouts`, and another type and default.
-USER_ALGORITHM = """
-from dataclasses import dataclass
-from euchre_training import Algorithm
-
-class Mine(Algorithm):
-    @dataclass
-    class Settings:
-        reuse: int = 7
-        mentor: str = "club"
-
-    def collect(self, self_play):
-        return None
-
-    def learn(self, chunks):
-        pass
-"""
+from tests.training.sweeps import USER_ALGORITHM, begin, train_here
 
 
 def test_snapshots_are_agents_at_exact_counts_and_go_on_after_a_resume(tmp_path):
@@ -82,22 +63,19 @@ def test_co_players_are_drawn_by_weight_and_can_be_replaced(tmp_path):
         TrainConfig.of({"guest": [make("club")]})
 
 
-def test_a_sweep_rates_every_run_at_the_same_counts_and_goes_on_where_it_was(tmp_path, monkeypatch):
+def test_a_sweep_rates_every_run_at_the_same_counts_and_goes_on_where_it_was(tmp_path):
     shared = [f"--set={name}={value}" for name, value in TINY.items() if name != "threads"]
     command = ["sweep", "--out", tmp_path, "--seeds=2", "--hands=500", "--eval-hands=400", *shared]
+    guests = {"guest": ["club", {"club": 1, "novice": 2}]}
+    club, pool = begin(tmp_path, guests, TINY | {"hands": 500})
+    train_here([*club.runs, pool.runs[0]])
     text = run(*command, "--vary", "guest=club").stdout
     assert "guest=club" in text
     assert "reused" not in text
 
-    def start_and_remember(job):
-        started.append(job)
-        return start(job)
-
-    started = []
-    start = jobs._start
-    monkeypatch.setattr(jobs, "_start", start_and_remember)
+    saved_at = {path: path.stat().st_mtime_ns for path in tmp_path.glob("*/*/state.safetensors")}
     result = json.loads(run(*command, "--vary", "guest=club, {club=1, novice=2}", "--json").stdout)
-    assert [job.config.guest for job in started] == [{"club": 1, "novice": 2}] * 2
+    assert [path.stat().st_mtime_ns for path in saved_at] == list(saved_at.values())
     assert result == json.loads((tmp_path / "results.json").read_text())
     first, second = result["variants"]
     assert (first["final"]["reused"], second["final"]["reused"]) == (2, 0)
@@ -113,45 +91,37 @@ def test_a_sweep_rates_every_run_at_the_same_counts_and_goes_on_where_it_was(tmp
     assert second["final"]["difference"] == pytest.approx(gain)
     assert len(list(csv.DictReader((tmp_path / "results.csv").read_text().splitlines()))) == 10
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
-    with pytest.raises(EuchreError, match="has hands=500, not 600"):
+    with pytest.raises(EuchreError, match=r"with hands=500.*, not hands=600"):
         run(*command, "--hands=600")
-    with pytest.raises(EuchreError, match="has --rule target_score=10, not 5"):
+    with pytest.raises(EuchreError, match="target_score=10, not --rule target_score=5"):
         run(*command, "--rule=target_score=5")
-    with pytest.raises(EuchreError, match="Give --eval-hands 400, or delete that file"):
+    with pytest.raises(EuchreError, match=r"with --eval-hands 400, .* or delete that file"):
         run(*command, "--eval-hands=200")
     assert "2 of 2" in run(*command, "--vary", "guest=club").stdout
 
 
 def test_a_sweep_in_minutes_compares_its_variants_at_equal_cpu_time(tmp_path, monkeypatch):
-    def train_in_this_process(jobs_to_run, *_):
-        for job in jobs_to_run:
-            train(job.folder, job.config)
-
-    # Every round takes one second of CPU time and no wall time, however many hands it has.
-    monkeypatch.setattr(loop._Stopwatch, "lap", lambda _: (0.0, 1.0))
-    monkeypatch.setattr("euchre_training.sweeps.sweep.finish_all", train_in_this_process)
-    (tmp_path / "mine.py").write_text(USER_ALGORITHM)
-    variants = [
-        {"minutes": 0.1},
-        {"minutes": 0.2, "algorithm": "mine.py:Mine", "reuse": "03", "hands_per_round": 50},
-    ]
     monkeypatch.chdir(tmp_path)
-    config = TrainConfig.of(TINY)
+    (tmp_path / "mine.py").write_text(USER_ALGORITHM)
+    variants = [{"minutes": 0.005}, {"minutes": 0.01, "reuse": "03", "hands_per_round": 50}]
+    config = TINY | {"algorithm": "mine.py:Mine"}
+    for variant in begin(tmp_path / "out", variants, config, points=2):
+        train_here(variant.runs)
     result = sweep(tmp_path / "out", variants, config, seeds=2, points=2, rating_hands=100)
 
     short, long = result.variants
     assert result.held_equal == "cpu_seconds"
-    assert long.name == "algorithm=mine.py:Mine,hands_per_round=50,minutes=0.2,reuse=3"
-    assert [(point.cpu_seconds, point.hands) for point in short.curve] == [(3, 384), (6, 768)]
-    assert [(point.cpu_seconds, point.hands) for point in long.curve] == [(6, 300), (12, 600)]
-    gain = long.curve[0].points_per_hand - short.curve[1].points_per_hand
-    assert long.curve[0].difference == pytest.approx(gain)
+    assert long.name == "hands_per_round=50,minutes=0.01,reuse=3"
+    # A point lies at the end of the round in which it falls due.
+    cpu_seconds = [point.cpu_seconds for point in short.curve + long.curve]
+    assert cpu_seconds == pytest.approx([0.2, 0.35, 0.35, 0.65], abs=0.05)
+    assert long.curve[0].difference == 0  # It is compared with the end of the shorter runs.
     assert long.curve[1].difference is None
 
-    for save in sweep_report.saves(result, tmp_path):
-        save()
+    for save in sweep_report.saves(tmp_path):
+        save(result)
     rows = csv.DictReader((tmp_path / "results.csv").read_text().splitlines())
-    assert [float(row["cpu_seconds"]) for row in rows] == [3, 6, 6, 12]
+    assert [float(row["cpu_seconds"]) for row in rows] == cpu_seconds
 
 
 @pytest.mark.parametrize(
@@ -189,16 +159,11 @@ def test_a_bad_sweep_is_refused_before_anything_is_made(
     assert not (tmp_path / "out").exists()
 
 
-def test_a_sweep_of_format_1_opens_and_a_failed_run_is_named(tmp_path):
-    shutil.copy(FIXTURES / "sweep.json", tmp_path)
-    with pytest.raises(EuchreError, match=r"(?s)seed-0 ended .*unknown agent 'nobody'"):
-        sweep(tmp_path, {"guest": ["nobody"]}, TrainConfig(hands=500), threads=1)
-
-
 def test_intervals_are_welchs_across_seeds():
     def rated(points):
-        match = SimpleNamespace(points_per_hand=points, hands=10**9, rules=Rules())
-        return BlockedMatch(match, [points * 10**7] * 100, [10**7] * 100)
+        figures = {"points_per_hand": points, "points_per_hand_ci": None, "hands": 10**9}
+        match = SimpleNamespace(**figures, rules=Rules())
+        return Tally(match, [points * 10**7] * 100, [10**7] * 100)
 
     ours = [0.05, 0.07, 0.02]
     theirs = [0.01, 0.015, 0.0, 0.012]

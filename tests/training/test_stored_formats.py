@@ -6,9 +6,7 @@ from euchre_agents import make
 from euchre_agents.bots.parameters import load_parameters
 from euchre_env.records import read_record
 from euchre_evaluation import evaluate
-from euchre_evaluation.matches import result_cache
 from euchre_training import TrainConfig, sweep
-from euchre_training.sweeps import jobs
 from tests.app.commands import run
 from tests.helpers import FIXTURES
 
@@ -36,13 +34,14 @@ def test_tuned_parameters_open_and_play():
     assert evaluate(path, "novice", hands=2000, seed=7).points_per_hand == 0.276
 
 
-def test_a_sweep_of_format_1_goes_on_without_training_or_playing(tmp_path, monkeypatch):
-    monkeypatch.setattr(jobs, "_start", None)
-    monkeypatch.setattr(result_cache, "evaluate", None)
+def test_a_sweep_of_format_1_goes_on_without_training_or_playing(tmp_path):
     folder = shutil.copytree(FIXTURES / "sweep-1", tmp_path / "sweep")
     config = TrainConfig.of(STORED_SWEEP)
     result = sweep(folder, {"tie_share": [1]}, config, seeds=2, rating_hands=10)
     (variant,) = result.variants
+    assert variant.final.reused == 2
+    state = "tie_share=1/seed-0/state.safetensors"
+    assert (folder / state).read_bytes() == (FIXTURES / "sweep-1" / state).read_bytes()
     assert result.seed == 7
     assert [point.hands for point in variant.curve] == [100]
     assert variant.final.by_seed == [-1.1, -0.8]

@@ -1,26 +1,18 @@
-"""A sweep's folder: its lock, the files that its settings name, and stopping its runs."""
+"""A sweep's folder: its lock, its stored settings, and the files that those name."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from euchre_agents.specs import weights_path
 from euchre_env import EuchreError
 from euchre_env._support.locks import locked_folder
-from euchre_training import TrainConfig, sweep
 from euchre_training.runs.files import STATE_FILE
-from euchre_training.sweeps import folder, jobs
-from euchre_training.sweeps.plan import plan_variants
-from euchre_training.sweeps.settings import SharedSettings
-from tests.helpers import FIXTURES, TINY
-from tests.training.test_experiments import USER_ALGORITHM
+from tests.helpers import FIXTURES
+from tests.training.sweeps import USER_ALGORITHM, begin
 
 OUT = Path("sweep")
-
-
-class StartedError(Exception):
-    """The sweep has passed its checks, and is starting a run."""
 
 
 @pytest.fixture(autouse=True)
@@ -28,26 +20,13 @@ def _in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture
-def start_sweep(monkeypatch):
-    """Give a function that runs a sweep up to its first run, which may leave a saved state.
-
-    The function returns the configs of the variants.
-    """
-
-    def start(variants, shared, saves=True):
-        def finish_all(jobs_to_run, *_):
-            if saves:
-                jobs_to_run[0].folder.mkdir(parents=True, exist_ok=True)
-                (jobs_to_run[0].folder / STATE_FILE).touch()
-            raise StartedError([job.config for job in jobs_to_run if job.config.seed == 0])
-
-        monkeypatch.setattr("euchre_training.sweeps.sweep.finish_all", finish_all)
-        with pytest.raises(StartedError) as started:
-            sweep(OUT, variants, shared)
-        return started.value.args[0]
-
-    return start
+def start_sweep(variants, shared, saves=True, **options):
+    """Take a sweep up to its first run, which may leave a saved state. Return each first config."""
+    first_runs = [variant.runs[0] for variant in begin(OUT, variants, shared, **options)]
+    if saves:
+        first_runs[0].folder.mkdir(parents=True, exist_ok=True)
+        (first_runs[0].folder / STATE_FILE).touch()
+    return [run.config for run in first_runs]
 
 
 @pytest.mark.parametrize(
@@ -62,14 +41,14 @@ def start_sweep(monkeypatch):
     ],
 )
 def test_points_lie_at_equal_cpu_time_if_nothing_else_limits_the_runs(
-    variants, shared, keep_every, keep_count, start_sweep
+    variants, shared, keep_every, keep_count
 ):
     for config in start_sweep(variants, shared):
         assert config.clock == "cpu"
         assert (config.keep_every, config.keep_count) == (keep_every, keep_count)
 
 
-def test_each_algorithm_gets_its_own_defaults_and_the_shared_settings_that_it_has(start_sweep):
+def test_each_algorithm_gets_its_own_defaults_and_the_shared_settings_that_it_has():
     Path("mine.py").write_text(USER_ALGORITHM)
     variants = {"algorithm": ["rollouts", "PPO", "mine.py:Mine"]}
     rollouts, ppo, mine = start_sweep(variants, {"clip": "0.1", "tie_share": "1"})
@@ -79,9 +58,9 @@ def test_each_algorithm_gets_its_own_defaults_and_the_shared_settings_that_it_ha
 
     start_sweep(variants, {"clip": 0.1, "tie_share": 1, "epochs": ppo.epochs})
     start_sweep({"algorithm": ["ppo"]}, {"clip": 0.1})
-    with pytest.raises(EuchreError, match="has tie_share=1, not"):
+    with pytest.raises(EuchreError, match="with tie_share=1, not"):
         start_sweep(variants, {"clip": 0.1})
-    with pytest.raises(EuchreError, match="has algorithm=rollouts, not ppo"):
+    with pytest.raises(EuchreError, match="with algorithm=rollouts, not algorithm=ppo"):
         start_sweep({}, {"algorithm": "ppo", "clip": 0.1})
 
 
@@ -94,7 +73,7 @@ def test_each_algorithm_gets_its_own_defaults_and_the_shared_settings_that_it_ha
         ({"algorithm": "ppo", "reference": "net.safetensors@0.2"}, "net.safetensors"),
     ],
 )
-def test_the_files_of_an_algorithm_are_inputs(shared, file, start_sweep):
+def test_the_files_of_an_algorithm_are_inputs(shared, file):
     Path("mine.py").write_text(USER_ALGORITHM)
     shutil.copy(FIXTURES / "run" / "agent.safetensors", "net.safetensors")
     start_sweep({}, shared)
@@ -105,14 +84,14 @@ def test_the_files_of_an_algorithm_are_inputs(shared, file, start_sweep):
 
 
 @pytest.mark.parametrize("shared", [{}, {"init_share": 0.4, "reuse": 1.5}])
-def test_a_stored_sweep_in_minutes_keeps_its_clock_and_its_defaults(shared, start_sweep):
+def test_a_stored_sweep_in_minutes_keeps_its_clock_and_its_defaults(shared):
     OUT.mkdir()
     shutil.copy(FIXTURES / "sweep-minutes.json", OUT / "sweep.json")
     for _ in range(2):
         (config,) = start_sweep({}, shared)
         assert (config.clock, config.keep_every, config.keep_count) == ("wall", 250_000, None)
         assert (config.init_share, config.reuse) == (0.4, 1.5)
-    with pytest.raises(EuchreError, match=r"has init_share=0\.4, not 0\.3"):
+    with pytest.raises(EuchreError, match=r"with init_share=0\.4, not init_share=0\.3"):
         start_sweep({}, {"init_share": 0.3})
 
     Path("mine.py").write_text(USER_ALGORITHM)
@@ -134,7 +113,7 @@ def test_a_stored_sweep_in_minutes_keeps_its_clock_and_its_defaults(shared, star
         ("reward", "my_package.rewards:reward", "my_package/rewards.py"),
     ],
 )
-def test_a_changed_file_stops_the_sweep_and_is_named(setting, value, file, is_varied, start_sweep):
+def test_a_changed_file_stops_the_sweep_and_is_named(setting, value, file, is_varied):
     variants = {setting: [value]} if is_varied else {"width": [16]}
     shared = {} if is_varied else {setting: value}
     path = Path(file)
@@ -153,7 +132,7 @@ def test_a_changed_file_stops_the_sweep_and_is_named(setting, value, file, is_va
     start_sweep(variants, shared)
 
 
-def test_a_file_may_be_corrected_until_a_run_has_used_it(start_sweep):
+def test_a_file_may_be_corrected_until_a_run_has_used_it():
     shared = {"reward": "reward.py:reward"}
     Path("reward.py").write_text("broken")
     start_sweep({}, shared, saves=False)
@@ -164,16 +143,35 @@ def test_a_file_may_be_corrected_until_a_run_has_used_it(start_sweep):
         start_sweep({}, shared)
 
 
-def test_no_run_starts_on_a_file_that_changed_during_the_sweep():
+def test_assume_unchanged_accepts_a_changed_file_for_good_but_no_other_setting():
+    shared = {"reward": "reward.py:reward"}
     Path("reward.py").write_text("first")
-    shared = SharedSettings.of({"reward": "reward.py:reward"})
-    (variant,) = plan_variants(OUT, shared, [{}], range(2))
+    start_sweep({}, shared)
     Path("reward.py").write_text("second")
-    with pytest.raises(EuchreError, match=r"reward\.py changed while the sweep was running"):
-        jobs.finish_all(variant.jobs, 1, None)
+    with pytest.raises(EuchreError, match="not hands=600"):
+        start_sweep({}, shared | {"hands": 600}, assume_unchanged=True)
+    start_sweep({}, shared, assume_unchanged=True)
+    start_sweep({}, shared)
 
 
-def test_a_stored_sweep_of_format_2_still_knows_its_files(start_sweep):
+def test_both_spellings_of_a_built_in_agent_are_one_setting_and_one_variant():
+    for spec in ("club", "builtin:club"):
+        (variant,) = begin(OUT, {"guest": [spec]}, {"init": spec})
+        assert variant.name == "guest=club"
+
+
+@pytest.mark.parametrize(("stored", "candidates"), [("sweep-2.json", True), ("sweep-3.json", None)])
+def test_an_older_sweep_keeps_pruning_actions_under_a_users_reward(stored, candidates):
+    OUT.mkdir()
+    shutil.copy(FIXTURES / stored, OUT / "sweep.json")
+    shutil.copy(weights_path("builtin:champion"), "start.safetensors")
+    for _ in range(2):
+        shared = {"hands": 500, "init": "start.safetensors"}
+        (config,) = start_sweep({"reward": ["mine.py:reward"]}, shared)
+        assert config.candidates is candidates
+
+
+def test_a_stored_sweep_of_format_2_still_knows_its_files():
     (OUT / "defaults" / "seed-0").mkdir(parents=True)
     (OUT / "defaults" / "seed-0" / STATE_FILE).touch()
     shutil.copy(FIXTURES / "sweep-2.json", OUT / "sweep.json")
@@ -185,37 +183,14 @@ def test_a_stored_sweep_of_format_2_still_knows_its_files(start_sweep):
     start_sweep({}, shared)
 
 
-def test_a_sweep_is_checked_under_its_lock(start_sweep, monkeypatch):
+def test_a_folder_has_one_sweep_at_a_time():
     with locked_folder(OUT), pytest.raises(EuchreError, match="another command is using"):
+        start_sweep({}, {})
+
+
+def test_a_sweep_of_format_1_keeps_its_settings():
+    OUT.mkdir()
+    shutil.copy(FIXTURES / "sweep.json", OUT)
+    start_sweep({}, {"hands": 500})
+    with pytest.raises(EuchreError, match=r"with hands=500.*, not hands=600"):
         start_sweep({}, {"hands": 600})
-
-    def lock_after_another_sweep(path):
-        shutil.copy(FIXTURES / "sweep.json", path)
-        return locked_folder(path)
-
-    monkeypatch.setattr(folder, "locked_folder", lock_after_another_sweep)
-    with pytest.raises(EuchreError, match="has hands=500, not 600"):
-        start_sweep({}, {"hands": 600})
-
-
-def test_a_stopped_run_is_saved_without_signals_or_polling_its_metrics(monkeypatch):
-    def stop_once_it_has_trained(fraction_done):
-        if fraction_done > 0:
-            raise KeyboardInterrupt
-
-    def last_report_before_training(job):
-        assert not job.folder.exists()
-        return last_report(job)
-
-    last_report = jobs.Job.last_report
-    monkeypatch.setattr(jobs.Job, "last_report", last_report_before_training)
-    # On Windows these end a process at once.
-    for method in ("terminate", "kill", "send_signal"):
-        monkeypatch.setattr(subprocess.Popen, method, None)
-    config = TrainConfig.of(TINY | {"minutes": 2, "report_seconds": 1000})
-    job = jobs.Job(Path("run"), config, {})
-    with pytest.raises(KeyboardInterrupt):
-        jobs.finish_all([job], 1, stop_once_it_has_trained)
-    report = last_report(job)
-    assert report["hands"] > 0
-    assert report["seconds"] < 120

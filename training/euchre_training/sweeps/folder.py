@@ -6,7 +6,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,114 +14,99 @@ from pydantic import TypeAdapter, ValidationError
 
 from euchre_env._support.files import read_json, write_atomically
 from euchre_env._support.locks import is_empty_folder, locked_folder
+from euchre_env._support.manifest import Manifest, as_typed, require_same
 from euchre_env._support.validation import first_problem
 from euchre_env.errors import EuchreError
-from euchre_evaluation.matches.result_cache import rule_options
-from euchre_training.config import TrainConfig
 from euchre_training.runs.files import STATE_FILE
-from euchre_training.sweeps.input_files import InputFiles
-from euchre_training.sweeps.plan import PlannedVariant, setting_text
-from euchre_training.sweeps.settings import SharedSettings
+from euchre_training.sweeps.plan import PlannedVariant
+from euchre_training.sweeps.settings import SharedSettings, as_shown
 
-MANIFEST = "sweep.json"
-_MAX_MANIFEST_BYTES = 1 << 26
-
-# The keys are a variant's folder name, and then the name of an input file in its settings.
-_HashesByVariant = dict[str, dict[str, str]]
+SWEEP_FILE = "sweep.json"
+_MAX_BYTES = 1 << 26
 
 
 @dataclass(frozen=True)
-class _Manifest:
-    """The stored format. Format 1 has no hashes, so its files are taken as they are found."""
+class _SweepFile:
+    """The stored format. Format 1 has no hashes, so its files are taken as they are found.
 
-    format: Literal[1, 2]
+    Formats 2 and 3 differ only in what `auto` means for action pruning.
+    """
+
+    format: Literal[1, 2, 3]
     settings: dict[str, Any]
-    input_files: _HashesByVariant = field(default_factory=dict)
+    # The keys are a variant's folder name, and then the name of an input file in its settings.
+    input_files: dict[str, dict[str, str | None]] = field(default_factory=dict)
+
+    def shared_settings(self) -> SharedSettings:
+        shared = SharedSettings.from_stored(self.settings)
+        return replace(shared, prunes_under_any_reward=self.format < 3)
 
 
 def stored_settings(out: Path) -> SharedSettings | None:
     """Return the shared settings of the sweep in `out`, if there is one."""
-    if not (out / MANIFEST).exists():
-        return None
-    return SharedSettings.from_stored(_read_manifest(out / MANIFEST).settings)
+    stored = _read(out)
+    return stored.shared_settings() if stored else None
 
 
 @contextmanager
 def claim_folder(
-    out: Path, shared: SharedSettings, variants: list[PlannedVariant]
+    out: Path, shared: SharedSettings, variants: list[PlannedVariant], assume_unchanged: bool
 ) -> Iterator[None]:
     """Lock `out`, which must be new or hold a sweep of the same settings and input files."""
     # This first check keeps a lock file out of a folder that is not ours.
     _check_is_ours(out)
     with locked_folder(out):
         _check_is_ours(out)
-        settings = shared.to_stored()
-        hashes: _HashesByVariant = {}
-        if (out / MANIFEST).exists():
-            stored = _read_manifest(out / MANIFEST)
-            settings = stored.settings
-            _check_settings(out, SharedSettings.from_stored(settings), variants)
-            # A file may still be corrected while no run has been trained with it.
-            for name, files in stored.input_files.items():
-                if any((out / name).glob(f"*/{STATE_FILE}")):
-                    hashes[name] = files
-        current_files: InputFiles = {}
-        for variant in variants:
-            current_files |= variant.input_files
-        _check_input_files(out, hashes, current_files)
-        for variant in variants:
-            own_hashes = {name: file.sha256 for name, file in variant.input_files.items()}
-            hashes.setdefault(variant.folder.name, own_hashes)
-        manifest = _Manifest(format=2, settings=settings, input_files=hashes)
-        write_atomically(out / MANIFEST, json.dumps(asdict(manifest)).encode())
+        stored = _read(out) or _SweepFile(format=3, settings=shared.to_stored())
+        _check_settings(out, stored.shared_settings(), variants)
+        input_files = _checked_input_files(out, stored, variants, assume_unchanged)
+        updated = replace(stored, format=3 if stored.format == 3 else 2, input_files=input_files)
+        write_atomically(out / SWEEP_FILE, json.dumps(asdict(updated)).encode())
         yield
 
 
 def _check_is_ours(out: Path) -> None:
-    if not (out / MANIFEST).exists() and not is_empty_folder(out):
+    if not (out / SWEEP_FILE).exists() and not is_empty_folder(out):
         raise EuchreError(f"{out} is not empty and holds no sweep: choose a new folder")
 
 
-def _read_manifest(path: Path) -> _Manifest:
+def _read(out: Path) -> _SweepFile | None:
+    path = out / SWEEP_FILE
+    if not path.exists():
+        return None
     try:
-        return TypeAdapter(_Manifest).validate_python(read_json(path, _MAX_MANIFEST_BYTES))
+        return TypeAdapter(_SweepFile).validate_python(read_json(path, _MAX_BYTES))
     except ValidationError as error:
         raise EuchreError(f"{path} does not describe a sweep: {first_problem(error)}") from None
 
 
 def _check_settings(out: Path, stored: SharedSettings, variants: list[PlannedVariant]) -> None:
     """The stored settings must give every variant the config that it has now."""
+
+    def compare(old: dict[str, Any], new: dict[str, Any]) -> None:
+        require_same(out, Manifest(as_typed(old)), Manifest(as_typed(new)))
+
     for variant in variants:
         # The algorithms are compared first, so that code which only the folder names is not run.
         algorithm = stored.trainer_config(variant.settings).algorithm
-        _check_same(out, f"algorithm={algorithm}", f"algorithm={variant.config.algorithm}")
-        stored_config = stored.variant_config(variant.settings)
-        for old, new in zip(_as_typed(stored_config), _as_typed(variant.config), strict=True):
-            _check_same(out, old, new)
+        compare({"algorithm": algorithm}, {"algorithm": variant.config.algorithm})
+        compare(as_shown(stored.variant_config(variant.settings)), as_shown(variant.config))
 
 
-def _check_same(out: Path, old_assignment: str, new_assignment: str) -> None:
-    if old_assignment != new_assignment:
-        new_value = new_assignment.partition("=")[2]
-        raise EuchreError(
-            f"the sweep in {out} has {old_assignment}, not {new_value}: "
-            "give the same settings, or choose a new folder"
-        )
-
-
-def _as_typed(config: TrainConfig) -> list[str]:
-    """Return each setting and each rule as the user would type it."""
-    settings = config.to_dict()
-    del settings["rules"]
-    assignments = [f"{name}={setting_text(value)}" for name, value in settings.items()]
-    return assignments + rule_options(config.rules)
-
-
-def _check_input_files(out: Path, stored: _HashesByVariant, current: InputFiles) -> None:
-    for variant, hashes in stored.items():
-        for name, sha256 in hashes.items():
-            if name in current and current[name].sha256 != sha256:
-                raise EuchreError(
-                    f"{current[name].path} has changed since the runs in {out / variant} were "
-                    "trained with it: put the earlier file back, or choose a new folder"
-                )
+def _checked_input_files(
+    out: Path, stored: _SweepFile, variants: list[PlannedVariant], assume_unchanged: bool
+) -> dict[str, dict[str, str | None]]:
+    """Compare the variants' files with those of all earlier runs. Return the hashes to store."""
+    all_inputs = [variant.inputs for variant in variants]
+    current = Manifest(
+        hashes={file: digest for inputs in all_inputs for file, digest in inputs.hashes.items()},
+        paths={file: path for inputs in all_inputs for file, path in inputs.paths.items()},
+    )
+    input_files = {variant.folder.name: dict(variant.inputs.hashes) for variant in variants}
+    for name, hashes in stored.input_files.items():
+        # A file may still be corrected while no run has been trained with it.
+        if any((out / name).glob(f"*/{STATE_FILE}")):
+            earlier = Manifest(hashes=hashes)
+            require_same(out / name, earlier, current, assume_unchanged=assume_unchanged)
+            input_files[name] = {file: current.hashes.get(file, hashes[file]) for file in hashes}
+    return input_files

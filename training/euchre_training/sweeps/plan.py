@@ -1,6 +1,5 @@
 """Turning a sweep's variants and seeds into the list of its runs."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,11 +9,12 @@ from typing import Any
 from urllib.parse import quote
 
 from euchre_agents.specs import make
+from euchre_env._support.manifest import Manifest, setting_text
 from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig
-from euchre_training.sweeps.input_files import InputFiles, hash_input_files
-from euchre_training.sweeps.jobs import Job
-from euchre_training.sweeps.settings import CPU_CLOCK_REASON, Changes, SharedSettings
+from euchre_training.runs.input_files import input_manifest
+from euchre_training.sweeps.settings import CPU_CLOCK_REASON, Changes, SharedSettings, as_shown
+from euchre_training.sweeps.training import PlannedRun
 
 MAX_RUNS = 10_000
 
@@ -37,8 +37,8 @@ class PlannedVariant:
     settings: dict[str, Any]  # only the varied ones
     config: TrainConfig
     folder: Path
-    input_files: InputFiles
-    jobs: list[Job]  # one for each seed
+    inputs: Manifest
+    runs: list[PlannedRun]  # one for each seed
 
 
 def list_variants(variants: Variants, seeds: int) -> list[Changes]:
@@ -62,17 +62,6 @@ def plan_variants(
         planned[variant.name] = variant
     _check_all_are_used(shared, [variant.config for variant in planned.values()])
     return list(planned.values())
-
-
-def setting_text(value: object) -> str:
-    """Return a setting's value as it is typed on the command line."""
-    if value is None or value == "":
-        return "auto"
-    if isinstance(value, str):
-        return value
-    if isinstance(value, float) and float(f"{value:g}") == value:
-        return f"{value:g}"
-    return json.dumps(value)
 
 
 def _check_run_count(runs: int) -> None:
@@ -113,14 +102,14 @@ def _plan_variant(
             raise EuchreError(f"{setting} cannot be varied: {reason}")
     config = shared.variant_config(changes)
     _check_agents(config)
-    settings = config.to_dict()
+    settings = as_shown(config)
     varied = {setting: settings[setting] for setting in changes}
     assignments = [f"{setting}={setting_text(varied[setting])}" for setting in sorted(varied)]
     name = ",".join(assignments) or "defaults"
     folder = out / quote(name, safe="=,")
-    input_files = hash_input_files(config)
-    jobs = [
-        Job(folder / f"seed-{seed}", TrainConfig.of(settings | {"seed": seed}), input_files)
+    inputs = input_manifest(config)
+    runs = [
+        PlannedRun(folder / f"seed-{seed}", shared.run_config(config, seed), inputs)
         for seed in seeds
     ]
-    return PlannedVariant(name, varied, config, folder, input_files, jobs)
+    return PlannedVariant(name, varied, config, folder, inputs, runs)

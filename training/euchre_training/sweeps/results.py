@@ -4,16 +4,22 @@ import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from euchre_env.render.figures import signed
 from euchre_env.render.report import Report, TextTable
+from euchre_evaluation.matches.comparisons import paired_mean
 from euchre_evaluation.matches.intervals import Estimate, Interval, t_critical_value
-from euchre_evaluation.matches.paired import BlockedMatch, paired_mean
 from euchre_evaluation.matches.provenance import Result
-from euchre_evaluation.matches.result_cache import CachedMatch
+from euchre_evaluation.matches.tally import Tally
 
-Ratings = Sequence[CachedMatch]  # This holds one match for each training seed.
+
+class Rating(NamedTuple):
+    tally: Tally
+    reused: bool  # An earlier call played the match.
+
+
+Ratings = Sequence[Rating]  # This holds one rating for each training seed.
 HeldEqual = Literal["hands", "cpu_seconds"]
 
 
@@ -90,30 +96,30 @@ def curve_point(
     hands: int, cpu_seconds: float | None, ratings: Ratings, baseline: Ratings | None
 ) -> CurvePoint:
     """Summarize a variant's ratings after some training, and compare them with a baseline."""
-    matches = [rating.result for rating in ratings]
-    mean = across_seeds(matches)
+    tallies = [rating.tally for rating in ratings]
+    mean = across_seeds(tallies)
     difference = None
     if baseline:
-        difference = across_seeds(matches, minus=[rating.result for rating in baseline])
+        difference = across_seeds(tallies, minus=[rating.tally for rating in baseline])
     return CurvePoint(
         hands=hands,
         cpu_seconds=cpu_seconds,
         points_per_hand=mean.value,
         points_per_hand_ci=mean.ci,
-        by_seed=_points_per_hand(matches),
+        by_seed=_points_per_hand(tallies),
         difference=difference.value if difference else None,
         difference_ci=difference.ci if difference else None,
         reused=sum(rating.reused for rating in ratings),
     )
 
 
-def across_seeds(matches: Sequence[BlockedMatch], minus: Sequence[BlockedMatch] = ()) -> Estimate:
+def across_seeds(tallies: Sequence[Tally], minus: Sequence[Tally] = ()) -> Estimate:
     """Estimate a mean over seeds with Student's interval, or a difference of two with Welch's.
 
     All runs are rated on the same deals, so the spread between seeds leaves out the luck of those
     deals. Its margin is added in quadrature.
     """
-    groups = [matches, minus] if minus else [matches]
+    groups = [tallies, minus] if minus else [tallies]
     variance = 0.0
     satterthwaite_sum = 0.0
     for group in groups:
@@ -123,9 +129,9 @@ def across_seeds(matches: Sequence[BlockedMatch], minus: Sequence[BlockedMatch] 
     # This is the Welch-Satterthwaite equation. For one group it gives its size minus one.
     degrees_of_freedom = variance**2 / satterthwaite_sum if variance else 1
     seeds_margin = t_critical_value(degrees_of_freedom) * math.sqrt(variance)
-    over_deals = paired_mean(matches, minus)
+    over_deals = paired_mean(tallies, minus)
     return Estimate.around(over_deals.value, math.hypot(seeds_margin, over_deals.margin))
 
 
-def _points_per_hand(matches: Sequence[BlockedMatch]) -> list[float]:
-    return [blocked.match.points_per_hand for blocked in matches]
+def _points_per_hand(tallies: Sequence[Tally]) -> list[float]:
+    return [tally.result.points_per_hand for tally in tallies]

@@ -6,10 +6,19 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter
 
+from euchre_agents.network.checkpoint import StoredNetwork
+from euchre_agents.specs import BUILT_IN_PREFIX, weights_path
 from euchre_env.errors import EuchreError, whole_number
 from euchre_training.algorithm_settings import load_algorithm, plain_values
-from euchre_training.config import MAX_SNAPSHOTS, MIN_SNAPSHOT_HANDS, TrainConfig, overridden
-from euchre_training.defaults import expected_hands
+from euchre_training.config import (
+    MAX_SNAPSHOTS,
+    MIN_SNAPSHOT_HANDS,
+    TrainConfig,
+    convert_specs,
+    overridden,
+)
+from euchre_training.defaults import expected_hands, fill_auto_settings
+from euchre_training.selfplay.rewards import BUILT_IN_REWARDS
 
 CPU_CLOCK_REASON = "a sweep counts CPU time, so that a busy machine favours no variant"
 
@@ -39,6 +48,8 @@ class SharedSettings:
 
     trainer: TrainConfig
     algorithm_settings: dict[str, Any]
+    # In a sweep of format 1 or 2, a user's own reward does not turn action pruning off.
+    prunes_under_any_reward: bool = False
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
@@ -88,6 +99,22 @@ class SharedSettings:
         config = TrainConfig.of(settings | {"algorithm_settings": own_settings | own_changes})
         return TrainConfig.of(settings | plain_values(config.settings_for(algorithm)))
 
+    def run_config(self, variant_config: TrainConfig, seed: int) -> TrainConfig:
+        """Return the config of one of a variant's runs."""
+        config = replace(variant_config, seed=seed)
+        if self.prunes_under_any_reward and config.reward not in BUILT_IN_REWARDS:
+            weights = weights_path(config.init)
+            init_network = StoredNetwork(weights) if weights else None
+            algorithm = load_algorithm(config.algorithm)
+            filled = fill_auto_settings(replace(config, reward="win"), algorithm, init_network, 1)
+            config = replace(config, candidates=filled.candidates)
+        return config
+
+
+def as_shown(config: TrainConfig) -> dict[str, Any]:
+    """Return every setting, with one spelling for each built-in agent."""
+    return convert_specs(config, lambda spec: spec.removeprefix(BUILT_IN_PREFIX)).to_dict()
+
 
 def shared_settings(
     config: TrainConfig | Mapping[str, Any],
@@ -122,7 +149,8 @@ def shared_settings(
         else:
             keep_count = points
     trainer = replace(trainer, threads=1, clock=clock, keep_every=keep_every, keep_count=keep_count)
-    return replace(given, trainer=trainer)
+    prunes_under_any_reward = stored is not None and stored.prunes_under_any_reward
+    return SharedSettings(trainer, given.algorithm_settings, prunes_under_any_reward)
 
 
 def _split(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from euchre_training.config import DEFAULT_MINUTES
 from euchre_training.runs.files import snapshots_in
 from euchre_training.runs.folder import SavedRun
-from euchre_training.sweeps.jobs import Job
+from euchre_training.sweeps.training import PlannedRun
 
 _POSITION_DIGITS = 6  # Rounding lets the points of budgets of different lengths coincide.
 
@@ -28,10 +28,15 @@ class Stages(NamedTuple):
     snapshots: dict[float, Stage]
     final: Stage
 
+    def networks_by_run(self) -> list[tuple[Path, ...]]:
+        """Return the paths of all these stages, for each run in turn."""
+        stages = [*self.snapshots.values(), self.final]
+        return list(zip(*(stage.paths for stage in stages), strict=True))
 
-def common_stages(jobs: Sequence[Job]) -> Stages:
-    """Return the stages that all the finished runs of a variant went through."""
-    runs = [_stages_of_run(job) for job in jobs]
+
+def common_stages(finished_runs: Sequence[PlannedRun]) -> Stages:
+    """Return the stages that all the runs of a variant went through."""
+    runs = [_stages_of_run(run) for run in finished_runs]
     snapshots = {}
     for position in runs[0].snapshots:
         if all(position in run.snapshots for run in runs):
@@ -39,16 +44,16 @@ def common_stages(jobs: Sequence[Job]) -> Stages:
     return Stages(snapshots, _combined([run.final for run in runs]))
 
 
-def _stages_of_run(job: Job) -> Stages:
-    progress = SavedRun.load(job.folder).progress
-    files = snapshots_in(job.folder)
+def _stages_of_run(run: PlannedRun) -> Stages:
+    progress = SavedRun.load(run.folder).progress
+    files = snapshots_in(run.folder)
     # A run that began without recording CPU time has counted only a part of it.
     knows_cpu_time = all("cpu_seconds" in report for report in progress.reports)
 
     snapshots: dict[float, Stage] = {}
-    if job.config.keep_count:
-        parts = job.config.keep_count
-        budget_seconds = 60 * (job.config.minutes or DEFAULT_MINUTES)
+    if run.config.keep_count:
+        parts = run.config.keep_count
+        budget_seconds = 60 * (run.config.minutes or DEFAULT_MINUTES)
         for snapshot in progress.snapshots:
             finished_parts = math.floor(snapshot.fraction_spent * parts)
             due = round(budget_seconds * finished_parts / parts, _POSITION_DIGITS)
@@ -61,7 +66,7 @@ def _stages_of_run(job: Job) -> Stages:
         for hands, path in files.items():
             snapshots[hands] = Stage([path], hands, cpu_seconds.get(hands))
 
-    final = Stage([job.folder], progress.hands, progress.cpu_seconds if knows_cpu_time else None)
+    final = Stage([run.folder], progress.hands, progress.cpu_seconds if knows_cpu_time else None)
     return Stages(snapshots, final)
 
 

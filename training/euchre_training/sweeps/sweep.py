@@ -1,20 +1,20 @@
 """Running a sweep: training each variant under several seeds, and rating the runs."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from euchre_agents.specs import AgentLike, make, open_agents
-from euchre_env._support.threads import thread_count
+from euchre_agents.specs import AgentLike, open_agents, path_spec
+from euchre_env._support.outputs import write_all
 from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import whole_number
-from euchre_evaluation.matches.match import ProgressCallback, board_count
+from euchre_evaluation.matches.match import Size
 from euchre_evaluation.matches.provenance import identities
-from euchre_evaluation.matches.result_cache import open_result_cache
+from euchre_evaluation.matches.store import open_store
+from euchre_evaluation.progress import ProgressCallback
 from euchre_training.config import TrainConfig
 from euchre_training.sweeps.folder import claim_folder, stored_settings
-from euchre_training.sweeps.jobs import finish_all
 from euchre_training.sweeps.plan import (
     MAX_RUNS,
     PlannedVariant,
@@ -22,9 +22,19 @@ from euchre_training.sweeps.plan import (
     list_variants,
     plan_variants,
 )
-from euchre_training.sweeps.results import HeldEqual, Ratings, Sweep, Variant, curve_point
+from euchre_training.sweeps.ratings import RatingPlan, rate_networks
+from euchre_training.sweeps.results import (
+    CurvePoint,
+    HeldEqual,
+    Rating,
+    Sweep,
+    Variant,
+    curve_point,
+)
 from euchre_training.sweeps.settings import shared_settings
-from euchre_training.sweeps.stages import Stages, common_stages
+from euchre_training.sweeps.stages import Stage, Stages, common_stages
+from euchre_training.sweeps.training import PlannedRun, finish_runs, trust_named_code
+from euchre_training.sweeps.workers import Workers
 
 DEFAULT_SEEDS = 3
 DEFAULT_POINTS = 5
@@ -40,11 +50,12 @@ def sweep(
     *,
     seeds: int = DEFAULT_SEEDS,
     points: int = DEFAULT_POINTS,
-    against: AgentLike = "heuristic",
+    against: AgentLike = "builtin:heuristic",
     partner: AgentLike | None = None,
     rating_hands: int = DEFAULT_RATING_HANDS,
     seed: int | None = None,
     threads: int | None = None,
+    assume_unchanged: bool = False,
     progress: ProgressCallback | None = None,
 ) -> Sweep:
     """Train `config` with each of `variants` under `seeds` seeds, with one run on each core.
@@ -53,7 +64,9 @@ def sweep(
     may be a dict, which can hold the settings of several algorithms. Its `minutes` are CPU time.
     Each run is rated at about `points` points of its learning curve, always on the deals of `seed`.
     Called again on the same `out`, it does only what is missing. It refuses if a shared setting has
-    changed, or a file that the settings name.
+    changed or, without `assume_unchanged`, a file that the settings name.
+
+    Inside `joblib.parallel_config`, the runs and their ratings go to that backend's workers.
     """
     out = Path(out)
     seeds = whole_number("seeds", seeds, 2, MAX_RUNS)
@@ -62,59 +75,59 @@ def sweep(
     rules = shared.trainer.rules
     training_seeds = range(shared.trainer.seed, shared.trainer.seed + seeds)
     planned = plan_variants(out, shared, changes, training_seeds)
-    cores = thread_count(threads)
+    workers = Workers(out, threads)
     # Bad arguments are refused before the folder is made.
-    board_count(None, rating_hands, hands_name="--eval-hands (rating_hands)")
+    size = Size.hands(rating_hands, name="--eval-hands (rating_hands)")
     seed_or_random(seed)
     report_progress = progress or (lambda _: None)
+
+    def report_training(fraction: float) -> None:
+        report_progress(_TRAINING_FRACTION * fraction)
+
+    def report_rating(fraction: float) -> None:
+        report_progress(_TRAINING_FRACTION + (1 - _TRAINING_FRACTION) * fraction)
 
     specs = {"against": against}
     if partner is not None:
         specs["partner"] = partner
     with ExitStack() as stack:
         players = stack.enter_context(open_agents(*specs.values()))
-        agents = dict(zip(specs, players, strict=True))
-        stack.enter_context(claim_folder(out, shared, planned))
-        cache = stack.enter_context(
-            open_result_cache(
+        stack.enter_context(claim_folder(out, shared, planned, assume_unchanged))
+        store = stack.enter_context(
+            open_store(
                 out / RATINGS_FILE,
-                games=None,
-                hands=rating_hands,
-                seed=seed,
-                rules=rules,
-                hands_option="--eval-hands",
+                size,
+                seed,
+                rules,
+                assume_unchanged=assume_unchanged,
+                size_option="--eval-hands",
                 alternative="delete that file to rate all runs again without training them again",
             )
         )
+        for variant in planned:
+            trust_named_code(variant.config)
 
         # Seeds come outermost, so that an interrupted sweep has advanced all variants evenly.
-        jobs = [variant.jobs[number] for number in range(seeds) for variant in planned]
-        finish_all(jobs, cores, lambda fraction: report_progress(_TRAINING_FRACTION * fraction))
+        runs = [variant.runs[number] for number in range(seeds) for variant in planned]
+        finish_runs(runs, workers, assume_unchanged, report_training)
 
-        stages = {variant.name: common_stages(variant.jobs) for variant in planned}
-        total_points = sum(len(reached.snapshots) + 1 for reached in stages.values())
-        rated_points = 0
-
-        def rate(paths: Iterable[Path]) -> Ratings:
-            nonlocal rated_points
-            ratings = [
-                cache.play(make(path), agents["against"], agents.get("partner"), threads=cores)
-                for path in paths
-            ]
-            rated_points += 1
-            fraction = rated_points / total_points
-            report_progress(_TRAINING_FRACTION + (1 - _TRAINING_FRACTION) * fraction)
-            return ratings
-
-        return Sweep(
+        stages = [common_stages(variant.runs) for variant in planned]
+        networks: list[tuple[PlannedRun, Sequence[Path]]] = []
+        for variant, reached in zip(planned, stages, strict=True):
+            networks += zip(variant.runs, reached.networks_by_run(), strict=True)
+        plan = RatingPlan(players, size, store.seed, rules)
+        ratings = rate_networks(networks, plan, list(specs.values()), store, workers, report_rating)
+        result = Sweep(
             rules=rules,
-            seed=cache.seed,
-            agents=identities(agents),
+            seed=store.seed,
+            agents=identities(dict(zip(specs, players, strict=True))),
             training_seeds=list(training_seeds),
             rating_hands=rating_hands,
             held_equal=_held_equal(planned),
-            variants=_compare_variants(planned, stages, rate),
+            variants=_compare_variants(planned, stages, ratings),
         )
+        write_all([store.save], result)
+    return result
 
 
 def _held_equal(planned: list[PlannedVariant]) -> HeldEqual:
@@ -126,34 +139,25 @@ def _held_equal(planned: list[PlannedVariant]) -> HeldEqual:
 
 
 def _compare_variants(
-    planned: list[PlannedVariant],
-    stages: dict[str, Stages],
-    rate: Callable[[Iterable[Path]], Ratings],
+    planned: list[PlannedVariant], stages: list[Stages], ratings: Mapping[Path, Rating]
 ) -> list[Variant]:
-    """Rate every variant's snapshots and finished runs, and compare them with the first's."""
-    variants: list[Variant] = []
-    baseline_curve: dict[float, Ratings] = {}
-    baseline_final = None
-    for variant in planned:
-        snapshots, final = stages[variant.name]
-        curve = {position: rate(stage.paths) for position, stage in snapshots.items()}
-        final_ratings = rate(final.paths)
-        curve_points = [
-            curve_point(
-                stage.hands, stage.cpu_seconds, curve[position], baseline_curve.get(position)
-            )
-            for position, stage in snapshots.items()
-        ]
+    """Summarize every variant's snapshots and finished runs, and compare them with the first's."""
+
+    def point(stage: Stage, baseline: Stage | None) -> CurvePoint:
+        own = [ratings[path] for path in stage.paths]
+        others = [ratings[path] for path in baseline.paths] if baseline else None
+        return curve_point(stage.hands, stage.cpu_seconds, own, others)
+
+    variants = []
+    for variant, (snapshots, final) in zip(planned, stages, strict=True):
+        first_snapshots, first_final = ({}, None) if variant is planned[0] else stages[0]
         variants.append(
             Variant(
                 name=variant.name,
                 settings=variant.settings,
-                runs=[str(job.folder) for job in variant.jobs],
-                curve=curve_points,
-                final=curve_point(final.hands, final.cpu_seconds, final_ratings, baseline_final),
+                runs=[path_spec(run.folder) for run in variant.runs],
+                curve=[point(snapshots[due], first_snapshots.get(due)) for due in snapshots],
+                final=point(final, first_final),
             )
         )
-        if variant is planned[0]:
-            baseline_curve = curve
-            baseline_final = final_ratings
     return variants
