@@ -1,100 +1,155 @@
 """`exploit`: the bounds that it finds, and going on after an interruption."""
 
 import json
+import os
 import shlex
+import shutil
 import signal
-import subprocess
+import threading
 import time
+from dataclasses import replace
 
 import pytest
+from scipy.stats import norm
 
 from euchre_agents import PolicyAgent, make
+from euchre_agents.bots.bot import BOT_KINDS
 from euchre_agents.bots.parameters import load_parameters, save_parameters
+from euchre_agents.specs import CHAMPIONS, weights_path
 from euchre_app.options import Interrupted
 from euchre_env import EuchreError, Rules
 from euchre_env._support.locks import locked_folder
-from euchre_training import TrainConfig, best_response, exploit, train
+from euchre_evaluation import evaluate
+from euchre_training import TrainConfig, exploit, train
+from euchre_training.best_response import _conclude
+from euchre_training.runs.folder import SavedRun
 from tests.app.commands import run
-from tests.helpers import EUCHRE, TINY
+from tests.helpers import TINY
 from tests.training.runs import reports
 
-SMALL = {"hands": 600, "eval_hands": 20, "search_hands": 0, "threads": 1}
+SMALL = {"hands": 60, "eval_hands": 20, "search_hands": 0, "threads": 1}
 
 
 def press_ctrl_c(*_, **__):
     signal.raise_signal(signal.SIGINT)
 
 
-def lowest_action(view):
-    return view.legal[0]
+def calling_once_trained(folder, act):
+    """Return an agent that calls `act` in the ratings that follow the training in `folder`."""
+
+    def policy(_, masks):
+        if reports(folder):
+            act()
+        return masks.argmax(1)
+
+    return PolicyAgent(policy, name="lowest")
 
 
-def test_exploit_learns_the_holes_in_the_novice():
-    def wins(hands):
-        size = {"hands": hands, "eval_hands": 4000, "search_hands": 0}
-        return exploit("novice", **size, threads=1, seed=0).points_per_hand_ci
+@pytest.fixture(scope="module")
+def weak_network(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("weak")
+    train(folder, TrainConfig.of(TINY | {"hands": 128}))
+    return folder
 
-    assert wins(16)[1] < 0 < wins(50_000)[0]
+
+def test_the_response_learns_the_holes_in_an_agent(tmp_path):
+    result = exploit("novice", hands=6000, eval_hands=2000, search_hands=0, threads=1, seed=0)
+    assert result.learned.points_per_hand_ci[0] > 0
 
 
-def test_exploit_reports_the_search_where_that_proves_more(monkeypatch):
-    monkeypatch.setattr("euchre_training.best_response.THOROUGH_WORLDS", 50)
-    result = exploit("club", hands=16, eval_hands=2000, search_hands=400, seed=0)
-    assert result.learned.points_per_hand_ci[1] < 0 < result.searched.points_per_hand_ci[0]
-    assert result.points_per_hand_ci == result.searched.points_per_hand_ci
+def test_the_bound_is_never_below_a_built_in_agent_and_allows_for_the_choice(weak_network):
+    result = exploit(weak_network, seed=0, **SMALL | {"hands": 16, "eval_hands": 400})
+    assert {"heuristic", "champion", str(weak_network)} <= result.baselines.keys()
+    assert "random" not in result.baselines
+    for name in (*BOT_KINDS, *CHAMPIONS, "portable"):
+        built_in = evaluate(name, weak_network, hands=400, seed=0)
+        assert result.points_per_hand >= built_in.points_per_hand
+
+    responses = [result.learned, *result.baselines.values()]
+    best = max(responses, key=lambda match: match.points_per_hand)
+    assert (result.agents, result.points_per_hand) == (best.agents, best.points_per_hand)
+    margins = [high - low for low, high in (result.points_per_hand_ci, best.points_per_hand_ci)]
+    bonferroni = norm.isf(0.025 / len(responses)) / norm.isf(0.025)
+    assert margins[0] / margins[1] == pytest.approx(bonferroni, rel=0.01)
+    assert all(name in str(result) for name in result.baselines)
+
+
+def test_the_response_starts_from_the_better_of_the_champion_and_the_agent(tmp_path, weak_network):
+    def start(agent, out):
+        result = exploit(agent, out=out, seed=1, **SMALL | {"hands": 16, "eval_hands": 200})
+        return SavedRun.load(out).config.init, result.baselines["champion"].points_per_hand
+
+    init, champion_wins = start(weak_network, tmp_path / "weak")
+    assert (init, champion_wins > 0) == ("builtin:champion", True)
+    # A copy of the champion does just as well, and a tie goes to the agent's own weights.
+    copy = shutil.copy(weights_path("builtin:champion"), tmp_path / "copy.safetensors")
+    assert start(f"{copy}@0.2", tmp_path / "copy")[0] == str(copy)
+
+
+@pytest.mark.parametrize(("searched", "bound"), [((0.3, 0.1), 0.3), ((0.3, 0.2), 0.2)])
+def test_the_search_gives_the_bound_only_where_it_proves_more(searched, bound):
+    def match(points, margin):
+        interval = (points - margin, points + margin)
+        return replace(template, points_per_hand=points, points_per_hand_ci=interval)
+
+    template = evaluate("club", "novice", hands=200, seed=0)
+    result = _conclude([match(0.2, 0.01)], match(0.1, 0.01), match(*searched))
+    assert result.points_per_hand == bound
 
 
 def test_exploit_takes_a_policy():
     agent = PolicyAgent(lambda _, masks: masks.argmax(1), name="lowest")
-    result = exploit(agent, hands=64, eval_hands=20, seed=0)
-    assert (result.agents["b"].name, result.hands) == ("lowest", 20)
+    result = exploit(agent, hands=16, eval_hands=4, seed=0)
+    assert (result.agents["b"].name, result.hands) == ("lowest", 4)
+    assert result.searched.hands == 4
 
 
 def test_an_exploit_that_was_interrupted_in_training_goes_on(tmp_path):
+    options = SMALL | {"hands": 8200, "out": tmp_path}
     with pytest.raises(KeyboardInterrupt):
-        exploit("novice", out=tmp_path, seed=7, on_progress=press_ctrl_c, **SMALL)
-    hands_before = reports(tmp_path)[-1]["hands"]
-    assert 0 < hands_before < 600
+        exploit("novice", seed=7, on_progress=press_ctrl_c, **options)
+    assert reports(tmp_path)[-1]["hands"] == 8192
 
     hands_seen = []
-    result = exploit(
-        "novice", out=tmp_path, on_progress=lambda _, now: hands_seen.append(now.hands), **SMALL
-    )
+    result = exploit("novice", on_progress=lambda _, now: hands_seen.append(now.hands), **options)
     assert result.seed == 7
-    assert hands_seen[0] > hands_before
-    assert hands_seen[-1] == 600
+    assert hands_seen == [8200]
 
 
-@pytest.mark.parametrize("agent", ["novice", lowest_action])
-def test_an_exploit_that_was_interrupted_in_the_ratings_goes_on(tmp_path, monkeypatch, agent):
-    with monkeypatch.context() as patch:
-        patch.setattr(best_response, "evaluate", press_ctrl_c)
-        with pytest.raises(KeyboardInterrupt):
-            exploit(agent, out=tmp_path, **SMALL)
+def test_an_exploit_that_was_interrupted_in_the_ratings_goes_on(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        exploit(calling_once_trained(tmp_path, press_ctrl_c), out=tmp_path, **SMALL)
     report = reports(tmp_path)[-1]
 
+    agent = calling_once_trained(tmp_path, lambda: None)
     result = exploit(agent, out=tmp_path, **SMALL)
     assert reports(tmp_path)[-1] == report
     uninterrupted = exploit(agent, seed=result.seed, **SMALL)
-    assert result.agents["a"].hash == uninterrupted.agents["a"].hash
+    assert result.learned.agents["a"].hash == uninterrupted.learned.agents["a"].hash
     assert result.points_per_hand_ci == uninterrupted.points_per_hand_ci
 
 
-def test_the_command_that_an_interruption_prints_goes_on(tmp_path, monkeypatch):
-    def interrupt(*_, **__):
+def test_the_command_that_an_interruption_prints_goes_on(tmp_path):
+    def interrupt(*_):
         raise Interrupted
 
+    def send_signal_once_saved():
+        while not (out / "metrics.jsonl").exists():
+            time.sleep(0.001)
+        os.kill(os.getpid(), signal.SIGTERM)
+
     out = tmp_path / "my folder"
-    options = ["--hands=64", "--eval-hands=20", "--search-hands=0", "--rule=defend_alone=true"]
-    with monkeypatch.context() as patch:
-        patch.setattr(best_response, "evaluate", interrupt)
-        stopped = run("exploit", "novice", "--out", out, "--json", *options)
+    options = ["--hands=500", "--eval-hands=20", "--search-hands=0", "--rule=defend_alone=true"]
+    old_handler = signal.signal(signal.SIGTERM, interrupt)
+    threading.Thread(target=send_signal_once_saved, daemon=True).start()
+    stopped = run("exploit", "novice", "--out", out, "--json", *options)
+    signal.signal(signal.SIGTERM, old_handler)
     assert stopped.exit_code == 130
 
     program, *arguments = shlex.split(stopped.stderr.partition("Go on with: ")[2])
     assert (program, arguments[0]) == ("euchre", "exploit")
     result = json.loads(run(*arguments).stdout)
-    assert result["agents"]["a"]["name"] == str(out)
+    assert result["learned"]["agents"]["a"]["name"] == str(out)
     assert (result["hands"], result["searched"]) == (20, None)
     assert result["rules"]["defend_alone"]
 
@@ -106,13 +161,13 @@ def test_a_folder_of_another_agent_or_other_settings_is_refused(tmp_path):
     exploit(agent, out=out, seed=1, **SMALL)
     state = (out / "state.safetensors").read_bytes()
 
-    with pytest.raises(EuchreError, match=r"bot\.json, not to novice"):
+    with pytest.raises(EuchreError, match=r"bot\.json, not agent=novice"):
         exploit("novice", out=out, **SMALL)
     for change, cause in (
-        ({"seed": 2}, "seed=1, not 2"),
-        ({"hands": 700}, "hands=600, not 700"),
-        ({"minutes": 3}, "minutes=unset, not 3"),
-        ({"rules": Rules(target_score=5)}, "target_score=10, not 5"),
+        ({"seed": 2}, "seed=1, not seed=2"),
+        ({"hands": 700}, "hands=60, not hands=700"),
+        ({"minutes": 3}, "minutes=auto, not minutes=3"),
+        ({"rules": Rules(target_score=5)}, "target_score=10, not --rule target_score=5"),
     ):
         with pytest.raises(EuchreError, match=cause):
             exploit(agent, out=out, **SMALL | change)
@@ -134,24 +189,13 @@ def test_a_finished_exploit_is_not_reused_for_code_that_may_have_changed(tmp_pat
     exploit(agent, out=tmp_path, **SMALL)
     with pytest.raises(EuchreError, match="declares no fingerprint"):
         exploit(agent, out=tmp_path, **SMALL)
+    exploit(agent, out=tmp_path, assume_unchanged=True, **SMALL)
 
 
-def test_the_folder_stays_locked_during_the_ratings(tmp_path, monkeypatch):
-    def take_the_lock(*_, **__):
+def test_the_folder_stays_locked_during_the_ratings(tmp_path):
+    def take_the_lock():
         with locked_folder(tmp_path):
             pytest.fail("a second command got the folder")
 
-    monkeypatch.setattr(best_response, "evaluate", take_the_lock)
     with pytest.raises(EuchreError, match="another command"):
-        exploit("novice", out=tmp_path, **SMALL)
-
-
-def test_ctrl_c_in_exploit_exits_as_interrupted(tmp_path):
-    command = [*EUCHRE, "exploit", "novice", "--minutes=9", "--threads=1", "--out", tmp_path]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        while not (tmp_path / "metrics.jsonl").exists():
-            assert process.poll() is None
-            time.sleep(0.05)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(120) == 130
-    assert len(reports(tmp_path)) == 1
+        exploit(calling_once_trained(tmp_path, take_the_lock), out=tmp_path, **SMALL)

@@ -1,29 +1,45 @@
-"""Lower bounds on an agent's exploitability, from two approximate best responses.
+"""A lower bound on an agent's exploitability, from the best of several responses to it.
 
-One is a network that is trained against the frozen agent. The other is a search that has the
-agent's own policy as its opponent model.
+The built-in bots and networks are tried first, as baselines. Then a network is trained against the
+frozen agent, and last comes a search that has the agent's own policy as its opponent model.
 """
 
 import logging
-from contextlib import ExitStack
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from euchre_agents.agent import Agent
+from euchre_agents.bots.bot import BOT_KINDS
 from euchre_agents.external.trust import trust
 from euchre_agents.search.master import THOROUGH_WORLDS, Master
-from euchre_agents.specs import AgentLike, make, open_agents, weights_path
+from euchre_agents.specs import (
+    CHAMPIONS,
+    AgentLike,
+    as_built_in,
+    make,
+    open_agents,
+    parse,
+    path_spec,
+    printable_spec,
+    weights_path,
+)
+from euchre_env._support.extras import MissingExtraError
 from euchre_env._support.files import write_atomically
+from euchre_env._support.manifest import Manifest, as_typed, require_same
 from euchre_env.core.rng import child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.envs.episodes import seed_or_random
 from euchre_env.errors import EuchreError
 from euchre_env.render.figures import signed
 from euchre_env.render.report import Report, TextTable
-from euchre_evaluation.matches.match import board_count, evaluate
+from euchre_evaluation.matches.hands import max_hand_points
+from euchre_evaluation.matches.intervals import Estimate, t_critical_value
+from euchre_evaluation.matches.match import Match, Size
+from euchre_evaluation.matches.play import play_all
 from euchre_evaluation.matches.results import MatchResult
 from euchre_training.config import TrainConfig
 from euchre_training.runs.folder import Origin, RunFolder, SavedRun
@@ -34,25 +50,35 @@ from euchre_training.trainer import train_in
 DEFAULT_EVAL_HANDS = 100_000
 DEFAULT_SEARCH_HANDS = 4000
 
+_CHAMPION = "builtin:champion"
+_ALWAYS_RATED = ("builtin:heuristic", _CHAMPION)
+# These play a short match, and the full one only if they may be the best.
+_SCREENED = [*(name for name in BOT_KINDS if name != "heuristic"), *CHAMPIONS[:-1], "portable"]
+_SCREENING_HANDS = 4000
+_AN_OBJECT = "an object"  # The run has this as its `guest` if the agent has no spec.
 _SEARCH_STREAM = 9  # The search's deals come from this child of the seed, which no run uses.
 _REPORT_HANDS = 4000
 _REPORT_SECONDS = 60
-_DONE_FILE = "exploit.done"  # This empty file is written once both responses have been rated.
+_DONE_FILE = "exploit.done"  # This empty file is written once all the responses have been rated.
 
 _log = logging.getLogger("euchre")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Exploitability(MatchResult):
-    """Both best responses to an agent. Its own figures repeat the one with the higher bound."""
+    """The responses to an agent. Its own figures are those of the best, which is `agents["a"]`.
 
+    Its interval is wider than that response's own, to allow for having chosen the best.
+    """
+
+    baselines: dict[str, MatchResult]  # by name: built-in agents, and the agent's own network
     learned: MatchResult
     searched: MatchResult | None
 
     def report(self) -> Report:
         agent = self.agents["b"].name
         rows = []
-        for match in filter(None, (self.learned, self.searched)):
+        for match in filter(None, (*self.baselines.values(), self.learned, self.searched)):
             points = signed(match.points_per_hand, match.points_per_hand_ci)
             rows.append((match.agents["a"].name, f"{match.hands:,}", points))
         bound = signed(self.points_per_hand, self.points_per_hand_ci)
@@ -60,7 +86,21 @@ class Exploitability(MatchResult):
             TextTable((f"against {agent}", "hands", "points a hand, with 95% interval"), rows),
             "",
             f"{bound} is a lower bound on how far {agent} can be exploited. Seed {self.seed}.",
+            f"It is what {self.agents['a'].name} wins. The interval allows for choosing the best.",
         ]
+
+
+@dataclass(frozen=True)
+class _Target:
+    """The frozen agent, and how responses to it are rated."""
+
+    agent: Agent
+    config: TrainConfig
+
+    def rate(self, responses: Iterable[Agent], hands: int, seed: int) -> list[MatchResult]:
+        size = Size.hands(hands)
+        matches = [Match(each, self.agent, size, seed, self.config.rules) for each in responses]
+        return [tally.result for tally in play_all(matches, self.config.threads)]
 
 
 def exploit(
@@ -74,21 +114,23 @@ def exploit(
     rules: Rules = DEFAULT_RULES,
     seed: int | None = None,
     threads: int | None = None,
+    assume_unchanged: bool = False,
     on_progress: RoundCallback | None = None,
 ) -> Exploitability:
-    """Find two lower bounds on the points a hand that a team can win from `agent`, at 0-0.
+    """Find a lower bound on the points a hand that a team can win from `agent`, at 0-0.
 
-    The first is from a network that is trained against it. That starts from the agent's weights if
-    it has any, and else from random ones. The second is from a search that knows the agent's
-    policy. It plays `search_hands`: by default 4,000 or `eval_hands` if that is fewer, and none
-    against an agent that searches too.
+    The bound is the best result of the built-in bots and networks, of a network that is trained
+    against `agent`, and of a search that knows its policy. The network starts from the champion or
+    from the agent's own weights, whichever wins more. The search plays `search_hands`: by default
+    4,000 or `eval_hands` if that is fewer, and none against an agent that searches too.
 
-    After an interruption, the same call goes on with the work in `out`, under the same seed.
+    After an interruption, the same call goes on with the work in `out`, under the same seed. It
+    refuses if the agent may have changed since, unless `assume_unchanged` is true.
     """
     # Bad counts are refused now, rather than after the training.
-    board_count(None, eval_hands)
+    Size.hands(eval_hands)
     if search_hands:
-        board_count(None, search_hands)
+        Size.hands(search_hands)
     settings = _training_settings(agent) | {
         "minutes": minutes,
         "hands": hands,
@@ -109,29 +151,44 @@ def exploit(
         if saved:
             if seed is None:
                 config = replace(config, seed=saved.config.seed)
-            _require_same_agent(path, saved, frozen)
-            _require_same_settings(path, saved.config, config)
+            _require_same_work(path, saved, config, frozen, assume_unchanged)
             config = replace(saved.config, threads=config.threads, report_hands=config.report_hands)
             for code in config.guest_code():
                 trust(code)  # The caller has just named it.
             _log.info("Going on from %s hands of training in %s.", f"{saved.progress.hands:,}", out)
+
+        target = _Target(frozen, config)
+        own_network = _own_network(agent)
+        baselines = _rate_baselines(target, own_network, eval_hands)
+        if not saved:
+            starts = [*own_network, _CHAMPION]
+            best_start = max(starts, key=lambda spec: baselines[spec].points_per_hand)
+            config = replace(config, init=best_start)
 
         training = train_in(folder, ONE_RANK, config, saved, on_progress, co_player=frozen)
         if not training.finished:
             advice = f"; the same call goes on with the run in {out}" if out else ""
             raise EuchreError(f"stopped early{advice}")
         response = make(path)
-        response.name = str(out or "best response")
-        result = _rate_responses(response, frozen, config, eval_hands, search_hands)
+        response.name = path_spec(path) if out else "best response"
+        (learned,) = target.rate([response], eval_hands, config.seed)
+
+        # The search asks its opponent thousands of times a move. Slow agents have small batches.
+        if search_hands is None and frozen.batch_size > Master.batch_size:
+            search_hands = min(eval_hands, DEFAULT_SEARCH_HANDS)
+        searched = None
+        if search_hands:
+            champion_is_better = baselines[_CHAMPION].points_per_hand > learned.points_per_hand
+            blueprint = make(_CHAMPION) if champion_is_better else response
+            searched = _rate_search(target, blueprint, search_hands)
         write_atomically(path / _DONE_FILE, b"")
-    return result
+    return _conclude(list(baselines.values()), learned, searched)
 
 
 def _training_settings(agent: AgentLike) -> dict[str, Any]:
     """The settings under which `agent` is both opponents in every hand, and only points count."""
     return {
-        "guest": str(agent) if isinstance(agent, str | Path) else "an object",
-        "init": str(agent) if weights_path(agent) else "heuristic",
+        "guest": agent if isinstance(agent, str | Path) else _AN_OBJECT,
         "guest_partner_share": 0,
         "guest_opponents_share": 1,
         "reward": "points",
@@ -140,64 +197,84 @@ def _training_settings(agent: AgentLike) -> dict[str, Any]:
     }
 
 
-def _require_same_agent(path: Path, saved: SavedRun, agent: Agent) -> None:
+def _own_network(agent: AgentLike) -> list[str]:
+    """Return the spec of the agent's weights without any temperature, or none if it has none."""
+    if isinstance(agent, str | Path) and weights_path(agent):
+        return [as_built_in(parse(agent).text)]
+    return []
+
+
+def _require_same_work(
+    path: Path, saved: SavedRun, config: TrainConfig, agent: Agent, assume_unchanged: bool
+) -> None:
+    def manifest(config: TrainConfig, name: str, fingerprint: str | None) -> Manifest:
+        (spec,) = config.guests
+        settings = {
+            "agent": name if spec == _AN_OBJECT else printable_spec(spec),
+            "minutes": config.minutes,
+            "hands": config.hands,
+            "seed": config.seed,
+            "rules": config.rules.to_dict(),
+        }
+        return Manifest(as_typed(settings), {agent.name: fingerprint})
+
     trained_against = saved.origin.get("exploited")
     if trained_against is None:
-        cause = "holds another run, not a best response"
-    elif trained_against != agent.name:
-        cause = f"holds a best response to {trained_against}, not to {agent.name}"
-    elif saved.origin.get("fingerprint") != agent.fingerprint:
-        cause = f"holds a best response to {agent.name}, which has changed since"
-    elif agent.fingerprint is None and (path / _DONE_FILE).exists():
-        # Its author may have mended the holes that this response knows, and left others.
-        cause = (
-            f"holds a finished best response to {agent.name}, which declares no fingerprint "
-            "and so may have changed since"
-        )
-    else:
-        return
-    raise EuchreError(f"{path} {cause}: choose a new folder")
+        raise EuchreError(f"{path} holds another run, not a best response: choose a new folder")
+    fingerprint = saved.origin.get("fingerprint")
+    # Unfinished work on an agent without a fingerprint goes on. Once it is finished, the agent's
+    # author may have mended the holes that it knows, and left others.
+    if fingerprint is None and agent.fingerprint is None and not (path / _DONE_FILE).exists():
+        assume_unchanged = True
+    stored = manifest(saved.config, trained_against, fingerprint)
+    wanted = manifest(config, agent.name, agent.fingerprint)
+    require_same(path, stored, wanted, assume_unchanged=assume_unchanged)
 
 
-def _require_same_settings(path: Path, saved: TrainConfig, wanted: TrainConfig) -> None:
-    def deciding_settings(config: TrainConfig) -> dict[str, Any]:
-        names = ("minutes", "hands", "seed", "guest")
-        return {name: getattr(config, name) for name in names} | config.rules.to_dict()
+def _rate_baselines(target: _Target, own_network: list[str], hands: int) -> dict[str, MatchResult]:
+    """Rate the agents that need no training, by spec. Leave out those that are clearly behind."""
+    seed = target.config.seed
+    always_rated = [*_ALWAYS_RATED, *own_network]
+    agents = {spec: make(spec) for spec in always_rated}
+    for spec in map(as_built_in, _SCREENED):
+        with suppress(MissingExtraError):  # `portable` exists only with the extra `onnx`.
+            agents[spec] = make(spec)
 
-    def text(value: object) -> object:
-        return "unset" if value is None else value
-
-    saved_settings = deciding_settings(saved)
-    for name, value in deciding_settings(wanted).items():
-        if saved_settings[name] != value:
-            raise EuchreError(
-                f"the best response in {path} has {name}={text(saved_settings[name])}, "
-                f"not {text(value)}: give the same settings, or choose a new folder"
-            )
+    screening = target.rate(agents.values(), min(hands, _SCREENING_HANDS), seed)
+    to_reach = max(match.points_per_hand_ci[0] for match in screening)
+    for spec, match in zip(list(agents), screening, strict=True):
+        if spec not in always_rated and match.points_per_hand_ci[1] < to_reach:
+            del agents[spec]
+    return dict(zip(agents, target.rate(agents.values(), hands, seed), strict=True))
 
 
-def _rate_responses(
-    response: Agent, frozen: Agent, config: TrainConfig, eval_hands: int, search_hands: int | None
+def _rate_search(target: _Target, blueprint: Agent, hands: int) -> MatchResult:
+    search = Master(blueprint, THOROUGH_WORLDS, target.agent)
+    search.name = "a search that knows it"
+    (result,) = target.rate([search], hands, child_seed(target.config.seed, _SEARCH_STREAM))
+    return result
+
+
+def _conclude(
+    baselines: list[MatchResult], learned: MatchResult, searched: MatchResult | None
 ) -> Exploitability:
-    """Play the trained `response`, and then the search, against `frozen` in duplicate."""
-    seed = config.seed
-    rate = partial(evaluate, b=frozen, seed=seed, rules=config.rules, threads=config.threads)
-    learned = rate(response, hands=eval_hands)
+    """Take the best response, with Bonferroni's interval, since the best may have been lucky."""
+    responses = [learned, *baselines]
+    best = max(responses, key=lambda match: match.points_per_hand)
+    if searched:
+        responses.append(searched)
+        # The search has played fewer hands, so its lead must also hold at the lower end.
+        leads = searched.points_per_hand > best.points_per_hand
+        if leads and searched.points_per_hand_ci[0] > best.points_per_hand_ci[0]:
+            best = searched
 
-    # The search asks its opponent thousands of times a move. Slow agents have small batches.
-    is_fast = frozen.batch_size > Master.batch_size
-    if search_hands is None and is_fast:
-        search_hands = min(eval_hands, DEFAULT_SEARCH_HANDS)
-    searched = None
-    if search_hands:
-        champion = make("champion")
-        champion_points = rate(champion, hands=eval_hands).points_per_hand
-        blueprint = champion if champion_points > learned.points_per_hand else response
-        search = Master(blueprint, THOROUGH_WORLDS, frozen)
-        search.name = "a search that knows it"
-        searched = rate(search, hands=search_hands, seed=child_seed(seed, _SEARCH_STREAM))
-
-    best = learned
-    if searched and searched.points_per_hand_ci[0] > learned.points_per_hand_ci[0]:
-        best = searched
-    return Exploitability(**vars(replace(best, seed=seed)), learned=learned, searched=searched)
+    widening = t_critical_value(best.hands, len(responses)) / t_critical_value(best.hands)
+    margin = widening * best.points.margin
+    limit = max_hand_points(best.rules.lone_march_points)
+    bound = Estimate.around(best.points_per_hand, margin).within(-limit, limit)
+    return Exploitability(
+        **vars(replace(best, seed=learned.seed, points_per_hand_ci=bound.ci)),
+        baselines={match.agents["a"].name: match for match in baselines},
+        learned=learned,
+        searched=searched,
+    )
