@@ -88,7 +88,7 @@ def slices(count: int, size: int) -> Iterator[slice]:
 @cache
 def _usable_cores() -> int:
     """Count the cores that the CPU affinity and a container's CPU quota leave to this process."""
-    import joblib  # type: ignore[import-untyped, unused-ignore]
+    import joblib
 
     return min(int(joblib.cpu_count()), MAX_THREADS)
 

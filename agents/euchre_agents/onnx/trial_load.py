@@ -7,9 +7,12 @@ starts to load, and one that says what is wrong with the model or is empty.
 """
 
 import os
+import runpy
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import onnxruntime  # type: ignore[import-untyped]
@@ -93,13 +96,21 @@ def _is_false(tensor: Any) -> bool:
     return [*tensor.raw_data, *tensor.int32_data] == [0] if tensor.dims in ([], [1]) else False
 
 
-def main() -> None:
-    import onnx  # Only this process needs it, and it is slow to import.
+def _empty_model() -> Any:
+    """Make a `ModelProto` from onnx's schema alone. Importing the package takes 0.6 s longer."""
+    package = find_spec("onnx")
+    if package is None or package.origin is None:
+        sys.exit("checking a model needs onnx: pip install 'euchre-rl[onnx]'")
+    schema = runpy.run_path(str(Path(package.origin).with_name("onnx_ml_pb2.py")))
+    return schema["ModelProto"]()
 
+
+def main() -> None:
+    model = _empty_model()
     content = sys.stdin.buffer.read(int(sys.stdin.buffer.readline()))
     print("loading", flush=True)
     try:
-        model = onnx.ModelProto.FromString(content)
+        model.ParseFromString(content)
     except Exception as error:
         print(f"it is not an ONNX model ({error})")
         return
