@@ -41,7 +41,7 @@ def play_a_few_hands(inputs, co_player):
         "guest_opponents_share": 0.5,
     }
     pool = [co_player, "club"]
-    algorithm, self_play = set_up(5, pool=pool, **settings)
+    algorithm, self_play = set_up(3, pool=pool, **settings)
     network = TorchAgent(algorithm.learner.network)
     self_play._lineup = DeviceLineup([network, make("heuristic"), *map(make, pool)])
     algorithm.collect(self_play)

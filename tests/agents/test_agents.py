@@ -80,7 +80,7 @@ def test_a_policy_in_relative_suits_has_its_actions_renamed():
     [
         (lambda view: 1 / 0, "ZeroDivisionError"),
         (lambda view: sys.exit(3), "SystemExit"),
-        (lambda view: time.sleep(1.1) or view.legal[0], "no answer"),
+        (lambda view: time.sleep(0.2) or view.legal[0], "no answer"),
         (lambda view: "JH", "JH .* is not legal"),
         (lambda view: None, "not an action"),
         (PolicyAgent(lambda *_: [0]), "integer actions"),
@@ -93,8 +93,9 @@ def test_a_policy_in_relative_suits_has_its_actions_renamed():
     ids=lambda value: value if isinstance(value, str) and not value.startswith("exec") else "",
 )
 def test_a_failing_agent_stops_the_match_and_shows_the_view_and_seed(agent, problem):
+    timeout = 0.1 if problem == "no answer" else 15
     with pytest.raises(AgentError, match=problem) as caught:
-        evaluate(agent, "random", games=20, seed=77, timeout=1.0)
+        evaluate(agent, "random", games=20, seed=77, timeout=timeout)
     _, view, seed = str(caught.value).splitlines()
     assert View.from_json(view.removeprefix("view: ")).legal
     assert seed.endswith("77")

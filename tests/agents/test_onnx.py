@@ -16,6 +16,7 @@ import torch
 
 from euchre_agents import AgentError, PolicyAgent, export, make
 from euchre_agents.candidates import candidates_of
+from euchre_agents.external.trust import trust
 from euchre_agents.network.architecture import Architecture
 from euchre_agents.network.checkpoint import save_network
 from euchre_agents.network.models import Model
@@ -44,7 +45,7 @@ TRAINING_FUNCTION = """(float[N, 446] observation) => (float[N, 33] logits) {
     x = own.drop(observation, on)  logits = MatMul(x, w) }
     <domain: "own", opset_import: ["" : 18]>
     drop (x, off) => (y) { ratio = Constant<value = float {0.5}>()  y = Dropout(x, ratio, off) }"""
-# This multiplies two large matrices in one operator. `START` is their size or depends on the input.
+# This multiplies two large matrices in one operator. Each of their entries is `START`.
 COSTLY = """(float[N, 446] observation) => (float[N, 33] logits) {
     size = Constant<value = int64[2] {4000, 4000}>()  one = START
     a = Expand(one, size)  b = MatMul(a, a)  c = ReduceMax(b)
@@ -186,9 +187,10 @@ def test_a_model_that_is_slow_to_load_is_disqualified(model_file):
 
 
 def test_the_timeout_does_not_wait_for_one_long_operator(model_file, views):
-    agent = make(model_file(COSTLY.replace("START", "ReduceMax(observation)")), timeout=0.05)
+    costly = COSTLY.replace("START", "ReduceMax(observation)").replace("4000", "2500")
+    agent = make(model_file(costly), timeout=0.02)
     before = set(threading.enumerate())
-    with pytest.raises(AgentError, match=r"no answer in 0\.05 s"):
+    with pytest.raises(AgentError, match=r"no answer in 0\.02 s"):
         agent.act(views[:1])
     assert set(threading.enumerate()) - before  # The operator is still running.
 
@@ -252,11 +254,11 @@ class Net(torch.nn.Module):
 
 
 @pytest.mark.parametrize("network", ["mlp", "own"])
-def test_an_exported_network_plays_as_its_source(network, views, tmp_path, monkeypatch):
+def test_an_exported_network_plays_as_its_source(network, views, tmp_path):
     if network == "own":
         (tmp_path / "sequence_model.py").write_text(SEQUENCE_MODEL)
         network = f"{tmp_path}/sequence_model.py:Net"
-        monkeypatch.setattr("euchre_agents.network.checkpoint.require_trust", lambda *_: None)
+        trust(network)
     source = checkpoint(tmp_path / "net.safetensors", network)
     out = tmp_path / "net.onnx"
     run("export", source, "--out", out)

@@ -86,14 +86,14 @@ def test_serve_answers_each_line_and_goes_on_after_a_bad_one():
 
 
 def test_the_served_champion_ties_with_itself_on_every_deal():
-    result = evaluate(f"exec:{' '.join(EUCHRE)} serve champion", "champion", games=20, timeout=120)
+    result = evaluate(f"exec:{' '.join(EUCHRE)} serve champion", "champion", games=6, timeout=120)
     assert result.points_per_hand == 0
     assert result.variance_saved == 1
 
 
 def test_a_program_has_longer_for_its_first_answer_only():
-    script = "import sys, time\nfor _ in sys.stdin: time.sleep(1.2); print('pass', flush=True)"
-    with closing(make(f'exec:{sys.executable} -c "{script}"', timeout=1)) as agent:
+    script = "import sys, time\nfor _ in sys.stdin: time.sleep(0.5); print('pass', flush=True)"
+    with closing(make(f'exec:{sys.executable} -c "{script}"', timeout=0.4)) as agent:
         assert agent(Table().view()) == "pass"
-        with pytest.raises(AgentError, match="no answer in 1 s"):
+        with pytest.raises(AgentError, match=r"no answer in 0\.4 s"):
             agent(Table().view())

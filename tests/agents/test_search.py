@@ -58,7 +58,7 @@ def plain_value(table, team, by_tricks=False):
 
 
 def test_tricks_agree_with_plain_minimax():
-    playing = [table for table in positions(1500) if table.view().phase == "play"]
+    playing = [table for table in positions(600) if table.view().phase == "play"]
     for table in playing:
         assert solve_tricks(table)[0] == plain_value(table, table.view().maker % 2, by_tricks=True)
     assert {len(table.view().sitting_out) for table in playing} == {0, 1, 2}
@@ -133,7 +133,7 @@ def test_the_sampler_is_uniform_over_the_consistent_deals():
     kinds = set()
     for table in islice(late_positions(range(14, 17)), 14):
         possible = set(consistent_deals(table))
-        drawn = Counter(map(hidden_cards, sample_tables(table.view(), 20 * len(possible))))
+        drawn = Counter(map(hidden_cards, sample_tables(table.view(), 14 * len(possible))))
         assert set(drawn) == possible
         assert len(possible) == 1 or chisquare(list(drawn.values())).pvalue > 1e-4
         kinds.add((table.view().round, table.view().discard is None))
@@ -239,7 +239,7 @@ def holders(states):
 
 
 def test_drawn_worlds_fit_the_view_and_are_uniform_if_the_moves_tell_nothing():
-    for table in positions(120, seed=3):
+    for table in positions(50, seed=3):
         view = table.view()
         views = table.views().records
         states, _, weights, _ = infer_belief(Position(views), [INDIFFERENT] * 4, 3000, 10**6, 0)

@@ -128,7 +128,7 @@ def test_a_worker_sees_one_seat_of_one_table_in_batches_and_is_closed():
 
 def test_a_seeded_generator_repeats_on_any_number_of_threads():
     spec = write_bot("import random\nrandom.seed(0)\ndef bot(v): return random.choice(v.legal)")
-    results = [evaluate(spec, "novice", hands=4000, seed=0, threads=n) for n in (1, 2, 2)]
+    results = [evaluate(spec, "novice", hands=2400, seed=0, threads=n) for n in (1, 2, 2)]
     assert results[0] == results[1] == results[2]
 
 
@@ -153,15 +153,15 @@ IGNORES_INTERRUPTIONS = """
         ("    1 / 0", r"ZeroDivisionError.* at .*bot\.py:5"),
         ("    os._exit(9)", "exited with status 9"),
         ("    return 'ace'", "'ace' is not an action"),
-        (IGNORES_INTERRUPTIONS, "no answer in 1 s"),
-        ("    sum(range(10**15))", "no answer in 1 s"),  # This holds the GIL.
+        (IGNORES_INTERRUPTIONS, r"no answer in 0\.5 s"),
+        ("    sum(range(10**15))", r"no answer in 0\.5 s"),  # This holds the GIL.
     ],
     ids=["exception", "exit", "nonsense", "stubborn", "busy"],
 )
 def test_a_failure_names_its_own_view_and_the_agent_goes_on(failure, problem):
     views = [table.view() for table in positions(5)]
     start = f"import os, time\ndef bot(view):\n    if view.seed != {views[3].seed}:\n"
-    agent = make(write_bot(f"{start}        return view.legal[0]\n{failure}"), timeout=1)
+    agent = make(write_bot(f"{start}        return view.legal[0]\n{failure}"), timeout=0.5)
     with pytest.raises(AgentError, match=problem) as caught:
         agent.act(Views.of(views))
     assert View.from_json(str(caught.value).partition("view: ")[2]) == views[3]

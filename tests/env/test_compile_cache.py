@@ -4,8 +4,6 @@ import os
 import subprocess
 import sys
 
-import pytest
-
 ENTRY = """
 from euchre_env._support.jit import entry_point
 from euchre_probe.middle import doubled
@@ -15,7 +13,7 @@ def answer():
 """
 MIDDLE = """
 from euchre_env._support.jit import jitable
-from euchre_probe.constants import BASE
+from .inner import BASE
 @jitable
 def doubled():
     return 2 * BASE
@@ -46,9 +44,10 @@ def make_package(folder, base):
     if not (package / "entry.py").exists():
         (package / "entry.py").write_text(ENTRY)
         (package / "middle.py").write_text(MIDDLE)
+        (package / "inner.py").write_text("from . import constants as c\nBASE = c.BASE")
 
 
-def test_a_change_two_imports_away_recompiles(tmp_path):
+def test_a_change_behind_absolute_and_relative_imports_recompiles(tmp_path):
     make_package(tmp_path, 1)
     assert "Compiling" in answer(tmp_path)[1]
     assert answer(tmp_path) == (2, "")
@@ -68,22 +67,10 @@ def test_with_no_writable_folder_it_still_runs_and_says_why_it_is_slow(tmp_path)
     assert "NUMBA_CACHE_DIR" in message
 
 
-@pytest.mark.parametrize(
-    "line", ["from .constants import BASE", "from . import constants as c\nBASE = c.BASE"]
-)
-def test_a_change_behind_a_relative_import_recompiles(tmp_path, line):
-    make_package(tmp_path, 1)
-    middle = MIDDLE.replace("from euchre_probe.constants import BASE", line)
-    (tmp_path / "euchre_probe" / "middle.py").write_text(middle)
-    assert answer(tmp_path)[0] == 2
-    make_package(tmp_path, 4)
-    assert answer(tmp_path)[0] == 8
-
-
-@pytest.mark.parametrize("kind", ["nbi", "nbc"])
-def test_an_empty_cache_file_costs_one_compile(tmp_path, kind):
+def test_an_empty_cache_file_costs_one_compile(tmp_path):
     make_package(tmp_path, 1)
     answer(tmp_path)
-    next(tmp_path.rglob(f"*.{kind}")).write_bytes(b"")
-    assert answer(tmp_path)[0] == 2
+    for kind in ("nbc", "nbi"):
+        next(tmp_path.rglob(f"*.{kind}")).write_bytes(b"")
+        assert answer(tmp_path)[0] == 2
     assert answer(tmp_path) == (2, "")

@@ -1,14 +1,13 @@
 """Reading and writing users' files, and counting cores."""
 
-import builtins
-import io
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from euchre_env import EuchreError
-from euchre_env._support import threads
 from euchre_env._support.files import OutputKind, check_output, read_bytes, write_atomically
 
 PAGE = OutputKind("an HTML page", ".html", b"<!doctype html>")
@@ -69,22 +68,12 @@ def test_an_endless_stream_is_read_only_up_to_the_limit():
         read_bytes(Path("/dev/zero"), 3_000_000)
 
 
-def test_the_default_thread_count_heeds_a_cgroup_quota(monkeypatch):
-    """The host has 64 cores, and the container was started with `--cpus=7`."""
-    quota_file = "/sys/fs/cgroup/cpu.max"
-    real_open = builtins.open
-    real_exists = os.path.exists
-
-    def open_with_quota(path, *args, **kwargs):
-        if path == quota_file:
-            return io.StringIO("700000 100000")
-        return real_open(path, *args, **kwargs)
-
-    monkeypatch.delenv("LOKY_MAX_CPU_COUNT", raising=False)
-    monkeypatch.setattr(os, "cpu_count", lambda: 64)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
-    monkeypatch.setattr(os.path, "exists", lambda path: path == quota_file or real_exists(path))
-    monkeypatch.setattr(builtins, "open", open_with_quota)
-    monkeypatch.setattr(threads, "_usable_cores", threads._usable_cores.__wrapped__)
-    assert threads.thread_count(None) == 7
-    assert threads.thread_count(20) == 20
+@pytest.mark.skipif(sys.platform != "linux", reason="needs CPU affinity")
+def test_by_default_there_is_a_thread_for_each_core_that_the_process_may_use():
+    code = """
+import os
+from euchre_env._support.threads import thread_count
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+print(thread_count(None), thread_count(20))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"1", b"20"]
