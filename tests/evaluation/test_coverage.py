@@ -73,7 +73,7 @@ def test_exact_coverage_of_a_player_who_turns_a_few_lone_marches_into_euchres(ru
     ("agent", "rules"), [(ColourBlind, Rules()), (LonerPasser, Rules(lone_march_points=10))]
 )
 def test_a_luck_adjusted_interval_covers_a_rare_blunder_at_every_size(kind, agent, rules):
-    sizes = [12, 50, 140, 280, 400, 600, 900, 1400]
+    sizes = [12, 50, 140, 220, 260, 300, 340, 400, 600, 1400]
     by_size = resampled_coverage(kind(agent(), rules), 10_000, sizes, matches=600, seed=0)
     assert by_size.min() >= 0.93
 

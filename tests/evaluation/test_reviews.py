@@ -13,13 +13,12 @@ from euchre_agents import make
 from euchre_app.cli import app
 from euchre_app.pages.review import review_page
 from euchre_env import Deal, EuchreError, Rules, Table, read_record, write_record
-from euchre_evaluation import advise, review, summarize
+from euchre_evaluation import Reviews, advise, review, review_games, summarize
 from euchre_evaluation.coach.decision import judge_decision
 from euchre_evaluation.coach.judge import Judge
 from euchre_evaluation.coach.names import player_names, select_games
 from euchre_evaluation.coach.reasons.example import find_example
 from euchre_evaluation.coach.reasons.explanation import explain
-from euchre_evaluation.coach.reviews import Reviews
 from tests.helpers import FIXTURES, SOUTH_MARCHES, play_out
 
 PEOPLE = ["Ann", "Bo", "Cy", "Di"]
@@ -235,3 +234,17 @@ def test_worst_limits_the_page_too():
         assert text.count("round 1: ") == count
         assert len(re.findall(r"</a>, round 1</h3>", page)) == count
         assert len(re.findall(r"<li>\w+, round 1, ", page)) == count
+
+
+def test_one_game_reads_the_same_alone_and_among_reviews():
+    game = record("a.egn", ["Ann", "You", "Cy", "Di"])
+    text = str(review(game, deals=40))
+    assert "You chose alone ♥" in text
+    assert text == str(review_games([game], deals=40))
+
+
+def test_reviewing_no_game_or_listing_no_mistake_is_refused():
+    with pytest.raises(EuchreError, match="no game"):
+        review_games([])
+    with pytest.raises(EuchreError, match="worst must be"):
+        review_games([record("a.egn", PEOPLE)], worst=0)

@@ -18,7 +18,7 @@ from euchre_evaluation.matches.intervals import (
     t_critical_value,
 )
 
-# An interval that is wider, in points a hand, holds both a team of `novice` and one of `champion`.
+# A wider interval, in points a hand, could not tell a team of `novice` from one of `champion`.
 _WIDEST_USEFUL = 0.5
 
 

@@ -11,6 +11,7 @@ from euchre_env._support.threads import map_in_threads, slices
 from euchre_env.core import engine
 from euchre_env.core.cards import CARDS
 from euchre_env.core.state import NONE, SEATS, Array, State
+from euchre_env.core.state_arrays import views_at
 from euchre_env.observation import (
     RELATIVE_ACTIONS,
     anchor_suit,
@@ -34,7 +35,7 @@ def decision_columns(
     docs/experiments.md describes the columns.
     """
     states, actions, hand_indices = decisions_in(hands)
-    views = np.ascontiguousarray(states["current"])
+    views = views_at(states, np.arange(len(states)))
     observations, masks = encode_views(views, relative)
     columns = {
         "observation": observations,
