@@ -143,10 +143,13 @@ def exploit(
     ] = None,
     minutes: Minutes = None,
     hands: TrainingHands = None,
-    eval_hands: Annotated[int, Option(help="Fresh hands to rate it on.")] = 100_000,
+    eval_hands: Annotated[int, Option(help="Fresh hands to rate each response on.")] = 100_000,
     search_hands: Annotated[
         int | None, Option(help="Hands for the search; 0 for none.", show_default="up to 4,000")
     ] = None,
+    assume_unchanged: Annotated[
+        bool, Option("--assume-unchanged", help="Go on although the agent may have changed.")
+    ] = False,
     rule: RuleSettings = None,
     seed: FreshSeed = None,
     threads: Threads = None,
@@ -164,6 +167,7 @@ def exploit(
         "hands": hands,
         "eval_hands": eval_hands,
         "search_hands": search_hands,
+        "assume_unchanged": assume_unchanged,
         "seed": seed,
         "threads": threads,
     }
