@@ -46,7 +46,7 @@ def test_a_chart_follows_the_hand_and_the_rules(stuck_chart):
 
 
 def test_a_chart_follows_the_score():
-    assert "alone" not in answers(chart(deals=2, score=(9, 0)).cells, trumps=4, bowers="both")
+    assert "alone" not in answers(chart(deals=2, score=(9, 9)).cells, trumps=4, bowers="both")
 
 
 def test_round_two_weighs_every_suit(stuck_chart):
