@@ -14,7 +14,8 @@ from euchre_agents.network.compiled import WORKSPACE, choose_action, estimate_ac
 from euchre_agents.network.fingerprints import sampling_fingerprint
 from euchre_agents.network.kernels import filled_slots, list_actions
 from euchre_agents.network.packing import pack
-from euchre_agents.network.policy import advantage, greedy_slot, softmax_weight
+from euchre_agents.network.policy import advantage, greedy_slot
+from euchre_agents.network.softmax import softmax
 from euchre_env._support.bits import has, size
 from euchre_env._support.jit import entry_point
 from euchre_env.core.actions import ACTIONS
@@ -188,16 +189,16 @@ def _advantages(
 def _softmax_policy(actions: Array, scores: Array, points: Array, temperature: float) -> Array:
     """`[views, ACTIONS]` probabilities, from the `[views, slots]` estimates of allowed actions."""
     probabilities = np.zeros((len(actions), ACTIONS))
+    advantages = np.empty(MAX_LEGAL)
+    by_slot = np.empty(MAX_LEGAL)
     for row in range(len(actions)):
         count = filled_slots(actions[row])
         greedy = greedy_slot(scores[row], count)
-        total = 0.0
         for slot in range(count):
-            weight = softmax_weight(points[row], slot, greedy, temperature)
-            probabilities[row, actions[row, slot]] = weight
-            total += weight
+            advantages[slot] = advantage(points[row], slot, greedy)
+        softmax(advantages[:count], temperature, by_slot)
         for slot in range(count):
-            probabilities[row, actions[row, slot]] /= total
+            probabilities[row, actions[row, slot]] = by_slot[slot]
     return probabilities
 
 

@@ -39,23 +39,26 @@ def advantage(points: Array, slot: int, greedy: int) -> float:
 
 
 @inlined
-def softmax_weight(points: Array, slot: int, greedy: int, temperature: float) -> float:
+def _softmax_weight(points: Array, slot: int, greedy: int, temperature: float) -> float:
     """A slot's unnormalised probability. It cannot overflow, as no advantage is above 0."""
     return math.exp(advantage(points, slot, greedy) / temperature)
 
 
 @jitable
 def sample_slot(scores: Array, points: Array, count: int, temperature: float, seed: int) -> int:
-    """Sample from the softmax of `advantages / temperature` by inverting its CDF."""
+    """Sample from the softmax of `advantages / temperature` by inverting its CDF.
+
+    Unlike `softmax`, it needs no array for the probabilities, which a GPU could not allocate.
+    """
     greedy = greedy_slot(scores, count)
     total = 0.0
     for slot in range(count):
-        total += softmax_weight(points, slot, greedy, temperature)
+        total += _softmax_weight(points, slot, greedy, temperature)
 
     threshold = uniform(seed, _SAMPLE_ACTION_COUNTER) * total
     cumulative = 0.0
     for slot in range(count):
-        cumulative += softmax_weight(points, slot, greedy, temperature)
+        cumulative += _softmax_weight(points, slot, greedy, temperature)
         if threshold < cumulative:
             return slot
     return greedy  # Only estimates that are not finite lead here.
