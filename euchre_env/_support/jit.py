@@ -34,6 +34,8 @@ def entry_point(function: F) -> F:
 
 def without_dispatch(function: F, *examples: Any) -> F:
     """Specialise an entry point to the types of `examples`. Calls then skip the type check."""
+    if numba.config.DISABLE_JIT:
+        return function
     argument_types = tuple(numba.typeof(example) for example in examples)
     return cast(F, function.compile(argument_types))  # type: ignore[attr-defined]
 
@@ -41,7 +43,7 @@ def without_dispatch(function: F, *examples: Any) -> F:
 def compiled_by(jit: Callable[..., Any], function: F, **options: Any) -> F:
     """Apply one of Numba's decorators, with a disk cache and a compile that Ctrl-C can stop."""
     dispatcher = cached_dispatcher(jit, function, **options)
-    if hasattr(dispatcher, "compile"):  # Numba's CUDA simulator compiles nothing.
+    if hasattr(dispatcher, "compile"):  # The CUDA simulator and NUMBA_DISABLE_JIT compile nothing.
         dispatcher.compile = interrupts_between_passes()(dispatcher.compile)
     return cast(F, dispatcher)
 

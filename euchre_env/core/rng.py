@@ -4,6 +4,8 @@ The hash is SplitMix64. A key selects a stream of numbers, and the counter is an
 A result can itself be used as a key, as with JAX's `fold_in`.
 """
 
+import warnings
+
 import numpy as np
 
 from euchre_env._support.jit import inlined
@@ -18,11 +20,15 @@ _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
+# The hash overflows on purpose, which NumPy notes when it runs as plain Python.
+warnings.filterwarnings("ignore", "overflow encountered", RuntimeWarning, __name__)
+
 
 @inlined
 def fold_in(key: int, counter: int) -> int:
     """Hash `key` and `counter` to 63 random bits, which can be used as a new key."""
-    mixed = np.uint64(key) + np.uint64(counter + 1) * _STRIDE
+    # The counter may be negative, and plain Python wraps only a NumPy integer around.
+    mixed = np.uint64(key) + np.uint64(np.int64(counter + 1)) * _STRIDE
     mixed = (mixed ^ (mixed >> np.uint64(30))) * _FIRST_MULTIPLIER
     mixed = (mixed ^ (mixed >> np.uint64(27))) * _SECOND_MULTIPLIER
     mixed = mixed ^ (mixed >> np.uint64(31))

@@ -77,3 +77,25 @@ os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 print(thread_count(None), thread_count(20))
 """
     assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"1", b"20"]
+
+
+PLAYS = """
+import gymnasium
+from euchre_agents import make
+from euchre_env import Table
+
+table = Table(seed=1)
+while not table.hand_is_over:
+    table.step(make("heuristic")(table.view()))
+env = gymnasium.make("Euchre-v0")
+env.reset(seed=0)
+print(table.history, [env.step(env.unwrapped.action_masks().argmax())[1] for _ in range(8)])
+"""
+
+
+def test_without_the_compiler_the_rules_play_the_same(capsys):
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    command = [sys.executable, "-c", PLAYS]
+    run = subprocess.run(command, env=environment, capture_output=True, text=True)
+    exec(PLAYS, {})
+    assert (run.stdout, run.stderr) == (capsys.readouterr().out, "")
