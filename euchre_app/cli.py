@@ -90,7 +90,7 @@ class _PrintableFormatter(logging.Formatter):
     """Removes control characters from log lines, which may quote a user's files."""
 
     def format(self, record: logging.LogRecord) -> str:
-        from euchre_env._support.text import printable_lines
+        from euchre_env.text import printable_lines
 
         return printable_lines(super().format(record))
 

@@ -16,8 +16,8 @@ from functools import partial
 from typing import Any, Protocol, TextIO, TypeVar
 
 from euchre_env._support.outputs import OutputError, write_all
-from euchre_env._support.text import printable
 from euchre_env.render.report import Report, report_text
+from euchre_env.text import printable
 
 _reserved_stdout: TextIO | None = None
 

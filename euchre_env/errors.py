@@ -2,7 +2,7 @@
 
 from numbers import Integral
 
-from euchre_env._support.text import printable_lines
+from euchre_env.text import printable_lines
 
 
 class EuchreError(ValueError):

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -13,6 +14,9 @@ settings.register_profile(
     max_examples=int(os.environ.get("FUZZ_EXAMPLES", 150)),
 )
 settings.load_profile("quick")
+
+# Imports and the compiler make many lasting objects, and scanning them often slows every test.
+gc.set_threshold(100_000)
 
 # A shell starts a background job with Ctrl-C ignored, and some tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)

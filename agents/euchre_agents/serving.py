@@ -5,9 +5,9 @@ from typing import BinaryIO
 from euchre_agents.agent import Agent, require_turn
 from euchre_agents.rollout.lineup import checked_actions
 from euchre_agents.specs import AgentLike, open_agents
-from euchre_env._support.text import printable
 from euchre_env.core.actions import ACTION_NAMES
 from euchre_env.errors import EuchreError
+from euchre_env.text import printable
 from euchre_env.view import read_view
 
 MAX_LINE_BYTES = 1 << 16

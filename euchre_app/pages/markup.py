@@ -6,12 +6,12 @@ from html import escape
 from pathlib import Path
 
 from euchre_env._support.files import OutputKind
-from euchre_env._support.text import encodable
 from euchre_env.core.cards import SUIT_SYMBOLS
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import SEATS
 from euchre_env.render.report import TextTable
 from euchre_env.render.text import pretty
+from euchre_env.text import encodable
 
 HTML_PAGE = OutputKind("an HTML page", ".html", b"<!doctype html>")
 CONTENT_SECURITY_POLICY = "default-src 'none'; style-src 'unsafe-inline'"

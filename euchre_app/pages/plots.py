@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from euchre_env._support.text import printable
+from euchre_env.text import printable
 from euchre_evaluation.matches.intervals import Estimate
 
 # These sizes are in inches.

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from euchre_env._support.files import replacing, write_atomically
-from euchre_env._support.text import encodable, printable
+from euchre_env.text import encodable, printable
 from euchre_training.sweeps.results import CurvePoint, HeldEqual, Sweep, Variant
 
 _COLUMNS = (

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from euchre_env._support.files import OutputKind, check_output, replacing
-from euchre_env._support.text import printable
 from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError, one_of
+from euchre_env.text import printable
 from euchre_evaluation.tournaments.result import Tournament, cross_table_caption
 
 FORMATS = (".png", ".svg", ".pdf")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from euchre_agents.agent import Agent
 from euchre_agents.rollout.seating import seat_agents
 from euchre_agents.specs import BUILT_IN_NAMES, BUILT_IN_PREFIX, as_built_in, make
-from euchre_env._support.text import encodable
+from euchre_env.text import encodable
 
 
 def menu_name(spec: str) -> str:

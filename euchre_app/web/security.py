@@ -6,7 +6,7 @@ from http import HTTPStatus
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
-from euchre_env._support.text import encodable
+from euchre_env.text import encodable
 
 MAX_BODY_BYTES = 16_384
 POLICY_HEADER = "Content-Security-Policy"

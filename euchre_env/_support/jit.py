@@ -11,6 +11,9 @@ from euchre_env._support.interrupts import interrupts_between_passes
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# Only a function that is passed as a value needs this wrapper, and building it takes time.
+_NO_C_WRAPPER = {"no_cfunc_wrapper": True}
+
 
 def jitable(function: F) -> F:
     """Keep `function` plain Python, and let compiled code call it too, on the CPU or the GPU."""
@@ -29,7 +32,7 @@ def vectorized(function: F) -> F:
 
 def entry_point(function: F) -> F:
     """Compile `function` on first use and cache it on disk. It runs without the GIL."""
-    return compiled_by(numba.njit, function, nogil=True, error_model="numpy")
+    return compiled_by(numba.njit, function, nogil=True, error_model="numpy", **_NO_C_WRAPPER)
 
 
 def without_dispatch(function: F, *examples: Any) -> F:
@@ -51,5 +54,5 @@ def compiled_by(jit: Callable[..., Any], function: F, **options: Any) -> F:
 def _register(function: F, **options: bool) -> F:
     # Hash the sources now. By the time a caller is compiled, the files may have been edited.
     sources_hash(function.__module__)
-    decorator = register_jitable(**options) if options else register_jitable
+    decorator = register_jitable(**options, **_NO_C_WRAPPER)
     return cast(F, decorator(function))

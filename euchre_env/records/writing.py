@@ -6,7 +6,6 @@ from math import ceil
 from pathlib import Path
 
 from euchre_env._support.files import OutputKind, check_output, read_json, write_atomically
-from euchre_env._support.text import encodable
 from euchre_env._support.threads import slices
 from euchre_env.core.engine import MAX_HANDS, partner_of
 from euchre_env.core.rules import Rules
@@ -16,6 +15,7 @@ from euchre_env.records import notation
 from euchre_env.records.reading import MAX_BYTES
 from euchre_env.render.text import tricks_of
 from euchre_env.table import Table, score_before_hand
+from euchre_env.text import encodable
 from euchre_env.view import View
 
 RECORD = OutputKind("a game record", ".egn", b'{\n "fileType": "Euchre Game Notation"')

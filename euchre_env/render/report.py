@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
 
-from euchre_env._support.text import printable
+from euchre_env.text import printable
 
 _WIDE = 200
 NARROW = 100

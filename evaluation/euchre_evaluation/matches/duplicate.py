@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,9 +22,7 @@ from euchre_env._support.threads import map_in_threads, slices, thread_count
 from euchre_env.core import engine
 from euchre_env.core.state import NONE, OVER, STATE, Array
 from euchre_env.core.state_arrays import deal_next_hands, new_tables
-from euchre_evaluation.matches.boards import LOST, UNFINISHED, FinishedHands
-from euchre_evaluation.matches.boards import WON as WON  # TEMPORARY
-from euchre_evaluation.matches.boards import Boards as Boards  # TEMPORARY
+from euchre_evaluation.matches.boards import LOST, UNFINISHED, WON, Boards, FinishedHands
 from euchre_evaluation.matches.match import SEATING, Match
 
 _NO_HANDS = FinishedHands(np.zeros(0, STATE), np.zeros(0, np.int64), np.zeros(0, np.int64))
@@ -98,16 +96,6 @@ def play_batches(
             for table in tables:
                 failure.agent = table.origins.get(id(error.agent), failure.agent)
             raise failure from error.__cause__
-
-
-class Duplicate:  # TEMPORARY
-    def __init__(self, players: Any, rules: Any, seed: int, **_: Any) -> None:
-        self._given = (players[0], seed, rules)
-
-    def play(self, boards: int, threads: int, size: int) -> Generator[Boards, None, None]:
-        agent, seed, rules = self._given
-        match = Match.self_play(agent, boards, seed, rules)
-        return play_batches(match, size, threads, keep_hands=True)
 
 
 def _threads(match: Match, cores: int) -> tuple[int, int]:

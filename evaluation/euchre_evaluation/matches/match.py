@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -13,9 +12,6 @@ from euchre_env.core.rng import fold_in, uniform
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import TEAMS, Array
 from euchre_env.errors import EuchreError, whole_number
-from euchre_evaluation.matches.boards import Watcher as Watcher  # TEMPORARY
-from euchre_evaluation.progress import ProgressCallback as ProgressCallback  # TEMPORARY
-from euchre_evaluation.progress import sub_progress as sub_progress  # TEMPORARY
 
 DEFAULT_GAMES = 2000
 MAX_COUNT = 10**10
@@ -148,16 +144,3 @@ def _draw_members(cdf: Array, seed: int, role: int, boards: Array) -> Array:
     for row, board in enumerate(boards):
         drawn[row] = sample_member(cdf, uniform(key, board))
     return drawn
-
-
-def evaluate(*arguments: Any, **options: Any) -> Any:  # TEMPORARY
-    import importlib
-
-    return importlib.import_module("euchre_evaluation").evaluate(*arguments, **options)
-
-
-def board_count(games: int | None, hands: int | None, hands_name: str = "hands") -> int:
-    # TEMPORARY
-    if games is None and hands is not None:
-        return Size.hands(hands, hands_name).boards
-    return Size.of(games, hands).boards
