@@ -58,16 +58,46 @@ def _in_a_project(tmp_path, monkeypatch):
     Path("bot.py").write_text(BOT)
 
 
-@pytest.fixture(scope="module")
-def dask_cluster(tmp_path_factory):
-    """Two workers, which do not have the tests' working folder as theirs."""
+@contextmanager
+def dask_cluster(patch):
+    import dask
     from distributed import LocalCluster
 
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path_factory.mktemp("workers"))
-        with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
-            yield cluster
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        patch.setenv("DASK_SCHEDULER_ADDRESS", cluster.scheduler_address)
+        # This process has read its environment already.
+        with dask.config.set({"scheduler-address": cluster.scheduler_address}):
+            yield
+
+
+@contextmanager
+def ray_cluster(patch):
+    patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # This keeps Ray on loopback.
+    # Without this file in its home, Ray asks the clouds' metadata services where it is running,
+    # even with usage statistics off.
+    patch.setenv("HOME", str(Path.cwd()))
+    Path("ray_bootstrap_config.yaml").write_text("{}")
+    from ray.cluster_utils import Cluster
+
+    options = {"num_cpus": 2, "include_dashboard": False}
+    cluster = Cluster(initialize_head=True, head_node_args=options)
+    try:
+        patch.setenv("RAY_ADDRESS", cluster.address)
+        yield
+    finally:
+        cluster.shutdown()
+
+
+@pytest.fixture(params=["dask", pytest.param("ray", marks=pytest.mark.heavy)])
+def backend(request, tmp_path, tmp_path_factory, monkeypatch):
+    """Start two workers, in another working folder than the test's, and give the engine's name."""
+    start = {"dask": dask_cluster, "ray": ray_cluster}[request.param]
+    monkeypatch.chdir(tmp_path_factory.mktemp("workers"))
+    with start(monkeypatch):
+        monkeypatch.chdir(tmp_path)
+        yield request.param
 
 
 def logged_rounds(seed=0):
@@ -111,9 +141,7 @@ def in_third_round(kill):
     assert_no_gap_or_repeat(OUT / "defaults" / "seed-0")
 
 
-def check_a_cluster(backend):
-    """Lose a worker, and compare the results with those of this machine."""
-
+def test_a_cluster_gives_the_local_results_and_survives_a_dead_worker(backend):
     def kill_worker(process, worker):
         assert worker != os.getpid()
         os.kill(worker, signal.SIGKILL)
@@ -125,8 +153,8 @@ def check_a_cluster(backend):
     Path("bot.py").write_text(BOT + "import os\nopen('loaded', 'a').write(os.getenv('WHERE', 'w'))")
     with in_third_round(kill_worker), pytest.MonkeyPatch.context() as patch:
         patch.setenv("WHERE", "-")
-        command = ["sweep", "--out", OUT, "--against=bot.py:lowest", "--json", *options]
-        (on_cluster,) = json.loads(run(*command, f"--backend={backend}").stdout)["variants"]
+        run("sweep", "--out", OUT, "--against=bot.py:lowest", f"--backend={backend}", *options)
+    (on_cluster,) = json.loads((OUT / "results.json").read_text())["variants"]
     assert "w" in Path("loaded").read_text()
 
     # A resumed run has lost its replay buffer, so only the other one has to equal a local run.
@@ -138,36 +166,13 @@ def check_a_cluster(backend):
     assert rated_here == on_cluster
 
 
-def test_a_dask_cluster_gives_the_local_results_and_survives_a_dead_worker(dask_cluster):
-    import dask
-
-    with dask.config.set({"scheduler-address": dask_cluster.scheduler_address}):
-        check_a_cluster("dask")
-
-
-@pytest.mark.heavy
-def test_a_ray_cluster_gives_the_local_results_and_survives_a_dead_worker(monkeypatch):
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-    from ray.cluster_utils import Cluster
-
-    options = {"num_cpus": 2, "include_dashboard": False, "node_ip_address": "127.0.0.1"}
-    cluster = Cluster(initialize_head=True, head_node_args=options)
-    try:
-        monkeypatch.setenv("RAY_ADDRESS", cluster.address)
-        check_a_cluster("ray")
-    finally:
-        cluster.shutdown()
-
-
-def test_no_run_trains_on_in_a_cluster_after_its_sweep_is_killed(dask_cluster):
+def test_no_run_trains_on_in_a_cluster_after_its_sweep_is_killed(backend):
     script = f"""
-from distributed import Client
-from joblib import parallel_config
 from euchre_training import sweep
 from euchre_training.sweeps import workers
 
 workers.PATIENCE_SECONDS = 2
-with Client({dask_cluster.scheduler_address!r}), parallel_config("dask"):
+with workers.cluster({backend!r}):
     sweep("sweep", {{}}, {ENDLESS}, seeds=2)
 """
     with subprocess.Popen([sys.executable, "-c", script]) as process:
@@ -178,7 +183,8 @@ with Client({dask_cluster.scheduler_address!r}), parallel_config("dask"):
     for seed in range(2):
         folder = OUT / "defaults" / f"seed-{seed}"
         wait_until(lambda: not is_training(folder))  # noqa: B023
-        assert reports(folder)[-1]["rounds"] == len(logged_rounds(seed))
+        if backend == "dask":  # Ray itself kills the runs at once, before they can save.
+            assert reports(folder)[-1]["rounds"] == len(logged_rounds(seed))
 
 
 def test_a_cluster_that_joblib_would_not_use_is_refused():
