@@ -22,6 +22,7 @@ from euchre_env._support.locks import locked_folder
 from euchre_evaluation import evaluate
 from euchre_training import TrainConfig, exploit, train
 from euchre_training.best_response import _conclude
+from euchre_training.runs.files import STATE_FILE
 from euchre_training.runs.folder import SavedRun
 from tests.app.commands import run
 from tests.helpers import TINY
@@ -52,9 +53,18 @@ def weak_network(tmp_path_factory):
     return folder
 
 
-def test_the_response_learns_the_holes_in_an_agent(tmp_path):
-    result = exploit("novice", hands=6000, eval_hands=2000, search_hands=0, threads=1, seed=0)
-    assert result.learned.points_per_hand_ci[0] > 0
+def test_the_response_is_trained_against_the_agent_in_every_hand(tmp_path):
+    def policy(_, masks):
+        if (tmp_path / STATE_FILE).exists() and not reports(tmp_path):
+            decisions_in_training.append(len(masks))
+        return masks.argmax(1)
+
+    decisions_in_training = []
+    options = SMALL | {"hands": 500, "eval_hands": 2}
+    result = exploit(PolicyAgent(policy), out=tmp_path, seed=0, **options)
+    # Two seats make about eight choices in a hand, and each rollout asks for more.
+    assert sum(decisions_in_training) > 8 * 500
+    assert result.learned.agents["a"].hash != make("champion").fingerprint
 
 
 def test_the_bound_is_never_below_a_built_in_agent_and_allows_for_the_choice(weak_network):

@@ -8,6 +8,7 @@ When its stdin closes it gets SIGTERM, on which a run saves and stops. That work
 platform, and also when the parent is killed.
 """
 
+import gc
 import pickle
 import signal
 import subprocess
@@ -17,12 +18,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 from euchre_env._support.processes import private_pipes
 from euchre_env.errors import EuchreError
-
-T = TypeVar("T")
 
 _CHECK_SECONDS = 0.2
 _SHOWN_CHARACTERS = 2000  # An error shows this much of the end of the child's output.
@@ -37,9 +36,9 @@ class ProcessError(EuchreError):
 
 
 def call_in_new_process(
-    function: Callable[[], T], working_folder: Path, check: Callable[[], None]
-) -> T:
-    """Return `function()`. Meanwhile `check` is called again and again, and raises to stop it."""
+    pickled_function: bytes, working_folder: Path, check: Callable[[], None]
+) -> Any:
+    """Return what the function returns. `check` is called all the while, and raises to stop it."""
     command = [sys.executable, "-P", "-m", __name__]
     # Unlike pipes, files cannot fill up and block the child.
     with TemporaryFile() as result, TemporaryFile() as log:
@@ -49,7 +48,7 @@ def call_in_new_process(
         ) as child:
             assert child.stdin
             with suppress(OSError):  # If the child has failed already, its log says why.
-                child.stdin.write(f"{pickle.dumps(function).hex()}\n".encode())
+                child.stdin.write(f"{pickled_function.hex()}\n".encode())
             while child.returncode is None:
                 check()
                 with suppress(subprocess.TimeoutExpired):
@@ -58,8 +57,7 @@ def call_in_new_process(
             log.seek(0)
             raise ProcessError(child.returncode, log.read().decode(errors="replace"))
         result.seek(0)
-        value: T = pickle.load(result)
-        return value
+        return pickle.load(result)
 
 
 def _answer_parent() -> None:
@@ -73,6 +71,7 @@ def _answer_parent() -> None:
         stdout.write(pickle.dumps(function()))
     except EuchreError as error:
         sys.exit(str(error))
+    gc.freeze()  # Collecting torch's objects would delay the exit.
 
 
 def _stop_when_closed(pipe: BinaryIO) -> None:

@@ -46,27 +46,23 @@ def rate_networks(
 
     The players of `plan` are open agents, which were made from `specs`.
     """
-    # A run's last snapshot may be its final network, so the ratings go by fingerprint.
     fingerprints = {path: make(path).fingerprint for _, paths in networks for path in paths}
-    ratings: dict[str | None, Rating] = {}
-    missing: dict[Path, list[Path]] = {}
-    first_paths: dict[str | None, Path] = {}
-    for run, paths in networks:
-        for path in paths:
-            if first_paths.setdefault(fingerprints[path], path) != path:
-                continue
-            if tally := store.find(plan.match(path)):
-                ratings[fingerprints[path]] = Rating(tally, reused=True)
-            else:
-                missing.setdefault(run.folder, []).append(path)
+    # A network may be in several files, as a run's last snapshot is. Only one of them is rated.
+    path_to_rate = {fingerprint: path for path, fingerprint in fingerprints.items()}
+    ratings: dict[Path, Rating] = {}
+    for path in path_to_rate.values():
+        if tally := store.find(plan.match(path)):
+            ratings[path] = Rating(tally, reused=True)
+    to_play = set(path_to_rate.values()) - ratings.keys()
+    missing = {run.folder: [path for path in paths if path in to_play] for run, paths in networks}
 
     def keep(path: Path, tally: Tally) -> None:
         match = plan.match(path)
         # A worker has opened the agents' files for itself.
         require_same(path, _manifest(identities(match.by_role)), _manifest(tally.result.agents))
         store.add(match, tally)
-        ratings[fingerprints[path]] = Rating(tally, reused=False)
-        progress(len(ratings) / len(first_paths))
+        ratings[path] = Rating(tally, reused=False)
+        progress(len(ratings) / len(path_to_rate))
 
     def keep_all(run_folder: Path, tallies: list[Tally]) -> None:
         for path, tally in zip(missing[run_folder], tallies, strict=True):
@@ -82,10 +78,10 @@ def rate_networks(
         jobs = {
             run.folder: partial(_rate_on_worker, run.config, missing[run.folder], plan_to_send)
             for run, _ in networks
-            if run.folder in missing
+            if missing[run.folder]
         }
         workers.run(jobs, on_result=keep_all)
-    return {path: ratings[fingerprint] for path, fingerprint in fingerprints.items()}
+    return {path: ratings[path_to_rate[fingerprints[path]]] for path in fingerprints}
 
 
 def _rate_on_worker(config: TrainConfig, networks: list[Path], plan: RatingPlan) -> list[Tally]:

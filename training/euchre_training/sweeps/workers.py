@@ -79,10 +79,7 @@ class Workers:
         # joblib gets another thread, so that this one is free to show progress.
         outcomes: SimpleQueue[tuple[Path, T] | Exception] = SimpleQueue()
         with heartbeat(self._folder) as path:
-            tasks = []
-            for run, job in jobs.items():
-                listener = Listener(path, PATIENCE_SECONDS)
-                tasks.append(_task(partial(_do_job, run, job, Path.cwd(), listener)))
+            tasks = [_task(run, job, path) for run, job in jobs.items()]
             arguments = (self._parallel(), tasks, outcomes)
             threading.Thread(target=_collect, args=arguments, daemon=True).start()
             remaining = len(jobs)
@@ -111,19 +108,20 @@ def _collect(parallel: Parallel, tasks: list[Any], outcomes: SimpleQueue[Any]) -
         outcomes.put(EuchreError(f"a worker failed: {error!r}"))
 
 
-def _task(function: Callable[[], T]) -> Any:
-    """Wrap `function`, so that only the worker that calls it has to import this package.
+def _task(run: Path, job: Callable[[], object], heartbeat_path: Path) -> Any:
+    """Return joblib's task for a job.
 
-    joblib would wait for ever on a task that Dask's scheduler or worker cannot unpickle.
+    The job stays pickled until it is in its own process, so the worker never imports torch. The
+    worker's part is pickled too. If a worker lacks this package, the task then fails with an error,
+    whereas joblib would wait for ever on a task that Dask cannot unpickle.
     """
-    pickled = pickle.dumps(function)
+    listener = Listener(heartbeat_path, PATIENCE_SECONDS)
+    pickled = pickle.dumps(partial(_supervise, run, pickle.dumps(job), Path.cwd(), listener))
     return delayed(lambda: pickle.loads(pickled)())()
 
 
-def _do_job(
-    run: Path, job: Callable[[], T], working_folder: Path, listener: Listener
-) -> tuple[Path, T]:
-    """This is what a worker does."""
+def _supervise(run: Path, job: bytes, working_folder: Path, listener: Listener) -> tuple[Path, Any]:
+    """Do a job in a new process, for as long as the sweep is alive."""
     retries = _RETRIES
     while True:
         listener.check()
