@@ -13,6 +13,7 @@ from pettingzoo import AECEnv
 from euchre_env._support.jit import entry_point
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS, action_id
+from euchre_env.core.record_arrays import StateArray, ViewArray
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import NONE, SEATS, VIEW, Array
 from euchre_env.core.state_arrays import is_legal
@@ -212,7 +213,7 @@ class env(raw_env):  # noqa: N801 - PettingZoo's name for it
 
 
 @entry_point
-def _step(states: Array, options: Array, action: int) -> tuple[int, int, int]:
+def _step(states: StateArray, options: Array, action: int) -> tuple[int, int, int]:
     """Take an action, and return the next seat to act, team 0's reward and the episode's status.
 
     An illegal action changes nothing, and the seat is then NONE.
@@ -227,9 +228,11 @@ def _step(states: Array, options: Array, action: int) -> tuple[int, int, int]:
 
 
 @entry_point
-def _observe(states: Array, options: Array, seat: int, observation: Array, mask: Array) -> None:
+def _observe(
+    states: StateArray, options: Array, seat: int, observation: Array, mask: Array
+) -> None:
     """Write the observation and the action mask of `seat` into arrays of zeros."""
-    view = np.empty(1, VIEW)
-    view[0] = states[0].current
-    engine.fill_private_fields(states[0], seat, view[0])
-    encode(view[0], options[0].relative_suits, observation.view(OBSERVATION)[0], mask)
+    record: ViewArray = np.empty(1, VIEW)  # type: ignore[assignment]
+    record[0] = states[0].current
+    engine.fill_private_fields(states[0], seat, record[0])
+    encode(record[0], options[0].relative_suits, observation.view(OBSERVATION)[0], mask)

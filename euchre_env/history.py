@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from euchre_env._support.jit import entry_point, jitable
+from euchre_env.core.record_arrays import ViewArray
 from euchre_env.core.state import DISCARD, MAX_MOVES, NONE, Array
 from euchre_env.observation import RELATIVE_ACTIONS, anchor_suit, relative_seat
 
@@ -29,17 +30,22 @@ def blank_history(rows: int) -> History:
 
 @entry_point
 def write_histories(
-    relative: bool, views: Array, seats: Array, phases: Array, actions: Array, lengths: Array
+    relative: bool,
+    view_records: ViewArray,
+    seats: Array,
+    phases: Array,
+    actions: Array,
+    lengths: Array,
 ) -> None:
-    """Write the moves of all `views` to the arrays of a blank `History`."""
-    for row in range(len(views)):
-        write_history(row, views, relative, seats, phases, actions, lengths)
+    """Write the moves of all `view_records` to the arrays of a blank `History`."""
+    for row in range(len(view_records)):
+        write_history(row, view_records, relative, seats, phases, actions, lengths)
 
 
 @jitable
 def write_history(
     row: int,
-    views: Array,
+    view_records: ViewArray,
     relative: bool,
     seats: Array,
     phases: Array,
@@ -47,7 +53,7 @@ def write_history(
     lengths: Array,
 ) -> None:
     """Write one view's moves to its row of a blank `History`. This also runs as a CUDA kernel."""
-    view = views[row]
+    view = view_records[row]
     action_ids = RELATIVE_ACTIONS[anchor_suit(view, relative)]
     lengths[row] = view.moves
     for move in range(view.moves):

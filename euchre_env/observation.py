@@ -19,6 +19,7 @@ from euchre_env._support.jit import entry_point, inlined, jitable
 from euchre_env.core.actions import ACTIONS, ALONE, CALL, PASS
 from euchre_env.core.cards import CARDS, NINE, SUITS, card_of, printed_suit, rank_of
 from euchre_env.core.engine import points_needed, team_of, tricks_played
+from euchre_env.core.record_arrays import ViewArray
 from euchre_env.core.rules import MAX_LONE_MARCH_POINTS
 from euchre_env.core.state import (
     BID,
@@ -223,27 +224,29 @@ def _encode_history(view: ViewRecord, index_of: Array, out: Any) -> None:
 
 
 @entry_point
-def _encode_views(views: Array, relative: bool, observations: Array, masks: Array) -> None:
-    for row, view in enumerate(views):
+def _encode_views(
+    view_records: ViewArray, relative: bool, observations: Array, masks: Array
+) -> None:
+    for row, view in enumerate(view_records):
         encode(view, relative, observations[row], masks[row])
 
 
-def encode_views(views: Array, relative: bool) -> tuple[Array, Array]:
+def encode_views(view_records: ViewArray, relative: bool) -> tuple[Array, Array]:
     """Return int8 observations `[views, OBSERVATION_SIZE]` and masks `[views, ACTIONS]`."""
-    observations = np.zeros(len(views), OBSERVATION)
-    masks = np.zeros((len(views), ACTIONS), np.int8)
-    _encode_views(views, relative, observations, masks)
+    observations = np.zeros(len(view_records), OBSERVATION)
+    masks = np.zeros((len(view_records), ACTIONS), np.int8)
+    _encode_views(view_records, relative, observations, masks)
     return as_vectors(observations), masks
 
 
 @entry_point
-def rename_actions(views: Array, relative: bool, actions: Array) -> Array:
+def rename_actions(view_records: ViewArray, relative: bool, actions: Array) -> Array:
     """Convert one action for each view from relative suits to absolute ones, or the reverse.
 
     Ids that are out of range stay as they are, so that the caller can report them.
     """
     renamed = actions.copy()
-    for row, view in enumerate(views):
+    for row, view in enumerate(view_records):
         if 0 <= actions[row] < ACTIONS:
             renamed[row] = RELATIVE_ACTIONS[anchor_suit(view, relative), actions[row]]
     return renamed

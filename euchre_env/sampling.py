@@ -16,6 +16,7 @@ from euchre_env._support.jit import entry_point, jitable
 from euchre_env.core import engine
 from euchre_env.core.card_queries import unseen_cards
 from euchre_env.core.cards import CARDS, DECK
+from euchre_env.core.record_arrays import StateArray, ViewArray, blank_states
 from euchre_env.core.rng import checked_seed, fold_in
 from euchre_env.core.state import (
     DISCARD,
@@ -24,7 +25,6 @@ from euchre_env.core.state import (
     PICKED_UP,
     PLAY,
     SEATS,
-    STATE,
     UPCARD_POSITION,
     Array,
     State,
@@ -62,17 +62,17 @@ def sample_tables(view: View, count: int, seed: int = 0) -> list[Table]:
     return [Table.from_state(state) for state in states]
 
 
-def sample_states(record: Array, count: int, seed: int) -> Array:
-    """`[count]` worlds as STATE records, sampled uniformly. `record` is one view, as VIEW `[1]`."""
+def sample_states(record: ViewArray, count: int, seed: int) -> StateArray:
+    """`[count]` worlds, sampled uniformly among those that fit the one view in `record`."""
     count = whole_number("count", count, 1, MAX_SAMPLES)
-    states = np.zeros(count, STATE)
+    states = blank_states(count)
     if not _sample(record, checked_seed(seed), states):
         raise EuchreError("no deal agrees with this view: some seat has failed to follow suit")
     return states
 
 
 @entry_point
-def _sample(record: Array, seed: int, states: Array) -> bool:
+def _sample(record: ViewArray, seed: int, states: StateArray) -> bool:
     """Fill `states` with worlds of the view in `record`, or return False if it has none."""
     counts = _count_worlds(record[0])
     if not _total_worlds(counts):

@@ -12,6 +12,7 @@ from euchre_env._support.jit import entry_point, without_dispatch
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTION_IDS, action_id, action_names, cached_action_names
 from euchre_env.core.cards import CARD_NAMES, CARDS, parse_card, parse_cards
+from euchre_env.core.record_arrays import StateArray, blank_states, empty_views
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import (
     HAND_SIZE,
@@ -22,7 +23,7 @@ from euchre_env.core.state import (
     TEAMS,
     UPCARD_POSITION,
     VIEW,
-    Array,
+    State,
 )
 from euchre_env.core.state_arrays import (
     checked_score,
@@ -113,9 +114,9 @@ class Table:
         rules = Rules.of(rules)
         self.__setstate__(new_tables(seed, [game], rules).tobytes())
         if score is not None:
-            self.record.current.score = checked_score(score, rules)
+            self.record.current.score[:] = checked_score(score, rules)
         if deal is not None:
-            self.record.deck = Deal.of(deal).deck()
+            self.record.deck[:] = Deal.of(deal).deck()
         if deal is not None or dealer is not None:
             if dealer is None:
                 dealer = self.record.current.dealer
@@ -124,10 +125,10 @@ class Table:
             self.step(action)
 
     @classmethod
-    def from_state(cls, state: Array | np.void) -> Self:
+    def from_state(cls, state: StateArray | State) -> Self:
         """Return a table that holds a copy of one STATE record."""
         table = cls.__new__(cls)
-        table.__setstate__(state.tobytes())
+        table.__setstate__(state.tobytes())  # type: ignore[union-attr]
         return table
 
     def __str__(self) -> str:
@@ -147,7 +148,7 @@ class Table:
     def __setstate__(self, packed: bytes) -> None:
         # An unpickled array would have a copy of the dtype, on which Numba dispatches more slowly.
         memory = bytearray(packed)
-        self.states = np.frombuffer(memory, STATE)
+        self.states: StateArray = np.frombuffer(memory, STATE)  # type: ignore[assignment]
         # Python reads a field through these a hundred times faster than from a NumPy record.
         self._int32s = memoryview(memory).cast("i")
         self._int64s = memoryview(memory).cast("q")
@@ -159,7 +160,7 @@ class Table:
         return table
 
     @property
-    def record(self) -> Any:
+    def record(self) -> State:
         """The underlying STATE record, including the hidden cards."""
         return self.states[0]
 
@@ -255,10 +256,10 @@ class Table:
 
     def views(self, seat: int | None = None) -> Views:
         """Return `view(seat)` as a batch of one, which is what `Agent.act` takes."""
-        records = np.empty(1, VIEW)
+        record = empty_views(1)
         seat = self.turn if seat is None else whole_number("seat", seat, 0, SEATS - 1)
-        write_views(self.states, seat, records)
-        return Views(records)
+        write_views(self.states, seat, record)
+        return Views(record)
 
     def view(self, seat: int | None = None) -> View:
         """Return what `seat` knows. The default is the seat to act."""
@@ -279,12 +280,12 @@ def table_of_cards(cards: Sequence[int], rules: Rules, dealer: int, score: Seque
 
 
 @lru_cache
-def _blank_state(rules: Rules, *score: int) -> Array:
+def _blank_state(rules: Rules, *score: int) -> StateArray:
     return Table(rules, score=score).states
 
 
 @entry_point
-def _step(states: Array, action: int) -> bool:
+def _step(states: StateArray, action: int) -> bool:
     """Take `action` if it is legal, and return whether it was."""
     legal = is_legal(states[0], action)
     if legal:
@@ -293,16 +294,16 @@ def _step(states: Array, action: int) -> bool:
 
 
 @cache
-def _direct_step() -> Callable[[Array, int], bool]:
+def _direct_step() -> Callable[[StateArray, int], bool]:
     """Return `_step` without Numba's dispatch on argument types. It is compiled on first use."""
-    return without_dispatch(_step, np.zeros(1, STATE), 0)
+    return without_dispatch(_step, blank_states(1), 0)
 
 
 @entry_point
-def _game_is_over(states: Array) -> bool:
+def _game_is_over(states: StateArray) -> bool:
     return engine.game_is_over(states[0])
 
 
 @entry_point
-def _deal(states: Array, dealer: int) -> None:
+def _deal(states: StateArray, dealer: int) -> None:
     engine.deal(states[0], dealer)

@@ -28,6 +28,7 @@ from euchre_env.core.cards import (
     parse_card,
     parse_suit,
 )
+from euchre_env.core.record_arrays import ViewArray, blank_views, contiguous
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import (
     NONE,
@@ -38,6 +39,7 @@ from euchre_env.core.state import (
     TEAMS,
     VIEW,
     Array,
+    ViewRecord,
 )
 from euchre_env.core.state_arrays import rules_from_record
 from euchre_env.core.view_reconstruction import view_record
@@ -232,21 +234,21 @@ def _derived_fields(view: View) -> dict[str, object]:
 class Views(Sequence[View]):
     """A batch of views. `records` holds them as the array that compiled code reads."""
 
-    def __init__(self, records: Array) -> None:
+    def __init__(self, records: ViewArray) -> None:
         self.records = records
 
     @classmethod
     def of(cls, views: Sequence[View]) -> Self:
         """Build a batch, which is what `Agent.act` takes, by replaying each view's history."""
-        records = np.zeros(len(views), VIEW)
+        view_records = blank_views(len(views))
         for row, view in enumerate(views):
             score = view.score
             if view.phase == PHASE_NAMES[OVER] and len(score) == TEAMS:
                 # The score includes this hand's points, which the replay will add again.
                 points = _replayed_record(view, (0, 0)).points.tolist()
                 score = [total - won for total, won in zip(score, points, strict=True)]
-            records[row] = _replayed_record(view, score)
-        return cls(records)
+            view_records[row] = _replayed_record(view, score)
+        return cls(view_records)
 
     def observations(self, suits: Suits = "absolute") -> tuple[Array, Array]:
         """Return the environments' int8 observations `[views, 446]` and masks `[views, 33]`."""
@@ -268,9 +270,10 @@ class Views(Sequence[View]):
     def __getitem__(self, index: int | slice | Array | Sequence[int]) -> "View | Views":
         """Return one view, or the batch that a slice, a mask or an array of rows selects."""
         if isinstance(index, slice):
-            return Views(np.ascontiguousarray(self.records[index]))
+            return Views(contiguous(self.records[index]))
         if isinstance(index, int) or not np.ndim(index):
-            return _build_view(*_VIEW_STRUCT.unpack_from(self.records[index].tobytes()))
+            packed = self.records[index].tobytes()  # type: ignore[index, attr-defined]
+            return _build_view(*_VIEW_STRUCT.unpack_from(packed))
         # NumPy would read an empty list as floats, which cannot be indices.
         rows = np.asarray(index) if len(index) else np.zeros(0, int)
         if rows.ndim != 1:
@@ -282,9 +285,9 @@ class Views(Sequence[View]):
         return starmap(_build_view, _VIEW_STRUCT.iter_unpack(self.records.tobytes()))
 
 
-def _replayed_record(view: View, starting_score: Sequence[int]) -> Any:
+def _replayed_record(view: View, starting_score: Sequence[int]) -> ViewRecord:
     """Return the VIEW record that the view's cards and history lead to."""
-    records = view_record(
+    record = view_record(
         seat=view.seat,
         hand=view.hand,
         dealer=view.dealer,
@@ -295,7 +298,7 @@ def _replayed_record(view: View, starting_score: Sequence[int]) -> Any:
         rules=view.rules,
         seed=view.seed,
     )
-    return records[0]
+    return record[0]
 
 
 def _struct_of(dtype: Any) -> Struct:

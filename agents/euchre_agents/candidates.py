@@ -26,6 +26,7 @@ from euchre_env.core.engine import (
     points_needed,
     team_of,
 )
+from euchre_env.core.record_arrays import ViewArray
 from euchre_env.core.state import DEFEND, DISCARD, PLAY, SEATS, Array, ViewRecord
 
 MAX_LEGAL = 7  # The second round of bidding offers a pass, three calls and three lone calls.
@@ -60,10 +61,10 @@ def candidates(view: ViewRecord) -> int:
 
 
 @entry_point
-def candidates_of(views: Array) -> Array:
-    """The mask of the candidates of each VIEW record, as bool `[views, ACTIONS]`."""
-    masks = np.zeros((len(views), ACTIONS), np.bool_)
-    for row, view in enumerate(views):
+def candidates_of(view_records: ViewArray) -> Array:
+    """The mask of the candidates of each view, as bool `[views, ACTIONS]`."""
+    masks = np.zeros((len(view_records), ACTIONS), np.bool_)
+    for row, view in enumerate(view_records):
         kept = candidates(view)
         for action in range(ACTIONS):
             masks[row, action] = has(kept, action)
@@ -71,9 +72,9 @@ def candidates_of(views: Array) -> Array:
 
 
 @entry_point
-def lowest_equivalent(views: Array, action: int) -> int:
-    """The lowest legal card that is equivalent to `action` in `views[0]`, or a bid unchanged."""
-    view = views[0]
+def lowest_equivalent(record: ViewArray, action: int) -> int:
+    """The lowest legal card that is equivalent to `action` in `record[0]`, or a bid unchanged."""
+    view = record[0]
     if is_bidding(view):
         return action
     winning_card = bit(view.winning_card) if view.trick_size else 0

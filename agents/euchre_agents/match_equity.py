@@ -16,7 +16,7 @@ from euchre_agents.bots.bot import Bot
 from euchre_agents.rollout.lineup import Lineup, same_seats
 from euchre_env.core.engine import LONE_EUCHRE_POINTS, MAX_HANDS, team_of
 from euchre_env.core.rules import Rules
-from euchre_env.core.state import TEAMS, Array
+from euchre_env.core.state import TEAMS, Array, ViewRecord
 from euchre_env.core.state_arrays import new_tables, rules_from_record
 
 US = 0
@@ -82,9 +82,9 @@ def _next_cell(we_deal: Any, needed: Any, points: Any) -> tuple[Any, Any, Any]:
 
 
 class MatchEquity:
-    """What the results of one hand are worth to the team of the seat whose VIEW record is given."""
+    """What the results of one hand are worth to the team of the seat whose view is given."""
 
-    def __init__(self, view: Any) -> None:
+    def __init__(self, view: ViewRecord) -> None:
         rules = rules_from_record(view.rules)
         self.team = team_of(int(view.seat))
         self._sides = [self.team, 1 - self.team]
@@ -163,9 +163,9 @@ def _hand_results(rules: Rules) -> tuple[Array, Array]:
     """
     states = new_tables(0, np.arange(_SAMPLE_HANDS), rules)
     Lineup([Bot("heuristic")]).play(states, same_seats(0, len(states)))
-    views = states["current"]
-    team_order = (views["dealer"][:, None] + np.arange(TEAMS)) % TEAMS
-    points = np.take_along_axis(views["points"], team_order, 1)
+    view_records = states["current"]
+    team_order = (view_records["dealer"][:, None] + np.arange(TEAMS)) % TEAMS
+    points = np.take_along_axis(view_records["points"], team_order, 1)
     # Reading each pair of int32 as one int64 is much faster than `np.unique` along an axis.
     results, counts = np.unique(points.view(np.int64), return_counts=True)
     return results.view(np.int32).reshape(-1, TEAMS), counts / len(states)

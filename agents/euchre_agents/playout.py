@@ -9,8 +9,9 @@ from euchre_agents.rollout.lineup import Lineup, same_seats
 from euchre_agents.specs import AgentLike, make
 from euchre_env._support.jit import entry_point
 from euchre_env.core import engine
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.rng import checked_seed, fold_in
-from euchre_env.core.state import SEATS, Array
+from euchre_env.core.state import SEATS
 from euchre_env.errors import EuchreError
 from euchre_env.table import Table
 
@@ -41,6 +42,6 @@ class Playout:
 
 
 @entry_point
-def _reseed_agents(states: Array, seed: int) -> None:
+def _reseed_agents(states: StateArray, seed: int) -> None:
     states[0].policy_key = fold_in(seed, 0)
     engine.update_current_view(states[0])

@@ -2,6 +2,7 @@
 
 The classes are never instantiated. Each declares the fields of a NumPy record for the type checker.
 `record_dtype` builds the dtypes `RULES`, `VIEW` and `STATE` from the same declarations.
+`record_arrays` has the types of their arrays.
 
 A set of cards, seats or actions is an integer in which bit `i` is 1 if the id `i` is a member.
 """

@@ -1,11 +1,12 @@
 """The engine's interface to Python: creating, stepping and viewing arrays of tables.
 
-`states` is always an array of STATE records, one for each table, and `tables` an array of indices
-into it. Unlike the engine, this module checks actions, scores and seeds.
+`states` has one state for each table, and `tables` is an array of indices into it. Unlike the
+engine, this module checks actions, scores and seeds.
 """
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from euchre_env._support.bits import has
 from euchre_env._support.jit import entry_point, jitable
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTION_NAMES, ACTIONS, action_names
+from euchre_env.core.record_arrays import StateArray, ViewArray, blank_states, empty_views
 from euchre_env.core.rng import checked_seed, fold_in, random_below, random_bits
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import (
@@ -20,9 +22,7 @@ from euchre_env.core.state import (
     OVER,
     RULES,
     SEATS,
-    STATE,
     TEAMS,
-    VIEW,
     Array,
     RulesRecord,
     State,
@@ -47,17 +47,18 @@ def rules_record(rules: Rules) -> Array:
     return record
 
 
-def rules_from_record(record: np.void) -> Rules:
+def rules_from_record(record: RulesRecord) -> Rules:
     """Convert a RULES record back to `Rules`."""
+    fields: Any = record  # NumPy finds a field faster by its key than as an attribute.
     return Rules(
-        stick_the_dealer=bool(record["stick_the_dealer"]),
-        target_score=int(record["target_score"]),
-        lone_march_points=int(record["lone_march_points"]),
-        euchre_penalty="makers_lose" if record["makers_lose"] else "defenders_gain",
-        dealer_may_take_over=bool(record["dealer_may_take_over"]),
-        defend_alone=bool(record["defend_alone"]),
-        canadian_loner=bool(record["canadian_loner"]),
-        loner_lead="left_of_loner" if record["lead_left_of_loner"] else "left_of_dealer",
+        stick_the_dealer=bool(fields["stick_the_dealer"]),
+        target_score=int(fields["target_score"]),
+        lone_march_points=int(fields["lone_march_points"]),
+        euchre_penalty="makers_lose" if fields["makers_lose"] else "defenders_gain",
+        dealer_may_take_over=bool(fields["dealer_may_take_over"]),
+        defend_alone=bool(fields["defend_alone"]),
+        canadian_loner=bool(fields["canadian_loner"]),
+        loner_lead="left_of_loner" if fields["lead_left_of_loner"] else "left_of_dealer",
     )
 
 
@@ -73,9 +74,9 @@ def checked_score(score: object, rules: Rules) -> tuple[int, int]:
     return first, second
 
 
-def new_tables(seed: int, games: Array | Sequence[int], rules: Rules = DEFAULT_RULES) -> Array:
-    """Return a STATE record for each game number in `games`, with its first hand dealt."""
-    states = np.zeros(len(games), STATE)
+def new_tables(seed: int, games: Array | Sequence[int], rules: Rules = DEFAULT_RULES) -> StateArray:
+    """Return a state for each game number in `games`, with its first hand dealt."""
+    states = blank_states(len(games))
     _start_games(states, rules_record(rules), checked_seed(seed), np.asarray(games, np.int64))
     return states
 
@@ -94,14 +95,14 @@ def start_game(state: State, seed: int, game: int) -> None:
 
 
 @entry_point
-def _start_games(states: Array, rules: Array, seed: int, games: Array) -> None:
+def _start_games(states: StateArray, rules: Array, seed: int, games: Array) -> None:
     for table in range(len(states)):
         states[table].current.rules = rules[0]
         start_game(states[table], seed, games[table])
 
 
 @entry_point
-def deal_next_hands(states: Array) -> Array:
+def deal_next_hands(states: StateArray) -> Array:
     """Deal the next hand wherever the hand is over and the game is not.
 
     Returns bool `[len(states)]`, which is true where the game continues.
@@ -114,25 +115,25 @@ def deal_next_hands(states: Array) -> Array:
     return continues
 
 
-def views_at(states: Array, tables: Array) -> Array:
-    """Return a copy of the VIEW record of the seat to act at each of `tables`."""
-    views = np.empty(len(tables), VIEW)
-    _copy_views(states, tables, views)
-    return views
+def views_at(states: StateArray, tables: Array) -> ViewArray:
+    """Return a copy of the view of the seat to act at each of `tables`."""
+    view_records = empty_views(len(tables))
+    _copy_views(states, tables, view_records)
+    return view_records
 
 
 @entry_point
-def _copy_views(states: Array, tables: Array, views: Array) -> None:
+def _copy_views(states: StateArray, tables: Array, view_records: ViewArray) -> None:
     for row, table in enumerate(tables):
-        views[row] = states[table].current
+        view_records[row] = states[table].current
 
 
 @entry_point
-def write_views(states: Array, seat: int, views: Array) -> None:
-    """Write the view of `seat` at each table into `views`, an array of VIEW records."""
+def write_views(states: StateArray, seat: int, view_records: ViewArray) -> None:
+    """Write the view of `seat` at each table into `view_records`."""
     for table, state in enumerate(states):
-        views[table] = state.current
-        engine.fill_private_fields(state, seat, views[table])
+        view_records[table] = state.current
+        engine.fill_private_fields(state, seat, view_records[table])
 
 
 @jitable
@@ -142,7 +143,7 @@ def is_legal(state: State, action: int) -> bool:
 
 
 @entry_point
-def try_step(states: Array, tables: Array, actions: Array) -> int:
+def try_step(states: StateArray, tables: Array, actions: Array) -> int:
     """Take `actions[row]` at `tables[row]` for every row, and return NONE.
 
     If any action is illegal, no table changes, and the first such row is returned.

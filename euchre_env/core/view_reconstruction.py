@@ -12,6 +12,7 @@ from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
 from euchre_env.core.actions import PASS, action_id, action_names
 from euchre_env.core.cards import CARD_NAMES, CARDS, DECK, parse_card, parse_cards
+from euchre_env.core.record_arrays import ViewArray, blank_views
 from euchre_env.core.rng import RANDOM_BITS
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import (
@@ -21,7 +22,6 @@ from euchre_env.core.state import (
     PICKED_UP,
     PLAY,
     SEATS,
-    VIEW,
     Array,
     ViewRecord,
 )
@@ -41,38 +41,40 @@ def view_record(
     rules: Rules,
     seed: int = 0,
     as_dealt: bool = False,
-) -> Array:
+) -> ViewArray:
     """Return an array of one VIEW record for `seat`, after the actions in `history`.
 
     By default `hand` is the cards that the seat holds now, and the history has None for the
     discard. With `as_dealt`, `hand` is the five cards that the seat was dealt. The history then
     names the discard if the seat is the dealer, and otherwise has no entry for it.
     """
-    views = np.zeros(1, VIEW)
-    views["rules"] = rules_record(rules)
-    views["score"] = checked_score(score, rules)
-    views["seat"] = whole_number("seat", seat, 0, SEATS - 1)
-    views["seed"] = whole_number("a view's seed", seed, 0, 2**RANDOM_BITS - 1)
-    views["hand"] = to_set(parse_cards(hand))
-    views["discard"] = NONE if discard is None else parse_card(discard)
+    record = blank_views(1)
+    record["rules"] = rules_record(rules)
+    record["score"] = checked_score(score, rules)
+    record["seat"] = whole_number("seat", seat, 0, SEATS - 1)
+    record["seed"] = whole_number("a view's seed", seed, 0, 2**RANDOM_BITS - 1)
+    record["hand"] = to_set(parse_cards(hand))
+    record["discard"] = NONE if discard is None else parse_card(discard)
     actions = np.array([NONE if move is None else action_id(move) for move in history], np.int64)
     dealer = whole_number("dealer", dealer, 0, SEATS - 1)
 
-    refused = _replay_history(views, dealer, parse_card(upcard), actions, as_dealt)
+    refused = _replay_history(record, dealer, parse_card(upcard), actions, as_dealt)
     if refused != NONE:
         raise EuchreError(f"move {refused + 1} of the history, {history[refused]}, cannot be made")
-    conflict = _conflict_in_own_cards(views)
+    conflict = _conflict_in_own_cards(record)
     if conflict != NONE:
-        raise EuchreError(_describe_conflict(conflict, views[0]))
-    if not _hidden_hands_can_be_dealt(views):
+        raise EuchreError(_describe_conflict(conflict, record[0]))
+    if not _hidden_hands_can_be_dealt(record):
         raise EuchreError("no deal agrees with this view: some seat has failed to follow suit")
-    return views
+    return record
 
 
 @entry_point
-def _replay_history(views: Array, dealer: int, upcard: int, actions: Array, as_dealt: bool) -> int:
-    """Apply `actions` to `views[0]`. Return the index of the first impossible one, or NONE."""
-    view = views[0]
+def _replay_history(
+    record: ViewArray, dealer: int, upcard: int, actions: Array, as_dealt: bool
+) -> int:
+    """Apply `actions` to `record[0]`. Return the index of the first impossible one, or NONE."""
+    view = record[0]
     engine.open_bidding(view, dealer, upcard)
     for move, action in enumerate(actions):
         from_own_hand = as_dealt and view.turn == view.seat and view.phase in (DISCARD, PLAY)
@@ -121,9 +123,9 @@ _CONFLICT_MESSAGES = {
 
 
 @entry_point
-def _conflict_in_own_cards(views: Array) -> int:
-    """Return the first key of `_CONFLICT_MESSAGES` that applies to `views[0]`, or NONE."""
-    view = views[0]
+def _conflict_in_own_cards(record: ViewArray) -> int:
+    """Return the first key of `_CONFLICT_MESSAGES` that applies to `record[0]`, or NONE."""
+    view = record[0]
     expected = engine.cards_held(view, view.seat)
     picked_up = view.seat == view.dealer and view.upcard_fate == PICKED_UP
     discard_is_given = view.discard != NONE
@@ -161,13 +163,13 @@ def _describe_conflict(conflict: int, view: ViewRecord) -> str:
 
 
 @entry_point
-def _hidden_hands_can_be_dealt(views: Array) -> bool:
+def _hidden_hands_can_be_dealt(record: ViewArray) -> bool:
     """Return whether the hidden cards can fill the other seats' hands, given their voids.
 
     By Hall's marriage theorem they can if, for every group of seats, the cards that some member may
     hold are at least as many as the group holds.
     """
-    view = views[0]
+    view = record[0]
     hidden = DECK & ~(view.hand | view.played)
     if view.discard != NONE:
         hidden &= ~bit(view.discard)

@@ -11,9 +11,10 @@ from euchre_env._support.jit import entry_point, inlined
 from euchre_env._support.threads import map_in_threads, slices, thread_count
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS
+from euchre_env.core.record_arrays import StateArray, ViewArray, blank_states, empty_views
 from euchre_env.core.rng import checked_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_env.core.state import NONE, OVER, SEATS, STATE, VIEW, Array, State
+from euchre_env.core.state import NONE, OVER, SEATS, VIEW, Array, State
 from euchre_env.core.state_arrays import action_array, is_legal, new_tables, start_game
 from euchre_env.envs.episodes import (
     RUNNING,
@@ -78,8 +79,8 @@ class BatchEnv:
     ) -> None:
         self.tables = whole_number("tables", tables, 1, MAX_TABLES)
         self.rules = Rules.of(rules)
-        self.states = np.zeros(0, STATE)  # It stays empty until the first reset.
-        self._final_states = np.zeros(tables, STATE)
+        self.states = blank_states(0)  # It stays empty until the first reset.
+        self._final_states = blank_states(tables)
         self._hand_ended = np.zeros(tables, bool)
         self._options = options_record(episode, reward, suits)
         useful_threads = max(1, tables // _MIN_TABLES_PER_THREAD)
@@ -111,12 +112,12 @@ class BatchEnv:
         self._seed = seed
         self._games = games
         self._hand_ended.fill(False)
-        views = self.views().records
-        observations, masks = encode_views(views, bool(self._options["relative_suits"][0]))
+        view_records = self.views().records
+        observations, masks = encode_views(view_records, bool(self._options["relative_suits"][0]))
         return BatchStep(
             observation=observations,
             action_mask=masks,
-            seat=views["seat"].astype(np.int8),
+            seat=view_records["seat"].astype(np.int8),
             rewards=np.zeros((self.tables, SEATS), np.float32),
             terminated=np.zeros(self.tables, bool),
             truncated=np.zeros(self.tables, bool),
@@ -165,18 +166,18 @@ class BatchEnv:
 
     def history(self, seats: Seats = None, final: bool = False) -> History:
         """List this hand's moves as `seats` saw them, as input for a sequence model."""
-        views = self.views(seats, final).records
+        view_records = self.views(seats, final).records
         relative = bool(self._options["relative_suits"][0])
         history = blank_history(self.tables)
-        self._run_in_threads(partial(write_histories, relative), views, *history)
+        self._run_in_threads(partial(write_histories, relative), view_records, *history)
         return history
 
     def views(self, seats: Seats = None, final: bool = False) -> Views:
         """Return the views of `seats`, which agents take. Views are always in absolute suits."""
-        views = np.empty(self.tables, VIEW)
+        view_records = empty_views(self.tables)
         states = self._states_to_show(final)
-        self._run_in_threads(_write_views, states, self._checked_seats(seats), views)
-        return Views(views)
+        self._run_in_threads(_write_views, states, self._checked_seats(seats), view_records)
+        return Views(view_records)
 
     def actions_of(self, agent: SupportsAct) -> Array:
         """`[tables]`: the action that `agent` would take at each table, as ids for `step`."""
@@ -184,7 +185,7 @@ class BatchEnv:
 
     def _start_states(
         self, seed: int, games: Array, options: Position | Sequence[Position]
-    ) -> Array:
+    ) -> StateArray:
         states = new_tables(seed, games, self.rules)
         if options is None:
             return states
@@ -206,7 +207,7 @@ class BatchEnv:
         self._run_in_threads(partial(_write_observations, self._options), states, seats, records)
         return as_vectors(records.ravel()).reshape(self.tables, -1)
 
-    def _states_to_show(self, final: bool) -> Array:
+    def _states_to_show(self, final: bool) -> StateArray:
         self._require_reset()
         if not final:
             return self.states
@@ -243,7 +244,7 @@ class BatchEnv:
 
 
 @entry_point
-def _first_illegal(states: Array, options: Array, actions: Array) -> int:
+def _first_illegal(states: StateArray, options: Array, actions: Array) -> int:
     """Find the first table whose action is illegal, or return NONE."""
     for table, state in enumerate(states):
         if not is_legal(state, absolute_action(state, options[0], actions[table])):
@@ -256,8 +257,8 @@ def _step(
     options: Array,
     seed: int,
     total_tables: int,
-    states: Array,
-    final_states: Array,
+    states: StateArray,
+    final_states: StateArray,
     hand_ended: Array,
     games: Array,
     actions: Array,
@@ -288,27 +289,29 @@ def _step(
 
 
 @inlined
-def _write_view(state: State, seat: int, views: Array, row: int) -> None:
-    """Write the view of `seat`, or for NONE that of the seat to act, to `views[row]`."""
-    views[row] = state.current
+def _write_view(state: State, seat: int, view_records: ViewArray, row: int) -> None:
+    """Write the view of `seat`, or for NONE that of the seat to act, to `view_records[row]`."""
+    view_records[row] = state.current
     if seat != NONE:
-        engine.fill_private_fields(state, seat, views[row])
+        engine.fill_private_fields(state, seat, view_records[row])
 
 
 @entry_point
-def _write_views(states: Array, seats: Array, views: Array) -> None:
+def _write_views(states: StateArray, seats: Array, view_records: ViewArray) -> None:
     for table, state in enumerate(states):
-        _write_view(state, seats[table], views, table)
+        _write_view(state, seats[table], view_records, table)
 
 
 @entry_point
-def _write_observations(options: Array, states: Array, seats: Array, observations: Array) -> None:
+def _write_observations(
+    options: Array, states: StateArray, seats: Array, observations: Array
+) -> None:
     """Encode the observation of each of `seats`. Both it and `observations` are `[tables, n]`."""
-    view = np.empty(1, VIEW)
+    record: ViewArray = np.empty(1, VIEW)  # type: ignore[assignment]
     blank = np.zeros(1, OBSERVATION)
     unused_mask = np.zeros(ACTIONS, np.int8)
     for table, state in enumerate(states):
         for column in range(seats.shape[1]):
-            _write_view(state, seats[table, column], view, 0)
+            _write_view(state, seats[table, column], record, 0)
             observations[table, column] = blank[0]
-            encode(view[0], options[0].relative_suits, observations[table, column], unused_mask)
+            encode(record[0], options[0].relative_suits, observations[table, column], unused_mask)

@@ -81,7 +81,7 @@ class RecordedDeal:
             history.append(None if phase == "discard" else action)
             if phase == "discard" and player == seat:
                 own_discard = action
-        records = view_record(
+        record = view_record(
             seat=seat,
             hand=hand,
             dealer=self.dealer,
@@ -91,7 +91,7 @@ class RecordedDeal:
             score=self.score,
             rules=self.rules,
         )
-        return Views(records)
+        return Views(record)
 
     def _hand_before(self, move: int) -> list[str] | None:
         """Return the cards held by the seat that made `moves[move]`, or None if any is unknown."""

@@ -4,16 +4,13 @@ The engine runs on the public state alone, since a file need not show the hands.
 first card that stays unknown. From there on, only what every possible line of play shares is kept.
 """
 
-from typing import Any
-
-import numpy as np
-
 from euchre_env._support.bits import bit, has, lowest, size
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTION_NAMES, ALONE, CALL, PASS, action_names
 from euchre_env.core.cards import CARD_NAMES, CARDS_IN, SUIT_OF, SUIT_WORDS
+from euchre_env.core.record_arrays import blank_views
 from euchre_env.core.rules import Rules
-from euchre_env.core.state import BID, DEFEND, DISCARD, NONE, OVER, PLAY, SEATS, TRICKS, VIEW
+from euchre_env.core.state import BID, DEFEND, DISCARD, NONE, OVER, PLAY, SEATS, TRICKS
 from euchre_env.core.state_arrays import rules_record
 from euchre_env.errors import EuchreError
 from euchre_env.records import notation
@@ -47,9 +44,9 @@ class _Replayer:
     ) -> None:
         self.rules = rules
         self.names = names
-        self.records = np.zeros(1, VIEW)
-        self.view: Any = self.records[0]
-        self.view["rules"] = rules_record(rules)[0]
+        self.record = blank_views(1)
+        self.view = self.record[0]
+        self.record["rules"] = rules_record(rules)
         engine.open_bidding(self.view, initial_state.dealer, upcard)
         recorded_hands = [list(map(names.candidates, hand)) for hand in initial_state.player_cards]
         self.known = KnownCards(self.view, recorded_hands)
@@ -121,7 +118,7 @@ class _Replayer:
             engine.score_hand(view)  # Players often stop once the last tricks cannot matter.
 
         discard = None if known.discard == NONE else CARD_NAMES[known.discard]
-        history = Views(self.records)[0].history
+        history = Views(self.record)[0].history
         possible_discards = known.possible_discards if known.picked_up(view.dealer) else 0
         return RecordedDeal(
             number=number,

@@ -11,8 +11,9 @@ from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import Bot
 from euchre_agents.rollout.lineup import checked_actions
 from euchre_env._support.threads import slices
+from euchre_env.core.record_arrays import ViewArray, views_in
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_env.core.state import OVER, VIEW, Array
+from euchre_env.core.state import OVER
 from euchre_env.core.state_arrays import new_tables, try_step, views_at
 from euchre_env.view import Views
 from euchre_evaluation.matches.intervals import Estimate, t_critical_value
@@ -57,15 +58,15 @@ def seconds_per_decision(agent: Agent, seconds: float, rules: Rules = DEFAULT_RU
 
 
 @lru_cache(4)
-def _sample_positions(rules: Rules) -> Array:
-    """The VIEW records of South's decisions in some of `heuristic`'s hands, in a random order."""
+def _sample_positions(rules: Rules) -> ViewArray:
+    """The views of South's decisions in some of `heuristic`'s hands, in a random order."""
     heuristic = Bot("heuristic")
     states = new_tables(0, np.arange(_SAMPLE_HANDS), rules)
     found = []
     while len(tables := np.flatnonzero(states["current"]["phase"] != OVER)):
-        views = views_at(states, tables)
-        has_choice = views["legal"] & (views["legal"] - 1) != 0
-        found.append(views[has_choice & (views["seat"] == 0)].tobytes())
-        try_step(states, tables, heuristic.act(Views(views)))
-    positions = np.frombuffer(b"".join(found), VIEW)
+        view_records = views_at(states, tables)
+        has_choice = view_records["legal"] & (view_records["legal"] - 1) != 0
+        found.append(view_records[has_choice & (view_records["seat"] == 0)].tobytes())
+        try_step(states, tables, heuristic.act(Views(view_records)))
+    positions = views_in(b"".join(found))
     return positions.take(np.random.default_rng(0).permutation(len(positions)))

@@ -18,6 +18,7 @@ from euchre_agents.bots.parameters import (
 )
 from euchre_env._support.bits import nth, size
 from euchre_env._support.jit import entry_point, inlined, jitable
+from euchre_env.core.record_arrays import ViewArray
 from euchre_env.core.rng import RANDOM_BITS, random_below
 from euchre_env.core.state import BID, DISCARD, PLAY, Array, ViewRecord, record_dtype
 from euchre_env.view import Views
@@ -79,9 +80,9 @@ class Bot(Agent):
         return probabilities
 
     def _one_hot_with_seed(self, views: Views, seed: int) -> Array:
-        records = views.records.copy()
-        records["seed"] = seed
-        return one_hot(self.act(Views(records)))
+        view_records = views.records.copy()
+        view_records["seed"] = seed
+        return one_hot(self.act(Views(view_records)))
 
 
 @inlined
@@ -107,9 +108,9 @@ def _rule_based_action(bot: BotRecord, view: ViewRecord) -> int:
 
 
 @entry_point
-def _act(bots: Array, views: Array) -> Array:
+def _act(bots: Array, view_records: ViewArray) -> Array:
     """`[views]` action ids, chosen by the one bot in `bots`."""
-    actions = np.empty(len(views), np.int64)
-    for row, view in enumerate(views):
+    actions = np.empty(len(view_records), np.int64)
+    for row, view in enumerate(view_records):
         actions[row] = bot_action(bots[0], view)
     return actions

@@ -10,7 +10,7 @@ import platform
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, overload
 
 import numpy as np
 import torch
@@ -19,7 +19,29 @@ from torch import Tensor
 
 from euchre_agents.devices.kernel import Kernel, named_after
 from euchre_env._support.jit import entry_point
-from euchre_env.core.state import Array
+from euchre_env.core.record_arrays import StateArray, ViewArray
+from euchre_env.core.state import STATE, VIEW, Array
+
+# Like the arrays that they mirror, these classes exist only for the type checker.
+if TYPE_CHECKING:
+
+    class _RecordTensor(Tensor):
+        """A copy keeps its type."""
+
+        def clone(self) -> Self: ...  # type: ignore[override]
+        def contiguous(self) -> Self: ...  # type: ignore[override]
+        def repeat(self, *repeats: int) -> Self: ...  # type: ignore[override]
+
+    class StateTensor(_RecordTensor):
+        """int8 `[tables, STATE.itemsize]`: the bytes of a `StateArray`."""
+
+    class ViewTensor(_RecordTensor):
+        """int8 `[views, VIEW.itemsize]`: the bytes of a `ViewArray`."""
+
+else:
+    StateTensor = ViewTensor = Tensor
+
+AnyTensor = TypeVar("AnyTensor", bound=Tensor)
 
 
 class Records(NamedTuple):
@@ -29,6 +51,12 @@ class Records(NamedTuple):
     dtype: np.dtype[Any]
 
 
+@overload
+def to_tensor(records: StateArray) -> StateTensor: ...
+@overload
+def to_tensor(records: ViewArray) -> ViewTensor: ...
+@overload
+def to_tensor(records: Array) -> Tensor: ...
 def to_tensor(records: Array) -> Tensor:
     """The bytes of an array of records as int8 `[records, itemsize]`, without a copy."""
     return torch.from_numpy(np.ndarray((len(records), records.itemsize), np.int8, records))
@@ -39,9 +67,19 @@ def to_array(records: Records) -> Array:
     return np.ndarray(records.rows.shape[:-1], records.dtype, records.rows.numpy())
 
 
-def take_rows(records: Tensor, rows: Tensor) -> Tensor:
+def to_states(state_bytes: StateTensor) -> StateArray:
+    """`to_array` for states."""
+    return to_array(Records(state_bytes, STATE))  # type: ignore[return-value]
+
+
+def to_view_records(view_bytes: ViewTensor) -> ViewArray:
+    """`to_array` for views."""
+    return to_array(Records(view_bytes, VIEW))  # type: ignore[return-value]
+
+
+def take_rows(records: AnyTensor, rows: Tensor) -> AnyTensor:
     """A copy of `records[rows]`. It is made eight bytes at a time, which is faster."""
-    return records.view(torch.int64).index_select(0, rows).view(torch.int8)
+    return records.view(torch.int64).index_select(0, rows).view(torch.int8)  # type: ignore[return-value]
 
 
 def field(records: Records, *path: str) -> Tensor:

@@ -10,6 +10,7 @@ from euchre_agents.envs.pool_seating import PoolArrays, sample_players
 from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS, PASS
+from euchre_env.core.record_arrays import StateArray, ViewArray
 from euchre_env.core.rng import random_below, random_bits
 from euchre_env.core.state import NONE, OVER, SEATS, VIEW, Array, Int64, State, record_dtype
 from euchre_env.core.state_arrays import is_legal, start_game
@@ -49,7 +50,7 @@ EPISODE = record_dtype(EpisodeRecord)
 
 @entry_point
 def start_episodes(
-    states: Array, episodes: Array, seats: Array, where: Array, seat: int, *pool_arrays: Array
+    states: StateArray, episodes: Array, seats: Array, where: Array, seat: int, *pool_arrays: Array
 ) -> None:
     """Deal each selected table's next game, and fill its `seats` from the pools.
 
@@ -71,7 +72,7 @@ def start_episodes(
 
 @entry_point
 def take_actions(
-    states: Array, episodes: Array, options: Array, actions: Array, where: Array
+    states: StateArray, episodes: Array, options: Array, actions: Array, where: Array
 ) -> int:
     """Take the learner's actions and return NONE. An illegal action forfeits its episode.
 
@@ -94,7 +95,7 @@ def take_actions(
 
 
 @entry_point
-def finish_hands(states: Array, episodes: Array, options: Array) -> bool:
+def finish_hands(states: StateArray, episodes: Array, options: Array) -> bool:
     """Credit the learner for each hand that is over, and tell whether any table dealt again."""
     dealt = False
     for table, episode in enumerate(episodes):
@@ -125,22 +126,22 @@ def collect_step(episodes: Array, where: Array, max_steps: int) -> tuple[Array, 
 
 @entry_point
 def write_observations(
-    states: Array, episodes: Array, options: Array, where: Array, vectors: Array, masks: Array
+    states: StateArray, episodes: Array, options: Array, where: Array, vectors: Array, masks: Array
 ) -> None:
     """Encode the learner's observations and action masks into int8 arrays of zeros."""
-    view = np.empty(1, VIEW)
+    record: ViewArray = np.empty(1, VIEW)  # type: ignore[assignment]
     observations = vectors.reshape(-1).view(OBSERVATION)
     for table, episode in enumerate(episodes):
         if not where[table]:
             continue
-        view[0] = states[table].current
-        engine.fill_private_fields(states[table], episode.learner_seat, view[0])
-        view[0].legal = _offered_actions(states[table], episode)
-        encode(view[0], options[0].relative_suits, observations[table], masks[table])
+        record[0] = states[table].current
+        engine.fill_private_fields(states[table], episode.learner_seat, record[0])
+        record[0].legal = _offered_actions(states[table], episode)
+        encode(record[0], options[0].relative_suits, observations[table], masks[table])
 
 
 @entry_point
-def action_masks(states: Array, episodes: Array, options: Array) -> Array:
+def action_masks(states: StateArray, episodes: Array, options: Array) -> Array:
     """Return the learner's action masks as bool `[tables, ACTIONS]`."""
     masks = np.zeros((len(episodes), ACTIONS), np.bool_)
     for table, episode in enumerate(episodes):

@@ -98,7 +98,7 @@ class LearnerTables:
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes)
         # Numba dispatches slowly on an unpickled dtype, which is equal but not identical.
-        self._states = self._states.view(STATE)
+        self._states = self._states.view(STATE)  # type: ignore[assignment]
         self._episodes = self._episodes.view(EPISODE)
         self._options = self._options.view(OPTIONS)
 

@@ -23,7 +23,8 @@ from euchre_agents.external.python import PythonAgent
 from euchre_env._support.processes import Process, private_pipes
 from euchre_env._support.threads import slices
 from euchre_env.core.actions import ACTIONS
-from euchre_env.core.state import VIEW, Array
+from euchre_env.core.record_arrays import empty_views
+from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError
 from euchre_env.table import Table
 from euchre_env.view import Views
@@ -133,9 +134,9 @@ def _answer_questions(agent: PythonAgent, questions: BinaryIO, answers: BinaryIO
     while kind := questions.read(1):
         count = int.from_bytes(questions.read(_COUNT_BYTES))
         for batch in slices(count, agent.batch_size):
-            records = np.empty(batch.stop - batch.start, VIEW)
-            questions.readinto(records.view(np.uint8))  # type: ignore[attr-defined]
-            views = Views(records)
+            view_records = empty_views(batch.stop - batch.start)
+            questions.readinto(view_records.view(np.uint8))  # type: ignore[attr-defined]
+            views = Views(view_records)
             if kind == _ASK_PROBABILITIES:
                 lines = [f"{row.tobytes().hex()}\n" for row in agent.probabilities(views)]
                 answers.write("".join(lines).encode())

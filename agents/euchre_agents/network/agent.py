@@ -19,6 +19,7 @@ from euchre_agents.network.softmax import softmax
 from euchre_env._support.bits import has, size
 from euchre_env._support.jit import entry_point
 from euchre_env.core.actions import ACTIONS
+from euchre_env.core.record_arrays import ViewArray
 from euchre_env.core.state import NONE, Array
 from euchre_env.view import Views
 
@@ -75,7 +76,7 @@ class NetworkAgent(Agent):
         return sampling
 
     @abstractmethod
-    def estimate(self, views: Array, actions: Array) -> Estimates[Array]:
+    def estimate(self, views: ViewArray, actions: Array) -> Estimates[Array]:
         """The network's raw outputs for `Views.records` and a list of legal actions in each.
 
         `actions` is int8 `[views, slots]`, and -1 marks an empty slot.
@@ -122,10 +123,11 @@ class NetworkAgent(Agent):
 
     def _advantages_and_values(self, views: Views) -> tuple[Array, Array]:
         require_turn(views)
-        records = views.records
-        actions = _action_slots(records, False)
-        scores, points, values = self.estimate(records, actions)
-        advantages = _advantages(records, self.architecture.candidates, actions, scores, points)
+        view_records = views.records
+        actions = _action_slots(view_records, False)
+        scores, points, values = self.estimate(view_records, actions)
+        only_candidates = self.architecture.candidates
+        advantages = _advantages(view_records, only_candidates, actions, scores, points)
         return advantages, values
 
 
@@ -150,7 +152,7 @@ class CompiledAgent(NetworkAgent):
             require_turn(views)
             raise
 
-    def estimate(self, views: Array, actions: Array) -> Estimates[Array]:
+    def estimate(self, views: ViewArray, actions: Array) -> Estimates[Array]:
         return Estimates(*_estimate(self.record, self.weights, views, actions))
 
     def _set_temperature(self, temperature: float) -> None:
@@ -160,20 +162,20 @@ class CompiledAgent(NetworkAgent):
 
 
 @entry_point
-def _action_slots(views: Array, only_candidates: bool) -> Array:
-    actions = np.empty((len(views), MAX_LEGAL), np.int8)
-    for row in range(len(views)):
-        list_actions(row, views, only_candidates, actions)
+def _action_slots(view_records: ViewArray, only_candidates: bool) -> Array:
+    actions = np.empty((len(view_records), MAX_LEGAL), np.int8)
+    for row in range(len(view_records)):
+        list_actions(row, view_records, only_candidates, actions)
     return actions
 
 
 @entry_point
 def _advantages(
-    views: Array, only_candidates: bool, actions: Array, scores: Array, points: Array
+    view_records: ViewArray, only_candidates: bool, actions: Array, scores: Array, points: Array
 ) -> Array:
     """`[views, ACTIONS]` advantages, from the `[views, slots]` estimates of all legal actions."""
-    advantages = np.full((len(views), ACTIONS), -np.inf, np.float32)
-    for row, view in enumerate(views):
+    advantages = np.full((len(view_records), ACTIONS), -np.inf, np.float32)
+    for row, view in enumerate(view_records):
         allowed = allowed_actions(view, only_candidates)
         best_slot = NONE
         for slot in range(size(view.legal)):
@@ -203,11 +205,11 @@ def _softmax_policy(actions: Array, scores: Array, points: Array, temperature: f
 
 
 @entry_point
-def _act(networks: Array, weights: Array, views: Array) -> Array:
+def _act(networks: Array, weights: Array, view_records: ViewArray) -> Array:
     """The action in each view. A view without a legal action raises IndexError."""
-    actions = np.empty(len(views), np.int64)
+    actions = np.empty(len(view_records), np.int64)
     workspaces = np.empty(1, WORKSPACE)
-    for row, view in enumerate(views):
+    for row, view in enumerate(view_records):
         if not view.legal:
             raise IndexError
         actions[row] = choose_action(networks[0], weights, view, workspaces[0])
@@ -216,14 +218,14 @@ def _act(networks: Array, weights: Array, views: Array) -> Array:
 
 @entry_point
 def _estimate(
-    networks: Array, weights: Array, views: Array, actions: Array
+    networks: Array, weights: Array, view_records: ViewArray, actions: Array
 ) -> tuple[Array, Array, Array]:
     network = networks[0]
     scores = np.zeros(actions.shape, np.float32)
     points = np.zeros(actions.shape, np.float32)
-    values = np.empty(len(views), np.float32)
+    values = np.empty(len(view_records), np.float32)
     workspaces = np.empty(1, WORKSPACE)
-    for row, view in enumerate(views):
+    for row, view in enumerate(view_records):
         values[row] = run_trunk(network, weights, view, workspaces[0])
         for slot in range(actions.shape[1]):
             action = int(np.int64(actions[row, slot]))

@@ -1,7 +1,7 @@
 """Encoding a batch of views as the tensors that a torch module reads, on the views' own device.
 
-Here `views` are VIEW records as bytes, int8 `[views, VIEW.itemsize]`. `actions` are int8
-`[views, slots]`, where each slot holds a legal action of its view, or NONE if it is empty.
+Here `actions` are int8 `[views, slots]`, where each slot holds a legal action of its view, or NONE
+if it is empty.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from euchre_agents.candidates import MAX_LEGAL
-from euchre_agents.devices.tensors import Records, launch
+from euchre_agents.devices.tensors import Records, ViewTensor, launch
 from euchre_agents.network.encoders.catalogue import FEATURES, INPUTS, Encoder
 from euchre_agents.network.kernels import encode_row, list_actions
 from euchre_env.core.state import MAX_MOVES, NONE, VIEW
@@ -25,15 +25,15 @@ class EncodedBatch(NamedTuple):
     output_indices: Tensor  # int64 [views, slots]: an action's output, or VALUE in an empty slot.
 
 
-def encode_batch(encoder: Encoder, views: Tensor, actions: Tensor) -> EncodedBatch:
-    """The int8 inputs for `views`, with the features and the output of each of `actions`."""
-    inputs = views.new_zeros((len(views), INPUTS.itemsize))
-    features = views.new_zeros((*actions.shape, FEATURES.itemsize))
-    output_indices = views.new_empty(actions.shape, dtype=torch.int64)
+def encode_batch(encoder: Encoder, view_bytes: ViewTensor, actions: Tensor) -> EncodedBatch:
+    """The int8 inputs for `view_bytes`, with the features and the output of each of `actions`."""
+    inputs = view_bytes.new_zeros((len(view_bytes), INPUTS.itemsize))
+    features = view_bytes.new_zeros((*actions.shape, FEATURES.itemsize))
+    output_indices = view_bytes.new_empty(actions.shape, dtype=torch.int64)
     launch(
         encode_row,
-        len(views),
-        Records(views, VIEW),
+        len(view_bytes),
+        Records(view_bytes, VIEW),
         actions,
         encoder.number,
         Records(inputs, INPUTS),
@@ -43,16 +43,17 @@ def encode_batch(encoder: Encoder, views: Tensor, actions: Tensor) -> EncodedBat
     return EncodedBatch(inputs[:, : encoder.size], features, output_indices)
 
 
-def encode_history(views: Tensor) -> History:
+def encode_history(view_bytes: ViewTensor) -> History:
     """`Views.history("relative")` as int64 tensors, which an embedding layer can take."""
-    seats, phases, actions = views.new_full((3, len(views), MAX_MOVES), NONE, dtype=torch.int64)
-    lengths = views.new_empty(len(views), dtype=torch.int64)
-    launch(write_history, len(views), Records(views, VIEW), True, seats, phases, actions, lengths)
+    rows = len(view_bytes)
+    seats, phases, actions = view_bytes.new_full((3, rows, MAX_MOVES), NONE, dtype=torch.int64)
+    lengths = view_bytes.new_empty(rows, dtype=torch.int64)
+    launch(write_history, rows, Records(view_bytes, VIEW), True, seats, phases, actions, lengths)
     return History(seats, phases, actions, lengths)  # type: ignore[arg-type]
 
 
-def allowed_action_slots(views: Tensor, only_candidates: bool) -> Tensor:
+def allowed_action_slots(view_bytes: ViewTensor, only_candidates: bool) -> Tensor:
     """Each view's candidates or legal actions, as int8 `[views, MAX_LEGAL]` padded with NONE."""
-    actions = views.new_full((len(views), MAX_LEGAL), NONE)
-    launch(list_actions, len(views), Records(views, VIEW), only_candidates, actions)
+    actions = view_bytes.new_full((len(view_bytes), MAX_LEGAL), NONE)
+    launch(list_actions, len(view_bytes), Records(view_bytes, VIEW), only_candidates, actions)
     return actions

@@ -15,13 +15,14 @@ from euchre_agents.network.encoders.catalogue import (
 from euchre_agents.network.policy import sample_slot
 from euchre_env._support.bits import lowest, without_lowest
 from euchre_env._support.jit import inlined, jitable
+from euchre_env.core.record_arrays import ViewArray
 from euchre_env.core.state import NONE, Array
 
 
 @jitable
-def list_actions(row: int, views: Array, only_candidates: bool, actions: Array) -> None:
+def list_actions(row: int, view_records: ViewArray, only_candidates: bool, actions: Array) -> None:
     """Fill a row of `[views, MAX_LEGAL]` with the view's candidates or legal actions, then NONE."""
-    remaining = allowed_actions(views[row], only_candidates)
+    remaining = allowed_actions(view_records[row], only_candidates)
     for slot in range(MAX_LEGAL):
         actions[row, slot] = lowest(remaining) if remaining else NONE
         remaining = without_lowest(remaining)
@@ -30,7 +31,7 @@ def list_actions(row: int, views: Array, only_candidates: bool, actions: Array) 
 @jitable
 def encode_row(
     row: int,
-    views: Array,
+    view_records: ViewArray,
     actions: Array,
     encoder: int,
     inputs: Array,
@@ -42,7 +43,7 @@ def encode_row(
     It fills a row of `inputs` (`[views]` of zeroed INPUTS records), of `features` (`[views, slots]`
     of zeroed FEATURES records) and of `output_indices` (`[views, slots]`).
     """
-    view = views[row]
+    view = view_records[row]
     encode_view(encoder, view, inputs[row])
     for slot in range(actions.shape[1]):
         action = int(np.int64(actions[row, slot]))
@@ -56,7 +57,7 @@ def encode_row(
 @jitable
 def sample_row(
     row: int,
-    views: Array,
+    view_records: ViewArray,
     actions: Array,
     scores: Array,
     points: Array,
@@ -65,7 +66,7 @@ def sample_row(
 ) -> None:
     """Sample `chosen[row]` from a row that `list_actions` filled, given its estimates."""
     count = filled_slots(actions[row])
-    slot = sample_slot(scores[row], points[row], count, temperature, views[row].seed)
+    slot = sample_slot(scores[row], points[row], count, temperature, view_records[row].seed)
     chosen[row] = actions[row, slot]
 
 

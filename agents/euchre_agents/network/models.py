@@ -2,11 +2,12 @@
 
 import inspect
 from math import prod
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 
-from euchre_agents.devices.tensors import to_tensor
+from euchre_agents.devices.tensors import ViewTensor, to_tensor
 from euchre_agents.external.loading import load_object
 from euchre_agents.network.agent import Estimates
 from euchre_agents.network.architecture import (
@@ -51,19 +52,19 @@ class Model(nn.Module):
         else:
             self._build_user_module(architecture.network)
 
-    def forward(self, views: Tensor, actions: Tensor, bidding: bool) -> Estimates[Tensor]:
+    def forward(self, view_bytes: ViewTensor, actions: Tensor, bidding: bool) -> Estimates[Tensor]:
         """The float32 estimates for `actions`, which are int8 `[views, slots]`, legal or NONE.
 
-        `views` are VIEW records as bytes. They are all bids if `bidding` is true, and otherwise all
-        choices of a card. A bid's score is its points, and so is a card's unless `has_scores`.
+        The views are all bids if `bidding` is true, and otherwise all choices of a card. A bid's
+        score is its points, and so is a card's unless `has_scores`.
         """
-        batch = encode_batch(self.architecture.encoder, views, actions)
-        batch = batch._replace(inputs=batch.inputs.to(compute_dtype(views.device)))
+        batch = encode_batch(self.architecture.encoder, view_bytes, actions)
+        batch = batch._replace(inputs=batch.inputs.to(compute_dtype(view_bytes.device)))
         if self.architecture.network == SCORER:
             tower = self.module.get_submodule("bids" if bidding else "cards")
             scores, points, values = tower(batch)
         else:
-            outputs, all_scores = self._run_on_all_actions(views, batch.inputs)
+            outputs, all_scores = self._run_on_all_actions(view_bytes, batch.inputs)
             points = outputs.gather(1, batch.output_indices)
             values = outputs[:, VALUE]
             if all_scores is None or bidding:
@@ -74,6 +75,9 @@ class Model(nn.Module):
         if bidding or not self.has_scores:
             points = scores
         return Estimates(scores, points, values)
+
+    if TYPE_CHECKING:
+        __call__ = forward  # torch lets a call take any arguments.
 
     def arrays(self) -> dict[str, Array]:
         """The module's state dict as NumPy arrays."""
@@ -104,40 +108,42 @@ class Model(nn.Module):
             for segment, piece in zip(segments, pieces, strict=True)
         }
 
-    def _run_on_all_actions(self, views: Tensor, inputs: Tensor) -> tuple[Tensor, Tensor | None]:
+    def _run_on_all_actions(
+        self, view_bytes: ViewTensor, inputs: Tensor
+    ) -> tuple[Tensor, Tensor | None]:
         extras: dict[str, object] = {}
         if self.reads("features"):
-            extras["features"] = self._features_by_output(views, inputs.dtype)
+            extras["features"] = self._features_by_output(view_bytes, inputs.dtype)
         if self.reads("history"):
-            extras["history"] = encode_history(views)
+            extras["history"] = encode_history(view_bytes)
         return self.run_module(inputs, **extras)
 
-    def _features_by_output(self, views: Tensor, dtype: torch.dtype) -> Tensor:
+    def _features_by_output(self, view_bytes: ViewTensor, dtype: torch.dtype) -> Tensor:
         """The features of each output's action, `[views, ACTIONS, features]`; zeros if illegal."""
-        legal_actions = allowed_action_slots(views, only_candidates=False)
-        legal = encode_batch(self.architecture.encoder, views, legal_actions)
-        features = views.new_zeros((len(views), OUTPUTS, FEATURES.itemsize), dtype=dtype)
-        rows = torch.arange(len(views), device=views.device)[:, None]
+        legal_actions = allowed_action_slots(view_bytes, only_candidates=False)
+        legal = encode_batch(self.architecture.encoder, view_bytes, legal_actions)
+        features = view_bytes.new_zeros((len(view_bytes), OUTPUTS, FEATURES.itemsize), dtype=dtype)
+        rows = torch.arange(len(view_bytes), device=view_bytes.device)[:, None]
         features[rows, legal.output_indices] = legal.features.to(dtype)
         return features[:, :ACTIONS]
 
     def _build_user_module(self, spec: str) -> None:
         """Build the module and run it once, which checks it and initializes any lazy layers."""
         factory = load_object(spec)
-        views = to_tensor(Table().views().records).repeat(2, 1)
-        inputs = torch.zeros(len(views), self._input_size)
+        view_bytes = to_tensor(Table().views().records).repeat(2, 1)
+        inputs = torch.zeros(len(view_bytes), self._input_size)
         try:
             self.module = factory(self._input_size, OUTPUTS).eval()
             parameters = list(inspect.signature(self.module.forward).parameters)
             self._extra_parameters = set(parameters[1:])
             with torch.no_grad():
-                outputs, scores = self._run_on_all_actions(views, inputs)
+                outputs, scores = self._run_on_all_actions(view_bytes, inputs)
         except Exception as error:
             raise EuchreError(f"the network {spec} failed: {error!r}") from error
 
-        _check_shape(spec, "outputs", outputs, len(views), OUTPUTS)
+        _check_shape(spec, "outputs", outputs, len(view_bytes), OUTPUTS)
         if scores is not None:
-            _check_shape(spec, "scores", scores, len(views), ACTIONS)
+            _check_shape(spec, "scores", scores, len(view_bytes), ACTIONS)
         self.has_scores = scores is not None and self.architecture.separate_scores
         self.module.train()
 

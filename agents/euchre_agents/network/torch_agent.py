@@ -11,6 +11,7 @@ from torch import Tensor
 from euchre_agents.agent import require_turn
 from euchre_agents.devices.tensors import (
     Records,
+    ViewTensor,
     field,
     launch,
     mixed_precision,
@@ -23,6 +24,7 @@ from euchre_agents.network.architecture import BUILT_IN
 from euchre_agents.network.batches import allowed_action_slots
 from euchre_agents.network.kernels import sample_row
 from euchre_agents.network.models import Model
+from euchre_env.core.record_arrays import ViewArray
 from euchre_env.core.state import DISCARD, NONE, PLAY, VIEW, Array
 from euchre_env.view import Views
 
@@ -53,34 +55,35 @@ class TorchAgent(NetworkAgent):
     def on_one_core(self) -> AbstractContextManager[None]:
         return torch_threads(1)
 
-    def estimate(self, views: Array, actions: Array) -> Estimates[Array]:
+    def estimate(self, views: ViewArray, actions: Array) -> Estimates[Array]:
         scores, points, values = self._estimate(to_tensor(views), torch.from_numpy(actions))
         return Estimates(scores.numpy(), points.numpy(), values.numpy())
 
-    def choose(self, views: Tensor) -> Tensor:
+    def choose(self, view_bytes: ViewTensor) -> Tensor:
         """`act` for a tensor of views on the model's device. It returns int64 `[views]`."""
-        actions = allowed_action_slots(views, self.architecture.candidates)
-        scores, points, _ = self._estimate(views, actions, min_actions=2)
+        actions = allowed_action_slots(view_bytes, self.architecture.candidates)
+        scores, points, _ = self._estimate(view_bytes, actions, min_actions=2)
         if self.temperature:
-            chosen = views.new_empty(len(views), dtype=torch.int64)
-            records = Records(views, VIEW)
-            launch(
-                sample_row, len(views), records, actions, scores, points, self.temperature, chosen
-            )
+            rows = len(view_bytes)
+            chosen = view_bytes.new_empty(rows, dtype=torch.int64)
+            records = Records(view_bytes, VIEW)
+            launch(sample_row, rows, records, actions, scores, points, self.temperature, chosen)
             return chosen
         best_slots = scores.masked_fill(actions == NONE, -torch.inf).argmax(1, keepdim=True)
         return actions.gather(1, best_slots).squeeze(1).long()
 
     @torch.no_grad()
-    def _estimate(self, views: Tensor, actions: Tensor, min_actions: int = 0) -> Estimates[Tensor]:
+    def _estimate(
+        self, view_bytes: ViewTensor, actions: Tensor, min_actions: int = 0
+    ) -> Estimates[Tensor]:
         """`estimate` for tensors. A view with fewer than `min_actions` actions gets zeros."""
-        scores = torch.zeros(actions.shape, device=views.device)
-        points = torch.zeros(actions.shape, device=views.device)
-        values = torch.zeros(len(views), device=views.device)
-        for rows, slots, bidding in _minibatches(views, actions, min_actions):
+        scores = torch.zeros(actions.shape, device=view_bytes.device)
+        points = torch.zeros(actions.shape, device=view_bytes.device)
+        values = torch.zeros(len(view_bytes), device=view_bytes.device)
+        for rows, slots, bidding in _minibatches(view_bytes, actions, min_actions):
             row_actions = actions[:, :slots].index_select(0, rows)
-            with mixed_precision(views.device, self._use_mixed_precision):
-                estimates = self.model(take_rows(views, rows), row_actions, bidding)
+            with mixed_precision(view_bytes.device, self._use_mixed_precision):
+                estimates = self.model(take_rows(view_bytes, rows), row_actions, bidding)
             scores[rows, :slots] = estimates.scores
             points[rows, :slots] = estimates.points
             values[rows] = estimates.values
@@ -96,9 +99,9 @@ def snapshot_agent(model: Model, fast: bool = False) -> NetworkAgent:
     return agent
 
 
-def are_bids(views: Tensor) -> Tensor:
-    """`candidates.is_bidding` for a tensor of VIEW records, as bool `[views]`."""
-    phase = field(Records(views, VIEW), "phase")
+def are_bids(view_bytes: ViewTensor) -> Tensor:
+    """`candidates.is_bidding` for a tensor of views, as bool `[views]`."""
+    phase = field(Records(view_bytes, VIEW), "phase")
     return (phase != PLAY) & (phase != DISCARD)
 
 
@@ -110,14 +113,15 @@ class _Minibatch(NamedTuple):
     bidding: bool
 
 
-def _minibatches(views: Tensor, actions: Tensor, min_actions: int) -> Iterator[_Minibatch]:
+def _minibatches(view_bytes: ViewTensor, actions: Tensor, min_actions: int) -> Iterator[_Minibatch]:
     """Group the views by tower and by slots needed, and skip those below `min_actions`."""
     all_slots = actions.shape[1]
     groups = [(_FEW_SLOTS, False), (all_slots, False), (_FEW_SLOTS, True), (all_slots, True)]
     skipped_group = len(groups)
 
     action_counts = (actions != NONE).sum(1)
-    group_of_row = 2 * are_bids(views) + (action_counts > _FEW_SLOTS)  # An index into `groups`.
+    needs_all_slots = action_counts > _FEW_SLOTS
+    group_of_row = 2 * are_bids(view_bytes) + needs_all_slots  # An index into `groups`.
     too_few = action_counts < min_actions
     group_of_row = group_of_row.masked_fill(too_few, skipped_group).to(torch.int8)
     group_sizes = torch.bincount(group_of_row, minlength=skipped_group + 1).tolist()
@@ -125,5 +129,5 @@ def _minibatches(views: Tensor, actions: Tensor, min_actions: int) -> Iterator[_
 
     for (slots, bidding), rows in zip(groups, rows_by_group[:skipped_group], strict=True):
         if len(rows):
-            for chunk in torch.split(rows, _MAX_ROWS_PER_CALL[views.device.type]):
+            for chunk in torch.split(rows, _MAX_ROWS_PER_CALL[view_bytes.device.type]):
                 yield _Minibatch(chunk, slots, bidding)

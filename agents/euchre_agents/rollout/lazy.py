@@ -22,6 +22,7 @@ from euchre_agents.rollout.lineup import AGENT_INDEX, BOT, NETWORK, Lineup, adva
 from euchre_env._support.bits import bit, lowest, without_lowest
 from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.rng import fold_in
 from euchre_env.core.state import NONE, Array, ViewRecord
 
@@ -42,7 +43,7 @@ class LazyLineup(Lineup):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.agents, self._stand_in)
 
-    def _advance(self, states: Any, seats: Any, stop_early: bool) -> Any:
+    def _advance(self, states: StateArray, seats: Array, stop_early: bool) -> Array:
         bot_seats = np.full_like(seats, NONE)
         if self._stand_in is not None:
             bot_seats[:] = np.where(self.players["kind"][seats] == BOT, seats, self._stand_in)
@@ -51,7 +52,7 @@ class LazyLineup(Lineup):
 
 @entry_point
 def _advance_lazily(
-    states: Array,
+    states: StateArray,
     seats: Array,
     bot_seats: Array,
     players: Array,
@@ -67,7 +68,7 @@ def _advance_lazily(
     scratch = np.empty_like(states[:1])
     known = np.full((_SLOTS_PER_TABLE * len(states), 2), NONE)
     for table, state in enumerate(states):
-        position = states[table : table + 1]
+        world = states[table : table + 1]
         bots = bot_seats[table]
         bots_result = _UNKNOWN
         while True:
@@ -76,7 +77,7 @@ def _advance_lazily(
             waiting_for[table] = agent
             if agent == NONE:
                 break
-            action, bots_result = _stand_in_card(position, bots_result, bots, players, scratch)
+            action, bots_result = _stand_in_card(world, bots_result, bots, players, scratch)
             if action == NONE and players[agent].kind == NETWORK:  # noqa: SIM102 - as in `advance`
                 if weights is not None:
                     action = _network_action(
@@ -90,14 +91,14 @@ def _advance_lazily(
 
 @inlined
 def _stand_in_card(
-    position: Array, bots_result: int, bots: Array, players: Array, scratch: Array
+    world: StateArray, bots_result: int, bots: Array, players: Array, scratch: StateArray
 ) -> tuple[int, int]:
     """The stand-in's card if every candidate scores the same, or else NONE.
 
-    `bots_result` is what the `bots` score from the one state in `position`, or `_UNKNOWN`. It is
-    returned too, for the position after the move, which saves playing it out again.
+    `bots_result` is what the `bots` score from the one state in `world`, or `_UNKNOWN`. It is
+    returned too, for the state after the move, which saves playing it out again.
     """
-    view = position[0].current
+    view = world[0].current
     if bots[view.turn] == NONE or is_bidding(view):
         return NONE, _UNKNOWN
     card = bot_action(players[bots[view.turn]].bot, view)
@@ -107,9 +108,9 @@ def _stand_in_card(
     if not without_lowest(candidates(view)):
         return NONE, _UNKNOWN  # The network plays its only candidate without being run.
     if bots_result == _UNKNOWN:
-        bots_result = _play_out(position, card, bots, players, scratch)
+        bots_result = _play_out(world, card, bots, players, scratch)
     while others:
-        if _play_out(position, lowest(others), bots, players, scratch) != bots_result:
+        if _play_out(world, lowest(others), bots, players, scratch) != bots_result:
             return NONE, _UNKNOWN
         others = without_lowest(others)
     return card, bots_result
@@ -139,9 +140,11 @@ def _view_key(view: ViewRecord, agent: int) -> int:
 
 
 @inlined
-def _play_out(position: Array, action: int, seats: Array, players: Array, scratch: Array) -> int:
-    """Team 0's net points if bots play on after `action`, in a copy of the one state `position`."""
-    scratch[0] = position[0]
+def _play_out(
+    world: StateArray, action: int, seats: Array, players: Array, scratch: StateArray
+) -> int:
+    """Team 0's net points if bots play on after `action`, in a copy of the state in `world`."""
+    scratch[0] = world[0]
     engine.step(scratch[0], action)
     advance(scratch[0], seats, players, None, None, True)
     return engine.net_points(scratch[0].current, 0)

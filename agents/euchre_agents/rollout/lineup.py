@@ -18,6 +18,7 @@ from euchre_env._support.bits import has, lowest, without_lowest
 from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS
+from euchre_env.core.record_arrays import StateArray, ViewArray
 from euchre_env.core.state import NONE, OVER, PLAY, SEATS, Array, Int64, State, record_dtype
 from euchre_env.core.state_arrays import action_array, illegal_action, try_step, views_at
 from euchre_env.errors import EuchreError
@@ -73,11 +74,11 @@ class Lineup:
         # Unpickled arrays of records dispatch slowly, so a copy builds its own.
         return type(self), (self.agents,)
 
-    def play(self, states: Any, seats: Any, stop_early: bool = False) -> None:
+    def play(self, states: StateArray, seats: Array, stop_early: bool = False) -> None:
         """Play at every table, in place, until its hand is over or it is the caller's turn.
 
-        `states` is `[tables]` of STATE records, and `seats` is `[tables, SEATS]` of indices into
-        `agents`. With `stop_early`, a hand is scored as soon as no play could change what it pays.
+        `seats` is `[tables, SEATS]` of indices into `agents`. With `stop_early`, a hand is scored
+        as soon as no play could change what it pays.
         """
         moved = True
         while moved:
@@ -86,11 +87,11 @@ class Lineup:
             for index, agent in self._batched_agents.items():
                 moved |= self._ask(agent, states, waiting_for == index)
 
-    def _advance(self, states: Any, seats: Any, stop_early: bool) -> Any:
+    def _advance(self, states: StateArray, seats: Array, stop_early: bool) -> Array:
         """Run `advance` at every table, and return its `[tables]` results."""
         return _advance_all(states, seats, self.players, self._weights, stop_early)
 
-    def _ask(self, agent: Any, states: Any, is_waiting: Any) -> bool:
+    def _ask(self, agent: Agent, states: StateArray, is_waiting: Array) -> bool:
         """Have `agent` move at the tables where `is_waiting`, and return whether there were any."""
         tables = np.flatnonzero(is_waiting)
         if not len(tables):
@@ -104,7 +105,7 @@ def same_seats(agent_indices: Array | Sequence[int] | int, tables: int) -> Array
     return np.full((tables, SEATS), agent_indices, AGENT_INDEX)
 
 
-def take_turn(agent: Agent, states: Array, tables: Array) -> None:
+def take_turn(agent: Agent, states: StateArray, tables: Array) -> None:
     """Have `agent` make one move at each of `tables`, which are indices into `states`."""
     views = Views(views_at(states, tables))
     try:
@@ -131,9 +132,9 @@ def checked_actions(agent: Agent, views: Views) -> Array:
 
 
 @entry_point
-def _first_illegal(views: Array, actions: Array) -> int:
+def _first_illegal(view_records: ViewArray, actions: Array) -> int:
     for row, action in enumerate(actions):
-        if not (0 <= action < ACTIONS and has(views[row].legal, action)):
+        if not (0 <= action < ACTIONS and has(view_records[row].legal, action)):
             return row
     return NONE
 
@@ -174,7 +175,7 @@ def advance(
 
 @entry_point
 def _advance_all(
-    states: Array, seats: Array, players: Array, weights: Array | None, stop_early: bool
+    states: StateArray, seats: Array, players: Array, weights: Array | None, stop_early: bool
 ) -> Array:
     waiting_for = np.empty(len(states), AGENT_INDEX)
     workspace = np.empty(1, WORKSPACE)

@@ -4,7 +4,7 @@ Four words are used throughout:
 
 - A position is what one seat, the viewer, knows.
 - A deal is the cards that all four seats were dealt, with the dealer's discard.
-- A world is a position completed by a deal that fits it, as a STATE record: a determinization. In a
+- A world is a position completed by a deal that fits it, as a `State`: a determinization. In a
   belief, it also has a kind of player in each seat.
 - A table is a game that is being played. A rollout copies a world to a table and plays it out.
 

@@ -17,6 +17,7 @@ from euchre_agents.search.position import Position
 from euchre_agents.search.subsampling import priority_sample
 from euchre_env._support.threads import map_in_threads
 from euchre_env.core.engine import left_of, partner_of
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.rng import MAX_SEED
 from euchre_env.core.state import SEATS, Array
 from euchre_env.sampling import sample_states
@@ -32,7 +33,7 @@ class Belief(NamedTuple):
     where `deviations` are the worlds' values minus that mean.
     """
 
-    states: Array  # STATE [worlds]
+    states: StateArray  # [worlds]
     agents: Array  # [worlds, SEATS]: who plays each seat, as indices into the model's `Lineup`
     weights: Array  # [worlds], adding up to 1
     variance_weights: Array  # [worlds]: zeros if no possible world was left out
@@ -96,7 +97,7 @@ def uniform_belief(position: Position, worlds: int, agent: int, seed: int) -> Be
 
 
 def belief_over(
-    states: Array,
+    states: StateArray,
     by_kind: Sequence[Array],
     weights: Array,
     models: Sequence[SeatModel],

@@ -16,8 +16,9 @@ from euchre_agents.search.position import Position
 from euchre_agents.search.subsampling import priority_sample
 from euchre_env._support.jit import entry_point
 from euchre_env.core import engine
+from euchre_env.core.record_arrays import StateArray, ViewArray, empty_states
 from euchre_env.core.rng import KEY_BITS, MAX_SEED, fold_in, uniform
-from euchre_env.core.state import SEATS, STATE, Array
+from euchre_env.core.state import SEATS, Array
 from euchre_env.sampling import blank_world, restore_deck
 
 _MOST_ENUMERATED = 300_000  # combinations of the seats' hands
@@ -50,12 +51,14 @@ def combine_holdings(
     return Deals(rows[kept], weights[kept] * importance, 1 / importance)
 
 
-def build_states(position: Position, holdings: Sequence[Holdings], rows: Array, key: int) -> Array:
-    """The worlds of `position` as STATE records, one for each deal in `rows`.
+def build_states(
+    position: Position, holdings: Sequence[Holdings], rows: Array, key: int
+) -> StateArray:
+    """The worlds of `position`, one for each deal in `rows`.
 
     `key` decides the agents' random bits in them.
     """
-    states = np.empty(len(rows), STATE)
+    states = empty_states(len(rows))
     dealt = tuple(seat.dealt for seat in holdings)
     dealers_discards = holdings[position.dealer].discards
     _fill_states(position.record, dealt, dealers_discards, rows, key, states)
@@ -141,7 +144,12 @@ def _sample_deals(
 
 @entry_point
 def _fill_states(
-    record: Array, dealt: tuple[Array, ...], discards: Array, deals: Array, key: int, states: Array
+    record: ViewArray,
+    dealt: tuple[Array, ...],
+    discards: Array,
+    deals: Array,
+    key: int,
+    states: StateArray,
 ) -> None:
     """Fill `states` with the position's world for each of `deals`."""
     view = record[0]

@@ -18,6 +18,7 @@ from euchre_env._support.jit import entry_point, jitable
 from euchre_env.core import engine
 from euchre_env.core.card_queries import unseen_cards
 from euchre_env.core.cards import CARDS
+from euchre_env.core.record_arrays import ViewArray, empty_views
 from euchre_env.core.rng import random_bits
 from euchre_env.core.state import (
     DISCARD,
@@ -25,7 +26,6 @@ from euchre_env.core.state import (
     NONE,
     PICKED_UP,
     PLAY,
-    VIEW,
     Array,
     ViewRecord,
 )
@@ -116,7 +116,7 @@ def observe_move(
     holdings: Holdings, position: Position, move: int, model: SeatModel, seed: int
 ) -> Holdings:
     """Multiply each hand's weights by the likelihoods of the history's move number `move`."""
-    buffer = np.empty(len(holdings.dealt), VIEW)
+    buffer = empty_views(len(holdings.dealt))
     rows = _views_before(position.record, move, holdings.dealt, holdings.discards, seed, buffer)
     if not len(rows):
         return holdings
@@ -159,7 +159,7 @@ def hand_at(view: ViewRecord, seat: int, dealt: int, discard: int) -> int:
 
 
 @entry_point
-def _hands_and_moves(record: Array, seat: int) -> tuple[Array, Array]:
+def _hands_and_moves(record: ViewArray, seat: int) -> tuple[Array, Array]:
     """Every hand that `seat` may have been dealt, and the history indices of its moves.
 
     No moves are returned if the viewer already knows the seat's cards.
@@ -208,7 +208,7 @@ def _completions(known: int, cards: int, void_cards: int, most_void_cards: int) 
 
 
 @entry_point
-def _possible_discards(record: Array, dealt: Array) -> Array:
+def _possible_discards(record: ViewArray, dealt: Array) -> Array:
     """bool `[hands, CARDS]`: whether the dealer can have discarded that card from that hand."""
     view = record[0]
     possible = np.zeros((len(dealt), CARDS), np.bool_)
@@ -224,7 +224,7 @@ def _possible_discards(record: Array, dealt: Array) -> Array:
 
 @entry_point
 def _views_before(
-    record: Array, move: int, dealt: Array, discards: Array, seed: int, out: Array
+    record: ViewArray, move: int, dealt: Array, discards: Array, seed: int, out: ViewArray
 ) -> Array:
     """Write the mover's view before `move` to `out`, for each hand that left the mover a choice.
 

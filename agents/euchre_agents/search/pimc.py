@@ -16,6 +16,7 @@ from euchre_env._support.bits import bit, has, lowest
 from euchre_env._support.jit import entry_point
 from euchre_env.core.actions import ACTIONS, PASS
 from euchre_env.core.card_queries import weakest
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.state import STATE, Array
 from euchre_env.sampling import sample_states
 from euchre_env.view import Views
@@ -45,10 +46,10 @@ class Pimc(Agent):
 
 
 @entry_point
-def _best_action(states: Array) -> int:
+def _best_action(states: StateArray) -> int:
     """The action with the most double-dummy points over `states`, the worlds of one position."""
     totals = np.zeros(ACTIONS, np.int64)
-    scratch = np.empty(1, STATE)
+    scratch: StateArray = np.empty(1, STATE)  # type: ignore[assignment]
     workspace = new_workspace()
     for state in states:
         add_action_points(state, scratch, totals, workspace)

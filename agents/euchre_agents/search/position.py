@@ -2,24 +2,25 @@
 
 from dataclasses import dataclass
 
-from euchre_env.core.state import Array, ViewRecord
+from euchre_env.core.record_arrays import ViewArray
+from euchre_env.core.state import ViewRecord
 
 
 @dataclass(frozen=True)
 class Position:
     """What one seat, the viewer, knows at one moment of a hand."""
 
-    # VIEW [1]. Numba dispatches on an array of one record many times faster than on the record.
-    record: Array
+    # It has one row. Numba dispatches on such an array many times faster than on the record itself.
+    record: ViewArray
 
     @classmethod
-    def at(cls, views: Array, row: int = 0) -> "Position":
-        """The position of one of the VIEW records `views`."""
-        return cls(views[row : row + 1])
+    def at(cls, view_records: ViewArray, row: int = 0) -> "Position":
+        """The position of one row of `view_records`."""
+        return cls(view_records[row : row + 1])
 
     @property
     def view(self) -> ViewRecord:
-        return self.record[0]  # type: ignore[no-any-return]
+        return self.record[0]
 
     @property
     def viewer(self) -> int:

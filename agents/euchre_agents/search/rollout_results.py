@@ -11,6 +11,7 @@ from euchre_agents.search.beliefs import Belief
 from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads, slices
 from euchre_env.core.engine import team_of
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.state import TEAMS, Array, ByTeam, record_dtype
 from euchre_env.core.state_arrays import try_step
 
@@ -63,10 +64,10 @@ class RolloutResults:
         worlds = np.concatenate(new_worlds)
 
         def play(batch: slice) -> None:
-            tables = self.belief.states.take(worlds[batch])
-            try_step(tables, np.arange(len(tables)), actions[rows[batch]])
-            lineup.play(tables, self.belief.agents.take(worlds[batch], 0), stop_early=True)
-            _copy_endings(tables, rows[batch], worlds[batch], self.endings)
+            states = self.belief.states.take(worlds[batch])
+            try_step(states, np.arange(len(states)), actions[rows[batch]])
+            lineup.play(states, self.belief.agents.take(worlds[batch], 0), stop_early=True)
+            _copy_endings(states, rows[batch], worlds[batch], self.endings)
 
         batch_size = _PARALLEL_BATCH if threads > 1 else _SERIAL_BATCH
         list(map_in_threads(play, slices(len(rows), batch_size), threads))
@@ -122,7 +123,7 @@ class RolloutResults:
 
 
 @entry_point
-def _copy_endings(finished: Array, rows: Array, worlds: Array, endings: Array) -> None:
+def _copy_endings(finished: StateArray, rows: Array, worlds: Array, endings: Array) -> None:
     for table, state in enumerate(finished):
         ending = endings[rows[table], worlds[table]]
         ending.maker = state.current.maker

@@ -109,8 +109,8 @@ def advise(
     passes = place - 1 + SEATS * (whole_number("round", bid_round, 1, 2) - 1)
     history = history or ["pass"] * passes
     text = history if isinstance(history, str) else ", ".join(map(str, history))
-    records, actions = read_position(hand, upcard, place, text, score, rules)
-    views = Views(records)
+    record, actions = read_position(hand, upcard, place, text, score, rules)
+    views = Views(record)
     view = views[0]
     threads = thread_count(threads)
     if view.round < bid_round:

@@ -150,10 +150,12 @@ def _deals_by_cell(classes: Sequence[HandClass], deals: int) -> Array:
 
 def _evaluate_class(judge: Judge, hand_class: HandClass, sample: Sample) -> Cell:
     """The class's cell, with a `share` that is not normalized yet."""
-    views = views_at(sample.belief.states, np.arange(1))
-    legal_bids = [bid for bid in hand_class.bids if has(views[0].legal, bid)]
+    view_records = views_at(sample.belief.states, np.arange(1))
+    legal_bids = [bid for bid in hand_class.bids if has(view_records[0].legal, bid)]
     results = judge.lookahead.evaluate(sample.belief, legal_bids, lineup=judge.lineup_for(BID))
-    options = build_options(results, {bid: [bid] for bid in legal_bids}, candidates_of(views)[0])
+    options = build_options(
+        results, {bid: [bid] for bid in legal_bids}, candidates_of(view_records)[0]
+    )
     best, second, *_ = options
     is_close = second.win_cost * results.equity.scale <= _CLOSE_POINTS
     answers = [option.action.split()[0] for option in ([best, second] if is_close else [best])]

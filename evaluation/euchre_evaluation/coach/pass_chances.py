@@ -46,12 +46,12 @@ def pass_chances(model: SeatModel, rules: Rules, score: Sequence[int], threads: 
         turn, rank = turn_and_rank
         upcard = card_of(UPCARD_SUIT, rank)
         rows = np.flatnonzero((hands <= mirrored) & (hands & bit(upcard) == 0))
-        views = views_by_turn[turn].repeat(len(rows))
-        views["hand"] = hands[rows]
-        views["upcard"] = upcard
+        view_records = views_by_turn[turn].repeat(len(rows))
+        view_records["hand"] = hands[rows]
+        view_records["upcard"] = upcard
         by_hand = chances[turn, rank]
         by_hand[rows] = model.likelihoods(
-            Views(views), np.arange(len(rows)), np.full(len(rows), PASS)
+            Views(view_records), np.arange(len(rows)), np.full(len(rows), PASS)
         )
         by_hand[:] = by_hand[representatives]
 

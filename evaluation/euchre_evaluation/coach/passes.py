@@ -21,6 +21,7 @@ from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
 from euchre_env.core.actions import PASS
 from euchre_env.core.cards import CARDS, DECK, RANKS, rank_of
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.rng import MAX_SEED, fold_in, random_below, random_bits, uniform
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import HAND_SIZE, SEATS, UPCARD_POSITION, Array, State
@@ -120,7 +121,7 @@ def _deal_until_passed(
     turn: _Turn,
     cumulative_prior: Array,
     key: int,
-    states: Array,
+    states: StateArray,
     kinds: Array,
 ) -> int:
     """Fill `states` and `kinds` with worlds in which the other seats pass, and count the attempts.

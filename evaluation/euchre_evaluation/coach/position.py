@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from euchre_env._support.bits import has
 from euchre_env.core.actions import ACTION_NAMES, ALONE, CALL, PASS
@@ -20,6 +20,7 @@ from euchre_env.core.cards import (
     same_colour_suit,
 )
 from euchre_env.core.engine import legal_actions
+from euchre_env.core.record_arrays import ViewArray
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import (
     BID,
@@ -31,7 +32,7 @@ from euchre_env.core.state import (
     PLAY,
     SEATS,
     TAKE_OVER,
-    Array,
+    ViewRecord,
 )
 from euchre_env.core.view_reconstruction import view_record
 from euchre_env.errors import EuchreError
@@ -44,7 +45,7 @@ _YOU = 0  # the seat of the player who asks
 class TypedPosition(NamedTuple):
     """A position as it was read."""
 
-    views: Array  # one VIEW record
+    views: ViewArray  # the one view of the player who asks
     history: list[str]  # the actions' names, without another seat's discard
 
 
@@ -100,7 +101,7 @@ def read_position(
         raise EuchreError(
             f"the history ends on the turn of {replay.mover}{sitting_out}: end it on yours"
         )
-    return TypedPosition(replay.views, [ACTION_NAMES[action] for action in replay.actions])
+    return TypedPosition(replay.record, [ACTION_NAMES[action] for action in replay.actions])
 
 
 class _Replay:
@@ -119,9 +120,9 @@ class _Replay:
         self._rebuild_view()
 
     @property
-    def view(self) -> Any:
-        """The asker's VIEW record after the moves so far."""
-        return self.views[0]
+    def view(self) -> ViewRecord:
+        """The asker's view after the moves so far."""
+        return self.record[0]
 
     @property
     def mover(self) -> str:
@@ -323,7 +324,7 @@ class _Replay:
         self._rebuild_view()
 
     def _rebuild_view(self) -> None:
-        self.views = view_record(
+        self.record = view_record(
             seat=_YOU,
             hand=self._dealt,
             dealer=self._dealer,

@@ -9,6 +9,7 @@ from euchre_agents.bots.bot import CLUB, HEURISTIC, Bot
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.pool import Player, members_of
 from euchre_env._support.threads import thread_count
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.state import TEAMS, Array
 from euchre_env.errors import EuchreError
 from euchre_evaluation.luck.departures import STAGES
@@ -109,7 +110,7 @@ class LuckAdjuster(Watcher):
             known[PARTNER_A] = None
         return known
 
-    def _parts(self, hands: Array, known: list[Agent | None], table: int) -> Array:
+    def _parts(self, hands: StateArray, known: list[Agent | None], table: int) -> Array:
         """`[hands, PARTS]` for finished hands of one table."""
         rater = KnownTable([known[role] for role in SEATING[table]], self.reference)
         reference_team = (self.reference, known[PARTNER_A] or self.reference)

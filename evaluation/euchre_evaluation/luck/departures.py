@@ -7,6 +7,7 @@ from euchre_agents.rollout.lineup import Lineup
 from euchre_agents.search.beliefs import Belief
 from euchre_agents.search.rollout_results import RolloutResults
 from euchre_env.core import engine
+from euchre_env.core.record_arrays import ViewArray, contiguous
 from euchre_env.core.state import DISCARD, PLAY, Array, ViewRecord
 from euchre_env.view import Views
 
@@ -14,11 +15,11 @@ STAGES = ("bids", "discard", "trick 1", "trick 2", "trick 3", "trick 4")
 """The bids are all decisions before the play but the discard. The fifth trick has no choices."""
 
 
-def reference_actions(reference: Agent, views: Array) -> Array:
-    """The `[views]` actions that `reference` takes in VIEW records, of which there may be none."""
-    if not len(views):
+def reference_actions(reference: Agent, view_records: ViewArray) -> Array:
+    """The `[views]` actions that `reference` takes in the views, of which there may be none."""
+    if not len(view_records):
         return np.zeros(0, np.int64)
-    return reference.act(Views(np.ascontiguousarray(views)))
+    return reference.act(Views(contiguous(view_records)))
 
 
 def expected_gain(belief: Belief, lineup: Lineup, action: int, reference_action: int) -> float:

@@ -18,8 +18,9 @@ from euchre_env._support.bits import to_set
 from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads
 from euchre_env.core import engine
+from euchre_env.core.record_arrays import StateArray, empty_states
 from euchre_env.core.rng import MAX_SEED, fold_in
-from euchre_env.core.state import HAND_SIZE, NONE, SEATS, STATE, Array
+from euchre_env.core.state import HAND_SIZE, NONE, SEATS, Array
 from euchre_env.core.state_arrays import views_at
 from euchre_env.table import ONLY_TABLE
 from euchre_evaluation.luck.departures import STAGES, expected_gain, reference_actions, stage_of
@@ -54,10 +55,10 @@ class KnownTable:
         self._is_network = [not isinstance(agent, Bot) for agent in by_seat]
         self._worlds = _WORLDS_FOR_NETWORKS if any(self._is_network) else _WORLDS_FOR_BOTS
 
-    def gains(self, hands: Array, threads: int = 1) -> Array:
+    def gains(self, hands: StateArray, threads: int = 1) -> Array:
         """`[hands, STAGES]`: the rated seats' estimated gains over the reference, in points.
 
-        `hands` are STATE records that hold all the moves that were made.
+        `hands` must hold all the moves that were made.
         """
         states, actions, rows = decisions_in(hands, to_set(self._rated_seats), stop_early=True)
         expected = reference_actions(self._reference, states["current"])
@@ -72,7 +73,7 @@ class KnownTable:
             gains[rows[index], stage_of(states[index].current)] += gain
         return gains
 
-    def reference_points(self, hands: Array, threads: int = 1) -> Array:
+    def reference_points(self, hands: StateArray, threads: int = 1) -> Array:
         """`[hands]`: the net points that the reference expects with each hand's dealer and score.
 
         Both tables of a board get the same fresh deals, so most of the sampling error cancels.
@@ -81,16 +82,16 @@ class KnownTable:
         seats = same_seats(self._agent_indices, self._worlds)
 
         def mean_points(row: int) -> float:
-            tables = np.empty(self._worlds, STATE)
-            _deal_afresh(hands, row, tables)
-            self._lineup.play(tables, seats, stop_early=True)
-            points = tables["current"]["points"].mean(0)
+            states = empty_states(self._worlds)
+            _deal_afresh(hands, row, states)
+            self._lineup.play(states, seats, stop_early=True)
+            points = states["current"]["points"].mean(0)
             return float(points[team] - points[1 - team])
 
         return np.array(list(map_in_threads(mean_points, range(len(hands)), threads)))
 
-    def _belief(self, true_world: Array) -> Belief:
-        """The posterior at the one STATE record `true_world`, given some rated seats' cards."""
+    def _belief(self, true_world: StateArray) -> Belief:
+        """The posterior at the one state in `true_world`, given some rated seats' cards."""
         state = true_world[0]
         position = Position(views_at(true_world, ONLY_TABLE))
         # The seed comes from the cards, so a hand's estimate is the same wherever it is rated.
@@ -145,12 +146,12 @@ class KnownTable:
 
 
 @entry_point
-def _deal_afresh(hands: Array, row: int, tables: Array) -> None:
-    """Fill `tables` with new deals that have the rules, dealer and score of `hands[row]`."""
-    for number, table in enumerate(tables):
-        tables[number] = hands[row]
+def _deal_afresh(hands: StateArray, row: int, states: StateArray) -> None:
+    """Fill `states` with new deals that have the rules, dealer and score of `hands[row]`."""
+    for number, state in enumerate(states):
+        states[number] = hands[row]
         # The game's own deals use the counters from 0 up, and -1 is for the agents' random bits.
-        table.deal_key = fold_in(table.deal_key, -2 - number)
-        table.policy_key = fold_in(table.deal_key, -1)
-        engine.shuffle(table)
-        restart_hand(table)
+        state.deal_key = fold_in(state.deal_key, -2 - number)
+        state.policy_key = fold_in(state.deal_key, -1)
+        engine.shuffle(state)
+        restart_hand(state)

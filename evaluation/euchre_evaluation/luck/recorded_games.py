@@ -14,7 +14,8 @@ from euchre_agents.specs import CHAMPIONS, as_built_in, make
 from euchre_env._support.bits import bit
 from euchre_env._support.threads import map_in_threads
 from euchre_env.core.actions import action_id
-from euchre_env.core.state import HAND_SIZE, SEAT_NAMES, SEATS, STATE, Array
+from euchre_env.core.record_arrays import StateArray, blank_states, contiguous
+from euchre_env.core.state import HAND_SIZE, SEAT_NAMES, SEATS
 from euchre_env.records import GameRecord, RecordedDeal
 from euchre_env.table import Deal, Table
 from euchre_env.view import Views
@@ -77,9 +78,9 @@ class RecordedGame:
         return expected_gain(belief, self._lookahead.model.lineup, action, reference_action)
 
 
-def _complete_hands(deals: Sequence[RecordedDeal]) -> Array:
-    """The deals as STATE records, or no records if any deal leaves out a card or its result."""
-    states = np.zeros(len(deals), STATE)
+def _complete_hands(deals: Sequence[RecordedDeal]) -> StateArray:
+    """The deals as states, or no states if any deal leaves out a card or its result."""
+    states = blank_states(len(deals))
     for row, deal in enumerate(deals):
         dealt = [[card for card in cards if card != deal.upcard] for cards in deal.cards]
         history = [action for _, _, action in deal.moves if action]
@@ -94,12 +95,12 @@ def _complete_hands(deals: Sequence[RecordedDeal]) -> Array:
     return states
 
 
-def _known_player(name: str, seat: int, hands: Array) -> Agent | None:
+def _known_player(name: str, seat: int, hands: StateArray) -> Agent | None:
     """The built-in agent that a seat is named after, if it could have made all the seat's moves."""
     spec = name.removesuffix(f" ({SEAT_NAMES[seat]})")
     if spec not in _KNOWN_NAMES or not len(hands):
         return None
     agent = make(as_built_in(spec))
     states, actions, _ = decisions_in(hands, bit(seat), stop_early=True)
-    probabilities = agent.probabilities(Views(np.ascontiguousarray(states["current"])))
+    probabilities = agent.probabilities(Views(contiguous(states["current"])))
     return agent if probabilities[np.arange(len(actions)), actions].all() else None

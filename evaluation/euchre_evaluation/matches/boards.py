@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from euchre_agents.agent import MAX_BATCH_SIZE
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.state import Array
 
 LOST, UNFINISHED, WON = range(3)  # These count half wins, so that their sums are integers.
@@ -14,7 +15,7 @@ LOST, UNFINISHED, WON = range(3)  # These count half wins, so that their sums ar
 class FinishedHands(NamedTuple):
     """Finished hands, ordered by board, then by table, and then by their number in the game."""
 
-    states: Array  # STATE [hands]
+    states: StateArray  # [hands]
     rows: Array  # [hands]: the row of `Boards` that each belongs to
     tables: Array  # [hands]: 0 or 1, which is also A's team
 

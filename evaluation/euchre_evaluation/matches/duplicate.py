@@ -20,12 +20,13 @@ from euchre_agents.rollout.seating import seat_agents
 from euchre_env._support.jit import entry_point
 from euchre_env._support.threads import map_in_threads, slices, thread_count
 from euchre_env.core import engine
-from euchre_env.core.state import NONE, OVER, STATE, Array
+from euchre_env.core.record_arrays import StateArray, blank_states, states_in
+from euchre_env.core.state import NONE, OVER, Array
 from euchre_env.core.state_arrays import deal_next_hands, new_tables
 from euchre_evaluation.matches.boards import LOST, UNFINISHED, WON, Boards, FinishedHands
 from euchre_evaluation.matches.match import SEATING, Match
 
-_NO_HANDS = FinishedHands(np.zeros(0, STATE), np.zeros(0, np.int64), np.zeros(0, np.int64))
+_NO_HANDS = FinishedHands(blank_states(0), np.zeros(0, np.int64), np.zeros(0, np.int64))
 
 
 class _Table(NamedTuple):
@@ -44,7 +45,7 @@ class _TableResults(NamedTuple):
     hands: Array
     half_wins: Array
     kept_rows: list[Array]  # with `keep_hands`, by hand number: the boards that played that hand
-    kept_states: list[Array]  # by hand number: those boards' final STATE records
+    kept_states: list[StateArray]  # by hand number: those boards' final states
 
 
 def play_batches(
@@ -152,7 +153,7 @@ def _merge_kept_hands(results: list[_TableResults]) -> FinishedHands:
             tables.append(np.full(len(kept_rows), table))
             packed_states.append(kept_states.tobytes())
     # Joining bytes is many times faster than concatenating records.
-    states = np.frombuffer(b"".join(packed_states), STATE)
+    states = states_in(b"".join(packed_states))
     all_rows = np.concatenate(rows)
     order = np.argsort(all_rows, kind="stable")
     return FinishedHands(states.take(order), all_rows[order], np.concatenate(tables)[order])
@@ -167,7 +168,7 @@ def _batches(limits: list[int], size: int) -> Iterator[slice]:
 
 @entry_point
 def _count_hand(
-    states: Array, active: Array, team: int, points: Array, hands: Array, half_wins: Array
+    states: StateArray, active: Array, team: int, points: Array, hands: Array, half_wins: Array
 ) -> None:
     """Add the hand that has just ended at each board to the results of `team`."""
     for board in range(len(states)):

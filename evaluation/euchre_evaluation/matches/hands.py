@@ -3,35 +3,36 @@
 import numpy as np
 
 from euchre_env.core.engine import EUCHRE_POINTS, LONE_EUCHRE_POINTS, TRICKS_TO_MAKE
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.rules import Rules
 from euchre_env.core.state import NONE, SEATS, TEAMS, TRICKS, Array
 
 
 class HandFacts:
-    """The facts of finished STATE records. Every attribute is `[hands]`.
+    """The facts of finished hands. Every attribute is `[hands]`.
 
     The maker is the player who chose trump, and may go alone, without the partner. The makers are
     euchred if they take fewer than three tricks, and march if they take all five.
     """
 
-    def __init__(self, states: Array) -> None:
-        views = states["current"]
-        self.dealer = views["dealer"]
-        maker = views["maker"]
+    def __init__(self, states: StateArray) -> None:
+        view_records = states["current"]
+        self.dealer = view_records["dealer"]
+        maker = view_records["maker"]
         self.played = maker != NONE  # Otherwise everyone passed, and the hand was thrown in.
-        self.round_one = self.played & (views["bid_round"] == 1)
+        self.round_one = self.played & (view_records["bid_round"] == 1)
         self.round_two = self.played & ~self.round_one
         self.makers_team = maker % TEAMS
         self.makers_position = (maker - self.dealer - 1) % SEATS  # 0 is left of the dealer.
 
         makers_partner = (maker + TEAMS) % SEATS
-        partner_sits_out = (views["sitting_out"] >> makers_partner) & 1 == 1
+        partner_sits_out = (view_records["sitting_out"] >> makers_partner) & 1 == 1
         self.alone = self.played & partner_sits_out
 
-        makers_tricks = views["tricks_won"][np.arange(len(views)), self.makers_team]
+        makers_tricks = view_records["tricks_won"][np.arange(len(view_records)), self.makers_team]
         self.euchred = self.played & (makers_tricks < TRICKS_TO_MAKE)
         self.march = self.played & (makers_tricks == TRICKS)
-        self.team_0_net_points = views["points"][:, 0] - views["points"][:, 1]
+        self.team_0_net_points = view_records["points"][:, 0] - view_records["points"][:, 1]
 
 
 def max_hand_points(lone_march_points: int) -> int:

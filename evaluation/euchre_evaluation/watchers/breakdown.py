@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from euchre_env.core.engine import MAX_HANDS
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.state import Array
 from euchre_env.render.figures import signed
 from euchre_env.render.report import Report, Reported, TextTable
@@ -65,7 +66,7 @@ class Breakdown(Watcher):
 
     def __init__(self) -> None:
         self._sums: dict[tuple[str, str], RunningSums] = {}  # The keys are group and kind.
-        self._costliest: list[tuple[CostlyHand, Array]] = []
+        self._costliest: list[tuple[CostlyHand, StateArray]] = []
         self._max_points = 0
 
     def see(self, boards: Boards) -> None:
@@ -96,8 +97,8 @@ class Breakdown(Watcher):
             groups.setdefault(group, []).append(Part(kind, fraction, *points))
         return BreakdownResult(groups, [hand for hand, _ in self._costliest])
 
-    def costliest_hands(self) -> list[tuple[CostlyHand, Array]]:
-        """Return each of the costliest deals with its final STATE records at the two tables."""
+    def costliest_hands(self) -> list[tuple[CostlyHand, StateArray]]:
+        """Return each of the costliest deals with its final states at the two tables."""
         return list(self._costliest)
 
     def _keep_costliest(self, boards: Boards, points: Array) -> None:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from euchre_env._support.files import check_output, check_output_folder
 from euchre_env._support.locks import is_empty_folder, lock_path, locked_file, locked_folder
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.rules import DEFAULT_RULES, Rules
-from euchre_env.core.state import SEAT_NAMES, TEAMS, Array
+from euchre_env.core.state import SEAT_NAMES, TEAMS
 from euchre_env.errors import EuchreError
 from euchre_env.table import Table
 from euchre_evaluation.matches.boards import Boards, Watcher
@@ -65,11 +67,10 @@ class Recorder(Watcher):
     def see(self, boards: Boards) -> None:
         states, rows, tables = boards.every_hand
         game_starts = np.flatnonzero(states["hand_number"] == 0)
-        games = np.split(states, game_starts[1:])
-        for start, game in zip(game_starts, games, strict=True):
-            self._write(f"deal-{boards.first + rows[start]}", tables[start], game)
+        for start, stop in pairwise([*game_starts, len(states)]):
+            self._write(f"deal-{boards.first + rows[start]}", tables[start], states[start:stop])
 
-    def write_hands(self, costliest: Sequence[tuple[CostlyHand, Array]]) -> None:
+    def write_hands(self, costliest: Sequence[tuple[CostlyHand, StateArray]]) -> None:
         """Write the hands of `Breakdown.costliest_hands`, one file for each hand and table."""
         for hand, states in costliest:
             for table in range(TEAMS):
@@ -84,7 +85,7 @@ class Recorder(Watcher):
         if not is_empty_folder(self.path):
             raise EuchreError(f"{self.path} is not empty: choose a new folder")
 
-    def _write(self, board_name: str, table: int, states: Array) -> None:
+    def _write(self, board_name: str, table: int, states: StateArray) -> None:
         from euchre_env.records import write_record
 
         if self.single_file and self._has_written:

@@ -10,6 +10,7 @@ from euchre_env._support.jit import entry_point, jitable
 from euchre_env._support.threads import map_in_threads, slices
 from euchre_env.core import engine
 from euchre_env.core.cards import CARDS
+from euchre_env.core.record_arrays import StateArray, ViewArray
 from euchre_env.core.state import NONE, SEATS, Array, State
 from euchre_env.core.state_arrays import views_at
 from euchre_env.observation import (
@@ -27,28 +28,28 @@ KITTY, DISCARDED, PLAYED = range(SEATS, SEATS + 3)
 
 
 def decision_columns(
-    hands: Array, first_hand: int, agent: Agent, relative: bool, threads: int
+    hands: StateArray, first_hand: int, agent: Agent, relative: bool, threads: int
 ) -> dict[str, Array]:
-    """Return the columns of a shard, from the final STATE records of `hands`.
+    """Return the columns of a shard, from the final states of `hands`.
 
     Forced moves are left out. `first_hand` is the number of the first hand in the whole dataset.
     docs/experiments.md describes the columns.
     """
     states, actions, hand_indices = decisions_in(hands)
-    views = views_at(states, np.arange(len(states)))
-    observations, masks = encode_views(views, relative)
+    view_records = views_at(states, np.arange(len(states)))
+    observations, masks = encode_views(view_records, relative)
     columns = {
         "observation": observations,
         "mask": masks,
-        "action": rename_actions(views, relative, actions),
-        "return": _returns(hands, hand_indices, views),
-        "seat": views["seat"].astype(np.int8),
+        "action": rename_actions(view_records, relative, actions),
+        "return": _returns(hands, hand_indices, view_records),
+        "seat": view_records["seat"].astype(np.int8),
         "hand": first_hand + hand_indices,
         "hidden_cards": _card_locations(states, relative),
     }
     if isinstance(agent, Master | NetworkAgent):
-        values = _action_values(agent, Views(views), threads).astype(np.float32)
-        columns["action_values"] = _reorder_actions(values, views, relative)
+        values = _action_values(agent, Views(view_records), threads).astype(np.float32)
+        columns["action_values"] = _reorder_actions(values, view_records, relative)
     return columns
 
 
@@ -60,27 +61,27 @@ def _action_values(agent: Master | NetworkAgent, views: Views, threads: int) -> 
 
 
 @entry_point
-def _reorder_actions(values: Array, views: Array, relative: bool) -> Array:
+def _reorder_actions(values: Array, view_records: ViewArray, relative: bool) -> Array:
     """Move `[views, actions]` values from absolute action ids to the ids that the dataset uses."""
     reordered = np.empty_like(values)
-    for row, view in enumerate(views):
+    for row, view in enumerate(view_records):
         for action, dataset_action in enumerate(RELATIVE_ACTIONS[anchor_suit(view, relative)]):
             reordered[row, dataset_action] = values[row, action]
     return reordered
 
 
 @entry_point
-def _returns(hands: Array, hand_indices: Array, views: Array) -> Array:
+def _returns(hands: StateArray, hand_indices: Array, view_records: ViewArray) -> Array:
     """Return `[views]`: the net points that the team to act got in that hand."""
-    returns = np.empty(len(views), np.float32)
-    for row, view in enumerate(views):
+    returns = np.empty(len(view_records), np.float32)
+    for row, view in enumerate(view_records):
         final_view = hands[hand_indices[row]].current
         returns[row] = engine.net_points(final_view, engine.team_of(view.seat))
     return returns
 
 
 @entry_point
-def _card_locations(states: Array, relative: bool) -> Array:
+def _card_locations(states: StateArray, relative: bool) -> Array:
     """Return `[states, CARDS]`: where each card is, by its id in the dataset."""
     locations = np.empty((len(states), CARDS), np.int8)
     for row, state in enumerate(states):

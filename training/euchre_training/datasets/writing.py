@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 from safetensors.numpy import save
 
 from euchre_agents.agent import DEFAULT_TIMEOUT
@@ -15,6 +14,7 @@ from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.files import write_atomically
 from euchre_env._support.locks import is_empty_folder, locked_folder
 from euchre_env._support.threads import thread_count
+from euchre_env.core.record_arrays import StateArray, states_in
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import STATE, Array
 from euchre_env.envs.episodes import seed_or_random
@@ -102,14 +102,14 @@ def _check_empty(out: Path) -> None:
         raise EuchreError(f"{out} is not an empty folder: choose a new one")
 
 
-def _hands_by_shard(batches: Iterator[Boards], hands: int) -> Iterator[Array]:
-    """Yield the STATE records of the first `hands` hands, one shard at a time."""
+def _hands_by_shard(batches: Iterator[Boards], hands: int) -> Iterator[StateArray]:
+    """Yield the final states of the first `hands` hands, one shard at a time."""
     buffer = bytearray()
     for start in range(0, hands, HANDS_PER_SHARD):
         shard_bytes = min(HANDS_PER_SHARD, hands - start) * STATE.itemsize
         while len(buffer) < shard_bytes:
             buffer += next(batches).every_hand.states.tobytes()
-        yield np.frombuffer(buffer[:shard_bytes], STATE)
+        yield states_in(buffer[:shard_bytes])
         del buffer[:shard_bytes]
 
 

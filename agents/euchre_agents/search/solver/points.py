@@ -15,6 +15,7 @@ from euchre_env._support.bits import lowest, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core import engine
 from euchre_env.core.cards import CARDS, SUITS
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.state import NONE, OVER, PLAY, SEATS, STATE, TEAMS, TRICKS, Array, State
 
 _MAX_BIDDING_DEPTH = 12  # an upper bound on the moves before the first lead
@@ -23,7 +24,7 @@ _MAX_BIDDING_DEPTH = 12  # an upper bound on the moves before the first lead
 class Workspace(NamedTuple):
     """The memory for one search at a time, which is allocated once and reused."""
 
-    bidding_stack: Array  # STATE `[depth]`: the positions on the line of bidding being searched
+    bidding_stack: StateArray  # `[depth]`: the positions on the line of bidding being searched
     untried: Array  # `[depth]`: the set of actions not yet searched at each of them
     play_stack: Array  # for the search of the card play
     # The transposition table, `[trump, discard + 1, seats sitting out, leader, team]`: the tricks
@@ -34,7 +35,7 @@ class Workspace(NamedTuple):
 @jitable
 def new_workspace() -> Workspace:
     return Workspace(
-        np.empty(_MAX_BIDDING_DEPTH + 1, STATE),
+        np.empty(_MAX_BIDDING_DEPTH + 1, STATE),  # type: ignore[arg-type]
         np.empty(_MAX_BIDDING_DEPTH + 1, np.int64),
         new_stack(),
         np.zeros((SUITS, CARDS + 1, 1 << SEATS, SEATS, TEAMS), np.int8),

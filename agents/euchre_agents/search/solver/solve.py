@@ -13,6 +13,7 @@ from euchre_env._support.bits import lowest, to_list, without_lowest
 from euchre_env._support.jit import entry_point, jitable
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTION_NAMES, ACTIONS
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.state import PLAY, STATE, Array, State
 from euchre_env.errors import EuchreError
 from euchre_env.table import Table
@@ -28,7 +29,7 @@ def solve(table: Table) -> dict[str, int]:
     return {ACTION_NAMES[action]: int(points[action]) for action in legal}
 
 
-def solve_tricks(tables: Table | Array) -> Array:
+def solve_tricks(tables: Table | StateArray) -> Array:
     """`[tables]`: the tricks that the makers end with if all see every card and play perfectly.
 
     It takes one table or an array of STATE records, which must all be in the card play.
@@ -40,10 +41,12 @@ def solve_tricks(tables: Table | Array) -> Array:
 
 
 @jitable
-def add_action_points(state: State, scratch: Array, totals: Array, workspace: Workspace) -> None:
+def add_action_points(
+    state: State, scratch: StateArray, totals: Array, workspace: Workspace
+) -> None:
     """Add each legal action's double-dummy points, for the team to act, to `totals[action]`.
 
-    `totals` is `[ACTIONS]`, and `scratch` is an array of one STATE record that is overwritten.
+    `totals` is `[ACTIONS]`, and `scratch` has one state, which is overwritten.
     """
     clear_bounds(workspace)
     team = engine.team_of(state.current.turn)
@@ -57,14 +60,15 @@ def add_action_points(state: State, scratch: Array, totals: Array, workspace: Wo
 
 
 @entry_point
-def _solve_actions(states: Array) -> Array:
+def _solve_actions(states: StateArray) -> Array:
     totals = np.zeros(ACTIONS, np.int64)
-    add_action_points(states[0], np.empty(1, STATE), totals, new_workspace())
+    scratch: StateArray = np.empty(1, STATE)  # type: ignore[assignment]
+    add_action_points(states[0], scratch, totals, new_workspace())
     return totals
 
 
 @entry_point
-def _solve_tricks(states: Array) -> Array:
+def _solve_tricks(states: StateArray) -> Array:
     tricks = np.empty(len(states), np.int64)
     stack = new_stack()
     for table, state in enumerate(states):

@@ -1,10 +1,10 @@
 """Rules for bids, including the offers to take over and to defend alone.
 
-Each rule takes the mover's VIEW record and the `better` and the `worse` bid, and returns None
+Each rule takes the mover's view and the `better` and the `worse` bid, and returns None
 unless it applies.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from euchre_env._support.bits import bit, has, size
 from euchre_env.core.actions import ALONE, CALL, PASS
@@ -27,7 +27,7 @@ from euchre_env.core.engine import (
     points_needed,
     team_of,
 )
-from euchre_env.core.state import BID, DEFEND, FACE_UP, LEFT_DEAD, TAKE_OVER
+from euchre_env.core.state import BID, DEFEND, FACE_UP, LEFT_DEAD, TAKE_OVER, ViewRecord
 from euchre_evaluation.coach.reasons.causes import Cause
 from euchre_evaluation.coach.reasons.words import capitalized, card_words, counted, listed
 
@@ -64,7 +64,7 @@ def suit_of(bid: int) -> int:
     return (bid - CALL) % SUITS
 
 
-def loner_gains_nothing(view: Any, better: int, worse: int) -> Cause | None:
+def loner_gains_nothing(view: ViewRecord, better: int, worse: int) -> Cause | None:
     needed = points_needed(view, team_of(view.seat))
     if view.phase == DEFEND or needed > MARCH_POINTS:
         return None
@@ -77,7 +77,7 @@ def loner_gains_nothing(view: Any, better: int, worse: int) -> Cause | None:
     )
 
 
-def ignored_score(view: Any, better: int, worse: int) -> Cause:
+def ignored_score(view: ViewRecord, better: int, worse: int) -> Cause:
     """The cause where `worse` scores as many points as `better`, but wins fewer games."""
     team = team_of(view.seat)
     we_need = points_needed(view, team)
@@ -100,7 +100,7 @@ def ignored_score(view: Any, better: int, worse: int) -> Cause:
     return Cause("ignored_score", f"At {score}, {fact}.")
 
 
-def wrong_suit(view: Any, better: int, worse: int) -> Cause | None:
+def wrong_suit(view: ViewRecord, better: int, worse: int) -> Cause | None:
     if PASS in (better, worse) or suit_of(better) == suit_of(worse):
         return None
     good = _holding(view, suit_of(better))
@@ -116,7 +116,7 @@ def wrong_suit(view: Any, better: int, worse: int) -> Cause | None:
     return Cause("wrong_suit", text.strip())
 
 
-def missed_loner(view: Any, better: int, worse: int) -> Cause | None:
+def missed_loner(view: ViewRecord, better: int, worse: int) -> Cause | None:
     if better < ALONE or worse not in (PASS, better - SUITS) or _takes_over_from_opponent(view):
         return None
     if view.phase == DEFEND:
@@ -137,7 +137,7 @@ def missed_loner(view: Any, better: int, worse: int) -> Cause | None:
     )
 
 
-def needless_loner(view: Any, better: int, worse: int) -> Cause | None:
+def needless_loner(view: ViewRecord, better: int, worse: int) -> Cause | None:
     if _takes_over_from_opponent(view) or not _keeps_partner(view, better, worse):
         return None
     trump = suit_of(worse)
@@ -161,7 +161,7 @@ def needless_loner(view: Any, better: int, worse: int) -> Cause | None:
     return Cause("needless_loner", f"You {listed(gaps)}, so keep your partner in to help.")
 
 
-def better_suit_later(view: Any, better: int, worse: int) -> Cause | None:
+def better_suit_later(view: ViewRecord, better: int, worse: int) -> Cause | None:
     if better != PASS or view.phase != BID or view.bid_round != 1:
         return None
     upcard_suit = suit_of(worse)
@@ -179,7 +179,7 @@ def better_suit_later(view: Any, better: int, worse: int) -> Cause | None:
     )
 
 
-def called_too_light(view: Any, better: int, worse: int) -> Cause | None:
+def called_too_light(view: ViewRecord, better: int, worse: int) -> Cause | None:
     if better != PASS or view.phase != BID:
         return None
     if _holding(view, suit_of(worse)).strength > _MOST_LIGHT_STRENGTH:
@@ -190,7 +190,7 @@ def called_too_light(view: Any, better: int, worse: int) -> Cause | None:
     return Cause("called_too_light", text)
 
 
-def passed_good_hand(view: Any, better: int, worse: int) -> Cause | None:
+def passed_good_hand(view: ViewRecord, better: int, worse: int) -> Cause | None:
     if worse != PASS or view.phase != BID:
         return None
     trump = suit_of(better)
@@ -205,7 +205,7 @@ def passed_good_hand(view: Any, better: int, worse: int) -> Cause | None:
     return Cause("passed_good_hand", f"{text} {_next_text(view, trump)}".strip())
 
 
-def passed_without_defence(view: Any, better: int, worse: int) -> Cause | None:
+def passed_without_defence(view: ViewRecord, better: int, worse: int) -> Cause | None:
     if worse != PASS or view.phase != BID or view.bid_round == 1 or _is_last_bid(view):
         return None
     closed_suits = (printed_suit(view.upcard), suit_of(better))
@@ -221,25 +221,25 @@ def passed_without_defence(view: Any, better: int, worse: int) -> Cause | None:
     return Cause("passed_without_defence", f"{text} {_next_text(view, suit_of(better))}".strip())
 
 
-def _keeps_partner(view: Any, better: int, worse: int) -> bool:
+def _keeps_partner(view: ViewRecord, better: int, worse: int) -> bool:
     """Whether `worse` goes alone, and `better` plays the same trump suit with the partner."""
     return worse >= ALONE and better == (worse - SUITS if view.phase == BID else PASS)
 
 
-def _takes_over_from_opponent(view: Any) -> bool:
+def _takes_over_from_opponent(view: ViewRecord) -> bool:
     return bool(view.phase == TAKE_OVER and team_of(view.maker) != team_of(view.seat))
 
 
-def _is_last_bid(view: Any) -> bool:
+def _is_last_bid(view: ViewRecord) -> bool:
     return bool(view.bid_round == 2 and view.seat == view.dealer)
 
 
-def _picks_up(view: Any, trump: int) -> bool:
+def _picks_up(view: ViewRecord, trump: int) -> bool:
     is_offered = view.upcard_fate == FACE_UP and trump == printed_suit(view.upcard)
     return bool(is_offered and view.seat == view.dealer)
 
 
-def _holding(view: Any, trump: int) -> Holding:
+def _holding(view: ViewRecord, trump: int) -> Holding:
     cards = int(view.hand)
     if _picks_up(view, trump):
         cards |= bit(view.upcard)
@@ -249,7 +249,7 @@ def _holding(view: Any, trump: int) -> Holding:
     return Holding(cards, size(cards & trumps_of(trump)), 2 * has_right + has_left, side_aces)
 
 
-def _holding_text(view: Any, trump: int, only: bool = False) -> str:
+def _holding_text(view: ViewRecord, trump: int, only: bool = False) -> str:
     holding = _holding(view, trump)
     have = "have only" if only and holding.trumps else "have"
     if _picks_up(view, trump):
@@ -259,7 +259,7 @@ def _holding_text(view: Any, trump: int, only: bool = False) -> str:
     return f"You {have} {holding}"
 
 
-def _next_text(view: Any, trump: int) -> str:
+def _next_text(view: ViewRecord, trump: int) -> str:
     """The case for calling next, which is the other suit of the colour that was turned down."""
     upcard_suit = printed_suit(view.upcard)
     is_next = view.bid_round == 2 and trump == same_colour_suit(upcard_suit)

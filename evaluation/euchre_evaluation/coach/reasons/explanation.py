@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
 from euchre_agents.candidates import is_bidding
 from euchre_agents.search.beliefs import Belief
 from euchre_env.core.actions import ALONE, PASS, action_id
 from euchre_env.core.cards import SUIT_OF, SUIT_WORDS
 from euchre_env.core.engine import result_is_certain
-from euchre_env.core.state import DEFEND, DISCARD, PLAY, TAKE_OVER
+from euchre_env.core.state import DEFEND, DISCARD, PLAY, TAKE_OVER, ViewRecord
 from euchre_evaluation.coach.judge import Evaluation, Option
 from euchre_evaluation.coach.reasons.bids import BID_RULES, ignored_score, suit_of
 from euchre_evaluation.coach.reasons.causes import Cause
@@ -21,7 +21,8 @@ from euchre_evaluation.coach.reasons.leads import LEAD_RULES
 from euchre_evaluation.coach.reasons.throws import THROW_RULES
 from euchre_evaluation.coach.reasons.words import capitalized, card_words, listed
 
-Rule = Callable[[Any, int, int], Cause | None]
+Situation = TypeVar("Situation", ViewRecord, Facts)
+Rule = Callable[[Situation, int, int], Cause | None]
 
 
 @dataclass(frozen=True)
@@ -87,12 +88,12 @@ def explain_best(evaluation: Evaluation) -> Explanation:
     return Explanation(advice, cause.text, figures, cause.identifier)
 
 
-def find_cause(view: Any, belief: Belief, better: int, worse: int) -> Cause | None:
-    """The first rule that applies to two legal actions in the VIEW record `view`."""
+def find_cause(view: ViewRecord, belief: Belief, better: int, worse: int) -> Cause | None:
+    """The first rule that applies to two legal actions in `view`."""
     if is_bidding(view):
         return _first_cause(BID_RULES, view, better, worse)
     facts = Facts(view, belief)
-    rules: Sequence[Rule]
+    rules: Sequence[Rule[Facts]]
     if view.phase == DISCARD:
         rules = THROW_RULES
     elif not view.trick_size:
@@ -104,8 +105,10 @@ def find_cause(view: Any, belief: Belief, better: int, worse: int) -> Cause | No
     return _first_cause(rules, facts, better, worse)
 
 
-def _first_cause(rules: Sequence[Rule], position: Any, better: int, worse: int) -> Cause | None:
-    causes = (rule(position, better, worse) for rule in rules)
+def _first_cause(
+    rules: Sequence[Rule[Situation]], situation: Situation, better: int, worse: int
+) -> Cause | None:
+    causes = (rule(situation, better, worse) for rule in rules)
     return next(filter(None, causes), None)
 
 
@@ -120,7 +123,7 @@ def _cause_of(evaluation: Evaluation, option: Option) -> Cause | None:
     return cause
 
 
-def _advice_text(view: Any, action: int) -> str:
+def _advice_text(view: ViewRecord, action: int) -> str:
     """An action as an instruction, such as "Order it up" or "Trump with the 9♥"."""
     if is_bidding(view):
         imperative, _ = _bid_words(view, action)
@@ -138,7 +141,7 @@ def _advice_text(view: Any, action: int) -> str:
     return f"{verb} {card_words(action, view.trump)}."
 
 
-def _option_words(view: Any, option: Option) -> str:
+def _option_words(view: ViewRecord, option: Option) -> str:
     """An option as the subject of a sentence, such as "the 9♣" or "going alone in hearts"."""
     action = action_id(option.action)
     if not is_bidding(view):
@@ -147,7 +150,7 @@ def _option_words(view: Any, option: Option) -> str:
     return gerund
 
 
-def _bid_words(view: Any, bid: int) -> tuple[str, str]:
+def _bid_words(view: ViewRecord, bid: int) -> tuple[str, str]:
     """A bid as an imperative, and as a gerund."""
     if bid == PASS:
         return "pass", "passing"

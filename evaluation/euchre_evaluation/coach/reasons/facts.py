@@ -1,7 +1,5 @@
 """What the player who is to play or discard a card knows. Sets of cards are bit sets."""
 
-from typing import Any
-
 import numpy as np
 
 from euchre_agents.search.beliefs import Belief
@@ -16,21 +14,21 @@ from euchre_env.core.card_queries import (
 )
 from euchre_env.core.cards import BEATERS, CARDS_IN, SUIT_OF, SUIT_WORDS
 from euchre_env.core.engine import left_of, next_active, partner_of, team_of
-from euchre_env.core.state import SEATS, Array
+from euchre_env.core.state import SEATS, Array, ViewRecord
 from euchre_evaluation.coach.reasons.words import card_words, seat_words, singular_suit
 
 _NEARLY_SURE = 0.8
 
 
 class Facts:
-    """Answers questions about the cards, from one VIEW record and the belief that goes with it.
+    """Answers questions about the cards, from one view and the belief that goes with it.
 
     A card is *out* unless the view rules out that another seat will play it. A sentence that says
     "cannot" or "sure" rests on that. One that says "can" or "may" rests on a deal of the belief in
     which it happens. To ruff is to trump a trick to which another suit was led.
     """
 
-    def __init__(self, view: Any, belief: Belief) -> None:
+    def __init__(self, view: ViewRecord, belief: Belief) -> None:
         self.view = view
         self._belief = belief
         self.trump = int(view.trump)
