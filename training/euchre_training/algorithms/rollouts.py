@@ -18,13 +18,22 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 from euchre_agents.candidates import allowed_actions, is_bidding
-from euchre_agents.devices.tensors import Records, field, launch, mixed_precision, take_rows
+from euchre_agents.devices.tensors import (
+    Records,
+    StateTensor,
+    ViewTensor,
+    field,
+    launch,
+    mixed_precision,
+    take_rows,
+)
 from euchre_agents.network.agent import Estimates
 from euchre_agents.network.torch_agent import are_bids
 from euchre_agents.rollout.device_lineup import current_views, step
 from euchre_env._support.bits import nth, size, without_lowest
 from euchre_env._support.jit import jitable
 from euchre_env.core import engine
+from euchre_env.core.record_arrays import StateArray, ViewArray
 from euchre_env.core.rng import random_below, random_bits, uniform
 from euchre_env.core.state import MAX_MOVES, NONE, PLAY, STATE, TEAMS, VIEW, Array
 from euchre_training.algorithm import Algorithm
@@ -60,7 +69,7 @@ class Samples(NamedTuple):
         importance_weights: float32 `[decisions]`, which undo the subsampling of ties.
     """
 
-    views: Tensor
+    views: ViewTensor
     actions: Tensor
     returns: Tensor
     importance_weights: Tensor
@@ -78,7 +87,7 @@ class _Decisions(NamedTuple):
     """The decisions that are to be rolled out."""
 
     hands: Tensor  # [decisions] of indices into the chunk of hands
-    positions: Tensor  # [decisions, STATE.itemsize], the tables just before the move
+    positions: StateTensor  # the tables just before the move
     actions: Tensor  # [decisions, ACTION_SLOTS], as in `Samples`
 
 
@@ -120,19 +129,25 @@ class Rollouts(Algorithm):
         self_play.play_out(finished, players)
 
         decisions = self._select_decisions(self_play, dealt, finished, seats)
-        views = current_views(decisions.positions).contiguous()
+        view_bytes = current_views(decisions.positions).contiguous()
         returns = _returns(self_play, decisions, finished, players)
 
         # Squared error does learn from ties, so without the ranking loss all are kept.
         tie_fraction = self.settings.tie_share if self._ranking else 1.0
-        weights = returns.new_empty(len(views))
-        records = Records(views, VIEW)
+        weights = returns.new_empty(len(view_bytes))
+        records = Records(view_bytes, VIEW)
         launch(
-            subsample_ties, len(views), records, decisions.actions, returns, tie_fraction, weights
+            subsample_ties,
+            len(view_bytes),
+            records,
+            decisions.actions,
+            returns,
+            tie_fraction,
+            weights,
         )
 
-        samples = Samples(views, decisions.actions, returns, weights)
-        is_bid = are_bids(views)
+        samples = Samples(view_bytes, decisions.actions, returns, weights)
+        is_bid = are_bids(view_bytes)
         cards = select_rows(samples, (~is_bid & (weights > 0)).nonzero().squeeze(1))
         bids = select_rows(samples, is_bid.nonzero().squeeze(1))
         self_play.record_hands(finished, decisions=len(cards.views))
@@ -159,7 +174,7 @@ class Rollouts(Algorithm):
             self._step(cards, bids)
 
     def _select_decisions(
-        self, self_play: SelfPlay, dealt: Tensor, finished: Tensor, seats: Tensor
+        self, self_play: SelfPlay, dealt: StateTensor, finished: StateTensor, seats: Tensor
     ) -> _Decisions:
         """Choose among the decisions of the learner's seats, and rebuild the table at each."""
         only_candidates = self_play.policy.architecture.candidates
@@ -179,11 +194,12 @@ class Rollouts(Algorithm):
         hands, moves = selected.nonzero().T.contiguous()
 
         count = len(hands)
-        positions = Records(take_rows(dealt, hands), STATE)
+        positions = take_rows(dealt, hands)
+        records = Records(positions, STATE)
         actions = dealt.new_full((count, ACTION_SLOTS), NONE)
-        launch(replay_to_decision, count, positions, finished_records, hands, moves, actions)
-        launch(add_alternative_actions, count, positions, only_candidates, actions)
-        return _Decisions(hands, positions.rows, actions)
+        launch(replay_to_decision, count, records, finished_records, hands, moves, actions)
+        launch(add_alternative_actions, count, records, only_candidates, actions)
+        return _Decisions(hands, positions, actions)
 
     def _step(self, cards: Samples, bids: Samples) -> None:
         network = self.learner.network
@@ -205,7 +221,7 @@ class Rollouts(Algorithm):
 
 
 def _returns(
-    self_play: SelfPlay, decisions: _Decisions, finished: Tensor, players: Tensor
+    self_play: SelfPlay, decisions: _Decisions, finished: StateTensor, players: Tensor
 ) -> Tensor:
     """Return `[decisions, ACTION_SLOTS]` of the deciding team's reward after each action."""
     teams = field(Records(decisions.positions, STATE), "current", "seat") % TEAMS
@@ -277,8 +293,8 @@ def _weighted_mean(losses: Tensor, batch: Samples) -> Tensor:
 @jitable
 def select_decisions(
     row: int,
-    dealt: Array,
-    finished: Array,
+    dealt: StateArray,
+    finished: StateArray,
     seats: Array,
     only_candidates: bool,
     stop_early: bool,
@@ -303,7 +319,12 @@ def select_decisions(
 
 @jitable
 def replay_to_decision(
-    row: int, positions: Array, finished: Array, hands: Array, moves: Array, actions: Array
+    row: int,
+    positions: StateArray,
+    finished: StateArray,
+    hands: Array,
+    moves: Array,
+    actions: Array,
 ) -> None:
     """Bring the freshly dealt `positions[row]` to move `moves[row]` of finished hand `hands[row]`.
 
@@ -317,7 +338,7 @@ def replay_to_decision(
 
 @jitable
 def add_alternative_actions(
-    row: int, positions: Array, only_candidates: bool, actions: Array
+    row: int, positions: StateArray, only_candidates: bool, actions: Array
 ) -> None:
     """Fill the free slots of `actions` with the other allowed actions, as far as they fit.
 
@@ -344,7 +365,7 @@ def add_alternative_actions(
 @jitable
 def subsample_ties(
     row: int,
-    views: Array,
+    view_records: ViewArray,
     actions: Array,
     returns: Array,
     tie_fraction: float,
@@ -355,12 +376,12 @@ def subsample_ties(
     At most card decisions all actions have the same return, which teaches no ranking. Such a tie is
     kept with probability `tie_fraction`, and then weighs the inverse of that. Bids are all kept.
     """
-    is_tie = not is_bidding(views[row])
+    is_tie = not is_bidding(view_records[row])
     for slot in range(1, ACTION_SLOTS):
         is_tie &= actions[row, slot] == NONE or returns[row, slot] == returns[row, 0]
     if not is_tie:
         importance_weights[row] = 1.0
-    elif uniform(views[row].seed, _KEEP_TIE) < tie_fraction:
+    elif uniform(view_records[row].seed, _KEEP_TIE) < tie_fraction:
         importance_weights[row] = 1 / tie_fraction
     else:
         importance_weights[row] = 0.0

@@ -10,7 +10,7 @@ from torch import Tensor, distributed, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from euchre_agents.agent import Agent
-from euchre_agents.devices.tensors import mixed_precision, take_rows
+from euchre_agents.devices.tensors import ViewTensor, mixed_precision, take_rows
 from euchre_agents.network.agent import Estimates
 from euchre_agents.network.layers import padded_rows
 from euchre_agents.network.models import Model
@@ -86,7 +86,7 @@ class Learner:
         self.opened_agents.append(agent)
         return agent
 
-    def estimate(self, views: Tensor, actions: Tensor) -> Estimates[Tensor]:
+    def estimate(self, views: ViewTensor, actions: Tensor) -> Estimates[Tensor]:
         """Run the network, with gradients, on some of each view's actions.
 
         `actions` is `[views, slots]` of legal action ids, followed by -1 in any empty slots. The

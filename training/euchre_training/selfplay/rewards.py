@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from euchre_agents.devices.tensors import Records, field
+from euchre_agents.devices.tensors import Records, StateTensor, field
 from euchre_agents.external.loading import load_object
 from euchre_agents.match_equity import THEM, US, win_reward, win_table
 from euchre_agents.network.encoders.ranked import POINTS_NEEDED_CAP
@@ -35,8 +35,8 @@ class Outcome:
     lone_march_points: Tensor  # [hands]: the rule of that name
 
     @classmethod
-    def of(cls, states: Tensor, teams: Tensor) -> "Outcome":
-        """The outcomes of finished STATE records, given as bytes, for the `[hands]` of `teams`."""
+    def of(cls, states: StateTensor, teams: Tensor) -> "Outcome":
+        """The outcomes of finished hands, for the `[hands]` of `teams`."""
 
         def read(*path: str) -> Tensor:
             return field(Records(states, STATE), "current", *path)

@@ -1,13 +1,20 @@
 """The hands that an algorithm plays in a round, with a frozen copy of its network."""
 
 import copy
-from typing import Self
+from typing import Self, cast
 
 import torch
 from torch import Tensor
 
 from euchre_agents.agent import Agent
-from euchre_agents.devices.tensors import Records, field, launch, to_array, to_tensor
+from euchre_agents.devices.tensors import (
+    Records,
+    StateTensor,
+    field,
+    launch,
+    to_states,
+    to_tensor,
+)
 from euchre_agents.network.models import Model
 from euchre_agents.network.torch_agent import TorchAgent, snapshot_agent
 from euchre_agents.rollout.device_lineup import DeviceLineup
@@ -86,13 +93,14 @@ class SelfPlay:
         self.record_hands(tables, decisions=len(trajectories.views))
         return trajectories
 
-    def deal(self) -> tuple[Tensor, Tensor]:
+    def deal(self) -> tuple[StateTensor, Tensor]:
         """Return the chunk's new tables, and their players as `[hands, 4]`.
 
         Player 0 is the network, 1 is the teacher, and the others are co-players.
         """
         count = self._hands.stop - self._hands.start
-        tables = torch.zeros((count, STATE.itemsize), dtype=torch.int8, device=self.device)
+        zeros = torch.zeros((count, STATE.itemsize), dtype=torch.int8, device=self.device)
+        tables = cast(StateTensor, zeros)
         seats = tables.new_empty((count, SEATS), dtype=torch.int16)
         launch(
             start_hand,
@@ -106,18 +114,18 @@ class SelfPlay:
         )
         return tables, seats
 
-    def play_out(self, tables: Tensor, players: Tensor, stop_early: bool = False) -> None:
+    def play_out(self, tables: StateTensor, players: Tensor, stop_early: bool = False) -> None:
         """Finish the hands in place, with the network playing greedily."""
         if isinstance(self._lineup, DeviceLineup):
             self._lineup.play(tables, players, stop_early)
         else:
-            self._lineup.play(to_array(Records(tables, STATE)), players.numpy(), stop_early)
+            self._lineup.play(to_states(tables), players.numpy(), stop_early)
 
-    def rewards(self, finished: Tensor, teams: Tensor) -> Tensor:
+    def rewards(self, finished: StateTensor, teams: Tensor) -> Tensor:
         """Return the run's reward for one team at each finished table."""
         return self._reward(Outcome.of(finished, teams))
 
-    def record_hands(self, finished: Tensor, decisions: int) -> None:
+    def record_hands(self, finished: StateTensor, decisions: int) -> None:
         """Count finished hands for the reports. `trajectories` does this itself."""
         records = Records(finished, STATE)
         called = field(records, "current", "maker") != NONE

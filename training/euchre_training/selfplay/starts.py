@@ -8,6 +8,7 @@ import numpy as np
 from euchre_agents.network.encoders.ranked import DEFAULT_LONE_MARCH_POINTS, POINTS_NEEDED_CAP
 from euchre_agents.pool import sample_member
 from euchre_env._support.jit import jitable
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.rng import fold_in, random_below, random_bits, uniform
 from euchre_env.core.rules import MAX_LONE_MARCH_POINTS
 from euchre_env.core.state import SEATS, TEAMS, Array, RulesRecord, record_dtype
@@ -51,7 +52,7 @@ def start_distribution(config: TrainConfig) -> Array:
 @jitable
 def start_hand(
     row: int,
-    states: Array,
+    states: StateArray,
     seats: Array,
     distributions: Array,
     cumulative_probabilities: Array,

@@ -13,7 +13,14 @@ from torch import Tensor
 
 from euchre_agents.agent import Agent
 from euchre_agents.candidates import MAX_LEGAL, allowed_actions
-from euchre_agents.devices.tensors import Records, take_rows, to_array, to_tensor
+from euchre_agents.devices.tensors import (
+    StateTensor,
+    ViewTensor,
+    take_rows,
+    to_states,
+    to_tensor,
+    to_view_records,
+)
 from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.network.encoders.canonical import canonical_order, encode_by_relative_rank
 from euchre_agents.network.kernels import filled_slots, list_actions
@@ -25,15 +32,14 @@ from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS, ALONE, CALL
 from euchre_env.core.card_queries import lower_in_suit, strongest
 from euchre_env.core.cards import CARDS
+from euchre_env.core.record_arrays import StateArray, ViewArray, empty_views
 from euchre_env.core.rng import uniform
 from euchre_env.core.state import (
     MAX_MOVES,
     OVER,
     PLAY,
     SEATS,
-    STATE,
     TEAMS,
-    VIEW,
     Array,
     ViewRecord,
 )
@@ -52,7 +58,7 @@ class Trajectories(NamedTuple):
     The reward comes at the end of the hand, so it is 0 until a trajectory's last row.
     """
 
-    views: Tensor  # [decisions, bytes]: what the seat knew, for `Learner.estimate`
+    views: ViewTensor  # [decisions, bytes]: what the seat knew, for `Learner.estimate`
     choices: Tensor  # int8 [decisions, 7]: the ids of the actions to choose from, and then -1
     chosen: Tensor  # int64 [decisions]: the column of `choices` that was taken
     log_probabilities: Tensor  # [decisions]: of that choice, under the policy that made it
@@ -77,7 +83,7 @@ class Trajectories(NamedTuple):
 
     def as_views(self) -> Views:
         """Return `views` as agents take them, with their `observations` and `history`."""
-        return Views(to_array(Records(self.views, VIEW)))
+        return Views(to_view_records(self.views))
 
     def probabilities_of(self, agent: Agent) -> Tensor:
         """Return another agent's policy over the `choices`, as `[decisions, 7]`.
@@ -95,23 +101,24 @@ class Behaviour(NamedTuple):
     epsilon: float
     player: Agent | None
 
-    def probabilities(self, views: Array, choices: Array) -> Array:
+    def probabilities(self, view_records: ViewArray, choices: Array) -> Array:
         """Return `[views, MAX_LEGAL]`, before `epsilon` is mixed in."""
         if self.player:
-            return _policy_over_choices(self.player, Views(views), choices)
-        return _softmax(self.network.estimate(views, choices).scores, choices, self.temperature)
+            return _policy_over_choices(self.player, Views(view_records), choices)
+        scores = self.network.estimate(view_records, choices).scores
+        return _softmax(scores, choices, self.temperature)
 
 
 def play_trajectories(
-    tables: Tensor,
+    state_bytes: StateTensor,
     seats: Tensor,
     co_players: Lineup,
     behaviour: Behaviour,
-    rewards_of: Callable[[Tensor, Tensor], Tensor],
+    rewards_of: Callable[[StateTensor, Tensor], Tensor],
     stop_early: bool,
 ) -> Trajectories:
-    """Finish the hands at `tables` in place. `co_players` plays all seats but the network's."""
-    states = to_array(Records(tables, STATE))
+    """Finish the hands in place. `co_players` plays all seats but the network's."""
+    states = to_states(state_bytes)
     players = seats.numpy()
     only_candidates = behaviour.network.architecture.candidates
     log = _Log.with_room(len(states) * MAX_MOVES)
@@ -121,20 +128,20 @@ def play_trajectories(
         end = _find_decisions(states, players, only_candidates, stop_early, count, *log)
         if end > count:
             new = _Log._make(column[count:end] for column in log)
-            probabilities = behaviour.probabilities(new.views, new.choices)
+            probabilities = behaviour.probabilities(new.view_records, new.choices)
             _sample_and_step(states, probabilities, float(behaviour.epsilon), *new)
         count = end
 
     # A stable sort keeps each trajectory's decisions in the order of play.
-    trajectory_ids = TEAMS * log.hands[:count] + log.views["seat"][:count] % TEAMS
+    trajectory_ids = TEAMS * log.hands[:count] + log.view_records["seat"][:count] % TEAMS
     order = torch.from_numpy(np.argsort(trajectory_ids, kind="stable"))
     ids, lengths = map(torch.from_numpy, np.unique(trajectory_ids, return_counts=True))
-    final_rewards = rewards_of(take_rows(tables, ids // TEAMS), ids % TEAMS)
+    final_rewards = rewards_of(take_rows(state_bytes, ids // TEAMS), ids % TEAMS)
     returns = final_rewards.repeat_interleave(lengths)
     dones = torch.zeros(count, dtype=torch.bool)
     dones[lengths.cumsum(0) - 1] = True
     return Trajectories(
-        views=take_rows(to_tensor(log.views), order),
+        views=take_rows(to_tensor(log.view_records), order),
         choices=torch.from_numpy(log.choices).index_select(0, order),
         chosen=torch.from_numpy(log.chosen)[order],
         log_probabilities=torch.from_numpy(log.log_probabilities)[order],
@@ -149,7 +156,7 @@ class _Log(NamedTuple):
     """Preallocated columns of decisions, in the order of play."""
 
     hands: Array
-    views: Array
+    view_records: ViewArray
     choices: Array
     hidden_cards: Array
     chosen: Array
@@ -159,7 +166,7 @@ class _Log(NamedTuple):
     def with_room(cls, rows: int) -> "_Log":
         return cls(
             hands=np.empty(rows, np.int64),
-            views=np.empty(rows, VIEW),
+            view_records=empty_views(rows),
             choices=np.empty((rows, MAX_LEGAL), np.int8),
             hidden_cards=np.zeros((rows, SEATS - 1, CARDS), np.int8),
             chosen=np.empty(rows, np.int64),
@@ -169,7 +176,7 @@ class _Log(NamedTuple):
 
 @entry_point
 def _find_decisions(
-    states: Array,
+    states: StateArray,
     players: Array,
     only_candidates: bool,
     stop_early: bool,
@@ -177,7 +184,7 @@ def _find_decisions(
     *columns: Array,
 ) -> int:
     """Make the network's forced moves, and log the decisions that wait. Returns the next row."""
-    log = _Log(*columns)
+    log = _Log(*columns)  # type: ignore[arg-type]
     row = first_row
     for hand, state in enumerate(states):
         view = state.current
@@ -189,8 +196,8 @@ def _find_decisions(
             allowed = allowed_actions(view, only_candidates)
             if without_lowest(allowed):
                 log.hands[row] = hand
-                log.views[row] = view
-                list_actions(row, log.views, only_candidates, log.choices)
+                log.view_records[row] = view
+                list_actions(row, log.view_records, only_candidates, log.choices)
                 # A critic generalizes far better from the order of the `ranked` inputs.
                 order = canonical_order(view)
                 for other in range(SEATS - 1):
@@ -213,12 +220,14 @@ def _softmax(scores: Array, choices: Array, temperature: float) -> Array:
 
 
 @entry_point
-def _sample_and_step(states: Array, probabilities: Array, epsilon: float, *columns: Array) -> None:
+def _sample_and_step(
+    states: StateArray, probabilities: Array, epsilon: float, *columns: Array
+) -> None:
     """Sample each logged decision's action from its view's seed, log it, and take it."""
-    log = _Log(*columns)
+    log = _Log(*columns)  # type: ignore[arg-type]
     for row in range(len(log.hands)):
         count = filled_slots(log.choices[row])
-        remaining = uniform(log.views[row].seed, _SAMPLING_COUNTER)
+        remaining = uniform(log.view_records[row].seed, _SAMPLING_COUNTER)
         log.chosen[row] = 0
         log.log_probabilities[row] = np.nan  # It stays so only if the policy has diverged.
         for slot in range(count):
@@ -239,10 +248,10 @@ def _policy_over_choices(agent: Agent, views: Views, choices: Array) -> Array:
 
 
 @entry_point
-def _move_to_choices(views: Array, by_action: Array, choices: Array) -> Array:
+def _move_to_choices(view_records: ViewArray, by_action: Array, choices: Array) -> Array:
     """Turn `[views, ACTIONS]` probabilities into `[views, MAX_LEGAL]`."""
     by_choice = np.zeros(choices.shape, np.float32)
-    for row, view in enumerate(views):
+    for row, view in enumerate(view_records):
         allowed = 0
         for slot in range(filled_slots(choices[row])):
             allowed |= bit(choices[row, slot])
