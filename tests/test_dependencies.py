@@ -52,7 +52,12 @@ def undeclared_imports(folders, requirements):
 
 def test_every_package_that_the_wheel_imports_is_declared():
     packages = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
-    assert undeclared_imports(packages, DEPENDENCIES + EXTRAS["sb3"] + EXTRAS["openspiel"]) == set()
+    assert (
+        undeclared_imports(
+            packages, DEPENDENCIES + EXTRAS["onnx"] + EXTRAS["openspiel"] + EXTRAS["sb3"]
+        )
+        == set()
+    )
 
 
 def test_every_package_that_other_code_imports_is_declared_in_some_extra():

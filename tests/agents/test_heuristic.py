@@ -8,7 +8,7 @@ from euchre_agents import make
 from euchre_env import Rules, Views
 from euchre_env.core.view_reconstruction import view_record
 from euchre_evaluation import table_stats
-from euchre_evaluation.matches.stats import FIGURES
+from euchre_evaluation.stats import FIGURES
 from tests.fixtures.regenerate import GOLDEN_GAMES, golden_games
 
 # None stands for the dealer's discard, which the other seats do not see.

@@ -35,7 +35,7 @@ def test_any_position_can_be_typed():
         typed = read_position(
             table.deal.hands[view.seat], view.upcard, place, ", ".join(known), score, view.rules
         )
-        seen = Views(typed.views)[0]
+        seen = Views(typed.record)[0]
         assert seen.hand == view.hand
         assert seen.legal == view.legal
         assert seen.discard == view.discard

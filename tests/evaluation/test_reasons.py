@@ -24,7 +24,7 @@ THEY_CALL = "p p p order"  # for the first and third seats
 
 def cause_at(position, better, worse, score=(0, 0), **rules):
     hand, upcard, place, history = position
-    records = read_position(hand, upcard, place, history, score, Rules(**rules)).views
+    records = read_position(hand, upcard, place, history, score, Rules(**rules)).record
     assert {better, worse} <= set(Views(records)[0].legal)
     belief = uniform_belief(Position(records), 400, 0, seed=0)
     return find_cause(records[0], belief, action_id(better), action_id(worse))
@@ -184,7 +184,7 @@ def test_extra_points_are_no_reason_for_a_loner_if_the_game_needs_none():
 def test_what_is_said_of_the_score_holds_at_that_score(passes, score, better, worse, fact):
     records = read_position(
         "JH JD AH 9C TS", "9H", passes % 4 + 1, "p " * passes, score, Rules()
-    ).views
+    ).record
     cause = ignored_score(records[0], action_id(better), action_id(worse))
     assert cause.text.startswith(f"At {score[0]}-{score[1]}, {fact or 'the points for this hand'}")
 

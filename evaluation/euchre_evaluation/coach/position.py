@@ -45,7 +45,7 @@ _YOU = 0  # the seat of the player who asks
 class TypedPosition(NamedTuple):
     """A position as it was read."""
 
-    views: ViewArray  # the one view of the player who asks
+    record: ViewArray  # the one view of the player who asks
     history: list[str]  # the actions' names, without another seat's discard
 
 
