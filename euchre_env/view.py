@@ -136,7 +136,12 @@ def read_view(text: str | bytes) -> "Views":
 
     Only the `REQUIRED_FIELDS` must be given. The others are derived, or have their defaults.
     """
-    fields = _read_fields(text)
+    return view_of_json(parse_json(text, "the view"))
+
+
+def view_of_json(fields: Any) -> "Views":
+    """`read_view` for JSON that has been parsed."""
+    _check_fields(fields)
     stated = _typed_view(_PLACEHOLDERS | fields)
     _hide_discard(stated)
     views = Views.of([stated])
@@ -161,9 +166,8 @@ def seed_from_position(views: "Views") -> None:
     views.records["seed"] = [zlib.crc32(repr(view.key).encode()) >> 1 for view in views]
 
 
-def _read_fields(text: str | bytes) -> dict[str, Any]:
-    """Parse a view's JSON, and check its version and the names of its fields."""
-    fields = parse_json(text, "the view")
+def _check_fields(fields: object) -> None:
+    """Check the version of a view's JSON, and the names of its fields."""
     if not isinstance(fields, dict):
         raise EuchreError("not a view: it must be a JSON object")
     version = fields.get("version", VIEW_VERSION)
@@ -175,7 +179,6 @@ def _read_fields(text: str | bytes) -> dict[str, Any]:
         raise EuchreError(
             f"not a view: it needs {', '.join(REQUIRED_FIELDS)}, and lacks {', '.join(missing)}"
         )
-    return fields
 
 
 def _typed_view(fields: dict[str, Any]) -> View:

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -17,6 +18,7 @@ DEFAULT_TIMEOUT = 15.0  # A user's agent has this many seconds for one answer.
 MAX_TIMEOUT = 86_400
 MAX_BATCH_SIZE = 1 << 20
 VIEW_PREFIX = "\nview: "  # In the message of an `AgentError`, the view follows this as JSON.
+_TABLES_WITH_MEMORY = 32  # Each needs instances of its own, and they gain nothing from batches.
 _SUM_TOLERANCE = 0.01  # Probabilities that were rounded to bfloat16 add up to 1 within this.
 
 
@@ -28,7 +30,10 @@ class AgentError(EuchreError):
 
 
 class Agent(ABC):
-    """A policy. It decides from views alone and keeps no memory, so it can serve many tables."""
+    """A policy. It decides from views alone, so one instance can serve many tables.
+
+    A subclass with a method `reset()` has memory, and gets an instance for each seat of each table.
+    """
 
     name = "agent"
     fingerprint: str | None = None  # It changes whenever the agent's play may change.
@@ -47,6 +52,7 @@ class Agent(ABC):
 
         By default each row is one-hot at the action that `act` takes under that view's seed.
         """
+        require_no_memory(self)
         require_turn(views)
         return checked_probabilities(self.name, one_hot(self.act(views)), views)
 
@@ -56,10 +62,22 @@ class Agent(ABC):
         require_turn(views)
         return ACTION_NAMES[action_id(self.act(views)[0])]
 
+    @cached_property
+    def has_memory(self) -> bool:
+        """Whether it must see every turn of one seat in order, and so cannot be asked directly."""
+        return has_reset(self)
+
+    def ask_instances(self, views: Views, tables: Array, resets: Array) -> Array:
+        """`act` for an agent with memory. Each row goes, in order, to the instance at its table.
+
+        That instance is first reset if the row's entry in `resets` is true.
+        """
+        raise NotImplementedError
+
     @property
     def tables_at_once(self) -> int:
         """How many tables a match plays side by side. A slow agent wants few."""
-        return self.batch_size
+        return min(self.batch_size, _TABLES_WITH_MEMORY) if self.has_memory else self.batch_size
 
     def for_one_seat(self) -> AbstractContextManager["Agent"]:
         """Give the agent for one seat of one table, where it cannot learn another seat's cards."""
@@ -71,6 +89,26 @@ class Agent(ABC):
 
     def close(self) -> None:  # noqa: B027 - Most agents hold nothing.
         """Release what the agent holds, such as a process."""
+
+
+def has_reset(code: object) -> bool:
+    """Whether a user's object has the method `reset`, which says that it has memory."""
+    return callable(getattr(code, "reset", None))
+
+
+def memory_error(name: str) -> EuchreError:
+    """Build the error for an agent with memory that is asked outside a seat of its own."""
+    return EuchreError(
+        f"{name} has memory, so it must see each of one seat's turns in order. It can play in a "
+        "match or a Gymnasium environment, but cannot be asked about any other position, as it "
+        "would be in a search, in a training run's self-play, or as a teacher"
+    )
+
+
+def require_no_memory(agent: Agent) -> None:
+    """Refuse an agent that cannot be asked about arbitrary positions."""
+    if agent.has_memory:
+        raise memory_error(agent.name)
 
 
 def require_turn(views: Views) -> None:

@@ -250,7 +250,7 @@ class GameInProgress:
         for name in set(names) & set(BUILT_IN_NAMES):
             self._agents.load(name).act(table.views())
         agent_names = dict(zip(AGENT_SEATS, names, strict=True))
-        self._agents.vacate_changed(agent_names)
+        self._agents.start_game(agent_names)
 
         if self._ended_hands:
             self._ended_games[self._game_id] = self.finished_hands()

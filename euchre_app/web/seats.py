@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from euchre_agents.agent import Agent
+from euchre_agents.rollout.memory import SeatWithMemory, Turns
 from euchre_agents.rollout.seating import seat_agents
 from euchre_agents.specs import BUILT_IN_NAMES, BUILT_IN_PREFIX, as_built_in, make
 from euchre_env.text import encodable
@@ -32,6 +33,8 @@ class AgentSeats:
         self._specs = {menu_name(spec): spec for spec in specs}
         self._loaded: dict[str, Agent] = {}
         self._occupants: dict[int, _Occupant] = {}
+        # These outlast a failure, so that an agent with memory can catch up when it is reloaded.
+        self._turns: dict[int, Turns] = {}
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -46,19 +49,22 @@ class AgentSeats:
 
     def in_seat(self, seat: int, name: str) -> Agent:
         """Return the agent `name` as it plays in `seat`, and seat it first if need be."""
-        self.vacate_changed({seat: name})
         if seat not in self._occupants:
             cleanup = ExitStack()
             (agent,) = cleanup.enter_context(seat_agents([self.load(name)])).agents
             assert agent is not None
+            if isinstance(agent, SeatWithMemory):
+                agent.turns = self._turns.setdefault(seat, {})
             self._occupants[seat] = _Occupant(name, agent, cleanup)
         return self._occupants[seat].agent
 
-    def vacate_changed(self, names: Mapping[int, str]) -> None:
-        """Vacate the seats that hold another agent than the one that `names` gives them."""
+    def start_game(self, names: Mapping[int, str]) -> None:
+        """Vacate the seats that `names` gives to other agents, and forget the last game's turns."""
         for seat, name in names.items():
             if seat in self._occupants and self._occupants[seat].name != name:
                 self._occupants.pop(seat).cleanup.close()
+        for turns in self._turns.values():
+            turns.clear()
 
     def unload(self, name: str) -> None:
         """Close an agent in all its seats. Its next move loads it afresh."""

@@ -85,27 +85,32 @@ def agent_actions(agent: SupportsAct, views: Views, options: Array) -> Array:
     """Ask an agent for its actions, and return them as `[views]` of the environment's ids."""
     if not hasattr(agent, "act"):
         raise EuchreError(f"{agent!r} is not an agent yet: pass it to euchre_agents.make first")
+    if callable(getattr(agent, "reset", None)):
+        raise EuchreError(
+            f"{agent!r} has memory, so it must see each of one seat's turns in order. Here you "
+            "play all the seats: keep an instance for each, and reset it and ask it yourself"
+        )
     actions = action_array(agent.act(views), len(views))
-    return _convert_ids(actions, views, options)
+    return convert_ids(actions, views, options)
 
 
 def id_of_name(name: str, views: Views, options: Array) -> int:
     """Find the environment's id for a named action in one view. A name means the real suit."""
     actions = np.array([action_id(name)])
-    return int(_convert_ids(actions, views, options)[0])
+    return int(convert_ids(actions, views, options)[0])
 
 
 def illegal_action_error(
     action: int, views: Views, options: Array, where: str
 ) -> IllegalActionError:
     """Build the error for an environment's id that is illegal in one view. It names real cards."""
-    absolute = int(_convert_ids(np.array([action]), views, options)[0])
+    absolute = int(convert_ids(np.array([action]), views, options)[0])
     if absolute != action:
         where += f", where its id in relative suits is {action}"
     return illegal_action(absolute, views.records["legal"][0], where)
 
 
-def _convert_ids(actions: Array, views: Views, options: Array) -> Array:
+def convert_ids(actions: Array, views: Views, options: Array) -> Array:
     """Convert absolute ids to the environment's, or back. The mapping is its own inverse."""
     return rename_actions(views.records, bool(options["relative_suits"][0]), actions)
 

@@ -6,12 +6,13 @@ from typing import Any, Literal, Self, SupportsIndex
 import numpy as np
 from gymnasium.spaces import Space
 
-from euchre_agents.agent import AgentError
+from euchre_agents.agent import Agent, AgentError, has_reset
 from euchre_agents.envs import compiled
 from euchre_agents.envs.compiled import EPISODE
 from euchre_agents.envs.pool_seating import PoolSeating
 from euchre_agents.envs.seeding import TableSeeds, checked_env_seed, engine_seed
 from euchre_agents.pool import Pool
+from euchre_agents.rollout.lineup import checked_actions
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTIONS, PASS, action_id
 from euchre_env.core.rng import MAX_SEED
@@ -26,6 +27,7 @@ from euchre_env.envs.episodes import (
     Reward,
     SupportsAct,
     agent_actions,
+    convert_ids,
     id_of_name,
     options_record,
     table_at,
@@ -185,6 +187,7 @@ class LearnerTables:
                 episode = self._episodes[table]
                 start = table_at(self._rules, episode.seed, episode.game, position)
                 self._states[table] = start.record
+        self._seating.start_games(where, self._table_ids.start)
         self._play_other_seats(where)
 
     def step(self, actions: Array, where: Array) -> tuple[Array, Array]:
@@ -228,7 +231,10 @@ class LearnerTables:
         running = np.flatnonzero(self._episodes["status"] == RUNNING)
         if len(running):
             views = Views(views_at(self._states, running))
-            actions[running] = agent_actions(agent, views, self._options)
+            if agent.has_memory if isinstance(agent, Agent) else has_reset(agent):
+                actions[running] = self._actions_with_memory(agent, views, running)
+            else:
+                actions[running] = agent_actions(agent, views, self._options)
         return actions
 
     def id_of_name(self, name: str) -> int:
@@ -244,6 +250,18 @@ class LearnerTables:
         """Close the agents. A table from `only` leaves them open, as the others still use them."""
         if self._parent is None:
             self._seating.close()
+
+    def _actions_with_memory(self, agent: SupportsAct, views: Views, rows: Array) -> Array:
+        """`agent_actions` at the tables in `rows`, if the agent has seen all the earlier turns."""
+        seat = self._seating.in_learners_seat(agent)
+        tables = self._table_ids.start + rows
+        for table, steps in zip(tables.tolist(), self._episodes["steps"][rows], strict=True):
+            if len(seat.turns.get(table, ())) < steps:
+                raise EuchreError(
+                    f"{seat.name} has memory, and has missed a turn of this episode: "
+                    "ask the same agent object at every step"
+                )
+        return convert_ids(checked_actions(seat, views, tables), views, self._options)
 
     def _set_seeds(self, where: Array, seeds: Sequence[int | None]) -> None:
         # All are checked first, so that a bad one changes nothing.
@@ -270,10 +288,11 @@ class LearnerTables:
     def _play_other_seats(self, where: Array) -> None:
         """Play every table to the learner's turn or the episode's end, and render the selected."""
         lineup = self._seating.lineup
+        first_table = self._table_ids.start
         try:
-            lineup.play(self._states, self._seats)
+            lineup.play(self._states, self._seats, first_table=first_table)
             while compiled.finish_hands(self._states, self._episodes, self._options):
-                lineup.play(self._states, self._seats)
+                lineup.play(self._states, self._seats, first_table=first_table)
         except AgentError as error:
             raise AgentError(f"{error}\nfirst table's seed: {self._episodes[0].seed}") from error
         if self.render_mode == "human":

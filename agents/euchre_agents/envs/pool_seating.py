@@ -9,6 +9,7 @@ import numpy as np
 from euchre_agents.agent import Agent
 from euchre_agents.pool import Pool, pool_members, sample_member
 from euchre_agents.rollout.lineup import AGENT_INDEX, Lineup, same_seats
+from euchre_agents.rollout.memory import SeatWithMemory
 from euchre_agents.rollout.seating import seat_agents
 from euchre_agents.specs import makes_new_agent, open_agents
 from euchre_env._support.jit import jitable
@@ -42,17 +43,19 @@ class _SeatedPool:
 
     def __init__(self, pool: Pool, seat_count: int, taken: set[int]) -> None:
         specs, self.cdf = pool_members(pool)
-        self._seat_count = seat_count
         with ExitStack() as stack:
-            self._members = stack.enter_context(open_agents(*specs))
-            seating = stack.enter_context(seat_agents(self._member_of_each_seat()))
+            members = stack.enter_context(open_agents(*specs))
+            member_of_each_seat = [member for member in members for _ in range(seat_count)]
+            seating = stack.enter_context(seat_agents(member_of_each_seat))
             self._resources = stack.pop_all()
         owned = {
             id(member): member  # Equal specs share one agent.
-            for spec, member in zip(specs, self._members, strict=True)
+            for spec, member in zip(specs, members, strict=True)
             if makes_new_agent(spec)
         }
-        self._owned = list(owned.values())
+        shared = set(map(id, members))
+        seated_copies = [agent for agent in seating.agents if agent and id(agent) not in shared]
+        self._owned = [*owned.values(), *seated_copies]
         free_indices = (index for index in count() if index not in taken)
         indices = list(islice(free_indices, len(seating.agents)))
         self.agents = dict(zip(indices, seating.agents, strict=True))
@@ -60,23 +63,25 @@ class _SeatedPool:
         self.indices = index_of_each_seat.reshape(-1, seat_count)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out the seated agents, since they may hold running processes."""
-        return vars(self) | {"agents": list(self.agents), "_resources": None}
+        return vars(self) | {"_resources": None}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        """Seat the copied members afresh, so that the copy starts and closes its own processes."""
+        """A copy closes its own agents, which start processes of their own."""
         vars(self).update(attributes)
         self._resources = ExitStack()
-        for member in self._owned:
-            self._resources.callback(member.close)
-        seating = self._resources.enter_context(seat_agents(self._member_of_each_seat()))
-        self.agents = dict(zip(attributes["agents"], seating.agents, strict=True))
+        for agent in self._owned:
+            self._resources.callback(agent.close)
 
     def close(self) -> None:
         self._resources.close()
 
-    def _member_of_each_seat(self) -> list[Agent]:
-        return [member for member in self._members for _ in range(self._seat_count)]
+
+class _StandIn(NamedTuple):
+    """An agent with memory that is asked for the learner's moves."""
+
+    given: object  # what the caller passes
+    pool: _SeatedPool
+    seat: SeatWithMemory
 
 
 class PoolSeating:
@@ -86,15 +91,8 @@ class PoolSeating:
         self.seats = same_seats(_LEARNER, tables)
         self._open_pools: list[_SeatedPool] = []
         self._current_pools: dict[str, _SeatedPool] = {}
+        self._stand_ins: list[_StandIn] = []
         self.replace(partner, opponents)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Leave out the lineup, since a copy's pools seat new agents."""
-        return vars(self) | {"lineup": None}
-
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes)
-        self.lineup = self._make_lineup()
 
     def replace(self, partner: Pool | None, opponents: Pool | None) -> None:
         """Sample from these pools from now on. If either fails to open, nothing changes."""
@@ -114,6 +112,23 @@ class PoolSeating:
         )
         self.lineup = self._make_lineup()
 
+    def start_games(self, where: Array, first_table: int) -> None:
+        """As `Lineup.start_games`, for the learner's stand-ins too."""
+        self.lineup.start_games(where, first_table)
+        for stand_in in self._stand_ins:
+            stand_in.seat.start_games((first_table + np.flatnonzero(where)).tolist())
+
+    def in_learners_seat(self, agent: Any) -> SeatWithMemory:
+        """Return an agent with memory as it plays the learner's seat, and seat it if need be."""
+        for stand_in in self._stand_ins:
+            if stand_in.given is agent:
+                return stand_in.seat
+        pool = _SeatedPool(agent, seat_count=1, taken=set())
+        (seat,) = pool.agents.values()
+        assert isinstance(seat, SeatWithMemory)
+        self._stand_ins.append(_StandIn(agent, pool, seat))
+        return seat
+
     def name_of(self, index: int) -> str:
         """Name the agent at an index of the lineup."""
         agent = self.lineup.agents[index]
@@ -122,6 +137,8 @@ class PoolSeating:
     def close(self) -> None:
         for pool in self._open_pools:
             pool.close()
+        for stand_in in self._stand_ins:
+            stand_in.pool.close()
 
     def _agents_by_index(self) -> dict[int, Agent | None]:
         agents: dict[int, Agent | None] = {_LEARNER: None}

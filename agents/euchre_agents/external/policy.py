@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from euchre_agents.agent import Agent, checked_timeout, name_of, require_turn
+from euchre_agents.agent import Agent, checked_timeout, has_reset, name_of, require_turn
 from euchre_env.core.state import Array
 from euchre_env.core.state_arrays import action_array
 from euchre_env.observation import Suits, is_relative, rename_actions
@@ -18,7 +18,8 @@ class PolicyAgent(Agent):
 
     A policy that samples may also take `seeds`, which holds each row's `View.seed`. A sequence
     model may take `history`, which is `Views.history(suits)`. `suits` must be the option that it
-    was trained with. A `timeout` given here overrides the match's.
+    was trained with. A `timeout` given here overrides the match's. A policy with a method `reset()`
+    has memory.
     """
 
     batch_size = 2048
@@ -39,6 +40,8 @@ class PolicyAgent(Agent):
         parameters = _extra_parameters(policy)
         self._seeds_parameter = _seeds_parameter(parameters)
         self._takes_history = any(parameter.name == "history" for parameter in parameters)
+        if has_reset(policy) and not has_reset(self):
+            self.reset = policy.reset  # type: ignore[attr-defined]
 
     def act(self, views: Views) -> Array:
         require_turn(views)

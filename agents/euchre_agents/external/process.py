@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from euchre_agents.agent import Agent, AgentError, agent_failure, require_turn
+from euchre_agents.agent import Agent, AgentError, agent_failure, require_no_memory, require_turn
 from euchre_env._support.processes import Process
 from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError
@@ -56,6 +56,10 @@ class ProcessAgent(Agent):
         """Encode a batch of views in the format that the process reads."""
 
     @abstractmethod
+    def _encode_for_instances(self, views: Views, tables: Array, resets: Array) -> bytes:
+        """Encode the arguments of `ask_instances` in the format that the process reads."""
+
+    @abstractmethod
     def _decode(self, line: bytes) -> bytes:
         """Decode one line of answers into bytes. An action id takes one byte."""
 
@@ -71,15 +75,22 @@ class ProcessAgent(Agent):
             seated.close()
 
     def act(self, views: Views) -> Array:
+        require_no_memory(self)
         require_turn(views)
-        ids = self._exchange(views, self._encode(views), bytes_per_view=1)
-        return np.frombuffer(ids, np.uint8).astype(np.int64)
+        return self._actions(views, self._encode(views))
+
+    def ask_instances(self, views: Views, tables: Array, resets: Array) -> Array:
+        return self._actions(views, self._encode_for_instances(views, tables, resets))
 
     def close(self) -> None:
         process = self._process
         self._process = None
         if process:
             process.stop(0 if self._asking.locked() else self.exit_seconds)
+
+    def _actions(self, views: Views, question: bytes) -> Array:
+        ids = self._exchange(views, question, bytes_per_view=1)
+        return np.frombuffer(ids, np.uint8).astype(np.int64)
 
     def _exchange(self, views: Views, question: bytes, bytes_per_view: int) -> bytearray:
         """Send a `question` about `views`, and return the decoded answers, concatenated."""

@@ -1,5 +1,6 @@
 """Any program as an agent: views go to its stdin as JSON lines, and it prints the actions."""
 
+import json
 import os
 import shlex
 import shutil
@@ -8,14 +9,19 @@ from pathlib import Path
 from euchre_agents.external.process import ProcessAgent
 from euchre_env._support.processes import Process
 from euchre_env.core.actions import action_id
+from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError
 from euchre_env.view import Views
 
 MAX_LINE_BYTES = 1000
+MEMORY_OPTION = "--memory"
 
 
 class ProgramAgent(ProcessAgent):
-    """The agent `exec:COMMAND`. It has no fingerprint, since a program can read any file."""
+    """The agent `exec:COMMAND`. It has no fingerprint, since a program can read any file.
+
+    `exec:--memory COMMAND` has memory. Each of its views has two more fields, `table` and `reset`.
+    """
 
     advice_on_silence = "; does it flush stdout?"
 
@@ -25,6 +31,9 @@ class ProgramAgent(ProcessAgent):
             words = split_command(command, windows=os.name == "nt")
         except ValueError as error:
             raise EuchreError(f"cannot start {self.name}: {error}") from None
+        self.has_memory = words[:1] == [MEMORY_OPTION]
+        if self.has_memory:
+            del words[0]
         program = shutil.which(words[0]) if words else None
         if program is None:
             raise EuchreError(f"cannot start {self.name}: there is no such executable program")
@@ -35,6 +44,13 @@ class ProgramAgent(ProcessAgent):
 
     def _encode(self, views: Views) -> bytes:
         return "".join(view.to_json() + "\n" for view in views).encode()
+
+    def _encode_for_instances(self, views: Views, tables: Array, resets: Array) -> bytes:
+        rows = zip(views, tables.tolist(), resets.tolist(), strict=True)
+        requests = (
+            view.to_dict() | {"table": table, "reset": reset} for view, table, reset in rows
+        )
+        return "".join(json.dumps(request) + "\n" for request in requests).encode()
 
     def _decode(self, line: bytes) -> bytes:
         text = line.decode(errors="replace").strip()

@@ -5,6 +5,9 @@ Each question after that has three parts: a byte that asks for actions or for pr
 number of views, and the bytes of their VIEW records. The worker replies in hexadecimal: with a line
 of action ids for each call of the user's code, or with a line of float64 probabilities for each
 view. After a failure it replies with `!` and an error message.
+
+A question for the instances of an agent with memory has a byte of its own. Before the views, it has
+each view's table as an int64, and then each view's reset as a byte.
 """
 
 import io
@@ -16,7 +19,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from euchre_agents.agent import MAX_BATCH_SIZE, AgentError, require_turn
+from euchre_agents.agent import MAX_BATCH_SIZE, AgentError, require_no_memory, require_turn
 from euchre_agents.external.loading import load_object
 from euchre_agents.external.process import FIRST_ANSWER_TIMEOUTS, ProcessAgent
 from euchre_agents.external.python import PythonAgent
@@ -30,9 +33,19 @@ from euchre_env.table import Table
 from euchre_env.view import Views
 
 MIN_LOAD_SECONDS = 30
+_ATTRIBUTES = (
+    "name",
+    "fingerprint",
+    "batch_size",
+    "thread_safe",
+    "batched",
+    "has_probabilities",
+    "has_memory",
+)
 _COUNT_BYTES = 8
 _ASK_ACTIONS = b"a"
 _ASK_PROBABILITIES = b"p"
+_ASK_INSTANCES = b"i"
 _ERROR = b"!"
 # A round trip to the worker costs more than a call of `act`, so one question holds several batches.
 _CALLS_PER_QUESTION = 8
@@ -57,13 +70,17 @@ class WorkerAgent(ProcessAgent):
         self.fingerprint = self._attributes["fingerprint"]
         self.batch_size = self._attributes["batch_size"]
         self.thread_safe = self._attributes["thread_safe"]
+        self.has_memory = self._attributes["has_memory"]
         self.timeout = self._attributes["timeout"] or timeout
 
     @property
     def tables_at_once(self) -> int:
-        return self.batch_size * (_CALLS_PER_QUESTION if self._attributes["batched"] else 1)
+        if self._attributes["batched"] and not self.has_memory:
+            return self.batch_size * _CALLS_PER_QUESTION
+        return super().tables_at_once
 
     def probabilities(self, views: Views) -> Array:
+        require_no_memory(self)
         if not self._attributes["has_probabilities"]:
             return super().probabilities(views)
         require_turn(views)
@@ -92,16 +109,21 @@ class WorkerAgent(ProcessAgent):
     def _encode(self, views: Views) -> bytes:
         return _question(_ASK_ACTIONS, views)
 
+    def _encode_for_instances(self, views: Views, tables: Array, resets: Array) -> bytes:
+        return _question(
+            _ASK_INSTANCES, views, tables.astype(np.int64).tobytes() + resets.tobytes()
+        )
+
     def _decode(self, line: bytes) -> bytes:
         if line.startswith(_ERROR):
             raise AgentError(json.loads(line[1:]))
         return bytes.fromhex(line.decode())
 
 
-def _question(kind: bytes, views: Views) -> bytes:
+def _question(kind: bytes, views: Views, before_views: bytes = b"") -> bytes:
     count = len(views).to_bytes(_COUNT_BYTES)
     records = np.ascontiguousarray(views.records).view(np.uint8)
-    return b"".join([kind, count, records.data])
+    return b"".join([kind, count, before_views, records.data])
 
 
 def prepare() -> None:
@@ -120,8 +142,7 @@ def main() -> None:
     try:
         # The parent process enforces the timeout.
         agent = PythonAgent(load_object(request["spec"]), math.inf, request["spec"])
-        names = ("name", "fingerprint", "batch_size", "thread_safe", "batched", "has_probabilities")
-        attributes = {name: getattr(agent, name) for name in names}
+        attributes = {name: getattr(agent, name) for name in _ATTRIBUTES}
         attributes["timeout"] = agent.timeout if agent.timeout < math.inf else None
         answers.write(f"{json.dumps(attributes)}\n".encode())
         with closing(agent):
@@ -133,6 +154,9 @@ def main() -> None:
 def _answer_questions(agent: PythonAgent, questions: BinaryIO, answers: BinaryIO) -> None:
     while kind := questions.read(1):
         count = int.from_bytes(questions.read(_COUNT_BYTES))
+        if kind == _ASK_INSTANCES:
+            tables = np.frombuffer(questions.read(count * np.dtype(np.int64).itemsize), np.int64)
+            resets = np.frombuffer(questions.read(count), bool)
         for batch in slices(count, agent.batch_size):
             view_records = empty_views(batch.stop - batch.start)
             questions.readinto(view_records.view(np.uint8))  # type: ignore[attr-defined]
@@ -140,6 +164,9 @@ def _answer_questions(agent: PythonAgent, questions: BinaryIO, answers: BinaryIO
             if kind == _ASK_PROBABILITIES:
                 lines = [f"{row.tobytes().hex()}\n" for row in agent.probabilities(views)]
                 answers.write("".join(lines).encode())
+            elif kind == _ASK_INSTANCES:
+                for ids in agent.answers_of_instances(views, tables[batch], resets[batch]):
+                    answers.write(f"{ids.hex()}\n".encode())
             else:
                 for ids in agent.answers(views):
                     answers.write(f"{ids.hex()}\n".encode())

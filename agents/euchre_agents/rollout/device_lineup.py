@@ -41,7 +41,7 @@ class DeviceLineup(Lineup):
         return waiting_for
 
     def _ask(  # type: ignore[override]
-        self, agent: TorchAgent, state_bytes: StateTensor, is_waiting: Tensor
+        self, agent: TorchAgent, state_bytes: StateTensor, is_waiting: Tensor, _first_table: int
     ) -> bool:
         tables = is_waiting.nonzero().squeeze(1)
         if not len(tables):

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from euchre_agents.agent import Agent, AgentError, agent_failure
+from euchre_agents.agent import Agent, AgentError, agent_failure, require_no_memory
 from euchre_agents.bots.bot import Bot, BotRecord, bot_action
 from euchre_agents.network.agent import CompiledAgent
 from euchre_agents.network.compiled import WORKSPACE, NetworkRecord, choose_action
 from euchre_agents.rollout.early_termination import score_if_decided
+from euchre_agents.rollout.memory import SeatWithMemory
 from euchre_env._support.bits import has, lowest, without_lowest
 from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core import engine
@@ -25,6 +26,7 @@ from euchre_env.errors import EuchreError
 from euchre_env.view import Views
 
 # A player's moves come from the caller of `play`, an agent's `act`, or a compiled bot or network.
+# Compiled code makes no move for a CALLER, not even a forced one.
 CALLER, BATCHED, BOT, NETWORK = range(4)
 AGENT_INDEX = np.int16  # the type of an index into a lineup's agents
 
@@ -44,19 +46,27 @@ class Lineup:
     """The agents that play at some tables. A None among them stands for the caller.
 
     Rule-based bots and built-in networks play inside the compiled loop. Other agents are asked a
-    batch at a time.
+    batch at a time. An agent with memory is refused, unless `seat_agents` has given it a seat.
     """
 
     def __init__(self, agents: Sequence[Agent | None]) -> None:
         self.agents = tuple(agents)
         self.players = np.zeros(len(agents), PLAYER)
         self._batched_agents: dict[int, Agent] = {}
+        self._seats_with_memory: list[SeatWithMemory] = []
         weights: list[Array] = []
         for index, agent in enumerate(agents):
             player = self.players[index]
             if agent is None:
                 player.kind = CALLER
-            elif isinstance(agent, Bot):
+                continue
+            if isinstance(agent, SeatWithMemory):
+                player.kind = CALLER  # It sees its forced moves too.
+                self._batched_agents[index] = agent
+                self._seats_with_memory.append(agent)
+                continue
+            require_no_memory(agent)
+            if isinstance(agent, Bot):
                 player.kind = BOT
                 player["bot"] = agent.record[0]
             elif isinstance(agent, CompiledAgent):
@@ -74,29 +84,37 @@ class Lineup:
         # Unpickled arrays of records dispatch slowly, so a copy builds its own.
         return type(self), (self.agents,)
 
-    def play(self, states: StateArray, seats: Array, stop_early: bool = False) -> None:
+    def start_games(self, where: Array, first_table: int = 0) -> None:
+        """Tell the agents with memory that a game starts at the tables in bool `where`."""
+        for seat in self._seats_with_memory:
+            seat.start_games((first_table + np.flatnonzero(where)).tolist())
+
+    def play(
+        self, states: StateArray, seats: Array, stop_early: bool = False, first_table: int = 0
+    ) -> None:
         """Play at every table, in place, until its hand is over or it is the caller's turn.
 
         `seats` is `[tables, SEATS]` of indices into `agents`. With `stop_early`, a hand is scored
-        as soon as no play could change what it pays.
+        as soon as no play could change what it pays. Agents with memory know the tables by their
+        numbers, which count from `first_table`.
         """
         moved = True
         while moved:
             waiting_for = self._advance(states, seats, stop_early)
             moved = False
             for index, agent in self._batched_agents.items():
-                moved |= self._ask(agent, states, waiting_for == index)
+                moved |= self._ask(agent, states, waiting_for == index, first_table)
 
     def _advance(self, states: StateArray, seats: Array, stop_early: bool) -> Array:
         """Run `advance` at every table, and return its `[tables]` results."""
         return _advance_all(states, seats, self.players, self._weights, stop_early)
 
-    def _ask(self, agent: Agent, states: StateArray, is_waiting: Array) -> bool:
+    def _ask(self, agent: Agent, states: StateArray, is_waiting: Array, first_table: int) -> bool:
         """Have `agent` move at the tables where `is_waiting`, and return whether there were any."""
         tables = np.flatnonzero(is_waiting)
         if not len(tables):
             return False
-        take_turn(agent, states, tables)
+        take_turn(agent, states, tables, first_table)
         return True
 
 
@@ -105,21 +123,27 @@ def same_seats(agent_indices: Array | Sequence[int] | int, tables: int) -> Array
     return np.full((tables, SEATS), agent_indices, AGENT_INDEX)
 
 
-def take_turn(agent: Agent, states: StateArray, tables: Array) -> None:
+def take_turn(agent: Agent, states: StateArray, tables: Array, first_table: int = 0) -> None:
     """Have `agent` make one move at each of `tables`, which are indices into `states`."""
     views = Views(views_at(states, tables))
     try:
-        actions = checked_actions(agent, views)
+        actions = checked_actions(agent, views, first_table + tables if first_table else tables)
     except AgentError as error:
         error.agent = agent
         raise
     try_step(states, tables, actions)
 
 
-def checked_actions(agent: Agent, views: Views) -> Array:
-    """The agent's `[views]` action ids. A malformed or illegal answer raises an `AgentError`."""
+def checked_actions(agent: Agent, views: Views, tables: Array | None = None) -> Array:
+    """The agent's `[views]` action ids. A malformed or illegal answer raises an `AgentError`.
+
+    An agent with memory needs the numbers of the `tables` that the views are from.
+    """
     try:
-        actions = action_array(agent.act(views), len(views))
+        if isinstance(agent, SeatWithMemory) and tables is not None:
+            actions = agent.act_at(views, tables)
+        else:
+            actions = action_array(agent.act(views), len(views))
     except AgentError:
         raise
     except EuchreError as error:

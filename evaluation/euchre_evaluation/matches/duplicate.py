@@ -129,6 +129,7 @@ def _play_table(match: Match, table: _Table, boards: Array, keep_hands: bool) ->
     points, hands, half_wins = np.zeros((3, len(boards)), np.int64)
     results = _TableResults(points, hands, half_wins, [], [])
     active = np.ones(len(boards), bool)
+    lineup.start_games(active)
     while active.any():
         lineup.play(states, seats)
         _count_hand(states, active, table.number, points, hands, half_wins)
