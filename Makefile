@@ -4,7 +4,8 @@ CHAMPION := $(BIN)/euchre train --out runs/champion-v2
 PORTABLE := $(BIN)/euchre train --out runs/portable
 MORE_GUESTS := --set guest_partner_share=0.4 --set guest_opponents_share=0.3
 LOWEST_UV := VIRTUAL_ENV=.venv-lowest .venv-lowest/bin/uv pip
-QUICK_TESTS := -q --numprocesses=2 --dist=worksteal
+# Many tests wait for a process or a browser, so three at once keep two cores busy.
+QUICK_TESTS := -q --numprocesses=3 --dist=worksteal
 
 # The installs skip compiling to bytecode, so Python must cache what it imports. Otherwise every
 # process that a test starts would compile torch again.

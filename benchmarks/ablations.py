@@ -23,8 +23,8 @@ VARIANTS = [
 ]
 MATCHES = {
     "against `heuristic`": {},
-    "against `champion-v1`": {"against": "champion-v1"},
-    "with a heuristic partner": {"partner": "heuristic"},
+    "against `champion-v1`": {"against": "builtin:champion-v1"},
+    "with a heuristic partner": {"partner": "builtin:heuristic"},
 }
 
 

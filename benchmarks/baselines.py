@@ -37,7 +37,7 @@ def baselines(folder: Path, minutes: float) -> Sweep:
             {"minutes": minutes},
             seeds=TRAINING_SEEDS,
             points=CURVE_POINTS,
-            against="heuristic",
+            against="builtin:heuristic",
             rating_hands=RATING_HANDS,
             seed=RATING_SEED,
             progress=progress,

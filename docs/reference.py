@@ -8,8 +8,8 @@ PACKAGES = ("euchre_env", "euchre_agents", "euchre_evaluation", "euchre_training
 INTRODUCTION = """# Reference
 
 Every public name, generated from the source by `make docs`. Import each from its package.
-An `Array` is a NumPy array, and its shape stands in square brackets. A `StateArray` or `ViewArray` is
-one of states or views, and a `StateTensor` or `ViewTensor` holds their bytes. The environments
+An `Array` is a NumPy array, and its shape stands in square brackets. A `StateArray` holds states
+and a `ViewArray` views. A `StateTensor` or `ViewTensor` holds their bytes. The environments
 (`euchre_env.euchre_v0`, `Euchre-v0` and `euchre_agents.envs.sb3.EuchreVecEnv`) follow their
 libraries' interfaces, and have [a page of their own](environment.md). So do
 [`euchre_env.openspiel` and `euchre_agents.openspiel`](openspiel.md).

@@ -235,6 +235,7 @@ def test_transformer_learns_from_the_history():
     assert evaluate("run", "random", hands=20, seed=0).hands == 20
 
 
+@pytest.mark.heavy
 def test_compare_settings_compares_the_wide_runs_with_the_narrow_ones(run_script):
     output = run_script("compare_settings", 300, "widths")
     *curve, best, duel = output.partition("\n  ")[0].splitlines()

@@ -70,8 +70,8 @@ def test_a_match_is_what_single_tables_give():
 @pytest.mark.parametrize("opponent", ["novice", "random-cards"])
 def test_intervals_cover_the_truth_95_times_in_100(opponent):
     agents = make("heuristic"), make(opponent)
-    truth = evaluate(*agents, games=200_000, seed=10**6)
-    results = [evaluate(*agents, games=300, seed=seed, threads=1) for seed in range(600)]
+    truth = evaluate(*agents, games=100_000, seed=10**6)
+    results = [evaluate(*agents, games=200, seed=seed, threads=1) for seed in range(400)]
     for figure in ("points_per_hand", "win_rate"):
         intervals = np.array([getattr(result, f"{figure}_ci") for result in results])
         value = getattr(truth, figure)

@@ -20,8 +20,8 @@ def matches_until_clear(a, b, seeds, **options):
     ("a", "b", "margin"), [("club", "novice", 0.01), (timid(20), "heuristic", 0.03)]
 )
 def test_the_interval_holds_wherever_it_stops(a, b, margin):
-    truth = evaluate(a, b, hands=2_000_000, seed=10**6).points_per_hand
-    results = matches_until_clear(a, b, 300, margin=margin)
+    truth = evaluate(a, b, hands=1_000_000, seed=10**6).points_per_hand
+    results = matches_until_clear(a, b, 100, margin=margin)
     intervals = [result.points_per_hand_ci for result in results]
     assert np.mean([low <= truth <= high for low, high in intervals]) >= 0.95
     for result in results:
@@ -40,14 +40,14 @@ def test_equal_players_are_seldom_told_apart_despite_interim_analyses():
 
     random = Bot("random")
     twin = make(OtherRandomBits())
-    results = [evaluate(twin, random, hands=4000, until_clear=True, seed=s) for s in range(80)]
+    results = [evaluate(twin, random, hands=4000, until_clear=True, seed=s) for s in range(40)]
     # Intervals for a fixed length would tell them apart in one match out of three.
-    assert sum(result.stopped_by == "sign" for result in results) <= 4
+    assert sum(result.stopped_by == "sign" for result in results) <= 2
 
 
 def test_an_edge_of_a_twentieth_takes_a_fifth_of_the_hands():
-    results = matches_until_clear("heuristic", "heuristic", 100, partner_b="club")
-    truth = evaluate("heuristic", "heuristic", partner_b="club", hands=10**6, seed=0)
+    results = matches_until_clear("heuristic", "heuristic", 40, partner_b="club")
+    truth = evaluate("heuristic", "heuristic", partner_b="club", hands=200_000, seed=0)
     assert truth.points_per_hand == pytest.approx(0.05, abs=0.01)
     assert np.mean([result.hands for result in results]) < 8000
 

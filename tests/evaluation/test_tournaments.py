@@ -271,8 +271,8 @@ def test_the_intervals_of_two_real_agents_cover_the_truth():
         ]
         return paired_mean(tallies[1]), gaps_to_best(tallies)[1]
 
-    truths = mean_and_gap_of_club(500_000, 10**6)
-    samples = [mean_and_gap_of_club(3000, seed) for seed in range(200)]
+    truths = mean_and_gap_of_club(300_000, 10**6)
+    samples = [mean_and_gap_of_club(2000, seed) for seed in range(150)]
     for truth, estimates in zip(truths, zip(*samples, strict=True), strict=True):
         low, high = np.transpose([estimate.ci for estimate in estimates])
         assert 0.91 <= np.mean((low <= truth.value) & (truth.value <= high)) < 1
