@@ -7,6 +7,7 @@ import numba
 from numba.extending import register_jitable
 
 from euchre_env._support.compile_cache import cached_dispatcher, sources_hash
+from euchre_env._support.helper_compiler import HelperCompiler
 from euchre_env._support.interrupts import interrupts_between_passes
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -54,5 +55,5 @@ def compiled_by(jit: Callable[..., Any], function: F, **options: Any) -> F:
 def _register(function: F, **options: bool) -> F:
     # Hash the sources now. By the time a caller is compiled, the files may have been edited.
     sources_hash(function.__module__)
-    decorator = register_jitable(**options, **_NO_C_WRAPPER)
+    decorator = register_jitable(**options, **_NO_C_WRAPPER, pipeline_class=HelperCompiler)
     return cast(F, decorator(function))
