@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from euchre_training.datasets.reading import Decisions, open_dataset
     from euchre_training.datasets.writing import DatasetInfo, write_dataset
     from euchre_training.learning.learner import Learner
-    from euchre_training.learning.replay import ReplayBuffer
+    from euchre_training.learning.replay import ReplayBuffer, ReservoirBuffer
     from euchre_training.runs.progress import Progress
     from euchre_training.selfplay.rewards import Outcome
     from euchre_training.selfplay.self_play import SelfPlay
@@ -34,6 +34,7 @@ __all__ = [
     "Outcome",
     "Progress",
     "ReplayBuffer",
+    "ReservoirBuffer",
     "SelfPlay",
     "Sweep",
     "TrainConfig",

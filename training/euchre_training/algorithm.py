@@ -38,7 +38,11 @@ class Algorithm(ABC):
 
     @classmethod
     def defaults(cls, config: TrainConfig) -> dict[str, Any]:
-        """Return this algorithm's values for settings that are `auto`, such as `learning_rate`."""
+        """Return this algorithm's values for settings that are `auto`, such as `learning_rate`.
+
+        They are rescaled: a short run gets a smaller `batch_size` and `hands_per_round`, and
+        fine-tuning a lower `learning_rate`. A value that the user gives is taken as it is.
+        """
         return {}
 
     @abstractmethod
@@ -48,3 +52,13 @@ class Algorithm(ABC):
     @abstractmethod
     def learn(self, chunks: list[Any]) -> None:
         """Take gradient steps with `self.learner`, given what `collect` returned in one round."""
+
+    def state_dict(self) -> dict[str, Any]:
+        """Return what to save with the run, such as counters and buffers: tensors and JSON values.
+
+        The learner saves its networks and modules itself. Only rank 0's state is saved.
+        """
+        return {}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:  # noqa: B027 - Most have no state.
+        """Take back what `state_dict` returned. Every rank gets it when the run resumes."""

@@ -156,7 +156,16 @@ class TrainingLoop:
     def _self_play(self, seed: int, warm_start: bool) -> SelfPlay:
         learner = self.learner
         model = learner.ema_network if self.algorithm.collects_with_ema else learner.network
-        return SelfPlay(self.run.config, model, self.run.co_players, self._reward, seed, warm_start)
+        run = self.run
+        return SelfPlay(
+            run.config,
+            model,
+            run.co_players,
+            self._reward,
+            seed,
+            warm_start,
+            learner.added_networks,
+        )
 
     def _keep_snapshot(self, hands_before: int, done_before: float) -> None:
         config = self.run.config
@@ -199,4 +208,6 @@ class TrainingLoop:
         }
 
     def _save(self) -> None:
-        self.folder.save(self.run, self.learner.ema_network, self.learner.state_tensors())
+        learner = self.learner
+        algorithm_state = self.algorithm.state_dict()
+        self.folder.save(self.run, learner.ema_network, learner.state_tensors(), algorithm_state)

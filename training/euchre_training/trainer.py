@@ -28,6 +28,7 @@ from euchre_training.config import NO_INIT, TrainConfig, accept_specs, convert_s
 from euchre_training.defaults import fill_auto_settings
 from euchre_training.learning.learner import Learner
 from euchre_training.loop import TrainingLoop
+from euchre_training.runs.algorithm_state import join_state
 from euchre_training.runs.co_players import open_co_players, open_on_every_rank
 from euchre_training.runs.files import snapshots_in
 from euchre_training.runs.folder import Origin, RunFolder, SavedRun
@@ -185,6 +186,8 @@ def train_in(
         algorithm = algorithm_type(learner, config.settings_for(algorithm_type))
         if saved:
             learner.restore(saved.tensors)
+            if state := join_state(saved.algorithm_state, saved.tensors, learner.device):
+                algorithm.load_state_dict(state)
         elif ranks.count > 1:
             # Averaged gradients keep the ranks equal only if they start equal.
             learner.restore(ranks.from_leader(learner.state_tensors))

@@ -2,14 +2,13 @@
 
 import inspect
 from math import prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from euchre_agents.devices.tensors import ViewTensor, to_tensor
 from euchre_agents.external.loading import load_object
-from euchre_agents.network.agent import Estimates
 from euchre_agents.network.architecture import (
     MLP,
     SCORER,
@@ -28,8 +27,25 @@ from euchre_env.errors import EuchreError
 from euchre_env.table import Table
 
 
+class ModelOutputs(NamedTuple):
+    """The fields of `Estimates`, and any further outputs of a user's network."""
+
+    scores: Tensor
+    points: Tensor
+    values: Tensor
+    auxiliary: dict[str, Tensor]  # Each is [views, ...].
+
+
+class ModuleOutputs(NamedTuple):
+    """What an `mlp` or a user's module gives, which is for every action."""
+
+    outputs: Tensor  # [views, OUTPUTS]
+    scores: Tensor | None  # [views, ACTIONS]
+    auxiliary: dict[str, Tensor]
+
+
 class Model(nn.Module):
-    """Any network, as a function from views and actions to `Estimates`.
+    """Any network, as a function from views and actions to `ModelOutputs`.
 
     Attributes:
         module: The network itself, which is the part that a checkpoint stores.
@@ -52,7 +68,7 @@ class Model(nn.Module):
         else:
             self._build_user_module(architecture.network)
 
-    def forward(self, view_bytes: ViewTensor, actions: Tensor, bidding: bool) -> Estimates[Tensor]:
+    def forward(self, view_bytes: ViewTensor, actions: Tensor, bidding: bool) -> ModelOutputs:
         """The float32 estimates for `actions`, which are int8 `[views, slots]`, legal or NONE.
 
         The views are all bids if `bidding` is true, and otherwise all choices of a card. A bid's
@@ -60,11 +76,12 @@ class Model(nn.Module):
         """
         batch = encode_batch(self.architecture.encoder, view_bytes, actions)
         batch = batch._replace(inputs=batch.inputs.to(compute_dtype(view_bytes.device)))
+        auxiliary: dict[str, Tensor] = {}
         if self.architecture.network == SCORER:
             tower = self.module.get_submodule("bids" if bidding else "cards")
             scores, points, values = tower(batch)
         else:
-            outputs, all_scores = self._run_on_all_actions(view_bytes, batch.inputs)
+            outputs, all_scores, auxiliary = self._run_on_all_actions(view_bytes, batch.inputs)
             points = outputs.gather(1, batch.output_indices)
             values = outputs[:, VALUE]
             if all_scores is None or bidding:
@@ -74,7 +91,7 @@ class Model(nn.Module):
                 scores = all_scores.gather(1, batch.output_indices % ACTIONS)
         if bidding or not self.has_scores:
             points = scores
-        return Estimates(scores, points, values)
+        return ModelOutputs(scores, points, values, auxiliary)
 
     if TYPE_CHECKING:
         __call__ = forward  # torch lets a call take any arguments.
@@ -87,18 +104,16 @@ class Model(nn.Module):
         """Whether a user's module asks for `segments`, `features` or `history`."""
         return extra in self._extra_parameters
 
-    def run_module(self, inputs: Tensor, **extras: object) -> tuple[Tensor, Tensor | None]:
-        """Run an `mlp` or a user's module, which has an output for every action.
-
-        Returns the outputs `[views, OUTPUTS]`, and the scores `[views, ACTIONS]` if it gives any.
-        """
+    def run_module(self, inputs: Tensor, **extras: object) -> ModuleOutputs:
+        """Run an `mlp` or a user's module. Its outputs may be followed by scores, and by a dict."""
         if self.reads("segments"):
             extras["segments"] = self.split_into_segments(inputs)
         result = self.module(inputs, **extras)
-        outputs, scores = result if isinstance(result, tuple) else (result, None)
-        if scores is None:
-            return outputs.float(), None
-        return outputs.float(), scores.float()
+        outputs, *others = result if isinstance(result, tuple) else (result,)
+        named = others.pop() if others and isinstance(others[-1], dict) else {}
+        (scores,) = others or [None]
+        auxiliary = {name: output.float() for name, output in named.items()}
+        return ModuleOutputs(outputs.float(), None if scores is None else scores.float(), auxiliary)
 
     def split_into_segments(self, inputs: Tensor) -> dict[str, Tensor]:
         segments = self.architecture.encoder.segments
@@ -108,9 +123,7 @@ class Model(nn.Module):
             for segment, piece in zip(segments, pieces, strict=True)
         }
 
-    def _run_on_all_actions(
-        self, view_bytes: ViewTensor, inputs: Tensor
-    ) -> tuple[Tensor, Tensor | None]:
+    def _run_on_all_actions(self, view_bytes: ViewTensor, inputs: Tensor) -> ModuleOutputs:
         extras: dict[str, object] = {}
         if self.reads("features"):
             extras["features"] = self._features_by_output(view_bytes, inputs.dtype)
@@ -137,13 +150,16 @@ class Model(nn.Module):
             parameters = list(inspect.signature(self.module.forward).parameters)
             self._extra_parameters = set(parameters[1:])
             with torch.no_grad():
-                outputs, scores = self._run_on_all_actions(view_bytes, inputs)
+                outputs, scores, auxiliary = self._run_on_all_actions(view_bytes, inputs)
         except Exception as error:
             raise EuchreError(f"the network {spec} failed: {error!r}") from error
 
         _check_shape(spec, "outputs", outputs, len(view_bytes), OUTPUTS)
         if scores is not None:
             _check_shape(spec, "scores", scores, len(view_bytes), ACTIONS)
+        for name, output in auxiliary.items():
+            if output.shape[:1] != (len(view_bytes),):
+                raise EuchreError(f"{spec} must give its output {name!r} a row for each input")
         self.has_scores = scores is not None and self.architecture.separate_scores
         self.module.train()
 

@@ -40,7 +40,7 @@ class _Policy(nn.Module):
 
     def forward(self, observation: Tensor, mask: Tensor, *history: Tensor) -> Tensor:
         extras = {"history": History(*history)} if history else {}  # type: ignore[arg-type]
-        outputs, scores = self.model.run_module(observation, **extras)
+        outputs, scores, _ = self.model.run_module(observation, **extras)
         logits = outputs[:, :ACTIONS]
         if scores is not None:
             logits = torch.cat([scores[:, :CARDS], logits[:, CARDS:]], 1)

@@ -27,7 +27,7 @@ from euchre_agents.devices.tensors import (
     mixed_precision,
     take_rows,
 )
-from euchre_agents.network.agent import Estimates
+from euchre_agents.network.models import ModelOutputs
 from euchre_agents.network.torch_agent import are_bids
 from euchre_agents.rollout.device_lineup import current_views, step
 from euchre_env._support.bits import nth, size, without_lowest
@@ -243,7 +243,7 @@ def _returns(
 # Each loss takes estimates and samples of the same `[decisions, slots]` actions.
 
 
-def ranking_loss(estimates: Estimates[Tensor], batch: Samples) -> Tensor:
+def ranking_loss(estimates: ModelOutputs, batch: Samples) -> Tensor:
     """A cost-sensitive pairwise ranking loss: the smoothed return lost by misordered scores.
 
     Squared error hardly notices a card that is never better and seldom worse, as its mean return
@@ -260,7 +260,7 @@ def ranking_loss(estimates: Estimates[Tensor], batch: Samples) -> Tensor:
     return (regret * smooth_step).sum() / len(regret)
 
 
-def points_loss(estimates: Estimates[Tensor], batch: Samples) -> Tensor:
+def points_loss(estimates: ModelOutputs, batch: Samples) -> Tensor:
     """The squared error of the estimated points, once each decision's mean error is removed.
 
     Only the differences between actions count, so the luck of the deal is not fitted.
@@ -272,12 +272,12 @@ def points_loss(estimates: Estimates[Tensor], batch: Samples) -> Tensor:
     return _weighted_mean(centred_errors.square().sum(1), batch)
 
 
-def score_regression_loss(estimates: Estimates[Tensor], batch: Samples) -> Tensor:
+def score_regression_loss(estimates: ModelOutputs, batch: Samples) -> Tensor:
     """`points_loss` applied to the scores. It replaces `ranking_loss` when that is off."""
     return points_loss(estimates._replace(points=estimates.scores), batch)
 
 
-def value_loss(estimates: Estimates[Tensor], batch: Samples) -> Tensor:
+def value_loss(estimates: ModelOutputs, batch: Samples) -> Tensor:
     """The squared error of the position's value, against the return of the action taken."""
     errors = estimates.values - batch.returns[:, 0]
     return _weighted_mean(errors.square(), batch)

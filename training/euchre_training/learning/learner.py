@@ -11,9 +11,8 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from euchre_agents.agent import Agent
 from euchre_agents.devices.tensors import ViewTensor, mixed_precision, take_rows
-from euchre_agents.network.agent import Estimates
 from euchre_agents.network.layers import padded_rows
-from euchre_agents.network.models import Model
+from euchre_agents.network.models import Model, ModelOutputs
 from euchre_agents.network.torch_agent import are_bids
 from euchre_env.core.rng import child_seed
 from euchre_env.core.state import NONE
@@ -33,7 +32,8 @@ class Learner:
     """What an algorithm learns with. The trainer saves it with the run, and restores it.
 
     `network` is the one in training. `ema_network`, the exponential moving average of its weights,
-    is the agent that is rated and saved. `generator` is seeded for each round and rank.
+    is the agent that is rated and saved. `add_network` makes more, and can have the average follow
+    one of those instead. `generator` is seeded for each round and rank.
     """
 
     def __init__(self, run: Run, network: Model) -> None:
@@ -45,11 +45,16 @@ class Learner:
         self.ema_network = copy.deepcopy(self.network).requires_grad_(False)
         self.generator = torch.Generator(self.device)
         self.opened_agents: list[Agent] = []
+        self.added_networks: dict[str, Model] = {}
         self._modules = nn.ModuleDict()
-        self._weights = list(self.network.parameters())
+        self._agent_network = self.network
+        self._agent_weights = list(self.network.parameters())
         self._ema_weights = list(self.ema_network.parameters())
         self._optimizer = torch.optim.AdamW(
-            self._weights, betas=_ADAM_BETAS, weight_decay=run.config.weight_decay, fused=True
+            self.network.parameters(),
+            betas=_ADAM_BETAS,
+            weight_decay=run.config.weight_decay,
+            fused=True,
         )
         self._peak_rates = [run.config.learning_rate]  # Each parameter group has one.
         self._steps = 0
@@ -69,6 +74,33 @@ class Learner:
         """The fraction of the budget that is spent, for schedules."""
         return self._run.fraction_done
 
+    @property
+    def rounds(self) -> int:
+        """The number of rounds that the run has learned from, before the current one."""
+        return self._run.progress.rounds
+
+    def add_network(
+        self,
+        name: str,
+        learning_rate: float | None = None,
+        *,
+        frozen: bool = False,
+        is_agent: bool = False,
+    ) -> Model:
+        """Return a copy of `network` that is saved too, and is trained unless it is `frozen`.
+
+        Call this in `__init__`. `estimate` takes the copy, and `SelfPlay.networks[name]` plays with
+        it. With `is_agent`, `ema_network` follows the copy, which thus becomes the run's agent.
+        """
+        network = copy.deepcopy(self.network)
+        if frozen:
+            network.requires_grad_(False)
+        self.added_networks[name] = self.add_module(name, network, learning_rate)
+        if is_agent:
+            self._agent_network = network
+            self._agent_weights = list(network.parameters())
+        return network
+
     def add_module(self, name: str, module: M, learning_rate: float | None = None) -> M:
         """Train and save another module too, such as a critic. Call this in `__init__`.
 
@@ -86,17 +118,22 @@ class Learner:
         self.opened_agents.append(agent)
         return agent
 
-    def estimate(self, views: ViewTensor, actions: Tensor) -> Estimates[Tensor]:
-        """Run the network, with gradients, on some of each view's actions.
+    def estimate(
+        self, views: ViewTensor, actions: Tensor, network: Model | None = None
+    ) -> ModelOutputs:
+        """Run the network, or an added one, with gradients, on some of each view's actions.
 
         `actions` is `[views, slots]` of legal action ids, followed by -1 in any empty slots. The
         result has `scores`, `[views, slots]`, with -inf in empty slots, and `values`, `[views]`.
+        `auxiliary` has any further outputs of a user's network by name, each `[views, ...]`.
         """
+        network = network or self.network
         actions = actions.to(torch.int8)
         is_empty = actions == NONE
         scores = torch.zeros(actions.shape, device=self.device)
         points = torch.zeros(actions.shape, device=self.device)
         values = torch.zeros(len(views), device=self.device)
+        auxiliary: dict[str, Tensor] = {}
         is_bid = are_bids(views)
         for bidding in (False, True):
             rows = (is_bid == bidding).nonzero().squeeze(1)
@@ -105,13 +142,17 @@ class Learner:
                 continue
             padded = padded_rows(rows)
             with mixed_precision(self.device):
-                estimates = self.network(
+                estimates = network(
                     take_rows(views, padded), actions.index_select(0, padded), bidding
                 )
             scores = scores.index_copy(0, rows, estimates.scores[:count])
             points = points.index_copy(0, rows, estimates.points[:count])
             values = values.index_copy(0, rows, estimates.values[:count])
-        return Estimates(scores.masked_fill(is_empty, -torch.inf), points, values)
+            for name, output in estimates.auxiliary.items():
+                if name not in auxiliary:
+                    auxiliary[name] = output.new_zeros((len(views), *output.shape[1:]))
+                auxiliary[name] = auxiliary[name].index_copy(0, rows, output[:count])
+        return ModelOutputs(scores.masked_fill(is_empty, -torch.inf), points, values, auxiliary)
 
     def minibatches(self, count: int, epochs: int = 1) -> Iterator[Tensor]:
         """Yield the shuffled rows of `count` samples, `batch_size` at a time, for each epoch.
@@ -131,7 +172,8 @@ class Learner:
     def step(self, loss: Tensor, **metrics: Tensor | float) -> None:
         """Take a step of AdamW on `loss`. Reports give the mean of each of `metrics`.
 
-        The gradients are averaged over the ranks, so every rank must take the same number of steps.
+        Only the weights that `loss` depends on move. The gradients are averaged over the ranks, so
+        every rank must take the same number of steps.
         """
         self._optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
@@ -147,7 +189,7 @@ class Learner:
         # The decay starts low, so that the EMA soon forgets the initial weights.
         decay = min(self.config.averaging, self._steps / (self._steps + _EMA_WARMUP_STEPS))
         update_ema = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
-        update_ema(self._ema_weights, self._weights, self._steps)
+        update_ema(self._ema_weights, self._agent_weights, self._steps)
         for name, value in ({"loss": loss} | metrics).items():
             self._metrics[name].append(torch.as_tensor(value).detach().float())
 
@@ -164,7 +206,8 @@ class Learner:
     def finish_round(self) -> dict[str, float]:
         """The trainer calls this after `learn`, for the means of the round's metrics."""
         # A user's network may have buffers that it updates itself. They are copied as they are.
-        for copied, buffer in zip(self.ema_network.buffers(), self.network.buffers(), strict=True):
+        buffers = self._agent_network.buffers()
+        for copied, buffer in zip(self.ema_network.buffers(), buffers, strict=True):
             copied.copy_(buffer)
         means = {name: torch.stack(values).mean().item() for name, values in self._metrics.items()}
         self._metrics.clear()
@@ -204,13 +247,19 @@ class Learner:
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
 
     def _average_gradients(self) -> None:
-        """Average the gradients over the ranks. A missing gradient counts as zero."""
-        weights = [*self._weights, *self._modules.parameters()]
+        """Average the gradients over the ranks. A missing gradient counts as zero.
+
+        A weight that has none on any rank gets none, so that it neither coasts nor decays.
+        """
+        weights = [*self.network.parameters(), *self._modules.parameters()]
         weights = [weight for weight in weights if weight.requires_grad]
         gradients = [torch.zeros_like(w) if w.grad is None else w.grad for w in weights]
-        flat = nn.utils.parameters_to_vector(gradients)
+        has_gradient = gradients[0].new_tensor([weight.grad is not None for weight in weights])
+        flat = nn.utils.parameters_to_vector([*gradients, has_gradient])
         distributed.all_reduce(flat, group=self._gradient_group)
         flat /= self._run.ranks.count
         sizes = [weight.numel() for weight in weights]
-        for weight, mean in zip(weights, torch.split(flat, sizes), strict=True):
-            weight.grad = mean.view_as(weight)
+        *means, rank_shares = torch.split(flat, [*sizes, len(weights)])
+        for weight, mean, rank_share in zip(weights, means, rank_shares, strict=True):
+            if weight.grad is not None or rank_share > 0:
+                weight.grad = mean.view_as(weight)

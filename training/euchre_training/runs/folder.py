@@ -25,6 +25,7 @@ from euchre_env._support.locks import is_empty_folder, locked_folder
 from euchre_env._support.validation import first_problem
 from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig, convert_specs
+from euchre_training.runs.algorithm_state import split_state
 from euchre_training.runs.budget import is_warm_start
 from euchre_training.runs.files import (
     METRICS_FILE,
@@ -50,7 +51,7 @@ _log = logging.getLogger("euchre")
 
 @dataclass(frozen=True)
 class _Description:
-    """The metadata of a state file. The last two fields are new in format 4."""
+    """The metadata of a state file. The last three fields are new in format 4."""
 
     kind: Literal["run"]
     config: dict[str, Any]
@@ -58,11 +59,12 @@ class _Description:
     origin: Origin = field(default_factory=dict)
     opponent: str | None = None
     input_hashes: dict[str, str | None] = field(default_factory=dict)
+    algorithm_state: str = "{}"
 
 
 @dataclass(frozen=True)
 class SavedRun:
-    """The contents of a run's state file. `tensors` are the algorithm's own."""
+    """The contents of a run's state file. `tensors` are the learner's and the algorithm's."""
 
     config: TrainConfig
     progress: Progress
@@ -70,6 +72,7 @@ class SavedRun:
     origin: Origin
     opponent: str | None  # The progress matches are against this spec, from format 4 on.
     input_hashes: dict[str, str | None]
+    algorithm_state: str  # This is the JSON that `split_state` gave.
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -95,6 +98,7 @@ class SavedRun:
             origin=description.origin,
             opponent=description.opponent,
             input_hashes=description.input_hashes,
+            algorithm_state=description.algorithm_state,
         )
 
 
@@ -151,9 +155,12 @@ class RunFolder:
             for half_written in self.path.glob(pattern + SCRATCH_SUFFIX):
                 half_written.unlink()
 
-    def save(self, run: Run, network: Model, tensors: dict[str, Tensor]) -> None:
-        """Save the run with its algorithm's `tensors`, and then `network` and the logs."""
+    def save(
+        self, run: Run, network: Model, tensors: dict[str, Tensor], algorithm_state: dict[str, Any]
+    ) -> None:
+        """Save the run with its learner's `tensors`, and then `network` and the logs."""
         progress = run.progress
+        state_text, state_tensors = split_state(algorithm_state)
         description = _Description(
             kind="run",
             config=run.config.to_dict(),
@@ -161,8 +168,10 @@ class RunFolder:
             origin=self._origin,
             opponent=run.opponent.spec,
             input_hashes=dict(run.input_hashes),
+            algorithm_state=state_text,
         )
-        write_tensors(self.path / STATE_FILE, tensors, {"format": FORMAT} | asdict(description))
+        metadata = {"format": FORMAT} | asdict(description)
+        write_tensors(self.path / STATE_FILE, tensors | state_tensors, metadata)
 
         save_network(self.path / RUN_WEIGHTS, network, run.config.rules, progress.hands)
         try:

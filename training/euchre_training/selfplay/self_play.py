@@ -1,8 +1,10 @@
 """The hands that an algorithm plays in a round, with a frozen copy of its network."""
 
 import copy
+from collections.abc import Mapping
 from typing import Self, cast
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -15,11 +17,13 @@ from euchre_agents.devices.tensors import (
     to_states,
     to_tensor,
 )
+from euchre_agents.network.agent import NetworkAgent
 from euchre_agents.network.models import Model
 from euchre_agents.network.torch_agent import TorchAgent, snapshot_agent
+from euchre_agents.pool import pool_members
 from euchre_agents.rollout.device_lineup import DeviceLineup
 from euchre_agents.rollout.lineup import Lineup
-from euchre_env.core.state import NONE, SEATS, STATE
+from euchre_env.core.state import NONE, SEATS, STATE, Array
 from euchre_env.errors import EuchreError
 from euchre_training.config import TrainConfig
 from euchre_training.runs.co_players import CoPlayers
@@ -34,9 +38,10 @@ BIDDING_RATES = ("call_rate", "round_two_call_rate", "alone_rate")
 class SelfPlay:
     """A chunk of hands for `Algorithm.collect` to play, with the run's co-players seated.
 
-    `policy` is a frozen copy of the network, as an agent. `teacher` is the agent `init` during the
-    warm start, and None after it. Most algorithms need only those and `trajectories`. The other
-    methods serve one that branches the game. A table is a hand's full state, as a row of bytes.
+    `policy` is a frozen copy of the network, as an agent, and `networks` has one by name for each
+    `Learner.add_network`. `teacher` is the agent `init` during the warm start, and None after it.
+    Most algorithms need only those and `trajectories`. The other methods serve one that branches
+    the game. A table is a hand's full state, as a row of bytes.
     """
 
     def __init__(
@@ -47,14 +52,15 @@ class SelfPlay:
         reward: RewardFunction,
         seed: int,
         warm_start: bool,
+        added_networks: Mapping[str, Model] = {},
     ) -> None:
         self.device = next(model.parameters()).device
         self.teacher = co_players.teacher if warm_start else None
+        self.policy = self._frozen(model)
+        self.networks = {name: self._frozen(added) for name, added in added_networks.items()}
         if self.device.type == "cpu":
-            self.policy = snapshot_agent(model, fast=True)
             self._lineup = Lineup([self.policy, *co_players.agents])
         else:
-            self.policy = TorchAgent(model, fast=True)
             self._lineup = DeviceLineup([self.policy, *co_players.agents])
         self._co_player_lineup = Lineup([None, *co_players.agents])
         # Early termination gets a hand's points right, but a user's reward may count its tricks.
@@ -72,13 +78,17 @@ class SelfPlay:
         self.bidding_counts = torch.zeros(len(BIDDING_RATES), dtype=torch.int64, device=self.device)
 
     def trajectories(
-        self, temperature: float = 1.0, epsilon: float = 0.0, player: Agent | None = None
+        self,
+        temperature: float = 1.0,
+        epsilon: float = 0.0,
+        player: Agent | Mapping[Agent, float] | None = None,
     ) -> Trajectories:
         """Play the hands, and return the decisions of the network's seats. This runs on the CPU.
 
         Those seats sample from the softmax of the network's scores over `temperature`, which is
         greedy at 0. If a `player` is given, such as the `teacher`, they follow its policy instead.
-        With probability `epsilon`, they choose uniformly.
+        It may be a dict of agents and their weights, from which each seat draws one for the hand.
+        With probability `epsilon`, the seats choose uniformly.
         """
         if not (temperature >= 0 and 0 <= epsilon <= 1):
             raise EuchreError(
@@ -86,12 +96,13 @@ class SelfPlay:
                 f"not {temperature} and {epsilon}"
             )
         tables, seats = self.deal()
-        behaviour = Behaviour(self.policy, temperature, epsilon, player)
+        players, seating = self._seat_players(player, len(tables))
+        behaviour = Behaviour(self.policy, temperature, epsilon, players, seating)
         trajectories = play_trajectories(
             tables, seats, self._co_player_lineup, behaviour, self.rewards, self.may_stop_early
         )
         self.record_hands(tables, decisions=len(trajectories.views))
-        return trajectories
+        return trajectories._replace(hands=self._hands.start + trajectories.hands)
 
     def deal(self) -> tuple[StateTensor, Tensor]:
         """Return the chunk's new tables, and their players as `[hands, 4]`.
@@ -141,3 +152,21 @@ class SelfPlay:
         chunk._hands = hands
         chunk.bidding_counts = torch.zeros_like(self.bidding_counts)
         return chunk
+
+    def _frozen(self, model: Model) -> NetworkAgent:
+        if self.device.type == "cpu":
+            return snapshot_agent(model, fast=True)
+        return TorchAgent(model, fast=True)
+
+    def _seat_players(
+        self, player: Agent | Mapping[Agent, float] | None, hands: int
+    ) -> tuple[list[Agent], Array]:
+        """Return the agents in `player`, and each seat's place among them as `[hands, 4]`."""
+        if not isinstance(player, Mapping):
+            return [player] if player else [], np.zeros((hands, SEATS), np.int64)
+        players = list(player)
+        members, cumulative_probabilities = pool_members(dict(player.items()))
+        # The members lack the agents whose weight is 0, but those keep their places.
+        places = np.array([players.index(member) for member in members])  # type: ignore[arg-type]
+        uniform = np.random.default_rng([self._seed, self._hands.start]).random((hands, SEATS))
+        return players, places[cumulative_probabilities.searchsorted(uniform)]

@@ -14,8 +14,10 @@ from torch import Tensor
 from euchre_agents.agent import Agent
 from euchre_agents.candidates import MAX_LEGAL, allowed_actions
 from euchre_agents.devices.tensors import (
+    Records,
     StateTensor,
     ViewTensor,
+    field,
     take_rows,
     to_states,
     to_tensor,
@@ -40,6 +42,7 @@ from euchre_env.core.state import (
     PLAY,
     SEATS,
     TEAMS,
+    VIEW,
     Array,
     ViewRecord,
 )
@@ -66,6 +69,19 @@ class Trajectories(NamedTuple):
     dones: Tensor  # bool [decisions]: whether this row is the last of its trajectory
     returns: Tensor  # [decisions]: the undiscounted sum of the rewards from this row on
     hidden_cards: Tensor  # int8 [decisions, 3, 24]: the other seats' cards, for a critic
+    probabilities: Tensor  # [decisions, 7]: the policy that made the choice, over `choices`
+    hands: Tensor  # int64 [decisions]: the number of the hand in its round, from 0
+    players: Tensor  # int64 [decisions]: the place in a dict `player` of the agent that chose
+
+    @property
+    def seats(self) -> Tensor:
+        """The seats that decided, as `[decisions]`. Seats 0 and 2 are one team."""
+        return field(Records(self.views, VIEW), "seat")
+
+    @property
+    def moves(self) -> Tensor:
+        """The number of earlier moves in the hand, by any seat, as `[decisions]`."""
+        return field(Records(self.views, VIEW), "moves")
 
     @property
     def actions(self) -> Tensor:
@@ -99,14 +115,21 @@ class Behaviour(NamedTuple):
     network: NetworkAgent
     temperature: float
     epsilon: float
-    player: Agent | None
+    players: Sequence[Agent]  # If there are any, they play instead of the network.
+    seating: Array  # [hands, SEATS]: each seat's place in `players`
 
-    def probabilities(self, view_records: ViewArray, choices: Array) -> Array:
+    def probabilities(self, hands: Array, view_records: ViewArray, choices: Array) -> Array:
         """Return `[views, MAX_LEGAL]`, before `epsilon` is mixed in."""
-        if self.player:
-            return _policy_over_choices(self.player, Views(view_records), choices)
-        scores = self.network.estimate(view_records, choices).scores
-        return _softmax(scores, choices, self.temperature)
+        if not self.players:
+            scores = self.network.estimate(view_records, choices).scores
+            return _softmax(scores, choices, self.temperature)
+        probabilities = np.empty(choices.shape, np.float32)
+        places = self.seating[hands, view_records["seat"]]
+        for place, player in enumerate(self.players):
+            rows = np.flatnonzero(places == place)
+            own_views = Views(view_records.take(rows))
+            probabilities[rows] = _policy_over_choices(player, own_views, choices[rows])
+        return probabilities
 
 
 def play_trajectories(
@@ -128,12 +151,14 @@ def play_trajectories(
         end = _find_decisions(states, players, only_candidates, stop_early, count, *log)
         if end > count:
             new = _Log._make(column[count:end] for column in log)
-            probabilities = behaviour.probabilities(new.view_records, new.choices)
+            probabilities = behaviour.probabilities(new.hands, new.view_records, new.choices)
             _sample_and_step(states, probabilities, float(behaviour.epsilon), *new)
         count = end
 
     # A stable sort keeps each trajectory's decisions in the order of play.
-    trajectory_ids = TEAMS * log.hands[:count] + log.view_records["seat"][:count] % TEAMS
+    hands = log.hands[:count]
+    deciding_seats = log.view_records["seat"][:count]
+    trajectory_ids = TEAMS * hands + deciding_seats % TEAMS
     order = torch.from_numpy(np.argsort(trajectory_ids, kind="stable"))
     ids, lengths = map(torch.from_numpy, np.unique(trajectory_ids, return_counts=True))
     final_rewards = rewards_of(take_rows(state_bytes, ids // TEAMS), ids % TEAMS)
@@ -149,6 +174,9 @@ def play_trajectories(
         dones=dones,
         returns=returns,
         hidden_cards=torch.from_numpy(log.hidden_cards).index_select(0, order),
+        probabilities=torch.from_numpy(log.probabilities).index_select(0, order),
+        hands=torch.from_numpy(hands)[order],
+        players=torch.from_numpy(behaviour.seating[hands, deciding_seats])[order],
     )
 
 
@@ -161,6 +189,7 @@ class _Log(NamedTuple):
     hidden_cards: Array
     chosen: Array
     log_probabilities: Array
+    probabilities: Array
 
     @classmethod
     def with_room(cls, rows: int) -> "_Log":
@@ -171,6 +200,7 @@ class _Log(NamedTuple):
             hidden_cards=np.zeros((rows, SEATS - 1, CARDS), np.int8),
             chosen=np.empty(rows, np.int64),
             log_probabilities=np.empty(rows, np.float32),
+            probabilities=np.empty((rows, MAX_LEGAL), np.float32),
         )
 
 
@@ -230,8 +260,10 @@ def _sample_and_step(
         remaining = uniform(log.view_records[row].seed, _SAMPLING_COUNTER)
         log.chosen[row] = 0
         log.log_probabilities[row] = np.nan  # It stays so only if the policy has diverged.
+        log.probabilities[row] = 0
         for slot in range(count):
             probability = (1 - epsilon) * probabilities[row, slot] + epsilon / count
+            log.probabilities[row, slot] = probability
             if probability > 0 and remaining > 0:
                 log.chosen[row] = slot
                 log.log_probabilities[row] = np.log(probability)
