@@ -7,8 +7,10 @@ because a new policy loses whenever it bids for trump, and would learn always to
 A trajectory is one team's decisions in one hand, in consecutive rows. At most decisions one action
 has a probability near 1, which gives almost no gradient, so the decisions are subsampled.
 
-With `kl_weight` above 0, the policy is also pulled towards a reference policy. That is magnetic
-mirror descent (Sokota et al., 2023), with PPO's clipping as the proximal term.
+Two KL terms turn it into other methods. `proximal_weight` holds the policy near the one that
+collected the round, which with the entropy bonus is magnetic mirror descent (Sokota et al., 2023).
+`kl_weight` pulls it towards a magnet. With `magnet_rounds`, the magnet is an earlier copy of the
+policy itself, which is NashPG (Yu et al., 2025).
 """
 
 from dataclasses import dataclass
@@ -42,6 +44,7 @@ _CRITIC_ENCODER = ENCODERS["ranked"]
 _CRITIC_INPUTS = _CRITIC_ENCODER.size + (SEATS - 1) * CARDS
 _MAX_TRAJECTORY_LENGTH = MAX_MOVES // TEAMS
 _MIN_REFERENCE_PROBABILITY = 1e-3  # This keeps the KL divergence from a greedy agent finite.
+_TINY = torch.finfo(torch.float32).tiny  # This keeps the logarithm of an empty slot finite.
 _MIN_PRIORITY = 0.1  # This bounds the importance weights. It is relative to the mean priority.
 
 
@@ -68,10 +71,14 @@ class Ppo(Algorithm):
         """The coefficient of the entropy bonus, which decays linearly to zero."""
         log_barrier: NonNegative = 0.0005
         """The coefficient of -Σ log π over the choices, which decays linearly to zero."""
+        proximal_weight: NonNegative = 0.0
+        """The coefficient of KL(policy ‖ behaviour policy), which decays linearly to zero."""
         kl_weight: NonNegative = 0.0
-        """The coefficient of KL(policy ‖ `reference`). It does not decay."""
+        """The coefficient of KL(policy ‖ magnet). It does not decay."""
         reference: str = "uniform"
-        """The magnet of magnetic mirror descent: `uniform`, or an agent such as `champion@0.2`."""
+        """A fixed magnet: `uniform`, or an agent such as `champion@0.2`."""
+        magnet_rounds: Annotated[int, Field(ge=0)] = 0
+        """Above 0, the magnet is a copy of the policy, which is renewed after so many rounds."""
         temperature: Positive = DEFAULT_TEMPERATURE
         """The logits are the scores divided by this. The spec `RUN@T` samples at T."""
         critic_width: Annotated[int, Field(ge=1, le=MAX_WIDTH)] = 64
@@ -81,6 +88,12 @@ class Ppo(Algorithm):
         sample_share: Annotated[float, Field(gt=0, le=1)] = 0.25
         """A bound on the expected fraction of decisions that are kept. 1 turns subsampling off."""
 
+        def __post_init__(self) -> None:
+            if self.magnet_rounds and not self.kl_weight:
+                raise ValueError("magnet_rounds: the magnet pulls only with a kl_weight above 0")
+            if self.magnet_rounds and self.reference != "uniform":
+                raise ValueError("magnet_rounds: it replaces reference, so give only one of them")
+
     def __init__(self, learner: Learner, settings: Settings) -> None:
         super().__init__(learner, settings)
         width = settings.critic_width
@@ -89,6 +102,7 @@ class Ppo(Algorithm):
         self.reference = None
         if settings.reference != "uniform":
             self.reference = learner.open_agent(settings.reference)
+        self.magnet = learner.add_network("magnet", frozen=True) if settings.magnet_rounds else None
 
     @classmethod
     def defaults(cls, config: TrainConfig) -> dict[str, Any]:
@@ -136,9 +150,8 @@ class Ppo(Algorithm):
                 policy_loss = cross_entropy(logits, teacher_or_reference[rows])
                 metrics = {"imitation_loss": policy_loss}
             else:
-                terms = self._policy_terms(
-                    logits, batch, advantages[rows], teacher_or_reference[rows]
-                )
+                magnet = self._magnet_policy(batch) if self.magnet else teacher_or_reference[rows]
+                terms = self._policy_terms(logits, batch, advantages[rows], magnet)
                 metrics = {name: (weights * term).mean() for name, term in terms.items()}
                 policy_loss = self._regularized_loss(metrics)
 
@@ -151,8 +164,18 @@ class Ppo(Algorithm):
             loss = policy_loss + critic_loss + VALUE_WEIGHT * value_loss
             self.learner.step(loss, critic_loss=critic_loss, value_loss=value_loss, **metrics)
 
+        # The first magnet is the policy that the warm start ends with.
+        if self.magnet and (
+            warm_start or (self.learner.rounds + 1) % self.settings.magnet_rounds == 0
+        ):
+            self.magnet.load_state_dict(self.learner.network.state_dict())
+
+    def _magnet_policy(self, batch: Trajectories) -> Tensor:
+        scores = self.learner.estimate(batch.views, batch.choices, self.magnet).scores
+        return (scores / self.settings.temperature).softmax(1)
+
     def _policy_terms(
-        self, logits: Tensor, batch: Trajectories, advantages: Tensor, reference: Tensor
+        self, logits: Tensor, batch: Trajectories, advantages: Tensor, magnet: Tensor
     ) -> dict[str, Tensor]:
         """Return the clipped surrogate loss and the regularizers by name, each as `[decisions]`."""
         log_probabilities = log_policy(logits)
@@ -160,15 +183,21 @@ class Ppo(Algorithm):
         chosen_log_probabilities = log_probabilities.gather(1, batch.chosen[:, None]).squeeze(1)
         ratio = (chosen_log_probabilities - batch.log_probabilities).exp()
         clipped_ratio = ratio.clamp(1 - self.settings.clip, 1 + self.settings.clip)
-        log_reference = reference.clamp(min=_MIN_REFERENCE_PROBABILITY).log()
-        return {
+        # Only a fixed agent needs a floor. It would bend a magnet that is the policy's own copy.
+        floor = _MIN_REFERENCE_PROBABILITY if self.reference else _TINY
+        log_magnet = magnet.clamp(min=floor).log()
+        terms = {
             "policy_loss": -torch.minimum(ratio * advantages, clipped_ratio * advantages),
             "entropy": -(probabilities * log_probabilities).sum(1),
             # Unlike the entropy, the barrier still has a gradient for an action that has died out.
             "log_barrier": -log_probabilities.sum(1),
-            "kl_from_reference": (probabilities * (log_probabilities - log_reference)).sum(1),
+            "kl_from_reference": (probabilities * (log_probabilities - log_magnet)).sum(1),
             "clip_fraction": (ratio != clipped_ratio).float(),
         }
+        if self.settings.proximal_weight:
+            log_ratios = log_probabilities - batch.probabilities.clamp(min=_TINY).log()
+            terms["kl_from_behaviour"] = (probabilities * log_ratios).sum(1)
+        return terms
 
     def _regularized_loss(self, means: dict[str, Tensor]) -> Tensor:
         settings = self.settings
@@ -176,6 +205,8 @@ class Ppo(Algorithm):
         loss: Tensor = means["policy_loss"] + settings.kl_weight * means["kl_from_reference"]
         loss -= decay * settings.entropy * means["entropy"]
         loss += decay * settings.log_barrier * means["log_barrier"]
+        if settings.proximal_weight:
+            loss += decay * settings.proximal_weight * means["kl_from_behaviour"]
         return loss
 
     def _values(self, critic_inputs: Tensor) -> Tensor:

@@ -1,0 +1,120 @@
+"""Regularized Nash dynamics, R-NaD (Perolat et al., 2022), as an algorithm of your own.
+
+    euchre train --out runs/rnad --algorithm examples/rnad.py:RNaD
+
+At each decision, the team that acts pays the other η log(π / magnet) of its action. NeuRD learns
+the equilibrium of that regularized game, whose policy becomes the magnet of the next iteration.
+
+It departs from the paper in these ways. A team counts as one player. The first magnet imitates a
+teacher. The data is only a round old, so Monte Carlo returns replace V-trace. The run's EMA is the
+target network, and gives the magnets. The final policy is not thresholded or discretized.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from torch import Tensor, nn
+from torch.nn.functional import mse_loss, one_hot
+
+from euchre_training import Algorithm, Learner, SelfPlay, TrainConfig, Trajectories
+
+TEMPERATURE = 0.2  # The logits are the scores divided by this.
+
+
+class RNaD(Algorithm):
+    @dataclass
+    class Settings:
+        eta: NonNegativeFloat = 0.2
+        iteration_rounds: PositiveInt = 40
+        threshold: PositiveFloat = 2.0  # NeuRD pushes no logit further than this from the mean.
+        clip: PositiveFloat = 100.0  # This bounds the importance-weighted advantages.
+
+    def __init__(self, learner: Learner, settings: Settings) -> None:
+        super().__init__(learner, settings)
+        self.magnet = learner.add_network("magnet", frozen=True)
+        self.old_magnet = learner.add_network("old_magnet", frozen=True)
+
+    @classmethod
+    def defaults(cls, config: TrainConfig) -> dict[str, Any]:
+        sizes = {"batch_size": 1024, "hands_per_round": 1024}
+        return sizes | {"init_share": 0.1, "learning_rate": 0.001}
+
+    def collect(self, self_play: SelfPlay) -> tuple[Trajectories, Tensor | None]:
+        decisions = self_play.trajectories(TEMPERATURE)
+        return decisions, self_play.teacher and decisions.probabilities_of(self_play.teacher)
+
+    def learn(self, chunks: list[tuple[Trajectories, Tensor | None]]) -> None:
+        learner = self.learner
+        parts, labels = zip(*chunks, strict=True)
+        decisions = Trajectories.join(parts)
+        if labels[0] is not None:
+            self.imitate(decisions, torch.cat(labels))
+            return
+
+        position = learner.rounds % self.settings.iteration_rounds
+        if position == 0:
+            self.old_magnet.load_state_dict(self.magnet.state_dict())
+            self.magnet.load_state_dict(learner.ema_network.state_dict())
+        # The new magnet takes over gradually, in the first half of an iteration.
+        alpha = min(1, 2 * position / self.settings.iteration_rounds)
+        log_magnet = self.log_policy(decisions, self.magnet)
+        if alpha < 1:
+            log_magnet = self.log_policy(decisions, self.old_magnet).lerp(log_magnet, alpha)
+        log_ratios = (
+            decisions.log_probabilities - log_magnet.gather(1, decisions.chosen[:, None])[:, 0]
+        )
+        penalties = self.settings.eta * log_ratios
+        returns = decisions.returns - later_penalties(decisions, penalties)
+
+        for rows in learner.minibatches(len(returns)):
+            batch = decisions.select(rows)
+            estimates = learner.estimate(batch.views, batch.choices)
+            logits = estimates.scores / TEMPERATURE
+            surprise = (returns[rows] - estimates.values) / batch.log_probabilities.exp()
+            q = one_hot(batch.chosen, logits.shape[1]) * surprise[:, None]
+            q -= self.settings.eta * (finite(logits.log_softmax(1)) - log_magnet[rows])
+            policy_loss = neurd_loss(
+                logits, q.detach(), self.settings.threshold, self.settings.clip
+            )
+            value_loss = mse_loss(estimates.values, returns[rows] - penalties[rows])
+            learner.step(policy_loss + value_loss, value_loss=value_loss, kl=log_ratios.mean())
+
+    def imitate(self, decisions: Trajectories, labels: Tensor) -> None:
+        for rows in self.learner.minibatches(len(labels)):
+            batch = decisions.select(rows)
+            estimates = self.learner.estimate(batch.views, batch.choices)
+            log_policy = finite((estimates.scores / TEMPERATURE).log_softmax(1))
+            imitation_loss = -(labels[rows] * log_policy).sum(1).mean()
+            value_loss = mse_loss(estimates.values, batch.returns)
+            self.learner.step(imitation_loss + 0.1 * value_loss, imitation_loss=imitation_loss)
+        for magnet in (self.magnet, self.old_magnet):
+            magnet.load_state_dict(self.learner.ema_network.state_dict())
+
+    def log_policy(self, decisions: Trajectories, network: nn.Module) -> Tensor:
+        scores = self.learner.estimate(decisions.views, decisions.choices, network).scores
+        return finite((scores / TEMPERATURE).log_softmax(1))
+
+
+def finite(logits: Tensor) -> Tensor:
+    """Put 0 for the -inf of the slots that hold no action."""
+    return logits.masked_fill(logits.isneginf(), 0)
+
+
+def later_penalties(decisions: Trajectories, penalties: Tensor) -> Tensor:
+    """Return what each decision's team pays later in its hand, less what the other team pays."""
+    signs = 1 - 2 * (decisions.seats % 2)
+    by_move = torch.zeros(decisions.hands.max() + 1, decisions.moves.max() + 1)
+    by_move[decisions.hands, decisions.moves] = signs * penalties
+    later = by_move.sum(1, keepdim=True) - by_move.cumsum(1)
+    return signs * later[decisions.hands, decisions.moves]
+
+
+def neurd_loss(logits: Tensor, q: Tensor, threshold: float, clip: float) -> Tensor:
+    """Its gradient moves each logit by its action's advantage, but not outward past `threshold`."""
+    is_choice = logits.isfinite()
+    advantages = (q - (logits.detach().softmax(1) * q).sum(1, keepdim=True)).clamp(-clip, clip)
+    centred = finite(logits) - finite(logits).sum(1, keepdim=True) / is_choice.sum(1, keepdim=True)
+    may_move = is_choice & (centred * advantages.sign() < threshold)
+    return -(centred * advantages * may_move).sum(1).mean()
