@@ -48,7 +48,7 @@ class NFSP(Algorithm):
     @classmethod
     def defaults(cls, config: TrainConfig) -> dict[str, Any]:
         sizes = {"batch_size": 1024, "hands_per_round": 1024}
-        return sizes | {"init_share": 0.2, "learning_rate": 0.002}
+        return sizes | {"init_share": 0.2, "learning_rate": 0.002, "play_temperature": TEMPERATURE}
 
     def collect(self, self_play: SelfPlay) -> Trajectories:
         best_response = self_play.teacher or self_play.policy

@@ -39,7 +39,7 @@ class RNaD(Algorithm):
     @classmethod
     def defaults(cls, config: TrainConfig) -> dict[str, Any]:
         sizes = {"batch_size": 1024, "hands_per_round": 1024}
-        return sizes | {"init_share": 0.1, "learning_rate": 0.001}
+        return sizes | {"init_share": 0.1, "learning_rate": 0.001, "play_temperature": TEMPERATURE}
 
     def collect(self, self_play: SelfPlay) -> tuple[Trajectories, Tensor | None]:
         decisions = self_play.trajectories(TEMPERATURE)

@@ -21,9 +21,8 @@ def export(agent: str | Path, out: str | Path) -> None:
         make(agent)  # This raises the error that lists the known forms.
     if spec.kind == "onnx":
         raise EuchreError(f"{agent} is an ONNX file already: {spec.path}")
-    if spec.temperature:
-        raise EuchreError("an exported network plays greedily: export it without the @")
-    write_onnx(printable_spec(agent), spec.path if spec.kind == "network" else None, Path(out))
+    checkpoint = spec.path if spec.kind == "network" else None
+    write_onnx(printable_spec(agent), checkpoint, spec.temperature, Path(out))
 
 
 def copy_checkpoint(agent: str | Path, out: str | Path, network: str) -> None:

@@ -37,7 +37,7 @@ class Spec(NamedTuple):
     text: str  # The agent's name without any `@T`, or the command of an `exec` agent.
     path: Path | None = None  # The file of a network's weights or of the heuristic's parameters.
     worlds: int | None = None  # The number after `pimc:` or `master:`.
-    temperature: float = 0.0  # The number after a network's `@`, in points.
+    temperature: float | None = None  # The number after a network's `@`, if there is one.
 
 
 def parse(spec: str | Path) -> Spec:
@@ -62,10 +62,10 @@ def parse(spec: str | Path) -> Spec:
     parsed = _parse_without_temperature(name)
     if parsed.kind == "unknown":
         return Spec("unknown", text)
-    if parsed.kind != "network":
+    if parsed.kind not in ("network", "onnx"):
         raise EuchreError(
-            f"only a trained network in a checkpoint samples at a temperature, and {name} is "
-            f"not one: leave out '@{temperature}'"
+            f"only a trained network in a checkpoint or an ONNX file samples at a temperature, "
+            f"and {name} is not one: leave out '@{temperature}'"
         )
     number: object = temperature
     with suppress(ValueError):
@@ -131,8 +131,8 @@ def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
         from euchre_agents.onnx.agent import OnnxAgent
 
         if text == "portable":  # Our own model needs no trial, which would slow its start.
-            return OnnxAgent(path.read_bytes(), text, timeout)
-        return OnnxAgent.load(path, text, timeout)
+            return OnnxAgent(path.read_bytes(), text, timeout, temperature)
+        return OnnxAgent.load(path, text, timeout, temperature)
     if kind == "exec":
         return ProgramAgent(text, timeout)
     if kind == "python":

@@ -161,7 +161,7 @@ def test_a_cut_off_or_foreign_file_names_the_cause(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 4}, "format 4"),
+        ({"format": 5}, "format 5"),
         ({"observation_version": 9}, "observation version 9"),
         ({"width": 8000}, "do not fit"),
         ({"depth": "two"}, "depth"),

@@ -15,6 +15,7 @@ from typing import Any
 from euchre_agents.agent import Agent
 from euchre_agents.bots.bot import BOT_KINDS
 from euchre_agents.external.trust import trust
+from euchre_agents.network.checkpoint import StoredNetwork
 from euchre_agents.search.master import THOROUGH_WORLDS, Master
 from euchre_agents.specs import (
     CHAMPIONS,
@@ -198,10 +199,11 @@ def _training_settings(agent: AgentLike) -> dict[str, Any]:
 
 
 def _own_network(agent: AgentLike) -> list[str]:
-    """Return the spec of the agent's weights without any temperature, or none if it has none."""
-    if isinstance(agent, str | Path) and weights_path(agent):
-        return [as_built_in(parse(agent).text)]
-    return []
+    """Return the spec of the agent's network when it plays greedily, or none if it has none."""
+    if not (isinstance(agent, str | Path) and (path := weights_path(agent))):
+        return []
+    spec = as_built_in(parse(agent).text)
+    return [f"{spec}@0" if StoredNetwork(path).description.play_temperature else spec]
 
 
 def _require_same_work(

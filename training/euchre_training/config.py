@@ -188,6 +188,8 @@ class TrainConfig:
     """The decisions in one gradient step."""
     averaging: Annotated[float, Field(ge=0, lt=1)] = 0.99
     """The EMA decay, per step, of the weights that are evaluated and saved. 0 turns the EMA off."""
+    play_temperature: OrAuto[NonNegative] = AUTO
+    """The saved agent samples at this temperature. For the built-in algorithms it is 0: greedy."""
 
     report_seconds: Positive = 30.0
     """The seconds between two reports. Each plays a progress match and saves the run."""

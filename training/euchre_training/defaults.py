@@ -21,7 +21,11 @@ _HANDS_PER_GPU_MINUTE = 25_000_000
 # From each number of hands on, a network of this width and depth repays what it costs.
 _SIZE_FROM_HANDS = {0: (128, 2), 8_000_000: (192, 3), 80_000_000: (320, 3)}
 
-_DEFAULTS: dict[str, Any] = {"init_share": DEFAULT_INIT_SHARE, "learning_rate": 0.003}
+_DEFAULTS: dict[str, Any] = {
+    "init_share": DEFAULT_INIT_SHARE,
+    "learning_rate": 0.003,
+    "play_temperature": 0,
+}
 _BY_DEVICE: dict[str, dict[str, Any]] = {
     "cpu": {"batch_size": 2048, "hands_per_round": 4096, "init_hands": 3_000_000},
     "cuda": {"batch_size": 16_384, "hands_per_round": 524_288, "init_hands": 6_000_000},

@@ -197,7 +197,7 @@ class TrainingLoop:
     def _progress_match(self, hands: int) -> dict[str, Any]:
         """Play the run's opponent in duplicate, always on the same deals for a smooth curve."""
         run = self.run
-        agent = snapshot_agent(self.learner.ema_network)
+        agent = snapshot_agent(self.learner.ema_network).at_temperature(run.config.play_temperature)
         seed = child_seed(run.config.seed, REPORT_STREAM)
         match = Match(agent, run.opponent.agent, Size.hands(hands), seed, run.config.rules)
         result = play(match, threads=run.threads).result

@@ -52,6 +52,7 @@ class NetworkAgent(Agent):
         self.fingerprint = fingerprint
         self._temperature = 0.0
         self._greedy: Self | None = None  # This is the agent that a sampling copy was made from.
+        self._mixed_name: str | None = None  # The name without an @, if that means a mixed policy.
 
     @property
     def temperature(self) -> float:
@@ -71,9 +72,22 @@ class NetworkAgent(Agent):
         sampling = copy.copy(greedy)
         sampling._greedy = greedy
         sampling._set_temperature(temperature)
-        sampling.name = f"{greedy.name}@{repr(temperature).removesuffix('.0')}"
+        sampling.name = name_at(self._mixed_name or greedy.name, temperature)
         sampling.fingerprint = sampling_fingerprint(greedy.fingerprint, temperature)
         return sampling
+
+    def as_stored(self, play_temperature: float) -> Self:
+        """Return the agent that this greedy network's checkpoint names.
+
+        If that is a mixed policy, it takes over the name, and this agent becomes `NAME@0`.
+        """
+        if not play_temperature:
+            return self
+        self._mixed_name = self.name
+        self.name = name_at(self._mixed_name, 0)
+        mixed = self.at_temperature(play_temperature)
+        mixed.name = self._mixed_name
+        return mixed
 
     @abstractmethod
     def estimate(self, views: ViewArray, actions: Array) -> Estimates[Array]:
@@ -159,6 +173,11 @@ class CompiledAgent(NetworkAgent):
         super()._set_temperature(temperature)
         self.record = self.record.copy()  # The greedy agent keeps the original.
         self.record["temperature"] = temperature
+
+
+def name_at(name: str, temperature: float) -> str:
+    """Return the name of the agent `name` when it samples at a temperature."""
+    return f"{name}@{repr(temperature).removesuffix('.0')}"
 
 
 @entry_point

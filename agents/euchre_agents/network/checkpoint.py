@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from euchre_agents.network.models import Model
 
 METADATA_KEY = "euchre-rl"
-FORMAT = 3
+FORMAT = 4
 MAX_BYTES = 1 << 32
 _LENGTH_BYTES = 8  # A safetensors file starts with the length of its header.
 
@@ -52,6 +52,7 @@ class Description(BaseModel):
     separate_scores: bool
     rules: dict[str, Any]  # The rules of most of the hands that it trained on.
     hands: Annotated[int, Field(ge=0)]  # The number of hands that it trained on.
+    play_temperature: Annotated[float, Field(ge=0, allow_inf_nan=False)]  # At 0 it is greedy.
 
     @property
     def architecture(self) -> Architecture:
@@ -134,6 +135,8 @@ class StoredNetwork:
             self._file.metadata["candidates"] = False
         if self._file.format <= 2:
             self._file.metadata["separate_scores"] = True
+        if self._file.format <= 3:
+            self._file.metadata["play_temperature"] = 0.0
         try:
             description = Description.model_validate(self._file.metadata)
         except ValidationError as error:
@@ -150,14 +153,15 @@ class StoredNetwork:
         if description.network not in BUILT_IN:
             require_trust(description.network, str(path))
 
-    def agent(self, name: str, temperature: float = 0.0) -> NetworkAgent:
+    def agent(self, name: str, temperature: float | None = None) -> NetworkAgent:
         """The network as an agent: compiled if it is built in, and otherwise run by torch.
 
-        With a `temperature` above 0 it samples, and is called `name@temperature`.
+        It plays at the checkpoint's own temperature, or else is the agent `name@temperature`.
         """
         is_built_in = self.architecture.network in BUILT_IN
         greedy = self._compiled_agent(name) if is_built_in else self._user_agent(name)
-        return greedy.at_temperature(temperature)
+        stored = greedy.as_stored(self.description.play_temperature)
+        return stored if temperature is None else stored.at_temperature(temperature)
 
     def model(self) -> "Model":
         """The network as a float32 torch module on the CPU."""
@@ -216,13 +220,16 @@ class StoredNetwork:
             raise EuchreError(f"{self._file.path} holds weights that are not finite")
 
 
-def save_network(path: Path, model: "Model", rules: Rules, hands: int) -> None:
+def save_network(
+    path: Path, model: "Model", rules: Rules, hands: int, play_temperature: float = 0.0
+) -> None:
     """Write the checkpoint of a model that has trained on `hands` hands under `rules`."""
     description = Description(
         kind="network",
         observation_version=model.architecture.encoder.version,
         rules=rules.to_dict(),
         hands=hands,
+        play_temperature=play_temperature,
         **asdict(model.architecture),
     )
     write_tensors(path, model.module.state_dict(), description.model_dump())

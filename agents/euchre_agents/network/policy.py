@@ -17,7 +17,7 @@ from euchre_env.core.state import Array
 # highest advantage always identifies the greedy action.
 MIN_ACTION_GAP = 1e-4
 # A random number is a hash of the view's seed and a counter. Counters 0 to 7 are for the trainer.
-_SAMPLE_ACTION_COUNTER = 8
+SAMPLE_ACTION_COUNTER = 8
 
 
 @inlined
@@ -55,7 +55,7 @@ def sample_slot(scores: Array, points: Array, count: int, temperature: float, se
     for slot in range(count):
         total += _softmax_weight(points, slot, greedy, temperature)
 
-    threshold = uniform(seed, _SAMPLE_ACTION_COUNTER) * total
+    threshold = uniform(seed, SAMPLE_ACTION_COUNTER) * total
     cumulative = 0.0
     for slot in range(count):
         cumulative += _softmax_weight(points, slot, greedy, temperature)

@@ -5,13 +5,17 @@ import os
 import sys
 import threading
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from euchre_agents.agent import Agent, agent_failure, require_turn
+from euchre_agents.agent import Agent, agent_failure, checked_temperature, require_turn
 from euchre_agents.external.process import FIRST_ANSWER_TIMEOUTS
+from euchre_agents.network.agent import name_at
+from euchre_agents.network.fingerprints import sampling_fingerprint
+from euchre_agents.network.policy import SAMPLE_ACTION_COUNTER
 from euchre_agents.onnx.signature import (
     EXPECTED,
     HISTORY_SHAPES,
@@ -20,6 +24,7 @@ from euchre_agents.onnx.signature import (
     MASK,
     OBSERVATION,
     SUITS_KEY,
+    TEMPERATURE_KEY,
     VERSION_KEY,
 )
 from euchre_env._support.extras import import_extra
@@ -28,6 +33,7 @@ from euchre_env._support.processes import Process
 from euchre_env._support.shell import shell_command
 from euchre_env._support.threads import slices
 from euchre_env.core.actions import ACTIONS
+from euchre_env.core.rng import uniform
 from euchre_env.core.state import Array
 from euchre_env.errors import EuchreError, one_of
 from euchre_env.observation import OBSERVATION_VERSION, Suits, is_relative, rename_actions
@@ -47,14 +53,20 @@ _SUPPORTED_TYPES = {"bool", "float16", "float32", "float64", *_INTEGER_TYPES}
 
 
 class OnnxAgent(Agent):
-    """Takes the legal action with the highest logit. `content` is the bytes of the model's file."""
+    """Samples from the softmax of the legal logits over a temperature, and is greedy at 0.
+
+    `content` is the bytes of the model's file. Without a `temperature`, it plays at the file's own.
+    """
 
     batch_size = 2048
     thread_safe = True
 
-    def __init__(self, content: bytes, name: str, timeout: float) -> None:
+    def __init__(
+        self, content: bytes, name: str, timeout: float, temperature: float | None = None
+    ) -> None:
         self.name = name
         self.fingerprint = hashlib.sha256(content).hexdigest()
+        self._arguments = (content, name, timeout, temperature)
         self._content = content
         self._timeout = timeout
         self._runtime = import_extra("onnxruntime", "onnx", f"the agent {name}")
@@ -62,21 +74,52 @@ class OnnxAgent(Agent):
         self._input_types = self._check_signature()
         self._suits = self._check_metadata()
         self._fixed_rows = self._check_batch_size()
+        self.temperature = self._stored_temperature()
+        if temperature not in (None, self.temperature):
+            self.temperature = checked_temperature(temperature)
+            self.name = name_at(name, self.temperature)
+            self.fingerprint = sampling_fingerprint(self.fingerprint, self.temperature)
 
     @classmethod
-    def load(cls, path: Path, name: str, timeout: float) -> "OnnxAgent":
+    def load(
+        cls, path: Path, name: str, timeout: float, temperature: float | None = None
+    ) -> "OnnxAgent":
         """Open a user's file, once a trial in another process has found it fit to load."""
         content = read_bytes(path, MAX_BYTES)
         _load_on_trial(content, name, max(_MIN_LOAD_SECONDS, FIRST_ANSWER_TIMEOUTS * timeout))
-        return cls(content, name, timeout)
+        return cls(content, name, timeout, temperature)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._content, self.name, self._timeout)
+        return type(self), self._arguments
 
     def act(self, views: Views) -> Array:
         require_turn(views)
         if not len(views):
             return np.zeros(0, np.int64)
+        if not self.temperature:
+            choices = self._legal_logits(views).argmax(1)
+            return rename_actions(views.records, is_relative(self._suits), choices)
+        # The random number and the order of the actions are those of a network that samples.
+        thresholds = uniform(views.records["seed"], SAMPLE_ACTION_COUNTER)  # type: ignore[arg-type]
+        cumulative = self.probabilities(views).cumsum(1)
+        actions: Array = (cumulative <= np.c_[thresholds]).sum(1)
+        return actions
+
+    def probabilities(self, views: Views) -> Array:
+        if not self.temperature or not len(views):
+            return super().probabilities(views)
+        require_turn(views)
+        logits = self._legal_logits(views).astype(float)
+        weights = np.exp((logits - logits.max(1, keepdims=True)) / self.temperature)
+        repeated = views.records.repeat(ACTIONS)
+        all_actions = np.tile(np.arange(ACTIONS), len(views))
+        columns = rename_actions(repeated, is_relative(self._suits), all_actions)
+        by_action = np.take_along_axis(weights, columns.reshape(-1, ACTIONS), 1)
+        probabilities: Array = by_action / by_action.sum(1, keepdims=True)
+        return probabilities
+
+    def _legal_logits(self, views: Views) -> Array:
+        """`[views, ACTIONS]` in the model's suits: finite for legal actions, and otherwise -inf."""
         observations, masks = views.observations(self._suits)
         arrays = {OBSERVATION: observations, MASK: masks}
         if not self._input_types.keys().isdisjoint(HISTORY_SHAPES):
@@ -87,12 +130,12 @@ class OnnxAgent(Agent):
             raise agent_failure(self.name, f"failed: {error}", views[0]) from None
 
         # Even a logit of -inf must leave a legal action above the illegal ones.
-        legal_logits = np.where(masks, np.maximum(logits, np.finfo(np.float32).min), -np.inf)
-        choices = legal_logits.argmax(1)
-        is_nan = np.isnan(legal_logits[np.arange(len(views)), choices])
+        limit = np.finfo(np.float32).max
+        legal_logits = np.where(masks, logits.clip(-limit, limit), -np.inf)
+        is_nan = np.isnan(legal_logits).any(1)
         if is_nan.any():
             raise agent_failure(self.name, "gave a logit that is NaN", views[int(is_nan.argmax())])
-        return rename_actions(views.records, is_relative(self._suits), choices)
+        return legal_logits
 
     def _logits_in_time(self, arrays: dict[str, Array], count: int) -> Array:
         """Run the model in a thread, which is left behind if it has no answer at the timeout.
@@ -182,6 +225,15 @@ class OnnxAgent(Agent):
         if name not in _SUPPORTED_TYPES:
             raise EuchreError(f"{self.name} has {node.name} of type {node.type}: use float32")
         return np.dtype(name)
+
+    def _stored_temperature(self) -> float:
+        value = self._session.get_modelmeta().custom_metadata_map.get(TEMPERATURE_KEY, 0)
+        with suppress(ValueError):  # This covers the `EuchreError` for a number out of range too.
+            return checked_temperature(float(value))
+        raise EuchreError(
+            f"{TEMPERATURE_KEY} in the metadata of {self.name} must be a finite number from 0 up, "
+            f"not {value[:20]!r}"
+        )
 
     def _check_metadata(self) -> Suits:
         """Return the suit convention that the model was trained with."""

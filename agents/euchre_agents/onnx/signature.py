@@ -20,6 +20,7 @@ INPUT_SHAPES = {OBSERVATION: [OBSERVATION_SIZE], MASK: [ACTIONS]} | HISTORY_SHAP
 # These are the keys of the model's metadata.
 SUITS_KEY = "suits"
 VERSION_KEY = "observation_version"
+TEMPERATURE_KEY = "play_temperature"
 
 EXPECTED = (
     f"A policy has the inputs {OBSERVATION} [batch, {OBSERVATION_SIZE}] and {MASK} "

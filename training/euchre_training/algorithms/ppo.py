@@ -172,7 +172,7 @@ class Ppo(Algorithm):
 
     def _magnet_policy(self, batch: Trajectories) -> Tensor:
         scores = self.learner.estimate(batch.views, batch.choices, self.magnet).scores
-        return (scores / self.settings.temperature).softmax(1)
+        return torch.softmax(scores / self.settings.temperature, 1)
 
     def _policy_terms(
         self, logits: Tensor, batch: Trajectories, advantages: Tensor, magnet: Tensor

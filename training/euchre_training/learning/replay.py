@@ -87,7 +87,7 @@ class ReservoirBuffer(_Buffer[Rows]):
         is_kept = slots < self.capacity
 
         # Of several rows that draw one slot, the last replaces the others.
-        slots, groups = slots[is_kept].unique(return_inverse=True)
+        slots, groups = torch.unique(slots[is_kept], return_inverse=True)
         last_rows = torch.zeros_like(slots).scatter_reduce(0, groups, rows[is_kept], "amax")
         for column, new in zip(self._storage_for(samples), samples, strict=True):
             column[slots] = new[last_rows]

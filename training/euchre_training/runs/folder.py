@@ -83,7 +83,7 @@ class SavedRun:
         except ValidationError as error:
             problem = first_problem(error)
             raise EuchreError(f"{path} does not describe a training run: {problem}") from None
-        settings = description.config
+        settings = {"play_temperature": 0} | description.config  # Formats 1 to 3 are greedy.
         if stored.format == 1:
             settings = _upgrade_format_1(settings)
         config = convert_specs(TrainConfig.of(settings), as_built_in)
@@ -159,11 +159,12 @@ class RunFolder:
         self, run: Run, network: Model, tensors: dict[str, Tensor], algorithm_state: dict[str, Any]
     ) -> None:
         """Save the run with its learner's `tensors`, and then `network` and the logs."""
+        config = run.config
         progress = run.progress
         state_text, state_tensors = split_state(algorithm_state)
         description = _Description(
             kind="run",
-            config=run.config.to_dict(),
+            config=config.to_dict(),
             progress=progress,
             origin=self._origin,
             opponent=run.opponent.spec,
@@ -173,7 +174,9 @@ class RunFolder:
         metadata = {"format": FORMAT} | asdict(description)
         write_tensors(self.path / STATE_FILE, tensors | state_tensors, metadata)
 
-        save_network(self.path / RUN_WEIGHTS, network, run.config.rules, progress.hands)
+        save_network(
+            self.path / RUN_WEIGHTS, network, config.rules, progress.hands, config.play_temperature
+        )
         try:
             self._write_metrics(progress.reports)
             self._log_to_tensorboard(progress.reports[-1] if progress.reports else {})
@@ -183,7 +186,7 @@ class RunFolder:
     def save_snapshot(self, hands: int, config: TrainConfig, network: Model) -> None:
         path = snapshot_path(self.path, hands)
         path.parent.mkdir(exist_ok=True)
-        save_network(path, network, config.rules, hands)
+        save_network(path, network, config.rules, hands, config.play_temperature)
 
     def _check_contents(self, resuming: bool) -> None:
         if resuming and not self.holds_run():

@@ -32,6 +32,8 @@ class CurvePoint:
     points_per_hand: float
     points_per_hand_ci: Interval
     by_seed: list[float]  # the points a hand of each run
+    hands_by_seed: list[int]
+    cpu_seconds_by_seed: list[float | None]
     difference: float | None  # from the first variant, if that has a point to compare with
     difference_ci: Interval | None
     reused: int = field(default=0, compare=False)  # how many ratings an earlier call had played
@@ -93,20 +95,23 @@ class Sweep(Result):
 
 
 def curve_point(
-    hands: int, cpu_seconds: float | None, ratings: Ratings, baseline: Ratings | None
+    hands: list[int], cpu_seconds: list[float | None], ratings: Ratings, baseline: Ratings | None
 ) -> CurvePoint:
-    """Summarize a variant's ratings after some training, and compare them with a baseline."""
+    """Summarize the ratings of a variant's runs at one point, and compare them with a baseline."""
     tallies = [rating.tally for rating in ratings]
     mean = across_seeds(tallies)
     difference = None
     if baseline:
         difference = across_seeds(tallies, minus=[rating.tally for rating in baseline])
+    recorded = [seconds for seconds in cpu_seconds if seconds is not None]
     return CurvePoint(
-        hands=hands,
-        cpu_seconds=cpu_seconds,
+        hands=round(statistics.fmean(hands)),
+        cpu_seconds=statistics.fmean(recorded) if recorded == cpu_seconds else None,
         points_per_hand=mean.value,
         points_per_hand_ci=mean.ci,
         by_seed=_points_per_hand(tallies),
+        hands_by_seed=hands,
+        cpu_seconds_by_seed=cpu_seconds,
         difference=difference.value if difference else None,
         difference_ci=difference.ci if difference else None,
         reused=sum(rating.reused for rating in ratings),

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 from euchre_training.config import DEFAULT_MINUTES
@@ -15,11 +14,11 @@ _POSITION_DIGITS = 6  # Rounding lets the points of budgets of different lengths
 
 
 class Stage(NamedTuple):
-    """The networks of one or more runs after some training, and its mean amount."""
+    """The networks of one or more runs after some training. Each list has an entry for each run."""
 
     paths: list[Path]
-    hands: int
-    cpu_seconds: float | None  # This is None if a run did not record it.
+    hands: list[int]
+    cpu_seconds: list[float | None]  # An entry is None if its run did not record it.
 
 
 class Stages(NamedTuple):
@@ -59,20 +58,19 @@ def _stages_of_run(run: PlannedRun) -> Stages:
             due = round(budget_seconds * finished_parts / parts, _POSITION_DIGITS)
             if snapshot.hands in files:
                 path = files[snapshot.hands]
-                snapshots[due] = Stage([path], snapshot.hands, snapshot.cpu_seconds)
+                snapshots[due] = Stage([path], [snapshot.hands], [snapshot.cpu_seconds])
     else:
         recorded = progress.snapshots if knows_cpu_time else []
         cpu_seconds = {snapshot.hands: snapshot.cpu_seconds for snapshot in recorded}
         for hands, path in files.items():
-            snapshots[hands] = Stage([path], hands, cpu_seconds.get(hands))
+            snapshots[hands] = Stage([path], [hands], [cpu_seconds.get(hands)])
 
-    final = Stage([run.folder], progress.hands, progress.cpu_seconds if knows_cpu_time else None)
-    return Stages(snapshots, final)
+    final_seconds = progress.cpu_seconds if knows_cpu_time else None
+    return Stages(snapshots, Stage([run.folder], [progress.hands], [final_seconds]))
 
 
 def _combined(stages: Sequence[Stage]) -> Stage:
     paths = [path for stage in stages for path in stage.paths]
-    hands = round(fmean(stage.hands for stage in stages))
-    recorded = [stage.cpu_seconds for stage in stages if stage.cpu_seconds is not None]
-    cpu_seconds = fmean(recorded) if len(recorded) == len(stages) else None
+    hands = [count for stage in stages for count in stage.hands]
+    cpu_seconds = [seconds for stage in stages for seconds in stage.cpu_seconds]
     return Stage(paths, hands, cpu_seconds)
