@@ -6,8 +6,8 @@ At each decision, the team that acts pays the other η log(π / magnet) of its a
 the equilibrium of that regularized game, whose policy becomes the magnet of the next iteration.
 
 It departs from the paper in these ways. A team counts as one player. The first magnet imitates a
-teacher. The data is only a round old, so Monte Carlo returns replace V-trace. The run's EMA is the
-target network, and gives the magnets. The final policy is not thresholded or discretized.
+teacher. Each later one is the run's EMA, and takes over at once. The data is only a round old, so
+Monte Carlo returns replace V-trace. The final policy is not thresholded or discretized.
 """
 
 from dataclasses import dataclass
@@ -15,12 +15,13 @@ from typing import Any
 
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import mse_loss, one_hot
 
 from euchre_training import Algorithm, Learner, SelfPlay, TrainConfig, Trajectories
 
 TEMPERATURE = 0.2  # The logits are the scores divided by this.
+CLIP = 100.0  # This bounds the importance-weighted advantages.
 
 
 class RNaD(Algorithm):
@@ -29,12 +30,10 @@ class RNaD(Algorithm):
         eta: NonNegativeFloat = 0.2
         iteration_rounds: PositiveInt = 40
         threshold: PositiveFloat = 2.0  # NeuRD pushes no logit further than this from the mean.
-        clip: PositiveFloat = 100.0  # This bounds the importance-weighted advantages.
 
     def __init__(self, learner: Learner, settings: Settings) -> None:
         super().__init__(learner, settings)
         self.magnet = learner.add_network("magnet", frozen=True)
-        self.old_magnet = learner.add_network("old_magnet", frozen=True)
 
     @classmethod
     def defaults(cls, config: TrainConfig) -> dict[str, Any]:
@@ -53,48 +52,37 @@ class RNaD(Algorithm):
             self.imitate(decisions, torch.cat(labels))
             return
 
-        position = learner.rounds % self.settings.iteration_rounds
-        if position == 0:
-            self.old_magnet.load_state_dict(self.magnet.state_dict())
+        if learner.rounds % self.settings.iteration_rounds == 0:
             self.magnet.load_state_dict(learner.ema_network.state_dict())
-        # The new magnet takes over gradually, in the first half of an iteration.
-        alpha = min(1, 2 * position / self.settings.iteration_rounds)
-        log_magnet = self.log_policy(decisions, self.magnet)
-        if alpha < 1:
-            log_magnet = self.log_policy(decisions, self.old_magnet).lerp(log_magnet, alpha)
-        log_ratios = (
-            decisions.log_probabilities - log_magnet.gather(1, decisions.chosen[:, None])[:, 0]
-        )
-        penalties = self.settings.eta * log_ratios
+        magnet_scores = learner.estimate(decisions.views, decisions.choices, self.magnet).scores
+        log_magnet = log_policy(magnet_scores)
+        chosen_log_magnet = log_magnet.gather(1, decisions.chosen[:, None])[:, 0]
+        penalties = self.settings.eta * (decisions.log_probabilities - chosen_log_magnet)
         returns = decisions.returns - later_penalties(decisions, penalties)
 
         for rows in learner.minibatches(len(returns)):
             batch = decisions.select(rows)
             estimates = learner.estimate(batch.views, batch.choices)
             logits = estimates.scores / TEMPERATURE
-            surprise = (returns[rows] - estimates.values) / batch.log_probabilities.exp()
-            q = one_hot(batch.chosen, logits.shape[1]) * surprise[:, None]
-            q -= self.settings.eta * (finite(logits.log_softmax(1)) - log_magnet[rows])
-            policy_loss = neurd_loss(
-                logits, q.detach(), self.settings.threshold, self.settings.clip
-            )
+            weighted_error = (returns[rows] - estimates.values) / batch.log_probabilities.exp()
+            q = one_hot(batch.chosen, logits.shape[1]) * weighted_error[:, None]
+            q -= self.settings.eta * (log_policy(estimates.scores) - log_magnet[rows])
+            policy_loss = neurd_loss(logits, q.detach(), self.settings.threshold)
             value_loss = mse_loss(estimates.values, returns[rows] - penalties[rows])
-            learner.step(policy_loss + value_loss, value_loss=value_loss, kl=log_ratios.mean())
+            learner.step(policy_loss + value_loss, value_loss=value_loss)
 
     def imitate(self, decisions: Trajectories, labels: Tensor) -> None:
         for rows in self.learner.minibatches(len(labels)):
             batch = decisions.select(rows)
             estimates = self.learner.estimate(batch.views, batch.choices)
-            log_policy = finite((estimates.scores / TEMPERATURE).log_softmax(1))
-            imitation_loss = -(labels[rows] * log_policy).sum(1).mean()
+            imitation_loss = -(labels[rows] * log_policy(estimates.scores)).sum(1).mean()
             value_loss = mse_loss(estimates.values, batch.returns)
             self.learner.step(imitation_loss + 0.1 * value_loss, imitation_loss=imitation_loss)
-        for magnet in (self.magnet, self.old_magnet):
-            magnet.load_state_dict(self.learner.ema_network.state_dict())
+        self.magnet.load_state_dict(self.learner.ema_network.state_dict())
 
-    def log_policy(self, decisions: Trajectories, network: nn.Module) -> Tensor:
-        scores = self.learner.estimate(decisions.views, decisions.choices, network).scores
-        return finite((scores / TEMPERATURE).log_softmax(1))
+
+def log_policy(scores: Tensor) -> Tensor:
+    return finite((scores / TEMPERATURE).log_softmax(1))
 
 
 def finite(logits: Tensor) -> Tensor:
@@ -111,10 +99,10 @@ def later_penalties(decisions: Trajectories, penalties: Tensor) -> Tensor:
     return signs * later[decisions.hands, decisions.moves]
 
 
-def neurd_loss(logits: Tensor, q: Tensor, threshold: float, clip: float) -> Tensor:
+def neurd_loss(logits: Tensor, q: Tensor, threshold: float) -> Tensor:
     """Its gradient moves each logit by its action's advantage, but not outward past `threshold`."""
     is_choice = logits.isfinite()
-    advantages = (q - (logits.detach().softmax(1) * q).sum(1, keepdim=True)).clamp(-clip, clip)
+    advantages = (q - (logits.detach().softmax(1) * q).sum(1, keepdim=True)).clamp(-CLIP, CLIP)
     centred = finite(logits) - finite(logits).sum(1, keepdim=True) / is_choice.sum(1, keepdim=True)
     may_move = is_choice & (centred * advantages.sign() < threshold)
     return -(centred * advantages * may_move).sum(1).mean()

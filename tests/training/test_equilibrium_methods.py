@@ -106,7 +106,7 @@ def test_rnad_charges_a_team_its_own_later_penalties_and_pays_it_the_others():
 def test_neurd_moves_each_logit_by_its_advantage_up_to_the_threshold():
     def push(logits, q):
         logits = tensor([[*logits, -torch.inf]], requires_grad=True)
-        example("rnad").neurd_loss(logits, tensor([[*q, 9.0]]), threshold=2, clip=10).backward()
+        example("rnad").neurd_loss(logits, tensor([[*q, 9.0]]), threshold=2).backward()
         return (-logits.grad[0]).tolist()
 
     assert push([0, 0], [3, 1]) == [1, -1, 0]
@@ -116,10 +116,17 @@ def test_neurd_moves_each_logit_by_its_advantage_up_to_the_threshold():
 
 
 def test_rnad_takes_a_new_magnet_at_the_start_of_each_iteration(tmp_path):
-    train(tmp_path, tiny(algorithm=RNAD, iteration_rounds=2, decay_share=0))
-    assert are_equal(tmp_path, "added/magnet.", "added/old_magnet.")
+    def weights(network):
+        tensors = load_file(tmp_path / "state.safetensors")
+        return [tensors[name].tolist() for name in sorted(tensors) if name.startswith(network)]
+
+    train(tmp_path, tiny(algorithm=RNAD, iteration_rounds=2, decay_share=0, hands=128))
+    imitation = weights("average/")
+    resume(tmp_path, hands=256)
+    learned = weights("average/")
+    assert weights("added/magnet.") == imitation != learned
     resume(tmp_path, hands=384)
-    assert not are_equal(tmp_path, "added/magnet.", "added/old_magnet.")
+    assert weights("added/magnet.") == learned
 
 
 @pytest.mark.parametrize(
