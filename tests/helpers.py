@@ -108,3 +108,13 @@ def mutated(document, data, value):
     else:
         del parent[key]
     return document
+
+
+def keep_ray_local(patch, home):
+    """Keep a Ray that starts after this call on loopback, and its files in the folder `home`."""
+    patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    # Without this file in its home, Ray asks the clouds' metadata services where it is running,
+    # even with usage statistics off.
+    patch.setenv("HOME", str(home))
+    (home / "ray_bootstrap_config.yaml").write_text("{}")

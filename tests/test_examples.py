@@ -25,7 +25,7 @@ from euchre_agents import make
 from euchre_env import Deal, Table
 from euchre_evaluation import evaluate, table_stats
 from euchre_training import TrainConfig, train
-from tests.helpers import ROOT, SOUTH_MARCHES
+from tests.helpers import ROOT, SOUTH_MARCHES, keep_ray_local
 from tests.training.runs import DMC, reports, tiny
 
 EXAMPLES = ROOT / "examples"
@@ -285,7 +285,8 @@ def test_torchrl_ppo_learns():
 
 
 @pytest.mark.heavy
-def test_rllib_ppo_learns():
+def test_rllib_ppo_learns(monkeypatch, tmp_path):
+    keep_ray_local(monkeypatch, home=tmp_path)
     output = output_of_process("rllib_ppo", 5)
     first, *_, last = map(float, re.findall(r"iteration \d+: (\S+)", output))
     assert last > first + 0.15

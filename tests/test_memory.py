@@ -24,9 +24,11 @@ from euchre_app.web.game import GameInProgress, Setup
 from euchre_env import BatchEnv, EuchreError, Rules, Table, euchre_v0
 from euchre_evaluation import evaluate, tournament
 from euchre_evaluation.timing import seconds_per_decision
+from euchre_training import exploit, train
 from tests import recorder
 from tests.helpers import ROOT
 from tests.recorder import LOG, Recorder
+from tests.training.runs import tiny
 
 ENV = "euchre_agents:Euchre-v0"
 SHORT = Rules(target_score=3)
@@ -296,6 +298,17 @@ def test_it_is_refused_outside_a_seat(spec):
         ):
             with pytest.raises(EuchreError, match="has memory"):
                 ask()
+    assert not Path(LOG).exists()
+
+
+def test_training_refuses_it_before_it_plays_a_hand(tmp_path):
+    for start in (
+        lambda: train(tmp_path / "run", tiny(guest=SPEC)),
+        lambda: train(tmp_path / "run", tiny(init=SPEC)),
+        lambda: exploit(Recorder, hands=8, eval_hands=2),
+    ):
+        with pytest.raises(EuchreError, match="has memory"):
+            start()
     assert not Path(LOG).exists()
 
 

@@ -20,7 +20,7 @@ from euchre_training import sweep
 from euchre_training.sweeps.training import finish_runs
 from euchre_training.sweeps.workers import Workers
 from tests.app.commands import run
-from tests.helpers import TINY
+from tests.helpers import TINY, keep_ray_local
 from tests.training.runs import assert_no_gap_or_repeat, reports
 from tests.training.sweeps import begin, train_here
 
@@ -73,12 +73,7 @@ def dask_cluster(patch):
 
 @contextmanager
 def ray_cluster(patch):
-    patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-    patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # This keeps Ray on loopback.
-    # Without this file in its home, Ray asks the clouds' metadata services where it is running,
-    # even with usage statistics off.
-    patch.setenv("HOME", str(Path.cwd()))
-    Path("ray_bootstrap_config.yaml").write_text("{}")
+    keep_ray_local(patch, home=Path.cwd())
     from ray.cluster_utils import Cluster
 
     options = {"num_cpus": 2, "include_dashboard": False}

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from euchre_agents.agent import Agent
+from euchre_agents.agent import Agent, require_no_memory
 from euchre_agents.bots.bot import BOT_KINDS
 from euchre_agents.external.trust import trust
 from euchre_agents.network.checkpoint import StoredNetwork
@@ -145,6 +145,7 @@ def exploit(
 
     with ExitStack() as stack:
         (frozen,) = stack.enter_context(open_agents(agent))
+        require_no_memory(frozen)
         path = Path(out or stack.enter_context(TemporaryDirectory()))
         origin: Origin = {"exploited": frozen.name, "fingerprint": frozen.fingerprint}
         folder = stack.enter_context(RunFolder(path, origin))
