@@ -131,7 +131,7 @@ def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
         from euchre_agents.onnx.agent import OnnxAgent
 
         if text == "portable":  # Our own model needs no trial, which would slow its start.
-            return OnnxAgent(path.read_bytes(), text, timeout, temperature)
+            return OnnxAgent(path.read_bytes(), text, None, temperature)
         return OnnxAgent.load(path, text, timeout, temperature)
     if kind == "exec":
         return ProgramAgent(text, timeout)

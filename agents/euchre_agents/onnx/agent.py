@@ -56,13 +56,14 @@ class OnnxAgent(Agent):
     """Samples from the softmax of the legal logits over a temperature, and is greedy at 0.
 
     `content` is the bytes of the model's file. Without a `temperature`, it plays at the file's own.
+    The `timeout` is None for our own model, because keeping one costs a thread for each answer.
     """
 
     batch_size = 2048
     thread_safe = True
 
     def __init__(
-        self, content: bytes, name: str, timeout: float, temperature: float | None = None
+        self, content: bytes, name: str, timeout: float | None, temperature: float | None = None
     ) -> None:
         self.name = name
         self.fingerprint = hashlib.sha256(content).hexdigest()
@@ -142,6 +143,8 @@ class OnnxAgent(Agent):
 
         onnxruntime stops a model only between two operators, and one operator may take hours.
         """
+        if self._timeout is None:
+            return self._logits(arrays, count, None)
         options = self._runtime.RunOptions()
         logits: Future[Array] = Future()
 
