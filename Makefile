@@ -25,7 +25,7 @@ test-heavy: test-frameworks test-web test-cuda test-lowest
 test-frameworks:
 	$(PYTHON) -m venv .venv-frameworks
 	.venv-frameworks/bin/pip install -q -c constraints.txt -e ".[examples,onnx,openspiel,sb3]" dm-tree pytest hypothesis
-	.venv-frameworks/bin/pytest -q -m heavy tests/test_examples.py tests/agents/test_nfsp.py tests/training/test_sweep_workers.py
+	.venv-frameworks/bin/pytest -q -m heavy tests/test_examples.py tests/agents/test_nfsp.py tests/training
 
 test-web: .venv/tools
 	npm install --prefix examples/web --no-package-lock
