@@ -73,7 +73,7 @@ def test_a_name_stays_text():
     agent.name = "<img src=x>"
     html = displayed(tournament([agent, "novice"], hands=2))["text/html"]
     assert "<img" not in html
-    assert '<td style="text-align:left">&lt;img' in html
+    assert "&lt;img src=x&gt;" in html
 
 
 def test_a_view_is_drawn_without_the_hidden_cards():

@@ -8,9 +8,11 @@ import zipfile
 from tests.helpers import ROOT, euchre
 
 # Nothing is played, since all the code would be compiled again in the new folder.
-LOAD_THE_SHIPPED_AGENTS = """
+LOAD_THE_SHIPPED_FILES = """
 import euchre_evaluation, euchre_training
 from euchre_agents.specs import BUILT_IN_NAMES, make, parse
+from euchre_app.reports.pages import report_page
+assert b"<h1>Title</h1>" in report_page("Title", ["line"])
 for name in BUILT_IN_NAMES:
     assert make(name).fingerprint
 print(euchre_evaluation.__file__, euchre_training.__file__, sep="\\n")
@@ -31,7 +33,7 @@ def test_the_wheel(tmp_path):
         (tmp_path / name / "__init__.py").write_text("raise RuntimeError('not ours')")
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
 
-    command = [sys.executable, "-c", LOAD_THE_SHIPPED_AGENTS]
+    command = [sys.executable, "-c", LOAD_THE_SHIPPED_FILES]
     paths = subprocess.check_output(command, text=True, **outside).splitlines()
     assert [path.startswith(str(site)) for path in paths] == [True] * 4
     assert "evaluate" in euchre("--help", **outside).stdout

@@ -2,7 +2,9 @@
 
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -77,8 +79,8 @@ def chart(
     """Chart what to bid in each seat and round, by trumps and side aces."""
     import euchre_evaluation
     from euchre_app import output
-    from euchre_app.pages.chart import CHART_CSV, chart_csv, chart_page
-    from euchre_app.pages.markup import HTML_PAGE
+    from euchre_app.reports.chart import CHART_CSV, chart_csv, chart_page
+    from euchre_app.reports.pages import HTML_PAGE
     from euchre_env import Rules
     from euchre_env._support.files import check_apart, check_output, write_atomically
 
@@ -131,15 +133,18 @@ def review(
     """Explain the mistakes in recorded games, and add them up for each player."""
     import euchre_evaluation
     from euchre_app import output
-    from euchre_app.pages.markup import HTML_PAGE
-    from euchre_app.pages.review import review_page
     from euchre_env._support.files import check_apart, check_output, write_atomically
     from euchre_env.records import read_games
 
     records = [record for file in files for record in read_games(file)]
+    saves: list[Callable[[euchre_evaluation.Reviews], None]] = []
     if html:
+        from euchre_app.reports.pages import HTML_PAGE
+        from euchre_app.reports.review import review_page
+
         check_apart([html], [*files, *possible_paths(judge)])
         check_output(html, HTML_PAGE)
+        saves.append(lambda result: write_atomically(html, review_page(result)))
     with output.progress_bar("reviewing") as progress:
         result = euchre_evaluation.review_games(
             records,
@@ -153,8 +158,7 @@ def review(
         )
     for note in result.notes:
         output.tell(note)
-    saves = [lambda: write_atomically(html, review_page(result))] if html else []
-    output.report(result, as_json, saves)
+    output.report(result, as_json, [partial(save, result) for save in saves])
 
 
 def play(

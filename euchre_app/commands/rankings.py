@@ -35,17 +35,17 @@ def benchmark(
     """Measure an agent's strength, teamwork and style on the standard suite."""
     import euchre_evaluation
     from euchre_app import output
-    from euchre_app.pages.markup import HTML_PAGE
     from euchre_env._support.files import check_apart, check_output, write_atomically
+    from euchre_env.render.report import Report
 
     results: list[euchre_evaluation.Benchmark] = []
-    saves = []
+    saves: list[Callable[[Report], None]] = []
     if html:
-        from euchre_app.pages.benchmark import benchmark_page
+        from euchre_app.reports.pages import HTML_PAGE, report_page
 
         check_apart([html], possible_paths(*agents))
         check_output(html, HTML_PAGE)
-        saves.append(lambda: write_atomically(html, benchmark_page(results)))
+        saves.append(lambda report: write_atomically(html, report_page("Benchmark", report)))
     try:
         with output.progress_bar("benchmark") as progress:
             for result in euchre_evaluation.benchmark_each(
@@ -61,7 +61,7 @@ def benchmark(
         # The agents that have finished are reported even if a later one fails.
         if results:
             shown = euchre_evaluation.Benchmarks(results) if len(agents) > 1 else results[0]
-            output.report(shown, as_json, saves)
+            output.report(shown, as_json, [partial(save, shown.report()) for save in saves])
 
 
 def tournament(
@@ -94,7 +94,6 @@ def tournament(
     """
     import euchre_evaluation
     from euchre_app import output
-    from euchre_app.pages.markup import HTML_PAGE
     from euchre_env import Rules
     from euchre_env._support.files import check_apart, check_output, write_atomically
 
@@ -104,15 +103,17 @@ def tournament(
     check_apart([picture, html, results], possible_paths(*agents, *opponents))
     saves: list[Callable[[euchre_evaluation.Tournament], None]] = []
     if picture:
-        from euchre_app.reports import tournament_picture
+        from euchre_env.render.report.plots import check_picture_path, save_picture
+        from euchre_evaluation.tournaments.result import heat_map
 
-        tournament_picture.check_path(picture)
-        saves.append(lambda result: tournament_picture.save_picture(result, picture))
+        check_picture_path(picture)
+        saves.append(lambda result: save_picture(heat_map(result), picture))
     if html:
-        from euchre_app.pages.tournament import tournament_page
+        from euchre_app.reports.pages import HTML_PAGE, report_page
 
         check_output(html, HTML_PAGE)
-        saves.append(lambda result: write_atomically(html, tournament_page(result)))
+        title = "Cross-play" if cross_play else "Leaderboard"
+        saves.append(lambda result: write_atomically(html, report_page(title, result.report())))
     work = partial(
         euchre_evaluation.tournament,
         agents,

@@ -1,1 +1,1 @@
-"""The plots and data files that commands write beside their reports."""
+"""The files that commands write to report their results: pages, pictures and tables of data."""

@@ -7,7 +7,6 @@ import threading
 import webbrowser
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from html import escape
 from http import HTTPStatus
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,8 +19,8 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from euchre_app.pages.markup import CONTENT_SECURITY_POLICY, html_document
-from euchre_app.pages.review import review_page
+from euchre_app.reports.pages import CONTENT_SECURITY_POLICY, report_page
+from euchre_app.reports.review import review_page
 from euchre_app.web.choices import COOKIE_NAME, COOKIE_SECONDS, MenuChoices
 from euchre_app.web.game import GameInProgress, Setup
 from euchre_app.web.security import NO_FRAMES_POLICY, POLICY_HEADER, error_response, guard_request
@@ -134,7 +133,7 @@ def _api_routes(game: GameInProgress) -> APIRouter:
             with lock:
                 record = game.finished_hands(game_id)
         except EuchreError as error:
-            page = html_document("No review", f"<p>{escape(str(error).capitalize())}.")
+            page = report_page("No review", [f"{str(error).capitalize()}."])
             status = HTTPStatus.NOT_FOUND
         else:
             page = review_page(review_games([record]))

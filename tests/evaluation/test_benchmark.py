@@ -9,7 +9,8 @@ import pytest
 
 from euchre_agents import make
 from euchre_env import EuchreError
-from euchre_evaluation import benchmark
+from euchre_env.render.report import TextTable
+from euchre_evaluation import Benchmarks, benchmark
 from euchre_evaluation.matches.match import Match, Size
 from euchre_evaluation.matches.play import play
 from euchre_evaluation.matches.stopping import TimeLimit
@@ -64,14 +65,12 @@ def test_the_command_sets_agents_side_by_side(tmp_path):
 
 @pytest.mark.usefixtures("short_suite")
 def test_a_name_stays_text_and_every_row_has_its_size():
-    from euchre_app.pages.benchmark import benchmark_page
-
     agent = make("random")
     agent.name = "<script>$\\frac$ 中"
     result = benchmark(agent, seed=0)
-    assert "<script" not in benchmark_page([result, result]).decode()
+    assert "<script" not in Benchmarks([result, result])._repr_html_()
     assert "of games, below 97%" in str(result)
-    tables = [block for block in result.report() if not isinstance(block, str)]
+    tables = [block for block in result.report() if isinstance(block, TextTable)]
     sizes = [{row[-1] for row in table.rows} for table in tables]
     matches = {"400 games", "4 games"}
     assert sizes == [matches, matches, {"4,000 hands"}, {"40 hands"}, {"100 games"}]

@@ -11,7 +11,7 @@ from euchre_agents.rollout.lazy import LazyLineup
 from euchre_agents.rollout.lineup import Lineup
 from euchre_agents.search.opponent_model import HEURISTIC_INDEX
 from euchre_agents.search.position import Position
-from euchre_app.pages.chart import chart_page
+from euchre_app.reports.chart import chart_page
 from euchre_env import EuchreError, Rules, Table, Views
 from euchre_env._support.bits import to_set
 from euchre_env.core.actions import PASS

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from euchre_agents import AgentError, make
+from euchre_app.reports.pages import report_page
 from euchre_env import EuchreError, View
 from euchre_evaluation import evaluate, tournament
 from tests.app.commands import run
@@ -114,8 +115,6 @@ def test_matches_of_agents_in_processes_overlap(tmp_path):
 
 
 def test_thirty_agents_fit_a_terminal_and_their_names_stay_text(capsys):
-    from euchre_app.pages.tournament import tournament_page
-
     agents = [timid(step) for step in range(30)]
     for step, agent in enumerate(agents):
         agent.name = f"<script>{step}</script>" + "long/" * step
@@ -123,7 +122,7 @@ def test_thirty_agents_fit_a_terminal_and_their_names_stay_text(capsys):
     print(result)
     standings = capsys.readouterr().out.partition("Disqualified")[0]
     assert max(map(len, standings.splitlines())) <= 100
-    page = tournament_page(result).decode()
+    page = report_page("Leaderboard", result.report()).decode()
     assert "<script" not in page
     assert "<img" not in page
-    assert page.count("background:#") == 30 * 29
+    assert page.count(" ±") >= 30 * 29

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.adversaries import Gambler, Signaller
 from euchre_agents import make
 from euchre_agents.rollout.lineup import Lineup, same_seats
-from euchre_app.pages.review import review_page
+from euchre_app.reports.review import review_page
 from euchre_env import EuchreError, Rules, Table, read_record, write_record
 from euchre_env.core.state_arrays import new_tables
 from euchre_evaluation import Reviews, evaluate, review, summarize

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from euchre_agents import make
 from euchre_app.cli import app
-from euchre_app.pages.review import review_page
+from euchre_app.reports.review import review_page
 from euchre_env import Deal, EuchreError, Rules, Table, read_record, write_record
 from euchre_evaluation import Reviews, advise, review, review_games, summarize
 from euchre_evaluation.coach.decision import judge_decision
@@ -43,8 +43,8 @@ def run(*arguments):
 
 
 def text_of(page):
-    body = page.split("</style>")[1].replace("\ufe0e", "")
-    return unescape(re.sub("<[^>]+>", "", body))
+    body = page.split("</style>")[1]
+    return unescape(re.sub("<[^>]+>", "", body)).replace("\ufe0e", "")
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from euchre_env.core.engine import team_of
 from euchre_env.core.rules import Rules
-from euchre_env.render.figures import signed
-from euchre_env.render.report import NARROW, Report, Reported, TextTable
+from euchre_env.render.figures import fixed, signed
+from euchre_env.render.report import NARROW, LinePlot, Note, Report, Reported, TextTable
 from euchre_evaluation.coach.deal_review import DealReview, HandReference, find_mistakes
 from euchre_evaluation.coach.decision import Decision, DecisionKind, worst_first
 from euchre_evaluation.coach.habits import Habit, costliest_habits
@@ -118,7 +118,22 @@ def _sign(seat: int) -> int:
 def totals_report(totals: Sequence[Summary]) -> Report:
     header = ("player", "mistakes", "points lost: bids", "leads", "other cards", "margin", "luck")
     mistakes = TextTable(header, list(map(summary_row, totals)))
-    return [mistakes, "", rating_table(totals), "", *rating_notes(totals)]
+    luck = Note(
+        "Luck is what is left of the team's margin once both sides' mistakes are taken out."
+    )
+    notes = map(Note, rating_notes(totals))
+    return [mistakes, "", luck, "", rating_table(totals), "", *notes, *_trend_plot(totals)]
+
+
+def _trend_plot(totals: Sequence[Summary]) -> Report:
+    """A plot of each game's rating, if any player was rated in several."""
+    series = {}
+    for total in totals:
+        by_game = enumerate(total.by_game, 1)
+        rated = [(game, points, None) for game, points in by_game if points is not None]
+        if len(rated) > 1:
+            series[total.player] = rated
+    return [LinePlot(series, "the player's game", "points a hand")] if series else []
 
 
 def habits_report(totals: Sequence[Summary], hand_words: Callable[[HandReference], str]) -> Report:
@@ -129,7 +144,7 @@ def habits_report(totals: Sequence[Summary], hand_words: Callable[[HandReference
             total.player,
             habit.name,
             str(habit.mistakes),
-            f"{habit.cost:.1f}",
+            fixed(habit.cost, 1),
             "; ".join(map(hand_words, habit.hands)),
         )
         for total in totals
@@ -186,9 +201,9 @@ def summary_row(total: Summary) -> tuple[str, ...]:
     return (
         total.player,
         f"{total.mistakes} of {total.decisions}",
-        f"{total.lost_in_bids:.1f}",
-        f"{total.lost_in_leads:.1f}",
-        f"{total.lost_in_other_cards:.1f}",
+        fixed(total.lost_in_bids, 1),
+        fixed(total.lost_in_leads, 1),
+        fixed(total.lost_in_other_cards, 1),
         f"{total.margin:+}",
-        f"{total.luck:+.1f}",
+        signed(total.luck, digits=1),
     )

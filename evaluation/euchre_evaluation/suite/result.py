@@ -1,11 +1,11 @@
-"""The suite's results, and how they are shown side by side. Their page uses the same tables."""
+"""The suite's results, and how they are shown side by side."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from euchre_env.render.figures import duration, percent, signed
-from euchre_env.render.report import Report, Reported, TextTable
+from euchre_env.render.report import Heading, IntervalPlot, Note, Report, Reported, TextTable
 from euchre_evaluation.matches.intervals import Interval, Points
 from euchre_evaluation.matches.provenance import Result, unique_names
 from euchre_evaluation.stats import FIGURES, figure_text
@@ -79,30 +79,20 @@ class Benchmarks(Reported):
         return {"suite": first.suite, "seed": first.seed, "benchmarks": each}
 
     def report(self) -> Report:
+        names = unique_names([result.name for result in self.results])
+        by_name = dict(zip(names, self.results, strict=True))
         report: Report = []
-        for name, result in zip(agent_names(self.results), self.results, strict=True):
-            report += [name, *(f"  {line}" for line in headline(result))]
-        for section in sections(self.results):
-            table = TextTable(section.header, section.rows)
-            report += ["", f"{section.title}. {section.meaning}", "", table]
-        return [*report, "", *method(self.results)]
+        for name, result in by_name.items():
+            report += [Heading(name), *_headline(result), ""]
+        for section in (_strength, _games_won, _teamwork, _stages, _style, _method):
+            report += [*section(by_name), ""]
+        return report[:-1]
 
 
-class SectionTable(NamedTuple):
-    """A table with a column for each agent."""
-
-    title: str
-    meaning: str
-    header: list[str]
-    rows: list[list[str]]
-    points: list[Mapping[str, Points]]  # each agent's figures, if the cells are points a hand
+_ByName = Mapping[str, Benchmark]
 
 
-def agent_names(results: Sequence[Benchmark]) -> list[str]:
-    return unique_names([result.name for result in results])
-
-
-def headline(result: Benchmark) -> list[str]:
+def _headline(result: Benchmark) -> list[str]:
     baseline = result.opponents[BASELINE]
     random = result.opponents[CLAIM_OPPONENT]
     strength = f"Against {BASELINE}: {signed(*baseline.estimate)} points a hand"
@@ -117,71 +107,102 @@ def headline(result: Benchmark) -> list[str]:
     ]
 
 
-def sections(results: Sequence[Benchmark]) -> list[SectionTable]:
-    names = agent_names(results)
-    strength, wins, teamwork, stages = [], [], [], []
-    for opponent in results[0].opponents:
-        matches = [result.opponents[opponent] for result in results]
-        size = _size_text(
-            (each.games, "games") if each.games else (each.hands, "hands") for each in matches
-        )
-        strength.append([opponent, *map(_points_text, matches), size])
-        win_rates = [percent(match.win_rate, match.win_rate_ci) for match in matches]
-        wins.append([opponent, *win_rates, size])
-    for partner in results[0].partners:
-        gains = [result.partners[partner] for result in results]
-        size = _size_text((gain.hands, "hands") for gain in gains)
-        teamwork.append([partner, *map(_points_text, gains), size])
-    for stage in results[0].parts:
-        size = _size_text((result.parts_hands, "hands") for result in results)
-        stages.append([stage, *(_points_text(result.parts[stage]) for result in results), size])
+def _strength(results: _ByName) -> Report:
+    points = {name: result.opponents for name, result in results.items()}
     return [
-        SectionTable(
-            "Strength",
-            "Points a hand, with the agent in both seats of its team.",
-            ["against", *names, "size"],
-            strength,
-            [result.opponents for result in results],
-        ),
-        SectionTable(
-            "Games won", "These are the same matches.", ["against", *names, "size"], wins, []
-        ),
-        SectionTable(
-            "Teamwork",
-            f"The gain over {BASELINE} in the same seat, in points a hand against {BASELINE}.",
-            ["beside", *names, "size"],
-            teamwork,
-            [result.partners for result in results],
-        ),
-        SectionTable(
-            "Where the points go",
-            f"The gain over {BASELINE}'s moves at each stage, in points a hand.",
-            ["stage", *names, "size"],
-            stages,
-            [result.parts for result in results],
-        ),
-        SectionTable(
-            "Style",
-            "The agent plays all four seats.",
-            ["figure", *names, "club table", "size"],
-            [_figure_row(name, results) for name in FIGURES],
-            [],
-        ),
+        Heading("Strength"),
+        Note("Points a hand, with the agent in both seats of its team."),
+        *_points_blocks("against", points, _match_sizes(results)),
     ]
 
 
-def method(results: Sequence[Benchmark]) -> list[str]:
-    first = results[0]
-    sentences = [
-        f"Suite {first.suite}, seed {first.seed}, euchre-rl {first.version}.",
-        "Brackets are 95% intervals.",
+def _games_won(results: _ByName) -> Report:
+    rows = []
+    for opponent, size in _match_sizes(results).items():
+        matches = [result.opponents[opponent] for result in results.values()]
+        win_rates = [percent(match.win_rate, match.win_rate_ci) for match in matches]
+        rows.append([opponent, *win_rates, size])
+    table = TextTable(["against", *results, "size"], rows)
+    return [Heading("Games won"), Note("These are the same matches."), "", table]
+
+
+def _teamwork(results: _ByName) -> Report:
+    points = {name: result.partners for name, result in results.items()}
+    sizes = {
+        partner: _size_text((gains[partner].hands, "hands") for gains in points.values())
+        for partner in _first(results).partners
+    }
+    return [
+        Heading("Teamwork"),
+        Note(f"The gain over {BASELINE} in the same seat, in points a hand against {BASELINE}."),
+        *_points_blocks("beside", points, sizes),
+    ]
+
+
+def _stages(results: _ByName) -> Report:
+    points = {name: result.parts for name, result in results.items()}
+    size = _size_text((result.parts_hands, "hands") for result in results.values())
+    return [
+        Heading("Where the points go"),
+        Note(f"The gain over {BASELINE}'s moves at each stage, in points a hand."),
+        *_points_blocks("stage", points, dict.fromkeys(_first(results).parts, size)),
+    ]
+
+
+def _style(results: _ByName) -> Report:
+    rows = [_figure_row(name, list(results.values())) for name in FIGURES]
+    return [
+        Heading("Style"),
+        Note("The agent plays all four seats."),
+        "",
+        TextTable(["figure", *results, "club table", "size"], rows),
+        "",
+        *(Note(f"{name}: {figure.meaning}.") for name, figure in FIGURES.items()),
+    ]
+
+
+def _method(results: _ByName) -> Report:
+    first = _first(results)
+    notes = [
+        "A team's points a hand are its points less its opponents', averaged over the hands. "
+        "Every deal is played twice, with the teams' seats swapped. Brackets are 95% intervals."
     ]
     if first.minutes is not None:
-        sentences.append(
+        notes.append(
             f"The matches were fitted to {first.minutes:g} minutes for each agent. "
             "A * marks a luck-adjusted one."
         )
-    return sentences
+    notes.append(f"Suite {first.suite}, seed {first.seed}, euchre-rl {first.version}.")
+    for name, result in results.items():
+        notes.append(f"Fingerprint of {name}: {result.agents['agent'].hash or 'none'}")
+    return [Heading("Method"), *map(Note, notes)]
+
+
+def _first(results: _ByName) -> Benchmark:
+    return next(iter(results.values()))
+
+
+def _points_blocks(
+    row_title: str, points: Mapping[str, Mapping[str, Points]], sizes: Mapping[str, str]
+) -> Report:
+    """A plot and a table of `points[agent][row]`. `sizes` has the size of each row."""
+    series = {name: {row: own[row].estimate for row in sizes} for name, own in points.items()}
+    rows = [
+        [row, *(_points_text(own[row]) for own in points.values()), size]
+        for row, size in sizes.items()
+    ]
+    table = TextTable([row_title, *points, "size"], rows)
+    return ["", IntervalPlot(series, "points a hand"), table]
+
+
+def _match_sizes(results: _ByName) -> dict[str, str]:
+    sizes = {}
+    for opponent in _first(results).opponents:
+        matches = [result.opponents[opponent] for result in results.values()]
+        sizes[opponent] = _size_text(
+            (each.games, "games") if each.games else (each.hands, "hands") for each in matches
+        )
+    return sizes
 
 
 def _points_text(points: Points) -> str:

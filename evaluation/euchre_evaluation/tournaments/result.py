@@ -1,4 +1,4 @@
-"""A tournament's result, and how it is shown. Its page uses the same tables and sentences."""
+"""A tournament's result, and how it is shown."""
 
 import json
 from dataclasses import dataclass, field
@@ -6,14 +6,14 @@ from functools import cached_property
 
 from euchre_env.errors import EuchreError
 from euchre_env.render.figures import duration, signed
-from euchre_env.render.report import NARROW, Report, TextTable
+from euchre_env.render.report import NARROW, Details, Heading, HeatMap, Note, Report, TextTable
+from euchre_env.render.rules import rules_text
 from euchre_evaluation.matches.intervals import Estimate, Interval, Points
 from euchre_evaluation.matches.provenance import Result
 from euchre_evaluation.matches.results import MatchResult
 from euchre_evaluation.tournaments.entrants import Disqualification
 
-_MOST_COLUMNS_OF_FIGURES = 5  # With more opponents than this, each match gets only a sign.
-_SIGNS_PER_GROUP = 5
+_MOST_NAMES_IN_A_CELL = 5
 
 
 @dataclass(frozen=True)
@@ -78,16 +78,18 @@ class Tournament(Result):
     def report(self) -> Report:
         report: Report = ["Too few agents are left to rank."]
         if self.standings:
-            report = [*_standings(self), *_matches(self)]
+            report = [_standings_table(self), "", *_standings_notes(self), *_matches(self)]
+        if self.disqualified:
+            report += ["", Heading("Disqualified"), Note("Their matches count for nobody.")]
         for out in self.disqualified:
-            report += ["", f"Disqualified: {out.agent}", f"  {out.cause}"]
-            if out.view is not None:
-                report.append(f"  view: {json.dumps(out.view)}")
+            report += ["", out.agent, f"  {out.cause}"]
             if out.seed is not None:
                 report.append(f"  match seed: {out.seed}")
+            if out.view is not None:
+                report.append(Details("view", json.dumps(out.view)))
         if self.replayed:
             report += ["", replay_note(self.replayed)]
-        return [*report, "", f"Seed {self.seed}."]
+        return [*report, "", _method(self)]
 
     @cached_property
     def _results_by_pair(self) -> dict[tuple[str, str], Estimate]:
@@ -110,18 +112,22 @@ def replay_note(matches: int) -> str:
     )
 
 
-def standings_table(result: Tournament) -> TextTable:
+def _standings_table(result: Tournament) -> TextTable:
     """Each agent's rank, mean and time. A tournament on common deals has more columns."""
-    header = ["", "agent", "beside the others" if result.cross_play else "points a hand"]
+    header = ["agent", "beside the others" if result.cross_play else "points a hand"]
     if result.cross_play:
         header.append("self-play less that")
     elif result.against:
         header.append("behind the best")
     header.append("a decision")
+    any_reused = any(standing.reused for standing in result.standings)
+    if any_reused:
+        header.append("reused")
 
+    cells = result.cross_table()
     rows = []
     for rank, standing in enumerate(result.standings, 1):
-        row = [str(rank), standing.agent]
+        row = [f"{rank}. {standing.agent}"]
         row.append(signed(standing.points_per_hand, standing.points_per_hand_ci))
         if result.cross_play:
             row.append(signed(*result.cross_play.gaps[standing.agent].estimate))
@@ -129,12 +135,13 @@ def standings_table(result: Tournament) -> TextTable:
             row.append(signed(standing.behind, standing.behind_ci))
         seconds = standing.seconds_per_decision
         row.append("-" if seconds is None else duration(seconds))
+        if any_reused:
+            row.append(_reused_matches(standing, cells[standing.agent]))
         rows.append(row)
     return TextTable(header, rows, NARROW)
 
 
-def standings_notes(result: Tournament) -> list[str]:
-    """The sentences that explain `standings_table`."""
+def _standings_notes(result: Tournament) -> list[str]:
     notes = ["Brackets are 95% intervals."]
     if result.cross_play:
         notes += [
@@ -144,72 +151,44 @@ def standings_notes(result: Tournament) -> list[str]:
         ]
     elif result.against:
         notes.append("The gaps to the best all hold at once. One that starts at 0 may be the best.")
+    if any(standing.reused for standing in result.standings):
+        notes.append("Reused matches come from the results file, and were not played again.")
     return notes
 
 
-def cross_table_caption(result: Tournament) -> str:
+def heat_map(result: Tournament) -> HeatMap:
+    """Every match's result, in the order of the standings."""
+    if not result.standings:
+        raise EuchreError("no picture was drawn, as too few agents are left to rank")
+    caption = "Points a hand of the row against the column"
     if result.cross_play:
-        return f"Points a hand of the row beside the column, against {', '.join(result.against)}"
-    return "Points a hand of the row against the column"
-
-
-def _standings(result: Tournament) -> Report:
-    standings = standings_table(result)
-    notes = standings_notes(result)
-    if any(standing.reused for standing in result.standings):
-        cells = result.cross_table()
-        rows = [
-            [*row, _reused_matches(standing, cells[standing.agent])]
-            for row, standing in zip(standings.rows, result.standings, strict=True)
-        ]
-        standings = standings._replace(header=[*standings.header, "reused"], rows=rows)
-        notes.append("Reused matches come from the results file, and were not played again.")
-    return [standings, "", *notes]
+        caption = f"Points a hand of the row beside the column, against {', '.join(result.against)}"
+    table = result.cross_table()
+    columns = list(table[result.standings[0].agent])
+    return HeatMap(caption, columns, {name: list(row.values()) for name, row in table.items()})
 
 
 def _matches(result: Tournament) -> Report:
-    table = result.cross_table()
-    columns = list(table[result.standings[0].agent])
-    caption = cross_table_caption(result)
-    if len(columns) == 1:
-        return [f"Every match is against {columns[0]}."]
-    if len(columns) <= _MOST_COLUMNS_OF_FIGURES:
-        figures = [[name, *map(_figure, row.values())] for name, row in table.items()]
-        return ["", f"{caption}:", "", TextTable(["", *columns], figures, NARROW)]
-    order = "--against" if result.against and not result.cross_play else "the standings"
-    signs = [[name, _signs(list(row.values()))] for name, row in table.items()]
-    return [
-        "",
-        f"{caption}. The columns are in the order of {order}.",
-        "+ is clearly above zero, - clearly below, and = neither. --html has the figures.",
-        "",
-        TextTable(["", "matches"], signs, NARROW),
-    ]
+    if len(result.against) == 1 and not result.cross_play:
+        return [f"Every match is against {result.against[0]}."]
+    return ["", Heading("The matches"), heat_map(result)]
 
 
-def _figure(cell: Estimate | None) -> str:
-    return f"{cell.value:+.3f} ±{cell.margin:.3f}" if cell else ""
-
-
-def _signs(cells: list[Estimate | None]) -> str:
-    signs = "".join(map(_sign, cells))
-    starts = range(0, len(signs), _SIGNS_PER_GROUP)
-    return " ".join(signs[start : start + _SIGNS_PER_GROUP] for start in starts)
-
-
-def _sign(cell: Estimate | None) -> str:
-    if cell is None:
-        return "."
-    low, high = cell.ci
-    if low > 0:
-        return "+"
-    return "-" if high < 0 else "="
+def _method(result: Tournament) -> Note:
+    sentences = []
+    if result.matches:
+        match = result.matches[0]
+        size = f"{match.games:,} games" if match.games else f"{match.hands:,} hands"
+        sentences.append(f"Each match has {size}, played in duplicate.")
+    sentences.append(rules_text(result.rules))
+    sentences.append(f"Seed {result.seed}, euchre-rl {result.version}.")
+    return Note(" ".join(sentences))
 
 
 def _reused_matches(standing: Standing, cells: dict[str, Estimate | None]) -> str:
     matches = sum(cell is not None for cell in cells.values())
     if len(standing.reused) == matches:
         return "all"
-    if matches > _MOST_COLUMNS_OF_FIGURES:
+    if matches > _MOST_NAMES_IN_A_CELL:
         return f"{len(standing.reused)} of {matches}"
     return ", ".join(standing.reused) or "none"

@@ -1,1 +1,0 @@
-"""Self-contained HTML pages for game reviews and bidding charts. Users' text is always escaped."""
