@@ -48,11 +48,11 @@ lint: .venv/tools
 benchmark: .venv/tools
 	$(BIN)/python -m benchmarks
 
-# This trains for 90 minutes of CPU time. If it is stopped, it resumes where it was.
+# This measures each algorithm that benchmarks/baselines.json lacks, in about 35 minutes of CPU time.
 baselines: .venv/product
 	$(BIN)/python -m benchmarks.baselines
 
-leaderboard: .venv/tools baselines
+leaderboard: .venv/tools
 	$(BIN)/python -m benchmarks.leaderboard
 
 # Each stage ends at a learning rate of zero. A run that was stopped resumes where it was.

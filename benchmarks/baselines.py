@@ -1,76 +1,135 @@
-"""The standard baselines at equal compute: `python -m benchmarks.baselines`.
+"""The standard baselines at equal compute: `python -m benchmarks.baselines [ALGORITHM ...]`.
 
-It is one sweep over the algorithms, which resumes if it is run again. It prints the table for
-docs/results.md, and draws the learning curves.
+One sweep trains the algorithms that are named, or else those that baselines.json lacks. It resumes
+if it is run again. Each algorithm's figures then replace its entry in that file.
 """
 
 import argparse
-from contextlib import redirect_stdout
-from dataclasses import replace
+import json
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from benchmarks.sections import Rows, print_table
-from euchre_app.output import progress_bar, result_stream
-from euchre_app.reports.sweep import plot
+from benchmarks.provenance import provenance
+from euchre_agents import make
 from euchre_env import EuchreError
-from euchre_env.render.figures import signed
-from euchre_training import Sweep, sweep
+from euchre_evaluation import tournament
+from euchre_evaluation.matches.match import Match, Size
+from euchre_evaluation.matches.play import play_all
+from euchre_training import exploit, sweep
+from euchre_training.sweeps.results import Variant, across_seeds
 
-# These are the algorithms, and their names in the table and the picture.
-LABELS = {
-    "rollouts": "Rollouts",
-    "ppo": "PPO",
-    "examples/dmc.py:DeepMonteCarlo": "Deep Monte-Carlo",
+TEMPERATURE = 0.2  # Every policy-gradient and equilibrium method here learns its policy at this.
+PPO = {"algorithm": "ppo", "play_temperature": TEMPERATURE}
+SETTINGS = {
+    "Rollouts": {"algorithm": "rollouts"},
+    "Deep Monte-Carlo": {"algorithm": "examples/dmc.py:DeepMonteCarlo"},
+    "PPO": PPO,
+    "MMD": PPO | {"log_barrier": 0, "proximal_weight": 0.05},
+    "NashPG": PPO | {"log_barrier": 0, "magnet_rounds": 20, "kl_weight": 0.05},
+    "NFSP": {"algorithm": "examples/nfsp.py:NFSP"},
+    "R-NaD": {"algorithm": "examples/rnad.py:RNaD"},
 }
+FIGURES_FILE = Path(__file__).with_suffix(".json")
+
+OPPONENT = "builtin:heuristic"
+TRAINING_MINUTES = 10
 TRAINING_SEEDS = 3
 CURVE_POINTS = 10
 RATING_HANDS = 200_000
 RATING_SEED = 2027
+EXPLOIT_HANDS = 300_000
+
+Json = dict[str, Any]
 
 
-def baselines(folder: Path, minutes: float) -> Sweep:
-    """Train and rate whatever `folder` still lacks. The variants are named by their labels."""
-    with progress_bar("baselines") as progress:
-        result = sweep(
-            folder,
-            {"algorithm": list(LABELS)},
-            {"minutes": minutes},
-            seeds=TRAINING_SEEDS,
-            points=CURVE_POINTS,
-            against="builtin:heuristic",
-            rating_hands=RATING_HANDS,
-            seed=RATING_SEED,
-            progress=progress,
-        )
-    labelled = [
-        replace(variant, name=LABELS[variant.settings["algorithm"]]) for variant in result.variants
+def measure(names: list[str], folder: Path, threads: int | None) -> None:
+    """Train and rate the algorithms in `folder`, and store the figures of each."""
+    result = sweep(
+        folder,
+        [SETTINGS[name] for name in names],
+        {"minutes": TRAINING_MINUTES},
+        seeds=TRAINING_SEEDS,
+        points=CURVE_POINTS,
+        against=OPPONENT,
+        rating_hands=RATING_HANDS,
+        seed=RATING_SEED,
+        threads=threads,
+    )
+    for name, variant in zip(names, result.variants, strict=True):
+        figures = provenance() | {
+            "settings": SETTINGS[name],
+            "hands": variant.final.hands,
+            "sampled": rating(variant, TEMPERATURE, threads),
+            "greedy": rating(variant, 0, threads),
+            "cross_play_gap": cross_play_gap(variant, threads),
+            "exploit": exploit_bound(variant, threads),
+            "curve": learning_curve(variant),
+        }
+        FIGURES_FILE.write_text(json.dumps(stored_figures() | {name: figures}, indent=1) + "\n")
+
+
+def stored_figures() -> dict[str, Json]:
+    return json.loads(FIGURES_FILE.read_text())
+
+
+def rating(variant: Variant, temperature: float, threads: int | None) -> Json:
+    """Rate the runs at a temperature, as the sweep does, with an interval across their seeds."""
+    agents = [make(f"{run}@{temperature}") for run in variant.runs]
+    size = Size.hands(RATING_HANDS)
+    matches = [Match(agent, make(OPPONENT), size, RATING_SEED) for agent in agents]
+    tallies = play_all(matches, threads)
+    mean = across_seeds(tallies)
+    return {
+        "points_per_hand": mean.value,
+        "points_per_hand_ci": mean.ci,
+        "by_seed": [tally.result.points_per_hand for tally in tallies],
+    }
+
+
+def cross_play_gap(variant: Variant, threads: int | None) -> Json:
+    result = tournament(
+        variant.runs, cross_play=True, hands=RATING_HANDS, seed=RATING_SEED, threads=threads
+    )
+    return asdict(result.cross_play.gap)
+
+
+def exploit_bound(variant: Variant, threads: int | None) -> Json:
+    """Find what can be won from the first seed's agent."""
+    run = variant.runs[0]
+    out = Path(run).with_name("exploit")
+    result = exploit(run, out=out, hands=EXPLOIT_HANDS, seed=RATING_SEED, threads=threads)
+    last_report = (out / "metrics.jsonl").read_text().splitlines()[-1]
+    return {
+        "points_per_hand": result.points_per_hand,
+        "points_per_hand_ci": result.points_per_hand_ci,
+        "training_cpu_seconds": json.loads(last_report)["cpu_seconds"],
+        "learned": result.learned.points_per_hand,
+        "searched": result.searched.points_per_hand,
+    }
+
+
+def learning_curve(variant: Variant) -> list[tuple[float, ...]]:
+    """Return each point's CPU seconds, its points a hand, and the ends of their interval."""
+    snapshots = [point for point in variant.curve if point.hands < variant.final.hands]
+    return [
+        (point.cpu_seconds, point.points_per_hand, *point.points_per_hand_ci)
+        for point in (*snapshots, variant.final)
     ]
-    return replace(result, variants=labelled)
-
-
-def table(result: Sweep) -> Rows:
-    yield "algorithm", "hands played", "points a hand [95% interval]", "by seed"
-    for variant in result.variants:
-        final = variant.final
-        mean = signed(final.points_per_hand, final.points_per_hand_ci)
-        by_seed = ", ".join(f"{points:+.3f}" for points in final.by_seed)
-        yield variant.name, f"{final.hands:,}", mean, by_seed
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="ALGORITHM", help=", ".join(SETTINGS))
     parser.add_argument("--out", type=Path, default="runs/baselines", help="the sweep's folder")
-    parser.add_argument("--minutes", type=float, default=10, help="the CPU time of each run")
-    parser.add_argument("--picture", type=Path, default="docs/baselines.png", help="the PNG file")
+    parser.add_argument("--threads", type=int, help="the number of cores to use")
     arguments = parser.parse_args()
+    names = arguments.names or [name for name in SETTINGS if name not in stored_figures()]
+    if unknown := set(names) - set(SETTINGS):
+        parser.error(f"no algorithm {unknown.pop()!r}: choose from {', '.join(SETTINGS)}")
     try:
-        result = baselines(arguments.out, arguments.minutes)
-        # The progress bar has sent everything else that is printed to stderr.
-        with redirect_stdout(result_stream()):
-            print_table(table(result))
-        plot(result, arguments.picture)
+        if names:
+            measure(names, arguments.out, arguments.threads)
     except EuchreError as error:
         parser.exit(2, f"error: {error}\n")
 

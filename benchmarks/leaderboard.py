@@ -14,18 +14,16 @@ from euchre_evaluation import benchmark
 
 SEED = 2027
 FOLDER = Path("runs/leaderboard")
-BASELINES = Path("runs/baselines")
 BUILT_IN = ("champion-v2", "portable", "champion-v1", "heuristic", "club", "novice")
 MINUTES_BY_SEARCH = {"master": 2, "pimc": 1}
-BASELINE_FOLDERS = {"Rollouts": "*rollouts*", "PPO": "*ppo*", "Deep Monte-Carlo": "*dmc*"}
 
 Json = dict[str, Any]
 
 
-def rate(name: str, agent: str | Path, minutes: float | None = None) -> Json:
+def rate(name: str, minutes: float | None = None) -> Json:
     path = FOLDER / f"{name}.json"
     if not path.exists():
-        result = benchmark(agent, minutes=minutes, seed=SEED)
+        result = benchmark(name, minutes=minutes, seed=SEED)
         FOLDER.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(result.to_dict()))
     return json.loads(path.read_text())
@@ -78,12 +76,9 @@ def wins(match: Json) -> str:
 
 
 def main() -> None:
-    results = {f"`{name}`": rate(name, name) for name in BUILT_IN}
+    results = {f"`{name}`": rate(name) for name in BUILT_IN}
     for name, minutes in MINUTES_BY_SEARCH.items():
-        results[f"`{name}`"] = rate(name, name, minutes)
-    for label, pattern in BASELINE_FOLDERS.items():
-        (folder,) = BASELINES.glob(pattern)
-        results[f"{label}, 10 core-minutes"] = rate(label, folder / "seed-0")
+        results[f"`{name}`"] = rate(name, minutes)
     print_table(leaderboard(results))
     print_card(results["`champion-v2`"])
 
