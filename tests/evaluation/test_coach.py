@@ -264,7 +264,7 @@ def test_a_mistake_has_a_reason_and_the_summary_adds_games_up():
     first = review(game_of([blunder], names), deals=60)
     wests = first.worst_first(1)[0]
     assert (wests.played, wests.kind, wests.mistake) == ("alone H", "bid", True)
-    assert re.match(r"Pass\. You have no trumps .* you are euchred \d+% of the time", wests.reason)
+    assert re.match(r"Pass\. You have no trumps .* euchred .* if you go alone", wests.reason)
 
     ann, bo, *_ = summarize([first])
     assert (bo.lost_in_bids, bo.margin, bo.luck) == (wests.cost, -2, -ann.luck)

@@ -18,7 +18,6 @@ from euchre_evaluation.coach.decision import judge_decision
 from euchre_evaluation.coach.judge import Judge
 from euchre_evaluation.coach.names import player_names, select_games
 from euchre_evaluation.coach.reasons.example import find_example
-from euchre_evaluation.coach.reasons.explanation import explain
 from tests.helpers import FIXTURES, SOUTH_MARCHES, play_out
 
 PEOPLE = ["Ann", "Bo", "Cy", "Di"]
@@ -70,7 +69,7 @@ def test_a_reason_gives_the_move_then_the_cause_and_then_the_figures():
     ("hand", "history", "score", "start", "cause"),
     [
         ("9C TC 9S TS 9D", None, (0, 0), "Pass. You have no trumps", "called_too_light"),
-        ("JS JC AS KS AD", "p p p p", (0, 0), "Go alone in spades. In spades", "wrong_suit"),
+        ("JS JC AS KS AD", "p p p p", (0, 0), "Go alone in spades. In spades", "missed_loner"),
         ("AH KH QH TH 9H", "order", (0, 0), "Lead the 9♥. Your choices are alike", None),
         ("AS 9C KS 9D TD", "p order / as 9s 9h ts / ac kc", (0, 0), "Play the 9♣. You", None),
     ],
@@ -80,12 +79,6 @@ def test_advice_has_a_reason_too(hand, history, score, start, cause):
     assert advice.reason.startswith(start)
     assert advice.cause == cause
     assert start.strip() in str(advice)
-
-
-def test_a_call_is_explained_against_passing_even_if_going_alone_is_nearer():
-    advice = advise("JC QD 9D AC 10C", "9C", 1)
-    assert [option.action for option in advice.options] == ["call C", "alone C", "pass"]
-    assert advice.reason.startswith("Order it up. You have three trumps with the right bower")
 
 
 def test_an_example_is_a_legal_deal_on_which_the_better_move_scores_more():
@@ -107,26 +100,24 @@ def test_an_example_is_a_legal_deal_on_which_the_better_move_scores_more():
         for line in example.lines:
             plays = [play for trick in line.tricks for play in trick][len(view.trick) :]
             assert all(card in [*example.hands[seat], view.upcard] for seat, card in plays)
+            assert view.phase != "play" or plays[0] == (view.seat, line.action)
             assert len(line.tricks) == 5 - sum(view.tricks_won)
+            assert line.winners[:-1] == [trick[0][0] for trick in line.tricks[1:]]
         examples += 1
     assert examples > 4
 
 
 def test_a_mistake_without_a_named_cause_gets_a_deal_played_both_ways(long_review):
     unnamed = [item for item in long_review.worst_first(1) if item.mistake and not item.cause]
-    assert re.match(
-        r"Lead the Q♦\. In one likely deal where it matters, .* left holds .* After the Q♦, .* "
-        r"After the K♣, the tricks go .* and you lose 1\. The K♣ costs",
-        unnamed[0].reason,
-    )
+    assert re.match(r"Lead the Q♦\. .* if you lead the K♣.* The K♣ costs", unnamed[0].reason)
     page = review_page(Reviews([long_review], [1])).decode()
     assert page.count('<table class="line">') == 2 * len(unnamed)
 
 
 def test_a_mistake_in_a_decided_game_is_not_said_to_cost_nothing():
     table = Table(Rules(target_score=100), deal=SOUTH_MARCHES, dealer=3, score=(90, 10))
-    evaluation = Judge(make("champion"), 40).evaluate(table.views())
-    assert "by under 0.1%" in str(explain(evaluation, evaluation.options[-1]))
+    mistake = judge_decision(Judge(make("champion"), 200), table.views(), "call H", "Ann")
+    assert "by under 0.1%" in mistake.reason
 
 
 def test_the_three_costliest_habits_name_their_hands(long_review):

@@ -9,6 +9,7 @@ from euchre_env.core.engine import MADE_POINTS, team_of
 from euchre_env.core.state import SEAT_NAMES, SEATS, TRICKS
 from euchre_env.records import RecordedDeal
 from euchre_env.render.text import pretty, sorted_with_trump
+from euchre_env.view import View
 
 Play = tuple[int, str | None]  # the seat, and its card if that is known
 
@@ -69,6 +70,14 @@ def summarize_deal(deal: RecordedDeal, names: Sequence[str] = SEAT_NAMES) -> Dea
     if names[maker].casefold() == "you":
         outcome = outcome.replace(" was ", " were ")
     return DealSummary(hands, discard, trump, maker, alone, tricks, call + outcome)
+
+
+def tricks_in(view: View) -> list[Trick]:
+    """The tricks of a hand so far, with their winners."""
+    if view.trump is None:
+        return []
+    plays = [(seat, card) for seat, phase, card in view.history if phase == "play"]
+    return _tricks(plays, SEATS - len(view.sitting_out), view.trump)
 
 
 def _tricks(plays: list[Play], players: int, trump: str) -> list[Trick]:

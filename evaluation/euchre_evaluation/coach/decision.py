@@ -7,7 +7,7 @@ from typing import Literal
 from euchre_env.render.text import sorted_hand
 from euchre_env.view import View, Views
 from euchre_evaluation.coach.judge import Judge, Option
-from euchre_evaluation.coach.reasons.explanation import Explanation, explain
+from euchre_evaluation.coach.reasons.explanation import Explanation, explain_mistake
 from euchre_evaluation.matches.intervals import Interval
 
 DecisionKind = Literal["bid", "lead", "card"]
@@ -51,7 +51,7 @@ def judge_decision(
     options = evaluation.options
     taken = next(option for option in options if option.action == played)
     is_behind = taken.win_cost > 0
-    explanation = None if taken.tied else explain(evaluation, taken)
+    explanation = None if taken.tied else explain_mistake(evaluation, taken)
     return Decision(
         deal=deal,
         move=len(view.history),

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from euchre_env.core.actions import action_id
 from euchre_env.core.engine import net_points, team_of
-from euchre_env.core.state import SEATS
-from euchre_env.render.text import all_hands, pretty, tricks_of
+from euchre_env.render.text import all_hands, pretty
 from euchre_env.table import Table
-from euchre_env.view import View
+from euchre_env.view import View, Views
+from euchre_evaluation.coach.deal_summary import Play, tricks_in
 from euchre_evaluation.coach.judge import Evaluation, Option
-from euchre_evaluation.coach.reasons.words import capitalized, listed, seat_words
+from euchre_evaluation.coach.reasons.replays import replay
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,8 @@ class Line:
 
     action: str
     later_calls: list[tuple[int, str]]  # the seats and bids of the calls that follow it
-    tricks: list[list[tuple[int, str]]]  # the seats and cards of each trick not yet finished
+    tricks: list[list[Play]]  # the seats and cards of each trick not yet finished
+    winners: list[int | None]  # the seat that takes each of them
     points: int  # those of the mover's team, less the other team's
 
 
@@ -47,44 +47,23 @@ def find_example(evaluation: Evaluation, better: Option, worse: Option) -> Examp
     start = Table.from_state(results.belief.states[world])
     lines = []
     for option in (better, worse):
-        table = start.copy()
-        table.step(action_id(option.action))
-        evaluation.lineup.play(table.states, results.belief.agents[world : world + 1])
-        lines.append(_line(start.view(), option.action, table))
+        finished = replay(evaluation, option, slice(world, world + 1))
+        lines.append(_line(start.view(), option.action, finished))
     return Example(all_hands(start), lines)
 
 
-def _line(before: View, action: str, finished: Table) -> Line:
-    after = finished.view()
+def _line(before: View, action: str, finished: Views) -> Line:
+    after = finished[0]
     later_moves = after.history[len(before.history) + 1 :]
+    tricks = tricks_in(after)[sum(before.tricks_won) :]
     return Line(
         action=action,
         # Only a bid that names a suit, such as "call H" or "alone H", has a space in it.
         later_calls=[(seat, move) for seat, _, move in later_moves if move and " " in move],
-        tricks=tricks_of(after)[sum(before.tricks_won) :],
-        points=int(net_points(finished.record.current, team_of(before.seat))),
+        tricks=[trick.plays for trick in tricks],
+        winners=[trick.winner for trick in tricks],
+        points=int(net_points(finished.records[0], team_of(before.seat))),
     )
-
-
-def example_text(example: Example, view: View, action_words: list[str]) -> str:
-    """The example in sentences. `action_words` name the actions of its two lines."""
-    others = [(view.seat + distance) % SEATS for distance in range(1, SEATS)]
-    holdings = [
-        f"{seat_words(seat, view.seat)} holds {_cards_text(example.hands[seat])}"
-        for seat in others
-        if seat not in view.sitting_out
-    ]
-    sentences = [f"In one likely deal where it matters, {listed(holdings)}."]
-    for line, words in zip(example.lines, action_words, strict=True):
-        events = []
-        for seat, call in line.later_calls:
-            events.append(call_text(seat_words(seat, view.seat), call))
-        if line.tricks:
-            tricks = (_cards_text([card for _, card in trick]) for trick in line.tricks)
-            events.append(f"the tricks go {' / '.join(tricks)}")
-        events.append(result_text(line))
-        sentences.append(capitalized(f"after {words}, {listed(events)}."))
-    return " ".join(sentences)
 
 
 def call_text(player: str, call: str) -> str:
@@ -98,7 +77,3 @@ def result_text(line: Line) -> str:
     if not line.points:
         return "the hand is thrown in"
     return f"you {'gain' if line.points > 0 else 'lose'} {abs(line.points)}"
-
-
-def _cards_text(cards: list[str]) -> str:
-    return " ".join(map(pretty, cards))

@@ -1,25 +1,26 @@
 """Puts a reason together: what to do, then the cause, and then the figures."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from euchre_agents.candidates import is_bidding
+from euchre_agents.candidates import candidates_of, is_bidding
 from euchre_agents.search.beliefs import Belief
-from euchre_env.core.actions import ALONE, PASS, action_id
-from euchre_env.core.cards import SUIT_OF, SUIT_WORDS
+from euchre_env.core.actions import ALONE, action_id
 from euchre_env.core.engine import result_is_certain
-from euchre_env.core.state import DEFEND, DISCARD, PLAY, TAKE_OVER, ViewRecord
+from euchre_env.core.state import DISCARD, PLAY, ViewRecord
 from euchre_evaluation.coach.judge import Evaluation, Option
-from euchre_evaluation.coach.reasons.bids import BID_RULES, ignored_score, suit_of
+from euchre_evaluation.coach.reasons.bids import BID_RULES, ignored_score
 from euchre_evaluation.coach.reasons.causes import Cause
-from euchre_evaluation.coach.reasons.example import Example, example_text, find_example
+from euchre_evaluation.coach.reasons.events import Comparison
+from euchre_evaluation.coach.reasons.example import Example, find_example
 from euchre_evaluation.coach.reasons.facts import Facts
-from euchre_evaluation.coach.reasons.figures import figures_text
+from euchre_evaluation.coach.reasons.figures import cost_text
 from euchre_evaluation.coach.reasons.follows import FOLLOW_RULES
 from euchre_evaluation.coach.reasons.leads import LEAD_RULES
+from euchre_evaluation.coach.reasons.moves import as_noun, as_verb
 from euchre_evaluation.coach.reasons.throws import THROW_RULES
-from euchre_evaluation.coach.reasons.words import capitalized, card_words, listed
+from euchre_evaluation.coach.reasons.words import capitalized, listed
 
 Situation = TypeVar("Situation", ViewRecord, Facts)
 Rule = Callable[[Situation, int, int], Cause | None]
@@ -31,61 +32,91 @@ class Explanation:
 
     advice: str  # what to do, such as "Throw the 9♣."
     why: str
-    figures: str = ""
+    figures: str = ""  # what the other move costs, and in a hint which moves tie
     cause: str | None = None  # the identifier of the cause, if a rule named one
-    example: Example | None = None  # the deal that `why` describes, if no rule fits
+    example: Example | None = None  # for a mistake that no rule fits: a deal played both ways
 
     def __str__(self) -> str:
-        return f"{self.advice} {self.why} {self.figures}".strip()
+        return " ".join(filter(None, (self.advice, self.why, self.figures)))
 
 
-def explain(evaluation: Evaluation, worse: Option) -> Explanation:
-    """Why the best option is better than `worse`, which must win fewer games."""
-    views = evaluation.views
-    view = views.records[0]
-    best = evaluation.options[0]
-    advice = _advice_text(view, action_id(best.action))
-    worse_words = _option_words(view, worse)
-    figures = figures_text(views[0], best, worse, worse_words)
-    if cause := _cause_of(evaluation, worse):
-        return Explanation(advice, cause.text, figures, cause.identifier)
-    example = find_example(evaluation, best, worse)
-    why = example_text(example, views[0], [_option_words(view, best), worse_words])
-    return Explanation(advice, why, figures, example=example)
+def explain_mistake(evaluation: Evaluation, mistake: Option) -> Explanation:
+    """Why the best option is better than one that was chosen, which must not tie with it."""
+    explanation = _compare(evaluation, mistake)
+    if explanation.cause:
+        return explanation
+    return replace(explanation, example=find_example(evaluation, evaluation.options[0], mistake))
 
 
 def explain_best(evaluation: Evaluation) -> Explanation:
-    """Why to take the best option, for a player who has not chosen yet.
-
-    It is compared with the nearest option that would be a mistake and has a named cause. If none
-    would be a mistake, the reason says so.
-    """
-    best, *others = evaluation.options
-    if mistakes := [option for option in others if not option.tied]:
-        if best.action.startswith("call"):
-            # A player who is told to call wants to know first why not to pass.
-            mistakes.sort(key=lambda option: option.action != "pass")
-        named = (option for option in mistakes if _cause_of(evaluation, option))
-        return explain(evaluation, next(named, mistakes[0]))
-
+    """Why to take the best option, for a player who has not chosen yet, and which options tie."""
     view = evaluation.views.records[0]
-    advice = _advice_text(view, action_id(best.action))
-    different = [option for option in others if option.action not in best.alike]
-    if not others:
+    advice = _advice_text(evaluation)
+    if len(evaluation.options) == 1:
         return Explanation(advice, "You have no other choice.")
     if view.phase == PLAY and result_is_certain(view):
         return Explanation(advice, "The points for this hand are settled, so any card will do.")
-    if not different:
+    if not _alternatives(evaluation):
         return Explanation(advice, "Your choices are alike: no card that matters is between them.")
 
-    ties = listed([_option_words(view, option) for option in different])
-    verb = "is" if len(different) == 1 else "are"
-    figures = capitalized(f"{ties} {verb} about as good, within the margin of error.")
-    behind = (option for option in different if option.cost > 0 and option.win_cost > 0)
-    cause = next(filter(None, (_cause_of(evaluation, option) for option in behind)), None)
+    # There may be nothing to say against a rival that ties.
+    by_rival = (_compare(evaluation, rival) for rival in _rivals(evaluation) if rival.win_cost > 0)
+    explanation = next((found for found in by_rival if found.why), Explanation(advice, ""))
+    return replace(explanation, figures=f"{explanation.figures} {_ties_text(evaluation)}".strip())
+
+
+def _rivals(evaluation: Evaluation) -> list[Option]:
+    """The other options that a player would really consider, from the best down."""
+    view = evaluation.views.records[0]
+    rivals = _alternatives(evaluation)
+
+    def narrowed(is_plausible: Callable[[int], bool]) -> list[Option]:
+        return [rival for rival in rivals if is_plausible(action_id(rival.action))] or rivals
+
+    if is_bidding(view):
+        # A bidder asks first whether to bid at all, and only then whether to go alone.
+        return narrowed(lambda bid: bid < ALONE)
+    # Nobody thinks of throwing a trump, a winner or the higher card of a suit, if another will do.
+    facts = Facts(view, evaluation.results.belief)
+    rivals = narrowed(lambda card: not (facts.is_trump(card) and _is_thrown(facts, card)))
+    rivals = narrowed(lambda card: not (facts.is_boss(card) and _is_thrown(facts, card)))
+    is_candidate = candidates_of(evaluation.views.records)[0]
+    return narrowed(lambda card: is_candidate[card])
+
+
+def _alternatives(evaluation: Evaluation) -> list[Option]:
+    """The options that differ from the best, in order. Cards that are alike appear once."""
+    by_row: dict[int, Option] = {}
+    for option in evaluation.options:
+        by_row.setdefault(evaluation.rows[option.action], option)
+    return list(by_row.values())[1:]
+
+
+def _compare(evaluation: Evaluation, other: Option) -> Explanation:
+    """Compare the best option with `other`, by a rule if one fits, and else by the rollouts."""
+    advice = _advice_text(evaluation)
+    comparison = Comparison(evaluation, evaluation.options[0], other)
+    view = evaluation.views.records[0]
+    cost = "" if other.tied else cost_text(other, as_noun(view, action_id(other.action)))
+    cause = _cause_of(evaluation, other)
     if cause is None:
-        return Explanation(advice, figures)
+        return Explanation(advice, comparison.event_text(), cost)
+    figures = "" if other.tied else f"{cost} {comparison.ending_text()}"
     return Explanation(advice, cause.text, figures, cause.identifier)
+
+
+def _ties_text(evaluation: Evaluation) -> str:
+    """The sentence that names the options that tie with the best, or nothing."""
+    view = evaluation.views.records[0]
+    ties = [option for option in _alternatives(evaluation) if option.tied]
+    if not ties:
+        return ""
+    names = listed([as_noun(view, action_id(option.action)) for option in ties])
+    verb = "is" if len(ties) == 1 else "are"
+    best = as_noun(view, action_id(evaluation.options[0].action))
+    if any(option.win_cost for option in ties):
+        return f"It is close: {names} {verb} about as good as {best}."
+    return capitalized(f"{names} {verb} just as good as {best} on the likely deals.")
 
 
 def find_cause(view: ViewRecord, belief: Belief, better: int, worse: int) -> Cause | None:
@@ -94,14 +125,12 @@ def find_cause(view: ViewRecord, belief: Belief, better: int, worse: int) -> Cau
         return _first_cause(BID_RULES, view, better, worse)
     facts = Facts(view, belief)
     rules: Sequence[Rule[Facts]]
-    if view.phase == DISCARD:
+    if _is_thrown(facts, better) and _is_thrown(facts, worse):
         rules = THROW_RULES
-    elif not view.trick_size:
-        rules = LEAD_RULES
-    elif facts.beats_trick(better) or facts.beats_trick(worse):
+    elif view.trick_size:
         rules = FOLLOW_RULES
     else:
-        rules = THROW_RULES
+        rules = LEAD_RULES
     return _first_cause(rules, facts, better, worse)
 
 
@@ -117,52 +146,18 @@ def _cause_of(evaluation: Evaluation, option: Option) -> Cause | None:
     better = action_id(evaluation.options[0].action)
     worse = action_id(option.action)
     cause = find_cause(view, evaluation.results.belief, better, worse)
-    # The other rules speak of tricks and points, and this option is not behind in those.
-    if option.cost <= 0 and (cause is None or cause.identifier != "ignored_score"):
-        return ignored_score(view, better, worse)
-    return cause
+    if option.tied or option.cost > 0 or (cause and cause.identifier == "ignored_score"):
+        return cause
+    # The other rules speak of tricks and points, and this mistake is not behind in those.
+    return ignored_score(view, better, worse)
 
 
-def _advice_text(view: ViewRecord, action: int) -> str:
-    """An action as an instruction, such as "Order it up" or "Trump with the 9♥"."""
-    if is_bidding(view):
-        imperative, _ = _bid_words(view, action)
-        return capitalized(f"{imperative}.")
-    if view.phase == DISCARD:
-        verb = "Discard"
-    elif not view.trick_size:
-        verb = "Lead"
-    elif SUIT_OF[view.trump, action] == view.led_suit:
-        verb = "Play"
-    elif SUIT_OF[view.trump, action] == view.trump:
-        verb = "Trump with"
-    else:
-        verb = "Throw"
-    return f"{verb} {card_words(action, view.trump)}."
+def _is_thrown(facts: Facts, card: int) -> bool:
+    """Whether the card is discarded, or played to a trick that it cannot win."""
+    view = facts.view
+    return bool(view.phase == DISCARD or (view.trick_size and not facts.beats_trick(card)))
 
 
-def _option_words(view: ViewRecord, option: Option) -> str:
-    """An option as the subject of a sentence, such as "the 9♣" or "going alone in hearts"."""
-    action = action_id(option.action)
-    if not is_bidding(view):
-        return card_words(action, view.trump)
-    _, gerund = _bid_words(view, action)
-    return gerund
-
-
-def _bid_words(view: ViewRecord, bid: int) -> tuple[str, str]:
-    """A bid as an imperative, and as a gerund."""
-    if bid == PASS:
-        return "pass", "passing"
-    if view.phase == DEFEND:
-        return "defend alone", "defending alone"
-    if view.phase == TAKE_OVER:
-        return "take over and go alone", "taking over"
-    suit = SUIT_WORDS[suit_of(bid)]
-    if bid >= ALONE:
-        return f"go alone in {suit}", f"going alone in {suit}"
-    if view.bid_round == 2:
-        return f"call {suit}", f"calling {suit}"
-    if view.seat == view.dealer:
-        return "pick it up", "picking it up"
-    return "order it up", "ordering it up"
+def _advice_text(evaluation: Evaluation) -> str:
+    best = action_id(evaluation.options[0].action)
+    return capitalized(f"{as_verb(evaluation.views.records[0], best)}.")

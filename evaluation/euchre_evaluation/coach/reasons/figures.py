@@ -1,58 +1,61 @@
-"""The sentence that ends a reason: what the worse action costs."""
+"""A reason's figures in a player's words: how often a thing happens, and what a move costs."""
 
-from typing import NamedTuple
-
-from euchre_env.core.engine import EUCHRE_POINTS, MADE_POINTS, MARCH_POINTS
-from euchre_env.view import View
 from euchre_evaluation.coach.judge import Option
 from euchre_evaluation.coach.reasons.words import capitalized
 
-_EXPLAINED_FRACTION = 0.4  # An ending is mentioned if it explains this much of the cost.
+_FRACTIONS = {
+    1 / 10: "one time in ten",
+    1 / 5: "one time in five",
+    1 / 4: "one time in four",
+    1 / 3: "one time in three",
+    2 / 5: "two times in five",
+    1 / 2: "half the time",
+    3 / 5: "three times in five",
+    2 / 3: "two times in three",
+    3 / 4: "three times in four",
+    4 / 5: "four times in five",
+    9 / 10: "nine times in ten",
+}
+_RARE = 0.05
+# Rounding to fractions would distort the difference between two chances that are closer than this.
+_LEAST_GAP_FOR_FRACTIONS = 0.2
+_LEAST_GAP_FOR_WHOLE_PERCENTS = 0.02
 _SMALLEST_CHANCE = 0.001
+_DECIMALS = 9  # A sum of weights may miss 0 or 1 by floating-point noise.
 
 
-class _Ending(NamedTuple):
-    """A way for the hand to end, with its chance after the worse action and after the best."""
-
-    words: str
-    points: int  # what it gains the mover's team, compared with the makers scoring one point
-    chance: float
-    best_chance: float
-
-    @property
-    def explained_cost(self) -> float:
-        return self.points * (self.best_chance - self.chance)
+def how_often(chance: float) -> str:
+    """Such as "never" or "about one time in three". It is off by at most 0.05."""
+    chance = round(chance, _DECIMALS)
+    if chance < _RARE:
+        return "hardly ever" if chance else "never"
+    if chance > 1 - _RARE:
+        return "nearly every time" if chance < 1 else "every time"
+    nearest = min(_FRACTIONS, key=lambda fraction: abs(fraction - chance))
+    return f"about {_FRACTIONS[nearest]}"
 
 
-def figures_text(view: View, best: Option, worse: Option, worse_words: str) -> str:
-    """The cost of `worse`, and the ending that explains most of it if one does."""
+def how_often_each(higher: float, lower: float) -> tuple[str, str]:
+    """Two chances, in words that are exact enough to show their difference."""
+    gap = higher - lower
+    if gap >= _LEAST_GAP_FOR_FRACTIONS:
+        return how_often(higher), how_often(lower)
+    decimals = 0 if gap >= _LEAST_GAP_FOR_WHOLE_PERCENTS else 1
+    lower_text = f"{lower:.{decimals}%}" if lower else "never"
+    return f"{higher:.{decimals}%} of the time", lower_text
+
+
+def cost_text(worse: Option, name: str) -> str:
+    """The sentence on what a mistake costs. `name` is the move as a noun."""
     _, highest_cost = worse.cost_ci
     margin = round(highest_cost - worse.cost, 2)
     points = f"{abs(worse.cost):.2f} ± {margin:.2f}" if margin else f"{abs(worse.cost):.2f}"
     chance = f"cuts your chance of winning by {chance_text(worse.win_cost)}"
     if worse.cost <= 0:
-        return capitalized(f"{worse_words} gains {points} points, but {chance}.")
-
-    text = capitalized(f"{worse_words} costs {points} points and {chance}")
-    ending = max(_endings(view, best, worse), key=lambda ending: ending.explained_cost)
-    if ending.explained_cost >= _EXPLAINED_FRACTION * worse.cost:
-        decimals = 1 if abs(ending.chance - ending.best_chance) < 0.02 else 0
-        text += f": {ending.words} {ending.chance:.{decimals}%} of the time, "
-        text += f"against {ending.best_chance:.{decimals}%}"
-    return text + "."
+        return capitalized(f"{name} gains {points} points, but {chance}.")
+    return capitalized(f"{name} costs {points} points and {chance}.")
 
 
 def chance_text(chance: float) -> str:
     """In a game that is all but decided, a mistake costs too little to show as a percentage."""
     return f"under {_SMALLEST_CHANCE:.1%}" if chance < _SMALLEST_CHANCE else f"{chance:.1%}"
-
-
-def _endings(view: View, best: Option, worse: Option) -> list[_Ending]:
-    euchre = EUCHRE_POINTS + MADE_POINTS
-    march = (view.rules.lone_march_points if view.sitting_out else MARCH_POINTS) - MADE_POINTS
-    return [
-        _Ending("you are euchred", -euchre, worse.euchre, best.euchre),
-        _Ending("you march", march, worse.march, best.march),
-        _Ending("they march", -march, worse.they_march, best.they_march),
-        _Ending("they are euchred", euchre, worse.they_euchre, best.they_euchre),
-    ]
