@@ -40,7 +40,7 @@ def ablations(folder: str, minutes: float) -> Rows:
         cells = []
         for result in sweeps:
             by_seed = result.variants[index].final.by_seed
-            cells.append(", ".join(f"{points:+.3f}" for points in by_seed))
+            cells.append(", ".join(f"{points:+z.3f}" for points in by_seed))
         yield f"`{variant.name}`", *cells
 
 

@@ -95,7 +95,7 @@ def stand_in() -> Rows:
         shifts.append(shift)
         squares.append(shift**2 - variance)
     label = f"{STAND_IN_POSITIONS} random bids"
-    yield label, f"{np.mean(shifts):+.3f}", f"{np.mean(squares) ** 0.5:.3f}"
+    yield label, f"{np.mean(shifts):+z.3f}", f"{np.mean(squares) ** 0.5:.3f}"
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from euchre_evaluation import MatchResult
 
 
 def format_points(value: float, margin: float) -> str:
-    return f"{value:+.3f} ± {margin:.3f}"
+    return f"{value:+z.3f} ± {margin:.3f}"
 
 
 def format_interval(value: float, interval: tuple[float, float]) -> str:

@@ -93,7 +93,7 @@ def worst_size() -> Rows:
             played = sum(low <= truth <= high for low, high in intervals)
             yield (
                 f"a {type(rated).__name__.lower()} that {label}",
-                f"{truth:+.4f}",
+                f"{truth:+z.4f}",
                 f"{worst:,} hands",
                 f"{covered:.1%}",
                 f"{played} of {PLAYED_MATCHES:,}",

@@ -152,7 +152,7 @@ def main(args: Args) -> None:
         learn(network, optimizer, rollout, advantages, args)
         if update % 50 == 0:
             points_per_hand = rollout.rewards.sum() / rollout.terminated.sum()
-            print(f"update {update}: {points_per_hand:+.2f} points a hand")
+            print(f"update {update}: {points_per_hand:+z.2f} points a hand")
 
     def greedy_policy(observations: np.ndarray, masks: np.ndarray) -> Tensor:
         policy, _ = network(observations, masks)

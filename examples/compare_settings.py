@@ -25,7 +25,7 @@ def main(training_hands: int, folder: str) -> None:
     narrow, wide = result.variants
     for point in wide.curve:
         low, high = point.difference_ci  # The difference is from the first variant.
-        gain = f"{point.difference:+.3f} [{low:+.3f}, {high:+.3f}]"
+        gain = f"{point.difference:+z.3f} [{low:+z.3f}, {high:+z.3f}]"
         print(f"{point.hands:,} hands: width gains {gain}")
 
     # A tournament ranks the finished runs, here against opponents that they never trained with.

@@ -80,7 +80,7 @@ def print_row(label: str, decks: np.ndarray) -> None:
     in_packets = long_suit_fraction(decks, IN_PACKETS)
     differences = in_packets - one_by_one
     margin = 1.96 * differences.std() / np.sqrt(len(decks))
-    difference = f"{differences.mean():+.1%} ± {margin:.1%}"
+    difference = f"{differences.mean():+z.1%} ± {margin:.1%}"
     print(f"{label:12}{one_by_one.mean():12.1%}{in_packets.mean():12.1%}   {difference}")
 
 

@@ -69,7 +69,7 @@ def main(iterations: int, hands: int, out: Path) -> None:
         payoffs[:-1, -1] = -wins
         weights = solve(payoffs)
         mixture = dict(zip(population, weights.tolist(), strict=True))
-        print(f"response {iteration} wins {gain:+.3f} a hand; new mixture {weights.round(2)}")
+        print(f"response {iteration} wins {gain:+z.3f} a hand; new mixture {weights.round(2)}")
 
     # Only the second side of a match can be a mixture. These deals are new.
     print(evaluate(FIRST_MEMBER, mixture, hands=match_hands, seed=0))

@@ -63,7 +63,7 @@ def main(iterations: int) -> None:
     for iteration in range(iterations):
         metrics = algorithm.train()
         mean_return = metrics["env_runners"]["episode_return_mean"]
-        print(f"iteration {iteration}: {mean_return:+.2f} points a hand")
+        print(f"iteration {iteration}: {mean_return:+z.2f} points a hand")
 
     def greedy_policy(observations: np.ndarray, masks: np.ndarray) -> torch.Tensor:
         inputs = {

@@ -32,13 +32,17 @@ def benchmark(
     timeout: Timeout = TIMEOUT,
     as_json: AsJson = False,
 ) -> None:
-    """Measure an agent's strength, teamwork and style on the standard suite."""
+    """Measure an agent's strength, teamwork and style on the standard suite.
+
+    If one of several agents fails, the others are rated, and the exit status is then 1.
+    """
     import euchre_evaluation
     from euchre_app import output
     from euchre_env._support.files import check_apart, check_output, write_atomically
     from euchre_env.render.report import Report
 
     results: list[euchre_evaluation.Benchmark] = []
+    missing: list[euchre_evaluation.Disqualification] = []
     saves: list[Callable[[Report], None]] = []
     if html:
         from euchre_app.reports.pages import HTML_PAGE, report_page
@@ -46,6 +50,12 @@ def benchmark(
         check_apart([html], possible_paths(*agents))
         check_output(html, HTML_PAGE)
         saves.append(lambda report: write_atomically(html, report_page("Benchmark", report)))
+
+    def leave_out(failure: euchre_evaluation.Disqualification) -> None:
+        output.tell(f"Not rated: {failure.cause}")
+        missing.append(failure)
+
+    has_several = len(agents) > 1
     try:
         with output.progress_bar("benchmark") as progress:
             for result in euchre_evaluation.benchmark_each(
@@ -55,13 +65,18 @@ def benchmark(
                 threads=threads,
                 timeout=timeout,
                 progress=progress,
+                on_failure=leave_out if has_several else None,
             ):
                 results.append(result)
     finally:
-        # The agents that have finished are reported even if a later one fails.
+        # The agents that have finished are reported even after Ctrl-C.
+        for agent in agents[len(results) + len(missing) :]:
+            missing.append(euchre_evaluation.Disqualification(agent, "the command was stopped"))
         if results:
-            shown = euchre_evaluation.Benchmarks(results) if len(agents) > 1 else results[0]
+            shown = euchre_evaluation.Benchmarks(results, missing) if has_several else results[0]
             output.report(shown, as_json, [partial(save, shown.report()) for save in saves])
+    if missing:
+        raise Exit(1)
 
 
 def tournament(

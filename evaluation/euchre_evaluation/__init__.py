@@ -8,11 +8,11 @@ from euchre_evaluation.details import DetailedResult, evaluate_in_detail
 from euchre_evaluation.head_to_head import evaluate
 from euchre_evaluation.luck.result import LuckAdjustedResult
 from euchre_evaluation.matches.boards import Boards, Watcher
+from euchre_evaluation.matches.failures import Disqualification
 from euchre_evaluation.matches.results import MatchResult
 from euchre_evaluation.stats import TableStats, table_stats
 from euchre_evaluation.suite.result import Benchmark, Benchmarks
 from euchre_evaluation.suite.run import benchmark, benchmark_each
-from euchre_evaluation.tournaments.entrants import Disqualification
 from euchre_evaluation.tournaments.result import CrossPlay, Tournament
 from euchre_evaluation.tournaments.tournament import tournament
 from euchre_evaluation.verification import Verification, verify

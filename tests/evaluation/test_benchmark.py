@@ -3,9 +3,11 @@
 import hashlib
 import json
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
+from playwright.sync_api import expect
 
 from euchre_agents import make
 from euchre_env import EuchreError
@@ -19,6 +21,7 @@ from euchre_evaluation.suite.budget import Budget
 from euchre_evaluation.suite.definition import DIAGNOSIS, OPPONENTS, PARTNERS, SELF_PLAY, Section
 from euchre_evaluation.timing import seconds_per_decision
 from tests.app.commands import run
+from tests.app.phone import check_phone_layout, page_on_a_phone
 
 
 def test_the_suite_is_frozen():
@@ -31,7 +34,7 @@ def test_the_suite_is_frozen():
     assert (definition.VERSION, digest[:16]) == (1, "ccb38f44479a0852")
 
 
-@pytest.fixture
+@contextmanager
 def short_suite():
     """Give the suite's matches a small fraction of their size."""
     with pytest.MonkeyPatch.context() as patch:
@@ -44,11 +47,18 @@ def short_suite():
         yield
 
 
-@pytest.mark.usefixtures("short_suite")
+@short_suite()
 def test_the_command_sets_agents_side_by_side(tmp_path):
     page = tmp_path / "page.html"
-    output = run("benchmark", "heuristic", "random-cards", "--seed=0", "--json", "--html", page)
-    heuristic, random_cards = json.loads(output.stdout)["benchmarks"]
+    (tmp_path / "bot.py").write_text("def crashes(view): 1 / 0")
+    agents = ["heuristic", f"{tmp_path}/bot.py:crashes", "random-cards"]
+    output = run("benchmark", *agents, "--seed=0", "--json", "--html", page)
+    assert output.exit_code == 1
+    result = json.loads(output.stdout)
+    (missing,) = result["missing"]
+    assert missing["agent"] == agents[1]
+    assert missing["cause"].endswith("ZeroDivisionError('division by zero') at bot.py:1")
+    heuristic, random_cards = result["benchmarks"]
     assert heuristic["suite"] == 1
     assert list(heuristic["opponents"]) == list(OPPONENTS)
     assert heuristic["opponents"]["heuristic"]["points_per_hand"] == 0
@@ -60,14 +70,34 @@ def test_the_command_sets_agents_side_by_side(tmp_path):
     assert random_cards["parts"]["bids"]["points_per_hand"] == 0
     assert random_cards["parts"]["trick 1"]["points_per_hand"] < 0
     assert len(heuristic["figures"]) == 9
-    assert page.read_text().count("<svg") == 3
+    with page_on_a_phone(page.read_text("utf-8")) as phone:
+        check_phone_layout(phone)
+        assert phone.locator("svg").count() == 3
+        phone.get_by_role("link", name="Missing").tap()
+        expect(phone.get_by_text("ZeroDivisionError")).to_be_in_viewport()
 
 
-@pytest.mark.usefixtures("short_suite")
-def test_a_name_stays_text_and_every_row_has_its_size():
+@pytest.fixture(scope="module")
+def result_of_random():
     agent = make("random")
     agent.name = "<script>$\\frac$ 中"
-    result = benchmark(agent, seed=0)
+    with short_suite():
+        return benchmark(agent, seed=0)
+
+
+def test_after_ctrl_c_the_report_says_who_was_not_reached(result_of_random, monkeypatch):
+    def interrupted(agents, **options):
+        yield result_of_random
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("euchre_evaluation.benchmark_each", interrupted)
+    output = run("benchmark", "random", "club", "novice")
+    assert output.stdout.startswith("Not rated: club, novice.")
+    assert output.stdout.count("the command was stopped") == 2
+
+
+def test_a_name_stays_text_and_every_row_has_its_size(result_of_random):
+    result = result_of_random
     assert "<script" not in Benchmarks([result, result])._repr_html_()
     assert "of games, below 97%" in str(result)
     tables = [block for block in result.report() if isinstance(block, TextTable)]

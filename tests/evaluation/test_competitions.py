@@ -1,6 +1,7 @@
 """Tournaments in which agents fail, and what is printed and published of them."""
 
 import json
+import re
 
 import pytest
 
@@ -8,6 +9,7 @@ from euchre_agents import AgentError, make
 from euchre_app.reports.pages import report_page
 from euchre_env import EuchreError, View
 from euchre_evaluation import evaluate, tournament
+from euchre_evaluation.matches.failures import disqualification
 from tests.app.commands import run
 from tests.evaluation.players import timid
 
@@ -44,8 +46,8 @@ def failing_after(moves, name):
     return act
 
 
-def test_each_kind_of_fault_disqualifies_and_the_rest_finish():
-    faulty = ["bots.py:crashes", "bots.py:hangs", "bots.py:cheats", "exits.py:act"]
+def test_each_kind_of_fault_disqualifies_and_the_rest_finish(tmp_path):
+    faulty = ["bots.py:crashes", "bots.py:hangs", "bots.py:cheats", "exits.py:act", "absent.py:act"]
     options = ["--hands=40", "--timeout=0.5", "--seed=0", "--threads=2", "--json"]
     finished = run("tournament", "club", *faulty, "bots.py:sound", *options, "--html=page.html")
     assert finished.exit_code == 1
@@ -55,12 +57,28 @@ def test_each_kind_of_fault_disqualifies_and_the_rest_finish():
     assert 0 < club < sound
 
     out = {row["agent"]: row for row in result["disqualified"]}
-    causes = ("ZeroDivisionError", "no answer in", "is not legal", "cannot load")
+    causes = ("ZeroDivisionError", "no answer in", "is not legal", "cannot load", "No such file")
     assert all(cause in out[name]["cause"] for name, cause in zip(faulty, causes, strict=True))
     assert View.from_json(json.dumps(out["bots.py:crashes"]["view"])).seed % 20 == 0
     assert out["exits.py:act"]["view"] is None
+    assert out["bots.py:crashes"]["cause"].endswith(" at bots.py:6")
+    assert str(tmp_path) not in (tmp_path / "page.html").read_text("utf-8")
     with pytest.raises(AgentError, match="ZeroDivisionError"):
         evaluate("bots.py:crashes", "club", hands=40, seed=out["bots.py:crashes"]["seed"])
+
+
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        ("at /home/Ann Lee/class/bot.py:6", "at bot.py:6"),
+        ("/a/b/x.py has the name of /c/x.py", "x.py has the name of x.py"),
+        (r"OSError('C:\\Users\\Ann\\w.bin')", "OSError('w.bin')"),
+        ("agent exec:/opt/class/bot failed", "agent exec:bot failed"),
+        ("ann/b/bot.py, ../x/y.py, 1 / 2 / 3 and http://host/a/b", None),
+    ],
+)
+def test_a_cause_has_no_absolute_path(message, cause):
+    assert disqualification("bot", EuchreError(message)).cause == (cause or message)
 
 
 @pytest.mark.parametrize("options", [{}, {"against": ["random"]}, {"cross_play": True}])
@@ -120,9 +138,9 @@ def test_thirty_agents_fit_a_terminal_and_their_names_stay_text(capsys):
         agent.name = f"<script>{step}</script>" + "long/" * step
     result = tournament([*agents, failing_after(0, '<img src="x">')], hands=2, threads=1)
     print(result)
-    standings = capsys.readouterr().out.partition("Disqualified")[0]
+    standings = capsys.readouterr().out.partition("\nDisqualified\n")[0]
     assert max(map(len, standings.splitlines())) <= 100
     page = report_page("Leaderboard", result.report()).decode()
     assert "<script" not in page
     assert "<img" not in page
-    assert page.count(" ±") >= 30 * 29
+    assert len(re.findall(r" ±[\d.]+</div>", page)) == 30 * 29

@@ -6,10 +6,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.stats import sem
 
 from euchre_agents import make
 from euchre_env import EuchreError, Rules
-from euchre_evaluation import evaluate, tournament
+from euchre_evaluation import Watcher, evaluate, tournament
 from euchre_evaluation.matches.comparisons import gaps_to_best, paired_mean
 from euchre_evaluation.matches.match import Match, Size
 from euchre_evaluation.matches.play import play
@@ -259,6 +260,72 @@ def test_a_mean_over_one_opponent_has_the_interval_of_its_match(against, hands):
     for standing in result.standings:
         (cell,) = filter(None, table[standing.agent].values())
         assert (standing.points_per_hand, standing.points_per_hand_ci) == cell
+
+
+class PointsByDeal(Watcher):
+    def __init__(self):
+        self.points = {}
+
+    def see(self, boards):
+        self.points.update(zip(boards.numbers.tolist(), boards.points.mean(1), strict=True))
+
+
+def points_by_deal(a, b, seed, partner=None):
+    """A's points a hand on each of the 10,000 deals of a match, in the order of the deals."""
+    watcher = PointsByDeal()
+    play(Match(a, b, Size.hands(20_000), seed, partner_a=partner), [watcher], threads=1)
+    return np.array([watcher.points[deal] for deal in range(10_000)])
+
+
+@pytest.mark.parametrize("cross_play", [False, True])
+def test_a_lead_on_common_deals_is_the_mean_of_the_differences_deal_by_deal(cross_play):
+    agents = {"heuristic": make("heuristic"), "timid": timid(30), "club": make("club")}
+    opponents = [make("novice"), make("random-cards")]
+    options = {"against": opponents, "cross_play": cross_play, "hands": 20_000, "seed": 5}
+    result = tournament(list(agents.values()), **options)
+    if cross_play:
+        teams = {
+            (match.agents["a"].name, match.agents["partner_a"].name) for match in result.matches
+        }
+        teams = [team for team in teams if len(set(team)) == 2]
+    else:
+        teams = [(name, name) for name in agents]
+
+    def mean_by_deal(name):
+        own = [(agents[a], agents[partner]) for a, partner in teams if name in (a, partner)]
+        return np.mean(
+            [points_by_deal(a, b, 5, partner) for a, partner in own for b in opponents], 0
+        )
+
+    first, second, last = result.standings
+    upper, lower = mean_by_deal(first.agent), mean_by_deal(second.agent)
+    assert first.lead == pytest.approx(np.mean(upper - lower))
+    margin = np.ptp(first.lead_ci) / 2
+    # Ours comes from 100 blocks of deals, which estimate the margin to within about 7%.
+    assert margin == pytest.approx(1.96 * sem(upper - lower), rel=0.2)
+    assert margin < 0.6 * 1.96 * np.hypot(sem(upper), sem(lower))
+    assert (last.lead, last.lead_ci) == (None, None)
+
+
+def test_a_lead_in_a_round_robin_counts_the_match_between_the_two_twice():
+    result = tournament(["heuristic", "club", "novice"], hands=20_000, seed=5)
+    heuristic_club, heuristic_novice, club_novice = (
+        points_by_deal(make(match.agents["a"].name), make(match.agents["b"].name), match.seed)
+        for match in result.matches
+    )
+    samples = (heuristic_club + heuristic_novice) / 2 - (club_novice - heuristic_club) / 2
+    lead, margin = samples.mean(), 1.96 * sem(samples)
+    first = result.standings[0]
+    assert first.lead == pytest.approx(lead)
+    assert first.lead_ci == pytest.approx((lead - margin, lead + margin), abs=0.03 * margin)
+
+
+def test_ranks_that_are_not_clearly_apart_are_marked():
+    result = tournament(["heuristic", timid(1), "novice", "random"], hands=2000, seed=0)
+    rows = str(result).splitlines()[2:6]
+    assert [row.split()[0] for row in rows] == ["1?", "2?", "3.", "4."]
+    assert [row.count("?") for row in rows] == [2, 1, 0, 0]
+    assert "over all opponents" in str(result)
 
 
 def test_the_intervals_of_two_real_agents_cover_the_truth():

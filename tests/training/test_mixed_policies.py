@@ -10,7 +10,6 @@ import pytest
 
 from euchre_agents import copy_checkpoint, export, make
 from euchre_agents.external.trust import trust
-from euchre_app.reports.sweep import short_labels
 from euchre_env import EuchreError, Views
 from euchre_env.core.rng import child_seed
 from euchre_evaluation import evaluate
@@ -139,14 +138,3 @@ def test_a_sweep_rates_the_mixed_policy_and_has_a_row_for_each_seed_and_point(tm
         match = evaluate(spec, "heuristic", hands=200, seed=3)
         assert float(row["points_per_hand"]) == match.points_per_hand
         assert float(row["cpu_seconds"]) == reports(tmp_path / row["run"])[-1]["cpu_seconds"]
-
-
-def test_labels_are_short_and_stay_distinct():
-    labels = {
-        "algorithm=examples/nfsp.py:NFSP,width=64": "NFSP, width=64",
-        "algorithm=ppo,init=/data/runs/a/snapshots/9.safetensors": "ppo, init=9",
-        "init=a/seed-0": "init=a/seed-0",
-        "init=b/seed-0": "init=b/seed-0",
-        "Deep Monte-Carlo": "Deep Monte-Carlo",
-    }
-    assert short_labels(list(labels)) == list(labels.values())

@@ -10,6 +10,11 @@ from euchre_evaluation.matches.provenance import Result
 
 StopReason = Literal["sign", "margin", "limit"]
 
+POINTS_A_HAND = (
+    "A team's points a hand are its points less its opponents', averaged over the hands. "
+    "Every deal is played twice, with the teams' seats swapped, so that luck mostly cancels."
+)
+
 _STOP_REASONS = {
     "sign": "once the sign was known",
     "margin": "once the margin was small enough, with the sign not known",
@@ -59,4 +64,4 @@ class MatchResult(Result):
     def _method(self) -> Report:
         if self.variance_saved is None:
             return []
-        return [f"  duplicate saved {self.variance_saved:.0%} of the variance"]
+        return [f"  duplicate saved {self.variance_saved:z.0%} of the variance"]

@@ -1,16 +1,26 @@
 """The suite's results, and how they are shown side by side."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from euchre_env.render.figures import duration, percent, signed
 from euchre_env.render.report import Heading, IntervalPlot, Note, Report, Reported, TextTable
+from euchre_evaluation.matches.failures import Disqualification, failures_report
 from euchre_evaluation.matches.intervals import Interval, Points
+from euchre_evaluation.matches.names import full_names, short_names, shortening_note
 from euchre_evaluation.matches.provenance import Result, unique_names
+from euchre_evaluation.matches.results import POINTS_A_HAND
 from euchre_evaluation.stats import FIGURES, figure_text
 from euchre_evaluation.suite.definition import BASELINE, CLAIM_OPPONENT
-from euchre_evaluation.verification import VERDICT_TEXTS, Verdict
+from euchre_evaluation.verification import CLAIM, VERDICT_TEXTS, Verdict
+
+_MISSING = Heading("Missing")
+_PLAYERS = (
+    "random makes every move at random, and random-cards only its card play. novice, club and "
+    "heuristic are rule bots of rising strength, and heuristic is the baseline. pimc searches "
+    "over sampled deals. The champions are trained networks, and @0.2 makes one vary its moves."
+)
 
 
 @dataclass(frozen=True)
@@ -71,22 +81,32 @@ class Benchmarks(Reported):
     """Several agents' results on the same deals, side by side."""
 
     results: Sequence[Benchmark]
+    missing: Sequence[Disqualification] = ()  # the agents that could not be rated
 
     def to_dict(self) -> dict[str, Any]:
         """Return the results as `--json` prints them."""
         first = self.results[0]
         each = [result.to_dict() for result in self.results]
-        return {"suite": first.suite, "seed": first.seed, "benchmarks": each}
+        missing = list(map(asdict, self.missing))
+        return {"suite": first.suite, "seed": first.seed, "benchmarks": each, "missing": missing}
 
     def report(self) -> Report:
         names = unique_names([result.name for result in self.results])
-        by_name = dict(zip(names, self.results, strict=True))
+        missing = [failure.agent for failure in self.missing]
+        short = short_names([*names, *missing])
+        by_name = {short[name]: result for name, result in zip(names, self.results, strict=True)}
         report: Report = []
+        if missing:
+            listed = ", ".join(short[name] for name in missing)
+            report += [Note(f"Not rated: {listed}.", see=_MISSING), ""]
         for name, result in by_name.items():
             report += [Heading(name), *_headline(result), ""]
-        for section in (_strength, _games_won, _teamwork, _stages, _style, _method):
-            report += [*section(by_name), ""]
-        return report[:-1]
+        report += [*_headline_notes(), *shortening_note(short)]
+        for section in (_strength, _games_won, _teamwork, _stages, _style):
+            report += ["", *section(by_name)]
+        if missing:
+            report += ["", _MISSING, *failures_report(self.missing, short)]
+        return [*report, *full_names(short), "", *_method(by_name)]
 
 
 _ByName = Mapping[str, Benchmark]
@@ -105,6 +125,15 @@ def _headline(result: Benchmark) -> list[str]:
         f"Against {CLAIM_OPPONENT}: {wins}{VERDICT_TEXTS[result.verdict]}.",
         f"A decision takes {duration(result.seconds_per_decision)} [{low}, {high}].",
     ]
+
+
+def _headline_notes() -> Report:
+    claim = (
+        f"The club table is the euchre game whose computer players {BASELINE} is modelled on. They "
+        f"are claimed to win {CLAIM:.0%} of their games against random play. An agent meets that "
+        f"claim if its whole interval is at or above {CLAIM:.0%}."
+    )
+    return [Note(f"{POINTS_A_HAND} Brackets are 95% intervals."), Note(_PLAYERS), Note(claim)]
 
 
 def _strength(results: _ByName) -> Report:
@@ -134,7 +163,10 @@ def _teamwork(results: _ByName) -> Report:
     }
     return [
         Heading("Teamwork"),
-        Note(f"The gain over {BASELINE} in the same seat, in points a hand against {BASELINE}."),
+        Note(
+            f"The agent plays beside each partner, against {BASELINE}. The figure is how many more "
+            f"points a hand the team gets than with {BASELINE} in the agent's seat."
+        ),
         *_points_blocks("beside", points, sizes),
     ]
 
@@ -144,7 +176,7 @@ def _stages(results: _ByName) -> Report:
     size = _size_text((result.parts_hands, "hands") for result in results.values())
     return [
         Heading("Where the points go"),
-        Note(f"The gain over {BASELINE}'s moves at each stage, in points a hand."),
+        Note(f"The points a hand that the agent's moves gain over {BASELINE}'s, at each stage."),
         *_points_blocks("stage", points, dict.fromkeys(_first(results).parts, size)),
     ]
 
@@ -153,24 +185,21 @@ def _style(results: _ByName) -> Report:
     rows = [_figure_row(name, list(results.values())) for name in FIGURES]
     return [
         Heading("Style"),
-        Note("The agent plays all four seats."),
+        Note("The agent plays all four seats. The club table's are its published figures."),
         "",
         TextTable(["figure", *results, "club table", "size"], rows),
         "",
-        *(Note(f"{name}: {figure.meaning}.") for name, figure in FIGURES.items()),
+        *(Note(f"{_in_words(name)}: {figure.meaning}.") for name, figure in FIGURES.items()),
     ]
 
 
 def _method(results: _ByName) -> Report:
     first = _first(results)
-    notes = [
-        "A team's points a hand are its points less its opponents', averaged over the hands. "
-        "Every deal is played twice, with the teams' seats swapped. Brackets are 95% intervals."
-    ]
+    notes = []
     if first.minutes is not None:
         notes.append(
             f"The matches were fitted to {first.minutes:g} minutes for each agent. "
-            "A * marks a luck-adjusted one."
+            "A * marks a luck-adjusted one, with the estimated luck of the cards taken out."
         )
     notes.append(f"Suite {first.suite}, seed {first.seed}, euchre-rl {first.version}.")
     for name, result in results.items():
@@ -211,13 +240,17 @@ def _points_text(points: Points) -> str:
 
 
 def _figure_row(name: str, results: Sequence[Benchmark]) -> list[str]:
-    row = [name]
+    row = [_in_words(name)]
     for result in results:
         figure = result.figures.get(name)
         row.append(figure_text(name, figure.value, figure.value_ci) if figure else "-")
     row.append(figure_text(name, FIGURES[name].club_table))
     row.append(_size_text((result.figures_games, "games") for result in results))
     return row
+
+
+def _in_words(key: str) -> str:
+    return key.replace("_", " ")
 
 
 def _size_text(sizes: Iterable[tuple[int, str]]) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 
@@ -18,9 +18,10 @@ from euchre_evaluation.luck.known_table import has_known_policy
 from euchre_evaluation.luck.result import LuckAdjustedResult
 from euchre_evaluation.matches.boards import Watcher
 from euchre_evaluation.matches.comparisons import paired_mean
+from euchre_evaluation.matches.failures import Disqualification, disqualification
 from euchre_evaluation.matches.match import Match, Size
 from euchre_evaluation.matches.play import play
-from euchre_evaluation.matches.provenance import identities
+from euchre_evaluation.matches.provenance import identities, label_of
 from euchre_evaluation.matches.results import MatchResult
 from euchre_evaluation.matches.stopping import LEAST_BOARDS
 from euchre_evaluation.matches.tally import Tally
@@ -80,8 +81,13 @@ def benchmark_each(
     threads: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     progress: ProgressCallback | None = None,
+    on_failure: Callable[[Disqualification], object] | None = None,
 ) -> Iterator[Benchmark]:
-    """Yield the `benchmark` of each of `agents` as it finishes. All get the same deals."""
+    """Yield the `benchmark` of each of `agents` as it finishes. All get the same deals.
+
+    If an agent fails, or is too slow for `minutes`, `on_failure` is told and the others go on.
+    Without it, the error is raised.
+    """
     if minutes is not None and not (isinstance(minutes, Real) and 0 < minutes < math.inf):
         raise EuchreError(f"minutes must be a number above 0, not {minutes!r}")
     seed = seed_or_random(seed)
@@ -97,7 +103,14 @@ def benchmark_each(
             _compile(others, cores)
         for number, agent in enumerate(loaded):
             own_progress = sub_progress(progress, number, len(loaded))
-            yield _Run(agent, others, minutes, seed, cores, own_progress).benchmark()
+            try:
+                result = _Run(agent, others, minutes, seed, cores, own_progress).benchmark()
+            except EuchreError as error:
+                if on_failure is None:
+                    raise
+                on_failure(disqualification(label_of(agents[number]), error))
+            else:
+                yield result
 
 
 def _compile(others: Mapping[str, Agent], cores: int) -> None:

@@ -1,27 +1,15 @@
 """Loading a tournament's agents, and disqualifying those that fail."""
 
-import json
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
-from euchre_agents.agent import VIEW_PREFIX, Agent, AgentError
+from euchre_agents.agent import Agent, AgentError
 from euchre_agents.specs import AgentLike, open_agents, parse, spec_key
 from euchre_env._support.extras import MissingExtraError
 from euchre_env.errors import EuchreError
+from euchre_evaluation.matches.failures import Disqualification, disqualification
 from euchre_evaluation.matches.provenance import label_of, unique_names
-
-
-@dataclass(frozen=True)
-class Disqualification:
-    """An agent that crashed, hung, played illegally or could not be loaded."""
-
-    agent: str
-    cause: str
-    view: dict[str, Any] | None  # what it was asked about; None if it could not be loaded
-    seed: int | None  # that of the match; None if it could not be loaded
 
 
 class Entrants:
@@ -54,18 +42,12 @@ class Entrants:
                 self.agents[name] = agent
                 self.labels[agent] = str(spec) if isinstance(spec, str | Path) else name
             else:
-                self.disqualified.append(Disqualification(name, str(agent), None, None))
+                self.disqualified.append(disqualification(name, agent))
 
     def disqualify(self, name: str, error: AgentError) -> None:
         """Take an agent out. Only its first fault is kept."""
-        if self.agents.pop(name, None) is None:
-            return
-        cause, _, details = str(error).partition(VIEW_PREFIX)
-        view = None
-        # The text may come from the agent's own code.
-        with suppress(ValueError, RecursionError):
-            view = json.loads(details.partition("\n")[0], parse_constant=str)
-        self.disqualified.append(Disqualification(name, cause, view, error.seed))
+        if self.agents.pop(name, None) is not None:
+            self.disqualified.append(disqualification(name, error))
 
 
 def require_distinct(specs: Sequence[AgentLike]) -> None:

@@ -134,7 +134,7 @@ def _summarize(
             name: AgentIdentity(name, agent.fingerprint)
             for name, agent in {**entrants.agents, **opponents}.items()
         },
-        standings=sorted(standings, key=lambda standing: -standing.points_per_hand),
+        standings=standings,
         matches=matches,
         against=list(opponents),
         disqualified=entrants.disqualified,

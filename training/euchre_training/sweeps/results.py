@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from euchre_env.render.figures import signed
-from euchre_env.render.report import Report, TextTable
+from euchre_env.render.report import LinePlot, Report, TextTable
 from euchre_evaluation.matches.comparisons import paired_mean
 from euchre_evaluation.matches.intervals import Estimate, Interval, t_critical_value
+from euchre_evaluation.matches.names import short_names
 from euchre_evaluation.matches.provenance import Result
 from euchre_evaluation.matches.tally import Tally
 
@@ -49,6 +50,12 @@ class Variant:
     curve: list[CurvePoint]  # at the points that all its runs reached
     final: CurvePoint  # the finished runs
 
+    @property
+    def whole_curve(self) -> list[CurvePoint]:
+        """The snapshots before the end of training, and then the finished runs."""
+        earlier = [point for point in self.curve if point.hands < self.final.hands]
+        return [*earlier, self.final]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sweep(Result):
@@ -84,14 +91,36 @@ class Sweep(Result):
             difference = ""
             if final.difference is not None and final.difference_ci is not None:
                 difference = signed(final.difference, final.difference_ci)
-            by_seed = " ".join(f"{points:+.3f}" for points in final.by_seed)
+            by_seed = " ".join(map(signed, final.by_seed))
             cpu_seconds = "-" if final.cpu_seconds is None else f"{final.cpu_seconds:,.1f}"
             row = [variant.name, f"{final.hands:,}", cpu_seconds, mean, difference, by_seed]
             if any_reused:
                 row.append(f"{final.reused} of {len(final.by_seed)}")
             rows.append(row)
         deals = f"on {self.rating_hands:,} hands of seed {self.seed}"
-        return [TextTable(header, rows), "", f"{self.caption}, {deals}."]
+        return [TextTable(header, rows), "", f"{self.caption}, {deals}.", learning_curves(self)]
+
+
+def learning_curves(result: Sweep) -> LinePlot:
+    """The curves and their intervals, against what the sweep held equal."""
+    short = short_names(variant.name for variant in result.variants)
+    series = {
+        short[variant.name]: [
+            (_position(point, result.held_equal), point.points_per_hand, point.points_per_hand_ci)
+            for point in variant.whole_curve
+        ]
+        for variant in result.variants
+    }
+    unit = "hands" if result.held_equal == "hands" else "CPU minutes"
+    return LinePlot(series, f"{unit} of training", "points a hand", result.caption)
+
+
+def _position(point: CurvePoint, held_equal: HeldEqual) -> float:
+    """Return a point's place on the x axis, in hands or in CPU minutes."""
+    if held_equal == "hands":
+        return point.hands
+    assert point.cpu_seconds is not None
+    return point.cpu_seconds / 60
 
 
 def curve_point(
