@@ -7,8 +7,8 @@ equilibrium mixture on HANDS hands, and adds it to the population.
 
 It departs from the paper in these ways. A team counts as one player, so both partners follow the
 same member. Duplicate play makes the game symmetric, so one population serves both teams. The
-meta-solver is a linear program, as in the double oracle method, and adds no exploration. Each
-response fine-tunes the one before it.
+meta-solver is a linear program, as in the double oracle method, and adds no exploration. The
+first response begins by imitating the heuristic, and each later one fine-tunes the one before it.
 """
 
 import sys
@@ -52,7 +52,7 @@ def best_response(out: Path, opponents: dict[str, float], init: str, hands: int,
 
 
 def main(iterations: int, hands: int, out: Path) -> None:
-    match_hands = 2 * (hands // 4)
+    match_hands = 2 * (hands // 4)  # This is about half as many, and even for duplicate play.
     population = [FIRST_MEMBER]
     payoffs = np.zeros((1, 1))  # the points a hand that a row wins from a column
     mixture = {FIRST_MEMBER: 1.0}
@@ -71,7 +71,8 @@ def main(iterations: int, hands: int, out: Path) -> None:
         mixture = dict(zip(population, weights.tolist(), strict=True))
         print(f"response {iteration} wins {gain:+z.3f} a hand; new mixture {weights.round(2)}")
 
-    # Only the second side of a match can be a mixture. These deals are new.
+    print(f"The final mixture is {mixture}")
+    # Only the second side of a match can be a mixture, so a loss here is a win for the mixture.
     print(evaluate(FIRST_MEMBER, mixture, hands=match_hands, seed=0))
 
 

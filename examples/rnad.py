@@ -2,8 +2,8 @@
 
     euchre train --out runs/rnad --algorithm examples/rnad.py:RNaD
 
-At each decision, the team that acts pays the other η log(π / magnet) of its action. NeuRD learns
-the equilibrium of that regularized game, whose policy becomes the magnet of the next iteration.
+At each decision, the team that acts pays the other η log(π / magnet) of its action. Neural replicator
+dynamics (NeuRD) learn the equilibrium of that game, whose policy is the next iteration's magnet.
 
 It departs from the paper in these ways. A team counts as one player. The first magnet imitates a
 teacher. Each later one is the run's EMA, and takes over at once. The data is only a round old, so
@@ -29,7 +29,7 @@ class RNaD(Algorithm):
     class Settings:
         eta: NonNegativeFloat = 0.2
         iteration_rounds: PositiveInt = 40
-        threshold: PositiveFloat = 2.0  # NeuRD pushes no logit further than this from the mean.
+        threshold: PositiveFloat = 2.0  # A logit this far from the mean gets no push outward.
 
     def __init__(self, learner: Learner, settings: Settings) -> None:
         super().__init__(learner, settings)
@@ -100,7 +100,7 @@ def later_penalties(decisions: Trajectories, penalties: Tensor) -> Tensor:
 
 
 def neurd_loss(logits: Tensor, q: Tensor, threshold: float) -> Tensor:
-    """Its gradient moves each logit by its action's advantage, but not outward past `threshold`."""
+    """Push each centred logit by its action's advantage, but not outward past `threshold`."""
     is_choice = logits.isfinite()
     advantages = (q - (logits.detach().softmax(1) * q).sum(1, keepdim=True)).clamp(-CLIP, CLIP)
     centred = finite(logits) - finite(logits).sum(1, keepdim=True) / is_choice.sum(1, keepdim=True)

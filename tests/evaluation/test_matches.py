@@ -22,6 +22,8 @@ from euchre_evaluation import (
     tournament,
     verify,
 )
+from euchre_evaluation.matches.match import Match
+from euchre_evaluation.matches.play import play
 from tests.app.commands import run
 from tests.evaluation.players import users_bot
 from tests.helpers import play_out
@@ -283,3 +285,9 @@ def test_a_process_sits_in_one_seat_of_one_table(rate, processes, tmp_path, monk
     monkeypatch.chdir(tmp_path)
     rate("exec:" + shlex.join([sys.executable, "-S", "-c", LOGS_ITS_SEATS]))
     assert [len(set(log.read_text().split())) for log in tmp_path.iterdir()] == [1] * processes
+
+
+def test_a_match_at_one_table_has_that_tables_win_rate():
+    result = play(Match.self_play(make("heuristic"), games=400, seed=0)).result
+    assert result.win_rate == pytest.approx(0.5, abs=0.1)
+    assert result.variance_saved is None

@@ -129,7 +129,7 @@ def _boards(name: str, count: int) -> int:
 
 
 def _are_same(first: Player, second: Player) -> bool:
-    """Whether the two are one object, or have one content hash. A declared label proves nothing."""
+    """Whether the two are one object, or have one hash that we computed from their contents."""
     if first is second:
         return True
     if first.declares_fingerprint or second.declares_fingerprint:

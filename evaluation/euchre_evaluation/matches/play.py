@@ -24,7 +24,7 @@ def play(
 ) -> Tally:
     """Play `match` until `stopping` ends it, and show each batch of boards to the `watchers`.
 
-    `threads` and `batch_size` change only the speed.
+    No board's outcome depends on `threads` or `batch_size`.
     """
     totals = Totals(match)
     watchers = [totals, *watchers]

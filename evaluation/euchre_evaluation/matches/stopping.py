@@ -36,14 +36,14 @@ class StoppingRule:
         return totals.boards / totals.match.size.boards
 
     def stopped_by(self, totals: Totals) -> StopReason | None:
-        """Why the match ended, if that depended on its result."""
+        """Why a sequential test ended, where `limit` is the full size. Other rules give None."""
         return None
 
 
 class SequentialTest(StoppingRule):
-    """Stops once the interval of the points excludes zero, or is within `margin`.
+    """Stops once the interval of the points excludes zero, or its half-width is below `margin`.
 
-    The points are those of `estimator`, and by default those that were scored.
+    The points are those that were scored, unless an `estimator` gives the match's result instead.
     """
 
     def __init__(self, margin: float, estimator: PointsEstimator | None = None) -> None:

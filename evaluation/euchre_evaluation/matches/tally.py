@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from euchre_env.core.state import TEAMS, Array
+from euchre_env.core.state import Array
 from euchre_evaluation.matches.boards import UNFINISHED, WON, Boards, Watcher
 from euchre_evaluation.matches.hands import largest_swing, max_hand_points, sum_by_row
 from euchre_evaluation.matches.intervals import Estimate, RunningSums, confidence_sequence_factor
@@ -19,7 +19,7 @@ MAX_BLOCKS = 100
 class Tally:
     """A finished match as plain data: its result, and its totals by block.
 
-    Board `n` is in block `n % MAX_BLOCKS`, so matches of one seed and size have the same deals in
+    Board `n` is in block `n % MAX_BLOCKS`, so matches of one seed and length have the same deals in
     each block.
     """
 
@@ -88,7 +88,8 @@ class Totals(Watcher):
         widening = self.widening(sequential=stopped_by is not None)
         limit = max_hand_points(match.rules.lone_march_points)
         points = self.points_per_hand(widening).within(-limit, limit)
-        win_rate = sums.proportion("half_wins", TEAMS * WON, rare_change=WON, widening=widening)
+        all_won = match.size.tables * WON
+        win_rate = sums.proportion("half_wins", all_won, rare_change=WON, widening=widening)
 
         board_variance = sums.covariance("points", "points")
         every_board_tied = board_variance == 0 and points.value == 0
@@ -109,6 +110,6 @@ class Totals(Watcher):
             win_rate_ci=win_rate.ci if whole_games else None,
             points_per_hand=points.value,
             points_per_hand_ci=points.ci,
-            variance_saved=self.variance_saved(board_variance),
+            variance_saved=self.variance_saved(board_variance) if match.size.tables > 1 else None,
             stopped_by=stopped_by,
         )
