@@ -2,8 +2,8 @@
 
     euchre train --out runs/rnad --algorithm examples/rnad.py:RNaD
 
-At each decision, the team that acts pays the other η log(π / magnet) of its action. Neural replicator
-dynamics (NeuRD) learn the equilibrium of that game, whose policy is the next iteration's magnet.
+At each decision, the team that acts pays the other η log(π / magnet) of its action. Neural
+replicator dynamics (NeuRD) learn that game's equilibrium, which is the next iteration's magnet.
 
 It departs from the paper in these ways. A team counts as one player. The first magnet imitates a
 teacher. Each later one is the run's EMA, and takes over at once. The data is only a round old, so
@@ -27,9 +27,9 @@ CLIP = 100.0  # This bounds the importance-weighted advantages.
 class RNaD(Algorithm):
     @dataclass
     class Settings:
-        eta: NonNegativeFloat = 0.2
-        iteration_rounds: PositiveInt = 40
-        threshold: PositiveFloat = 2.0  # A logit this far from the mean gets no push outward.
+        eta: NonNegativeFloat = 0.02  # The paper has 0.2, and a threshold of 2.
+        iteration_rounds: PositiveInt = 20
+        threshold: PositiveFloat = 6.0  # A logit this far from the mean gets no push outward.
 
     def __init__(self, learner: Learner, settings: Settings) -> None:
         super().__init__(learner, settings)

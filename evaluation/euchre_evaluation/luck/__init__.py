@@ -17,7 +17,7 @@ adds no bias as long as the posterior is right. It is right for these reasons:
 - A known player's moves have a likelihood that we can compute for any cards. A rated player's do
   not, so we condition on the true cards of each rated seat that has moved. Its moves then say
   nothing more about the other cards, provided that it reads only its own view.
-- A known network is too slow to try on all of a seat's possible cards. It gets a subset: the cards that
+- A known network is too slow for all of a seat's possible cards. It gets a subset: the cards that
   the seat really holds, and others that are drawn uniformly. Forcing the true cards in leaks
   nothing, because a given subset is equally likely whichever of its members is the true one. The
   posterior given the subset is therefore the full posterior restricted to it, and we have only
