@@ -75,7 +75,7 @@ golden: .venv/tools
 docs: .venv/tools
 	$(BIN)/python docs/generate.py
 	$(BIN)/python docs/vectors.py > docs/observation-vectors.json
-	$(BIN)/python docs/reference.py > docs/reference.md
+	$(BIN)/python -m docs.reference
 
 .venv/product: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

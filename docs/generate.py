@@ -1,4 +1,4 @@
-"""Fills the manual's generated tables from the code: `make docs`."""
+"""The tables that are generated from the code, for the reference and the manual: `make docs`."""
 
 import inspect
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from euchre_agents.network.encoders.catalogue import ENCODERS, FEATURE_SEGMENTS
 from euchre_env import ACTION_NAMES, CARD_NAMES
+from euchre_evaluation.stats import FIGURES
 from euchre_training import TrainConfig
 from euchre_training.algorithm_settings import BUILT_IN_ALGORITHMS, load_algorithm
 from euchre_training.algorithms.clone import Clone
@@ -68,12 +69,19 @@ def algorithm_defaults():
         yield f"`{algorithm}`", *(f"{getattr(config, name):g}" for name in names)
 
 
+def style():
+    yield "figure", "meaning"
+    for name, figure in FIGURES.items():
+        yield f"`{name}`", figure.meaning
+
+
 TABLES = {
     "algorithm_defaults": algorithm_defaults,
     "observation": partial(layout, ENCODERS["observation"].segments),
     "inputs": partial(layout, ENCODERS["history"].segments),
     "features": partial(layout, FEATURE_SEGMENTS),
     "actions": actions,
+    "style": style,
     "settings": partial(settings, TrainConfig),
     "rollouts": partial(settings, Rollouts.Settings),
     "ppo": partial(settings, Ppo.Settings),
@@ -81,14 +89,18 @@ TABLES = {
 }
 
 
+def markdown_table(rows):
+    """The first row is the header."""
+    header, *body = rows
+    return "\n".join(
+        "| " + " | ".join(str(cell).replace("|", r"\|") for cell in row) + " |"
+        for row in (header, ["---"] * len(header), *body)
+    )
+
+
 def filled(text):
     def table(marker):
-        header, *rows = TABLES[marker[1]]()
-        lines = [
-            "| " + " | ".join(map(str, row)) + " |"
-            for row in (header, ["---"] * len(header), *rows)
-        ]
-        return "\n".join([f"<!-- table: {marker[1]} -->", *lines, "<!-- end -->"])
+        return f"<!-- table: {marker[1]} -->\n{markdown_table(TABLES[marker[1]]())}\n<!-- end -->"
 
     return re.sub(r"<!-- table: (\w+) -->.*?<!-- end -->", table, text, flags=re.DOTALL)
 

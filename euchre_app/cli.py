@@ -1,4 +1,19 @@
-"""The `euchre` command: its subcommands, and how errors and signals become exit statuses."""
+"""The `euchre` command: its subcommands, and how errors and signals become exit statuses.
+
+Only a command's result goes to stdout. Progress goes to stderr, and so does anything that your own
+agent, network or reward prints, even from C or from a child process. A command exits with 2 for bad
+input, and with 130 after Ctrl-C or SIGTERM.
+
+Output files are checked before the work starts:
+
+- An output never replaces an input, another output or a file of another kind. A file is of the same
+  kind if it has the same ending (such as `.csv` or `.html`), begins like a file that we write, or
+  is empty. For a symbolic link, the file that it leads to counts.
+- No command replaces a record or a file of tuned parameters.
+- A file appears whole or not at all. If one output fails, as on a full disk or a closed pipe, the
+  work goes on and the others are still written. The command then exits with 2.
+- Only one command at a time can use a run, a sweep, a dataset or a file of results.
+"""
 
 import atexit
 import gc

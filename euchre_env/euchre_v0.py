@@ -1,6 +1,12 @@
 """Euchre as a PettingZoo AEC environment, in which four agents take turns.
 
-docs/environment.md describes the options, actions and observations.
+The agents are `player_0` to `player_3`, clockwise, and players 0 and 2 are one team. When a player
+goes alone, its partner is skipped for the hand, and still gets the team's reward.
+
+The action space is `Discrete(33)`. An observation is a dict of `observation`, int8 `[446]`, and
+`action_mask`, int8 `[33]`. Infos are empty. Seeds must be below 2⁶³. There is no Parallel API.
+
+From PettingZoo 1.27, `pettingzoo.make("aec", "euchre-v0")` works after `import euchre_env`.
 """
 
 from collections.abc import Iterator
@@ -137,7 +143,11 @@ class raw_env(AECEnv):  # type: ignore[misc]  # noqa: N801 - PettingZoo's name f
         return self.table.view(None if agent is None else _SEAT_OF[agent])
 
     def action_of(self, agent: SupportsAct) -> int:
-        """Return the action that `agent` would take for the player to act, as an id for `step`."""
+        """Return the action that `agent` would take for the player to act, as an id for `step`.
+
+        `agent` comes from `euchre_agents.make`, and is not a player's id. One with memory is
+        refused: you play all four seats here, so keep an instance for each and call it yourself.
+        """
         return int(agent_actions(agent, self.table.views(), self._options)[0])
 
     def state(self) -> Array:

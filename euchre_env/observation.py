@@ -1,11 +1,13 @@
-"""The observation: a view encoded as a flat vector of zeros and ones.
+"""The observation: a view encoded as a flat vector of zeros and ones, which `SEGMENTS` lays out.
 
-`SEGMENTS` defines the layout, which the encoder, the decoder and the manual all follow. Seats are
-counted clockwise from the observer, and the observer's team comes first.
+The observation holds all that the player may know in this hand, and nothing else. Seats count
+clockwise from the observer (self, left, partner, right), and the observer's team comes first. The
+score appears as the points that each team still needs, clipped at 15.
 
-With relative suits, every suit is XORed with an anchor suit: trump, or the upcard's suit while
-bidding. The anchor then appears as clubs and the other suit of its colour as spades, so positions
-that differ only by this symmetry get the same observation.
+With relative suits, observations and action ids rename every suit to `suit ^ anchor`, where the
+anchor is trump, or the upcard's suit while bidding. The anchor then appears as clubs and the other
+suit of its colour as spades, so positions that differ only by this symmetry get the same
+observation.
 """
 
 from dataclasses import dataclass

@@ -68,18 +68,22 @@ Move = tuple[int, str, str | None]
 
 @dataclass(slots=True)
 class View:
-    """Everything that one seat knows about the current hand. Seats run from 0 to 3."""
+    """Everything that one seat knows about the current hand. It has the same fields in JSON.
 
-    version: int  # The version of this format.
-    seed: int  # Random bits for an agent that samples its action.
+    Seats run from 0 to 3, clockwise, and seats 0 and 2 are team 0. Cards and actions are names such
+    as "JH" and "call H". `print` shows the position, and Jupyter draws it.
+    """
+
+    version: int  # The version of this format, which is 1.
+    seed: int  # Random bits for an agent that samples its action. They tell nothing about the deal.
     seat: int  # The seat whose view this is.
-    dealer: int
+    dealer: int  # The dealer's seat.
     score: list[int]  # Each team's points in the game.
-    rules: Rules
+    rules: Rules  # The value of every house rule.
     phase: str  # "bid", "take_over", "discard", "defend", "play" or "over".
     round: int  # The round of bidding, 1 or 2.
     hand: list[str]  # The cards that the seat holds now.
-    upcard: str
+    upcard: str  # The card that was turned up after the deal.
     discard: str | None  # Only the dealer sees the discard.
     trump: str | None  # The trump suit's letter, once it is called.
     maker: int | None  # The seat that called trump.
@@ -127,7 +131,15 @@ class View:
 
     @classmethod
     def from_json(cls, text: str) -> "View":
-        """Parse `to_json`'s output or a short request. One that no deal leads to is refused."""
+        """Parse `to_json`'s output or a short request. One that no deal leads to is refused.
+
+        A request needs only `seat`, `hand`, `dealer`, `upcard` and `history`. `score` is 0-0 by
+        default, and `rules` lists only those that differ from the defaults. Without a `seed`, one
+        is derived from the position. The other fields are derived too, and are checked if given.
+
+        The dealer's own discard cannot be derived, so name it in `history` or as `discard`. In a
+        request for another seat, a discard that is named in `history` is ignored.
+        """
         return read_view(text)[0]
 
 
@@ -235,7 +247,10 @@ def _derived_fields(view: View) -> dict[str, object]:
 
 
 class Views(Sequence[View]):
-    """A batch of views. `records` holds them as the array that compiled code reads."""
+    """A batch of views. `records` holds them as the array that compiled code reads.
+
+    An integer index gives one `View`. A slice, a mask or an array of rows gives a smaller batch.
+    """
 
     def __init__(self, records: ViewArray) -> None:
         self.records = records

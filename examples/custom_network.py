@@ -1,4 +1,4 @@
-"""Three networks of your own, for the built-in trainer. docs/networks.md describes the interface.
+"""Three networks of your own, for the built-in trainer. docs/networks.md is the guide.
 
     euchre train --out runs/residual --network examples/custom_network.py:Residual
     euchre train --out runs/features --network examples/custom_network.py:ByFeatures

@@ -29,7 +29,7 @@ def imported_modules(path):
 
 
 def is_third_party(module):
-    is_ours = module.startswith("euchre_") or module in ("tests", "benchmarks")
+    is_ours = module.startswith("euchre_") or module in ("tests", "benchmarks", "docs")
     return not is_ours and module not in sys.stdlib_module_names
 
 

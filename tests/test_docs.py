@@ -3,17 +3,24 @@
 import importlib
 import inspect
 import re
-import runpy
 import shlex
 
 import pytest
 import typer
 
+from docs import generate, reference
 from euchre_app.cli import app
 from tests.helpers import ROOT
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("checkpoints/*.md")])
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("checkpoints/*.md")])
+PACKAGE_FOLDERS = ("euchre_env", "agents", "evaluation", "training", "euchre_app")
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
+
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=name_of)
 
 
 def blocks(page, language):
@@ -35,32 +42,44 @@ def test_commands_parse(page):
             commands[words[1]].make_context(words[1], words[2:])
 
 
-@every_page
-def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-        assert (page.parent / target).exists(), target
+def anchors(page):
+    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    return list(map(reference.anchor, re.findall(r"^#+ (.*)", prose, re.MULTILINE)))
 
 
-@every_page
-def test_links_name_a_heading(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text("utf-8")):
-        text = (page.parent / target if target else page).read_text("utf-8")
-        headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
-        assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+def leads_somewhere(folder, link):
+    path, _, anchor = link.partition("#")
+    return (folder / path).exists() and (not anchor or anchors(folder / path).count(anchor) == 1)
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "docs" / "tutorial.ipynb"], ids=name_of)
+def test_links_lead_to_a_file_and_to_one_heading(page):
+    links = re.findall(r"\]\((?!http)([^)\s]+)\)", page.read_text("utf-8"))
+    links = [page.name + link if link.startswith("#") else link for link in links]
+    assert [link for link in links if not leads_somewhere(page.parent, link)] == []
+
+
+def test_the_pages_that_the_source_names_exist():
+    folders = (*PACKAGE_FOLDERS, "benchmarks", "examples")
+    files = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    files += [*ROOT.glob("examples/*.js"), *ROOT.glob("examples/web/*.js")]
+    source = "".join(path.read_text("utf-8") for path in files)
+    links = re.findall(r"docs/[\w/]+\.md(?:#[\w-]+)?", source)
+    assert links
+    assert [link for link in links if not leads_somewhere(ROOT, link)] == []
 
 
 @every_page
 def test_generated_tables_are_current(page):
     """`make docs` rewrites them."""
-    filled = runpy.run_path(str(ROOT / "docs" / "generate.py"))["filled"]
-    assert filled(page.read_text("utf-8")) == page.read_text("utf-8")
+    assert generate.filled(page.read_text("utf-8")) == page.read_text("utf-8")
 
 
 def test_the_reference_is_current_and_every_public_name_is_described():
-    """`make docs` rewrites it."""
-    script = runpy.run_path(str(ROOT / "docs" / "reference.py"))
-    assert script["undocumented"]() == []
-    assert script["reference"]() == (ROOT / "docs" / "reference.md").read_text("utf-8")
+    """A new name needs a place in docs/reference.toml. `make docs` rewrites the pages."""
+    assert reference.missing() == []
+    written = [ROOT / "docs" / "reference.md", *ROOT.glob("docs/reference/*")]
+    assert reference.pages() == {page: page.read_text("utf-8") for page in written}
 
 
 @pytest.mark.parametrize("package", ["env", "agents", "evaluation", "training"])

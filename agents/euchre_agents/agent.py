@@ -23,22 +23,33 @@ _SUM_TOLERANCE = 0.01  # Probabilities that were rounded to bfloat16 add up to 1
 
 
 class AgentError(EuchreError):
-    """An agent crashed, hung or answered illegally. A match says which, and gives its seed."""
+    """An agent crashed, answered illegally or took longer than the timeout, by default 15 seconds.
 
-    agent: "Agent | None" = None
-    seed: int | None = None
+    That stops a match, and in a tournament it disqualifies the agent. The agent's move is never
+    replaced by a random one. The message shows the match's seed and the view, which
+    `View.from_json` loads for debugging.
+    """
+
+    agent: "Agent | None" = None  # The agent that failed, if it was in a match.
+    seed: int | None = None  # The seed of that match.
 
 
 class Agent(ABC):
     """A policy. It decides from views alone, so one instance can serve many tables.
 
-    A subclass with a method `reset()` has memory, and gets an instance for each seat of each table.
+    Your own function or object may have `name`, `fingerprint`, `batch_size`, `thread_safe`,
+    `probabilities`, `reset` and `close`, whether or not it derives from this class. With a method
+    `reset()` it has memory. Without one, it must remember nothing between calls, and a match does
+    not ask it when only one action is legal.
+
+    Asking about the view of a seat that is not to act, or of a finished hand, is an error.
     """
 
-    name = "agent"
+    name = "agent"  # Its name in results. For a user's agent, the default is the spec.
     fingerprint: str | None = None  # It changes whenever the agent's play may change.
     declares_fingerprint = False  # A user chose the fingerprint, so another agent may have it too.
-    batch_size = 512  # A match gives one call of `act` at most this many views.
+    # A match gives one call of `act` at most this many views. Lower it for a slow agent.
+    batch_size = 512
     thread_safe = False  # A match may call `act` from several threads at once.
     runs_users_code = False  # If so, `make` wraps it, so that a failure shows the view.
     isolated = False  # `for_one_seat` gives copies that share nothing with each other.
@@ -50,7 +61,9 @@ class Agent(ABC):
     def probabilities(self, views: Views) -> Array:
         """Return the policy that `act` follows, as float64 `[views, 33]`.
 
-        By default each row is one-hot at the action that `act` takes under that view's seed.
+        Each row must add up to 1, and be 0 for illegal actions. By default it is one-hot at the
+        action that `act` takes under that view's seed, as it is for `pimc` and `master`. `random`,
+        `random-cards`, `novice` and `SPEC@T` give their true mixed policies.
         """
         require_no_memory(self)
         require_turn(views)
@@ -88,7 +101,10 @@ class Agent(ABC):
         return nullcontext()
 
     def close(self) -> None:  # noqa: B027 - Most agents hold nothing.
-        """Release what the agent holds, such as a process."""
+        """Release what the agent holds, such as a process.
+
+        A match calls this at its end if it was given a spec or a class. Close an instance yourself.
+        """
 
 
 def has_reset(code: object) -> bool:

@@ -11,7 +11,15 @@ from euchre_env.errors import EuchreError
 def export(agent: str | Path, out: str | Path) -> None:
     """Write a trained network that reads the observation as an ONNX file, which plays as it does.
 
+    That is an `mlp` or your own network with `inputs=observation`, which may read the history too.
     For any other agent, the error gives the command that clones it into such a network.
+
+    The file takes float32 observations and masks with relative suits, and an int64 history. It
+    chooses the network's actions, unless two logits are equal to within rounding. An illegal action
+    gets the logit -10⁹, and so does a pruned one if the network chooses among the candidates.
+
+    For `SPEC@T` or a run with a `play_temperature`, the file stores T under that key. Its logits
+    are not divided by T, so an app samples from the softmax of `logits / T`.
     """
     # This imports torch, which most uses of the package do not need.
     from euchre_agents.onnx.export import write_onnx

@@ -16,8 +16,8 @@ from euchre_env.view import View, Views
 def likely_tables(view: View, n: int, seed: int = 0, judge: AgentLike | None = None) -> list[Table]:
     """`n` tables at the view's position, drawn by how well their cards explain the moves so far.
 
-    The other seats follow the opponent model of docs/search.md. Its blueprint policy is the trained
-    network `judge`, which is the champion by default.
+    The other seats follow docs/methods/search.md#the-opponent-model. Its blueprint policy is the
+    trained network `judge`, which is the champion by default.
     """
     lookahead = _champion_lookahead() if judge is None else Lookahead(make(judge))
     n = whole_number("n", n, 1, MAX_WORLDS)

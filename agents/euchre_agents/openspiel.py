@@ -45,8 +45,16 @@ class AgentPolicy(Policy):  # type: ignore[misc]
 class OpenSpielAgent(Agent):
     """An OpenSpiel `Policy` or `Bot` for `game`, or a list of one for each player, as an agent.
 
-    It is asked about a state that fits its view, in which the cards that it cannot see are dealt
-    anew. The seats are turned so that the dealer is the game's, and the score is the game's.
+    - It is asked about a state that fits its view, in which the cards that it cannot see are dealt
+      anew. So even a bot that reads the whole state sees no hidden card.
+    - The seats are renumbered so that the table's dealer has the seat that the parameter `dealer`
+      gives. A policy that was trained with one dealer therefore plays every hand.
+    - It sees the game's `score_0` and `score_1`, and not the table's real score. The table must
+      have the game's house rules, apart from `target_score`.
+    - A policy's probabilities are scaled to add up to 1 over the legal actions, and are sampled
+      with the view's `seed`.
+    - A bot is only asked to `step`, so it must not rely on being told the earlier moves. One that
+      is built for one player needs the list.
     """
 
     batch_size = 16

@@ -21,6 +21,9 @@ class Playout:
 
     `players` is one agent for all seats, or a list of four that starts with South. Rule-based bots
     and built-in networks play the whole hand in one compiled call.
+
+    A copy of a table has the same random bits as its original, so a stochastic agent makes the same
+    choices in both. To vary them, pass each rollout another seed: `playout(table, seed)`.
     """
 
     def __init__(self, players: AgentLike | Sequence[AgentLike]) -> None:

@@ -18,7 +18,10 @@ from euchre_env.errors import EuchreError
 MAX_MEMBERS = 256
 
 Pool = AgentLike | Sequence[AgentLike] | Mapping[AgentLike, float]
-"""One agent, a list of equally likely agents, or a dict from agents to their weights."""
+"""One agent, a list of equally likely agents, or a dict from agents to their weights.
+
+A pool holds at most 256 agents.
+"""
 
 
 class LoadedPool:

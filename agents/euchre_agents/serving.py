@@ -24,8 +24,11 @@ _MAX_TABLE = 2**63 - 1
 def serve(agent: AgentLike, questions: BinaryIO, answers: BinaryIO) -> None:
     """Answer each line that holds a view in JSON with the name of an action, until the input ends.
 
-    A line that cannot be answered gets `error: ` and the cause. Empty lines get nothing. For an
-    agent with memory, each view also needs the fields `table` and `reset`.
+    A line may be the short request of `View.from_json`, and may have up to 65,536 bytes. One that
+    cannot be answered gets `error: ` and the cause, and serving goes on. Empty lines get nothing.
+
+    For an agent with memory, each view also needs the fields `table` and `reset`, and each seat of
+    each table gets an instance. For other agents those fields are ignored.
     """
     with open_agents(agent) as (player,), ExitStack() as stack:
         by_seat = [player] * SEATS

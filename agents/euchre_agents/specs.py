@@ -1,4 +1,20 @@
-"""Making an agent from its spec, the text that names it. No other module reads a spec."""
+"""Making an agent from its spec, the text that names it. No other module reads a spec.
+
+docs/agents.md#specs lists the usual forms of a spec. These are the details.
+
+- `pimc:N` searches N sampled deals instead of 50, and `master:N` up to N instead of 400. From 800
+  up, `master` searches the bids, the discard and the first trick too.
+- `champion` is the newest champion. `champion-v2` and `champion-v1` (or `champion:v1`) each name a
+  fixed version.
+- `PATH.json` is `heuristic` with the parameters that `euchre tune` wrote.
+- `SPEC@T` takes a champion, a trained network or an ONNX model, and `@0` is greedy. If a file or
+  folder is itself called `run@0.2`, that spec opens it, and `run@0.2@0.1` samples from it.
+- A `pathlib.Path` always names a file or folder, and an `@` in it is part of the path.
+- Built-in names and file endings may be in upper or lower case.
+- A built-in name is refused as ambiguous while the working folder has a run of that name, or an
+  agent's file such as `champion.onnx`. Write `./champion` for your run, and `builtin:champion` for
+  the built-in agent. The defaults of all commands and functions are the built-in agents.
+"""
 
 import difflib
 import os
@@ -18,7 +34,10 @@ from euchre_agents.external.worker import WorkerAgent
 from euchre_env.errors import EuchreError, whole_number
 
 AgentLike = str | Path | Agent | Callable[..., Any]
-"""A spec, a path, an `Agent`, a function of a `View`, or an object with `act`."""
+"""A spec, a path, an `Agent`, a function of a `View`, or an object with `act`.
+
+It may also be the class of such an object, which is called without arguments.
+"""
 
 BUILT_IN_NAMES = (*BOT_KINDS, "pimc", "champion", "master", "portable")
 """The names that `make` reserves."""
@@ -101,7 +120,7 @@ def printable_spec(spec: str | Path) -> str:
 
 
 def make(spec: AgentLike, timeout: float = DEFAULT_TIMEOUT) -> Agent:
-    """Return the agent that a spec names; docs/agents.md lists the forms.
+    """Return the agent that a spec names.
 
     An agent that `make` gave is returned as it is. A user's agent is wrapped, so that a failure
     shows the view, and has `timeout` seconds for each answer.

@@ -25,7 +25,7 @@ def sweep(
     vary: Annotated[
         list[str] | None, Option(metavar="NAME=A,B", help="A setting's values; repeat for a grid.")
     ] = None,
-    seeds: Annotated[int, Option(help="Training seeds for each variant.")] = 3,
+    seeds: Annotated[int, Option(help="Training seeds for each variant; at least 2.")] = 3,
     minutes: Annotated[float | None, Option(help="Train each run for this much CPU time.")] = None,
     hands: TrainingHands = None,
     config: ConfigFile = None,
@@ -34,7 +34,9 @@ def sweep(
     against: Annotated[
         str, Option(help="The opponent in the ratings.", show_default="heuristic")
     ] = "builtin:heuristic",
-    partner: Annotated[str | None, Option(help="The partner in the ratings.")] = None,
+    partner: Annotated[
+        str | None, Option(help="The partner in the ratings.", show_default="the run itself")
+    ] = None,
     eval_hands: Annotated[int, Option(help="Hands in each rating.")] = 100_000,
     rule: RuleSettings = None,
     seed: FreshSeed = None,
@@ -48,7 +50,12 @@ def sweep(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Train each variant under several seeds, and compare them; 5 CPU minutes a run by default."""
+    """Train each variant under several seeds, and compare them; 5 CPU minutes a run by default.
+
+    The training seeds count up from `--set seed=N`, and --seed is that of the ratings' deals.
+    --threads is the number of runs at a time. Each run is rated at five points of its training,
+    unless you give `--set keep_count=N` or --keep-every.
+    """
     import euchre_training
     from euchre_app import output
     from euchre_app.reports import sweep as sweep_report

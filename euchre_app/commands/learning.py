@@ -88,7 +88,10 @@ def train(
     algorithm: Annotated[
         str | None, Option(help="rollouts, ppo, clone, or PATH.py:NAME.", show_default="rollouts")
     ] = None,
-    init: Annotated[str | None, Option(help="The agent to start from, or none.")] = None,
+    init: Annotated[
+        str | None,
+        Option(help="A network to fine-tune, a teacher, or none.", show_default="heuristic"),
+    ] = None,
     config: ConfigFile = None,
     setting: Settings = None,
     keep_every: KeepEvery = None,
@@ -103,7 +106,11 @@ def train(
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train a network by self-play, by default for 5 minutes."""
+    """Train a network by self-play, by default for 5 minutes.
+
+    The file of --config has the house rules in a `[rules]` table. --set and the named options
+    override the file, and either of --minutes and --hands replaces both of its limits.
+    """
     import euchre_training
     from euchre_app import output
     from euchre_app.settings import gather_settings
@@ -155,7 +162,10 @@ def exploit(
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure how far an agent can be exploited, by training and by searching against it."""
+    """Measure how far an agent can be exploited, by training and by searching against it.
+
+    The training takes 5 minutes by default.
+    """
     import euchre_training
     from euchre_agents.specs import as_built_in
     from euchre_app import output

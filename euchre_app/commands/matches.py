@@ -72,7 +72,8 @@ def evaluate(
     reference: Annotated[
         str | None,
         Option(
-            help="With --luck-adjusted: the policy to compare A's moves with.", show_default="B"
+            help="With --luck-adjusted: the policy to compare A's moves with.",
+            show_default="B or heuristic",
         ),
     ] = None,
     until_clear: Annotated[
@@ -97,7 +98,11 @@ def evaluate(
     timeout: Timeout = TIMEOUT,
     as_json: AsJson = False,
 ) -> None:
-    """Play A against B in duplicate; 2,000 games, or 2,000 hands if luck-adjusted, by default."""
+    """Play A against B in duplicate; 2,000 games, or 2,000 hands if luck-adjusted, by default.
+
+    B and the partners may each be a pool: specs with commas between them, or a TOML table of
+    weights such as `{heuristic = 3, "champion@0.2" = 1}`.
+    """
     import euchre_evaluation
     from euchre_app import output
     from euchre_env import Rules

@@ -95,7 +95,7 @@ def tournament(
     ] = False,
     games: Games = None,
     hands: Hands = None,
-    picture: Annotated[Path | None, Option(help="Draw the table: .png, .svg or .pdf.")] = None,
+    picture: Annotated[Path | None, Option(help="Draw the heat map: .png, .svg or .pdf.")] = None,
     html: Annotated[Path | None, Option(help="Write a leaderboard as one page.")] = None,
     rule: RuleSettings = None,
     seed: FreshSeed = None,

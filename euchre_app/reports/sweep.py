@@ -1,4 +1,15 @@
-"""The files in a sweep's folder that report it: CSV, JSON and a plot."""
+"""The files in a sweep's folder that report it: CSV, JSON and a plot.
+
+The command also writes these files, which the function `sweep` does not:
+
+- `results.json` is the `Sweep`. `results.csv` has a row for each point of each variant: its `hands`
+  and `cpu_seconds`, as means over the seeds, its points a hand, and its difference from the first
+  variant.
+- `runs.csv` has a row for each `seed` and point of each `variant`: the folder of its `run`, whether
+  the point is `final`, its own `hands`, `cpu_seconds` and `points_per_hand`, and a column
+  `settings.NAME` for each varied setting.
+- `curves.png` has the learning curves with their intervals, against what was `held_equal`.
+"""
 
 import csv
 import io

@@ -1,7 +1,8 @@
 """The action space: the ids and names of the 33 actions.
 
-Ids 0 to 23 play or discard the card with that id. They are followed by `PASS`, by `CALL + suit`,
-which makes a suit trump, and by `ALONE + suit`, which does so and plays without the partner.
+A card's action plays it or discards it. `call` makes a suit trump. `alone` does the same, and the
+caller plays without its partner. Under the house rules that allow it, `alone` also takes over
+another player's call, or defends alone.
 """
 
 from collections.abc import Iterable

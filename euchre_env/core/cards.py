@@ -116,7 +116,11 @@ def normalize_text(text: str) -> str:
 
 
 def parse_cards(cards: str | Iterable[str]) -> list[int]:
-    """Return the card ids in text such as "JH 10d, a♠" or in a list of names, refusing repeats."""
+    """Return the card ids in text such as "JH 10d, a♠" or in a list of names, refusing repeats.
+
+    A card's id is `6 * suit + rank`. Ranks count from 0 in the order `9TJQKA`, and suits in the
+    order `CSDH`. So the other suit of the same colour is `suit ^ 1`.
+    """
     names = [cards] if isinstance(cards, str) or not isinstance(cards, Iterable) else list(cards)
     if not all(isinstance(name, str) for name in names):
         raise EuchreError(f"cards are names such as 'JH', not {cards!r}")

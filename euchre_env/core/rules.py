@@ -18,15 +18,24 @@ _BOOLEAN_WORDS = {
 
 @dataclass(frozen=True)
 class Rules:
-    """The house rules of a game. docs/rules.md explains each."""
+    """The house rules of a game. On the command line, write `--rule NAME=VALUE` for each change."""
 
-    stick_the_dealer: bool = False
-    target_score: int = 10
+    stick_the_dealer: bool = False  # The dealer may not pass in round two, so no hand is thrown in.
+    target_score: int = 10  # The points that win the game, from 1 to 100.
+    # The points for all five tricks alone, from 1 to 10. The variant "shoot the moon" gives 5.
     lone_march_points: int = 4
+    # With `makers_lose`, a euchre subtracts its points from the makers' score instead of adding
+    # them to the defenders'. The score may go below zero.
     euchre_penalty: Literal["defenders_gain", "makers_lose"] = "defenders_gain"
+    # When another seat calls in round one without going alone, the dealer may go alone in that suit
+    # and become the maker. The dealer decides before taking the upcard.
     dealer_may_take_over: bool = False
+    # When the maker goes alone, a defender may play alone too, and a euchre is then worth 4 points.
+    # The defenders are asked after the discard, clockwise from the maker, until one accepts.
     defend_alone: bool = False
-    canadian_loner: bool = False
+    canadian_loner: bool = False  # In round one, the dealer's partner may only pass or go alone.
+    # With `left_of_loner`, when the maker goes alone, the first player to their left who is not
+    # sitting out leads the first trick.
     loner_lead: Literal["left_of_dealer", "left_of_loner"] = "left_of_dealer"
 
     def __post_init__(self) -> None:

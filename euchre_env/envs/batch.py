@@ -66,6 +66,9 @@ class BatchEnv:
     Episode `k` at table `t` is game `k * tables + t` of the seed. The argument `seats` is one seat
     or one for each table, and defaults to the seats to act. With `final=True`, a table whose hand
     ended in the last step shows the end of that hand instead of the next deal.
+
+    A large batch is spread over `threads` cores, by default all. The results do not depend on that.
+    Seeds must be below 2⁶³, and `actions_of` refuses an agent with memory.
     """
 
     def __init__(

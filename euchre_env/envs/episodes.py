@@ -1,6 +1,16 @@
 """What all the environments share: options, start positions, action ids, rewards and endings.
 
-An environment's action ids differ from the engine's absolute ones when `suits="relative"`.
+All the environments take these options. The first value of each is the default.
+
+- `rules`: the house rules, as `Rules` or as a dict of those that differ from the defaults.
+- `episode`: `"game"` or `"hand"`. A game is truncated after 200 hands.
+- `reward`: `"points"` pays each hand's points to both seats of the team that gains by it, and their
+  negative to the other team. `"win"` pays ±1 at the end, and needs `episode="game"`.
+- `suits`: `"absolute"`, or `"relative"` to show trump always as clubs. That changes observations
+  and action ids. A name such as "JH" always means the real card, in `step`, in views and in error
+  messages. Our agents work in real suits too, and `action_of` converts their moves.
+- `render_mode`: `None`, `"ansi"`, `"human"` or `"rgb_array"`. A render shows every card. `BatchEnv`
+  has no such option.
 """
 
 import secrets
@@ -68,7 +78,15 @@ def seed_or_random(seed: int | None) -> int:
 def table_at(rules: Rules, seed: int, game: int, options: Mapping[str, Any] | None) -> Table:
     """Start game number `game` of `seed`, at the position that the options of `reset` give.
 
-    Keys other than `POSITION_KEYS` are ignored, because wrappers may pass their own.
+    To start from a position of your choice, pass any of these keys as the `options` of `reset`.
+    Other keys are ignored, because wrappers may pass their own.
+
+    - `deal`: the cards, as in `{"hands": ["JH JD AH KH QH", ...], "upcard": "9C"}`.
+    - `dealer`: the dealer's seat.
+    - `score`: the two teams' points.
+    - `history`: the actions so far, which must stop before the hand's end.
+
+    The position holds for that episode only. An agent with memory sees the turns from there on.
     """
     if options is None:
         options = {}
@@ -150,7 +168,14 @@ def finish_hand(state: State, options: OptionsRecord) -> tuple[int, int]:
 def forfeit_cost(state: State, options: OptionsRecord, team: int) -> int:
     """Return the reward that `team` loses for an illegal action.
 
-    It bounds what legal play could lose in the rest of the episode, so a forfeit never pays.
+    PettingZoo's `raw_env()` and `BatchEnv` raise `IllegalActionError`, and change nothing. In
+    PettingZoo's `env()` and in Gymnasium, an illegal action ends the episode with a forfeit. An id
+    outside 0-32 is an error everywhere.
+
+    A forfeit costs as much as legal play could lose in the rest of the episode, so it never pays.
+    Under the default rules, that is 4 for a hand, and 1 for a game with `reward="win"`. For a game
+    by points, it is the points that the opponents still need, plus 3. Under the rule
+    `euchre_penalty="makers_lose"`, it adds a euchre for every hand that the game may still last.
     """
     if options.win_reward:
         return 1

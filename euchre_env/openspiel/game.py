@@ -1,7 +1,16 @@
 """One hand of euchre as an OpenSpiel game: chance nodes for the deal, and then a `Table`.
 
-The players are the seats, and their action ids are those of the environments. A chance outcome is
-a card's id, or in an endgame the index of a deal. The return is the team's net points.
+The four players are the seats, and their action ids are those of the environments. A player's
+return is its team's points less the other team's.
+
+The deal is 21 chance nodes, each of which gives out one card by its id. The first five go to seat
+0, the next five to seat 1, and so on. The last is the upcard. Afterwards `state.table` is the
+position as a `Table`. An endgame has one chance node instead, whose outcome is the index of a deal.
+
+The information state tensor is the environments' observation with absolute suits, which has perfect
+recall. OpenSpiel's observation is the same as its information state. For any observer but that of
+the public information and one player's cards, `make_observation` returns None.
+`resample_from_infostate` draws uniformly among the states that the player cannot tell apart.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -47,7 +56,7 @@ _GAME_TYPE = pyspiel.GameType(
 
 
 class EuchreGame(pyspiel.Game):  # type: ignore[misc]
-    """What `pyspiel.load_game("python_euchre_rl")` returns. See docs/openspiel.md."""
+    """What `pyspiel.load_game("python_euchre_rl")` returns."""
 
     def __init__(self, parameters: Mapping[str, Any] | None = None) -> None:
         self.setup = Setup.of(parameters or {})
@@ -224,7 +233,11 @@ class _Observer:
 
 
 def endgame(tables: Iterable[Table]) -> EuchreGame:
-    """The game that starts from one of `tables`, which are equally likely and in one position."""
+    """The game that starts from one of `tables`, which one chance node picks uniformly.
+
+    They must be at the same position, and differ only in the hidden cards. List a table twice to
+    give it twice the weight.
+    """
     if isinstance(tables, Table):
         raise EuchreError("an endgame takes a list of tables, one for each deal")
     return pyspiel.load_game(GAME_NAME, endgame_parameters(list(tables)))  # type: ignore[no-any-return]

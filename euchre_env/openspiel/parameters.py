@@ -1,7 +1,14 @@
 """The parameters of the OpenSpiel game, which are all numbers, booleans or plain text.
 
-An endgame is the text `deals`. It has no comma, bracket or equals sign, as those delimit the
-parameters in a game's string. Each deal lists its four hands, its upcard and all its moves so far:
+- Each house rule is a parameter, with its name and default in `Rules`.
+- `dealer` is the dealer's seat, by default 3.
+- `score_0` and `score_1` are the teams' points before the hand, by default 0. Players see them, but
+  they do not change the returns.
+- `deals` is the text that `endgame` sets. It has no comma, bracket or equals sign, as those delimit
+  the parameters in a game's string.
+
+In `deals`, a `;` stands between deals. Each lists its four hands as dealt, its upcard and all its
+moves so far:
 
     JH JD AH KH QH/9C TC JC QC KC/9S TS JS QS KS/9D TD QD KD AD/9H/pass/call H;...
 """

@@ -1,4 +1,36 @@
-"""Reading a file into `GameRecord`s. Every deal is replayed on the engine, which checks it."""
+"""Reading a file into `GameRecord`s. Every deal is replayed on the engine, which checks it.
+
+Games are stored in Euchre Game Notation, a JSON format:
+<https://github.com/NextSuit-Labs/euchre-game-notation>. We write version 1.4 with all four hands
+shown, and read any version 1.x. In this notation and in reviews, a deal is a whole hand of play.
+
+A file from elsewhere may leave things out. We infer whatever follows for certain, and each deal's
+`notes` in a review say which decisions could not be judged.
+
+- Without starting hands, they are inferred from the play. A seat with a card missing is not judged.
+- Without a discard, the dealer's bid is judged with the likeliest one.
+- `N`, `R` and `L` are a nine, the right bower and the left bower.
+- The suits `t`, `n`, `g` and `h` are trump, next and the two others. If no real suit is named,
+  spades stand for trump.
+- For `Jx`, `Xh`, `Xx` or the call `x`, the unknown card or suit is inferred if the rest of the deal
+  settles it. Otherwise nothing is judged from that move on, and nothing at all if it is the upcard.
+- A deal without a result, such as `phases: []`, gets its points from `finalScore` if that settles
+  them. Otherwise later deals are judged at a score that leaves it out. A deal may stop once its
+  result is certain.
+- Players without a name are called `Seat 2` and so on.
+- Of alternative lines, only the one that was played is read.
+
+These are the limits of the format and of our reader:
+
+- A revoke, a card given twice, a wrong count or a wrong `finalScore` gets an error that names the
+  deal and the cause. So does a rule that we do not play: jokers, no trump or exchanges.
+- We do not read the binary form, either as an `.egnb` file or as deals packed into text.
+- A file may be UTF-8 or UTF-16, with or without a byte order mark. It may have up to 2 MB, 32
+  levels of nesting and 100 deals.
+- The notation's `std` is our `stick_the_dealer`, and is true when left out.
+- The notation cannot express `makers_lose` or `dealer_may_take_over`, so games under those rules
+  cannot be recorded.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,7 +93,7 @@ def read_record(path: str | Path) -> GameRecord:
 
 
 def read_games(path: str | Path) -> list[GameRecord]:
-    """Read all the games of a match file, or the one game of an ordinary record."""
+    """Read all the games of a match file (`.emn`), or the one game of an ordinary record."""
     games = _parse_games(read_bytes(Path(path), MAX_BYTES), str(path))
     return [replace(game, file=str(path)) for game in games]
 

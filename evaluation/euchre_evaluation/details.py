@@ -51,9 +51,14 @@ def evaluate_in_detail(
 ) -> DetailedResult:
     """Call `evaluate` with `options`, and look closer at the match as `euchre evaluate` does.
 
-    `per_deal` is a CSV file for each deal's result. `record` is a new folder for the games, or a
-    `.egn` file for the first. With a `breakdown`, it gets the costliest deals instead.
-    If a file cannot be written, the match goes on, and the `OutputError` has its `result`.
+    - `breakdown` adds a `Breakdown`. It needs a fixed count, so it cannot go with `until_clear`.
+    - `per_deal` is a CSV file with a row for each deal.
+    - `record` is a new folder for up to 10,000 games, or a `.egn` file for the first. With a
+      `breakdown`, it gets the costliest deals instead. With `until_clear`, a folder needs `games`
+      or `hands` as a limit.
+
+    All three show the hands as they were scored, even in a luck-adjusted match. If a file cannot be
+    written, the match goes on, and the `OutputError` has its `result`.
     """
     stops_early = options.get("until_clear", False) or options.get("margin") is not None
     if breakdown and stops_early:

@@ -41,14 +41,26 @@ def evaluate(
 ) -> MatchResult:
     """Play `a` against `b` in duplicate, over whole `games` or over single `hands` at 0-0.
 
-    Both counts include the two tables. `threads` and `batch_size` change only the speed.
-    `b` and the partners may be pools, from which each deal draws a member for both its tables.
-    Without a `seed`, a fresh one is drawn and reported in the result.
+    Both counts include the two tables, so they must be even. The default is 2,000 games. `threads`
+    and `batch_size` change only the speed. Without a `seed`, a fresh one is drawn and reported,
+    because an agent that knows the seed could look up the deals.
+
+    Each agent plays both seats of its team, unless it is given a partner. `b` and the partners may
+    be pools. By the seed, each game or single hand draws one member, who plays it at both tables.
+    If one pool is given for several roles, they all get the same member.
+
     With `until_clear` or a `margin`, the count is only a limit: the match stops once the interval
-    of the points excludes zero or is within `margin`, by default 0.01. The intervals are widened
-    to allow for that.
-    With `luck_adjusted`, the result is a `LuckAdjustedResult`, which values A's departures from the
-    policy `reference`. The default size is then 2,000 single hands.
+    of the points excludes zero or is within `margin`, by default 0.01. The intervals are widened to
+    allow for that.
+
+    With `luck_adjusted`, the result is a `LuckAdjustedResult`, and the default size is 2,000 single
+    hands. `a` may be any agent, and is asked for no extra moves. Its opponents and `reference` must
+    be built-in rule bots, trained networks or ONNX models. The default reference is `b`, without
+    any temperature, if that is `heuristic`, `club` or a network in a checkpoint. Otherwise it is
+    `heuristic`.
+
+    The closer the reference is to `a`, the narrower the interval, so name a better one if you know
+    it beforehand. `until_clear` then works with the adjusted points.
     """
     if reference is not None and not luck_adjusted:
         raise EuchreError("a reference is only for a luck-adjusted rating")

@@ -50,7 +50,11 @@ FIGURES = {
 
 @dataclass(frozen=True, kw_only=True)
 class TableStats(Result):
-    """An agent's self-play statistics, each with its 95% interval."""
+    """An agent's self-play statistics, each with its 95% interval.
+
+    In the JSON, each figure is a key of its own with a `_ci` key beside it, and `source` has the
+    club table's values. A hand counts as played unless it is thrown in.
+    """
 
     games: int
     hands: int

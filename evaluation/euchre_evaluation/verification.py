@@ -44,7 +44,11 @@ def verdict(win_rate_ci: Interval | None) -> Verdict:
 
 @dataclass(frozen=True, kw_only=True)
 class Verification(Result):
-    """The matches that `verify` plays. The last three are None if it was given an agent."""
+    """The matches that `verify` plays. The last three are None if it was given an agent.
+
+    The JSON leaves out those that are None, and has hyphens in its keys, as in `random-cards`. It
+    also has `verdict`, `holds` and the `claim`.
+    """
 
     random: MatchResult  # the agent against `random`
     random_cards: MatchResult  # the agent against `random-cards`
@@ -54,7 +58,11 @@ class Verification(Result):
 
     @property
     def verdict(self) -> Verdict:
-        """`holds`, `fails` or `unclear`, for the claim against `random`."""
+        """`holds`, `fails` or `unclear`, for the claim against `random`.
+
+        The claim holds if the 95% interval of the win rate is wholly at or above 97%, and fails if
+        it is wholly below. Otherwise more games are needed.
+        """
         return verdict(self.random.win_rate_ci)
 
     @property
@@ -103,10 +111,11 @@ def verify(
     timeout: float = DEFAULT_TIMEOUT,
     progress: ProgressCallback | None = None,
 ) -> Verification:
-    """Check whether `agent` wins 97% of its games against both kinds of random player.
+    """Check whether `agent` wins 97% of its games against `random`.
 
-    Each match has 4,000 `games` by default. Without an agent, it plays 100,000 for each of
-    `heuristic` and `club`, and for a control.
+    It also plays `random-cards`, which does not decide the verdict. Each match has 4,000 `games` by
+    default. Without an agent, it plays 100,000 for each of `heuristic` and `club`, and for a
+    control.
     """
     if games is None:
         games = DEFAULT_GAMES if agent is None else DEFAULT_GAMES_FOR_AGENT

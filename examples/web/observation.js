@@ -1,5 +1,5 @@
 // Encodes the view of the seat to act as the observation and the action mask, with relative suits.
-// docs/environment.md gives the layout, and `node check.js` tests this against the published vectors.
+// docs/reference/environments.md gives the layout, and `node check.js` tests this against its vectors.
 
 const SUITS = "CSDH";
 const RANKS = "9TJQKA";

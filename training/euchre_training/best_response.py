@@ -73,8 +73,8 @@ class Exploitability(MatchResult):
     """
 
     baselines: dict[str, MatchResult]  # by name: built-in agents, and the agent's own network
-    learned: MatchResult
-    searched: MatchResult | None
+    learned: MatchResult  # the network that was trained against the agent
+    searched: MatchResult | None  # the search that knows its policy, if that played
 
     def report(self) -> Report:
         agent = self.agents["b"].name
@@ -120,13 +120,15 @@ def exploit(
 ) -> Exploitability:
     """Find a lower bound on the points a hand that a team can win from `agent`, at 0-0.
 
-    The bound is the best result of the built-in bots and networks, of a network that is trained
-    against `agent`, and of a search that knows its policy. The network starts from the champion or
-    from the agent's own weights, whichever wins more. The search plays `search_hands`: by default
-    4,000 or `eval_hands` if that is fewer, and none against an agent that searches too.
+    docs/methods/evaluation.md#exploitability describes the responses. Each is rated on
+    `eval_hands`, but the search plays `search_hands`: by default 4,000, or `eval_hands` if that is
+    fewer. It queries the agent thousands of times for each move, so by default it does not play an
+    agent that searches too, such as `pimc` and `master`.
 
-    After an interruption, the same call goes on with the work in `out`, under the same seed. It
-    refuses if the agent may have changed since, unless `assume_unchanged` is true.
+    With `out`, the trained response is kept as a run. After an interruption, the same call resumes
+    its training under the same seed, and the ratings start over. A folder is refused if it was
+    started with another agent, budget, seed or rules. Without `assume_unchanged`, it is also
+    refused if the agent's fingerprint has changed, or if it has none and the work is finished.
     """
     # Bad counts are refused now, rather than after the training.
     Size.hands(eval_hands)

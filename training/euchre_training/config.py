@@ -1,6 +1,6 @@
 """The settings of a training run, and their validation.
 
-The docstring of each field is one line, which becomes its row in the table of docs/training.md.
+The docstring of each field is one line, which becomes its row in docs/reference/training.md.
 """
 
 from collections import Counter
@@ -122,7 +122,7 @@ def _with_our_errors(config_class: type[T]) -> type[T]:
 @_with_our_errors
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
 class TrainConfig:
-    """The settings of a training run, which docs/training.md lists.
+    """The settings of a training run.
 
     The algorithm's own settings are given and read like the others, as in
     `TrainConfig(algorithm="ppo", clip=0.1).clip`.

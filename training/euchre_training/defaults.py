@@ -1,4 +1,28 @@
-"""The values of the `auto` settings, chosen by a run's algorithm, length, device and so on."""
+"""The values of the `auto` settings, chosen by a run's algorithm, length, device and so on.
+
+`TrainResult.config` and `--json` show the values that a run chose. Each algorithm has its own
+`init_share`, `learning_rate`, `batch_size` and `hands_per_round`. For a new network:
+
+- `network` is `scorer`, and `inputs` is `ranked`.
+- `width` and `depth` are 128 and 2 for a budget below 8 million hands, 192 and 3 below 80 million,
+  and otherwise 320 and 3. A minute on one core counts as 250,000 hands.
+- `batch_size` is no larger than the largest power of two within 1/500 of the budget in hands. That
+  bound is at least 128.
+- `init_hands` is 3 million, and the `memory` of `rollouts` is 200,000.
+
+With a trained network as `init`:
+
+- `network`, `inputs`, `width` and `depth` are that network's, and asking for others is an error. It
+  gives only its weights, so `init=NETWORK@T` is refused. There is no warm start.
+- `learning_rate` is a tenth of the algorithm's. If the network has trained on `h` hands, and that
+  is over 2 million, the rate is also multiplied by `sqrt(2,000,000 / h)`.
+
+In both cases, `hands_per_round` changes in proportion to `batch_size`. `candidates` is true, or as
+in the `init` network, but false with your own reward.
+
+With `device="cuda"`, a round has 524,288 hands, a step 16,384 decisions and the buffer 6 million.
+`init_hands` is 6 million, and a minute is guessed to be 25 million hands.
+"""
 
 import math
 from typing import Any

@@ -75,11 +75,24 @@ def train(
     on_progress: RoundCallback | None = None,
     next_guest: GuestCallback | None = None,
 ) -> TrainResult:
-    """Train a network by self-play into the new folder `out`, which then names the agent.
+    """Train a network by self-play into the new or empty folder `out`, which then names the agent.
 
     After every round, `on_progress(fraction_done, progress)` is called, and `next_guest(progress)`
-    may return new co-players as a value of the setting `guest`. On Ctrl-C or SIGTERM the run is
-    saved before the signal is delivered. When torchrun restarts the program, the run resumes.
+    may return new co-players as a value of the setting `guest`. The next round has been played by
+    then, so they first play in the round after that. The progress matches stay against the first
+    co-player that the run started with, so all reports lie on one curve.
+
+    On Ctrl-C or SIGTERM, the round is finished and the run is saved before the signal is delivered.
+    Ctrl-C then raises `KeyboardInterrupt`. After `kill -9`, a full disk or a loss that turns NaN,
+    the run is as it was at its last report.
+
+    With `hands`, a seed gives the same weights on the same machine and threads, unless the run is
+    interrupted. With `minutes` the schedule follows the clock, which counts the progress matches
+    but not starting up. The clocks stand still whenever Numba compiles.
+
+    On `device="cuda"`, dealing, play, encoding and learning all stay on the GPU. The co-players and
+    the teacher must then be built-in rule bots, though `init` may be a network to fine-tune. Of the
+    built-in algorithms, only `rollouts` runs there.
     """
     return _start(Path(out), config or TrainConfig(), on_progress, next_guest)
 
@@ -92,11 +105,20 @@ def resume(
     assume_unchanged: bool = False,
     **changes: Any,
 ) -> TrainResult:
-    """Go on with the run in `out`.
+    """Go on with the run in `out` from its last save.
+
+    Replay buffers start empty, unless the algorithm saves them. Any snapshot that is newer than the
+    save is removed, and the logs have no gap or repeat.
 
     `changes` may set its limits, `threads`, `device`, and the settings that begin with `keep`,
-    `report` or `guest`. The run is refused if the file of an agent or of code that it uses has
-    changed, unless `assume_unchanged` is true.
+    `report` or `guest`. A new budget counts from the run's start, and replaces both `minutes` and
+    `hands`. A larger one raises the learning rate again, but a warm start that has ended does not
+    come back.
+
+    The run is refused if a file that it still uses has changed: that of `algorithm`, `network` or
+    `reward`, or that of a co-player, a teacher or the progress matches' opponent. The modules that
+    those files import are not checked. With `assume_unchanged`, it goes on with the files as they
+    are now.
     """
     return _resume(Path(out), changes, assume_unchanged, on_progress, next_guest)
 

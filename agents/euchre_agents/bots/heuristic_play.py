@@ -1,6 +1,6 @@
 """How `heuristic` and `club` play their cards: rules of thumb, tried in order.
 
-`club` uses only the rules that docs/agents.md lists for it.
+`club` uses only the rules that docs/methods/bots.md lists for it.
 
 The makers are the team that called trump. A side card is one that is not a trump. A boss card is
 the highest of its suit that is still in play. To ruff is to play a trump on a lead of another suit.

@@ -1,6 +1,6 @@
 """The `novice` bot: a beginner's rules of thumb, two of which involve a random choice.
 
-docs/agents.md lists the rules.
+docs/methods/bots.md lists the rules.
 """
 
 from euchre_agents.bots.card_sets import ACES, JACKS, NINES_AND_TENS

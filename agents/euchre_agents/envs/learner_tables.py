@@ -45,8 +45,8 @@ _NO_STEP_LIMIT = 2**63 - 1
 class LearnerTables:
     """Runs `count` tables, and plays the other seats until each table waits for the learner.
 
-    docs/environment.md explains the options. The argument `where` of a method is a bool `[count]`
-    that selects tables, and `all_tables` selects them all.
+    `EuchreEnv` explains the options. The argument `where` of a method is a bool `[count]` that
+    selects tables, and `all_tables` selects them all.
     """
 
     def __init__(

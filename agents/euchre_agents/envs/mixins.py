@@ -14,7 +14,10 @@ class PoolMixin:
     _tables: LearnerTables
 
     def set_players(self, *, partner: Pool | None = None, opponents: Pool | None = None) -> None:
-        """Replace either pool, from each table's next episode on."""
+        """Replace either pool, from each table's next episode on.
+
+        It reloads the agents' files, so it picks up a checkpoint that has changed.
+        """
         self._tables.set_players(partner, opponents)
 
     def players(self) -> list[dict[str, str]]:

@@ -1,7 +1,12 @@
 """Gymnasium's seeding conventions, for tables whose deals are a function of a seed.
 
-Episode `k` after a seed is game `k` of that seed, so the seed that `np_random_seed` reports
-repeats every episode since it was set. `np_random` deals only if the user has assigned it.
+In every environment, `reset(seed=s)` starts a repeatable series of episodes, and each reset without
+a seed goes on to the next of them. An environment that was never seeded draws a seed.
+
+In Gymnasium, `env.reset(seed=env.np_random_seed)` repeats the series from its first episode. In
+Stable-Baselines3, `get_attr("np_random_seed")` lists the seeds, and `seed(s)` gives table `i` the
+seed `s + i`. Both take seeds of any size. A generator that you assign to `np_random` seeds every
+episode until `reset` is given a seed, and meanwhile `np_random_seed` is -1.
 """
 
 from collections.abc import Iterable

@@ -60,7 +60,12 @@ class TableEnv(GeneratorMixin, PoolMixin, gymnasium.Env[Any, Any]):
         return self._tables.action_masks()[0]  # type: ignore[no-any-return]
 
     def action_of(self, agent: SupportsAct) -> int:
-        """Return the action that `agent` would take in the learner's seat, as an id for `step`."""
+        """Return the action that `agent` would take in the learner's seat, as an id for `step`.
+
+        An agent with memory gets an instance, which is reset with the episode. Pass the same object
+        at every step, since an agent that has missed a turn is refused. To go on in a copy of the
+        environment, copy the two together, as in `copy.deepcopy((env, agent))`.
+        """
         return int(self._tables.actions_of(agent)[0])
 
     def render(self) -> Any:
@@ -75,7 +80,32 @@ class TableEnv(GeneratorMixin, PoolMixin, gymnasium.Env[Any, Any]):
 
 
 class EuchreEnv(TableEnv):
-    """The learner plays one seat of one table. The options are those of `LearnerTables`."""
+    """What `gymnasium.make("euchre_agents:Euchre-v0")` gives: the learner plays one seat.
+
+    An episode's rewards add up to its team's result. The legal actions are in
+    `info["action_mask"]`. It takes the options of all the environments, and these:
+
+    - `partner`, `opponents`: each an agent or a `Pool`, by default `heuristic`. Rule bots and
+      built-in networks play inside the compiled loop. By its seed, each episode samples one
+      partner, and one agent for both opponents' seats.
+    - `seat`: the learner's seat from 0, the default, to 3, or `"random"` for a new one in each
+      episode.
+    - `mask_in_observation`: if true, the observation is a dict that also holds `action_mask`.
+    - `observation_key`: the observation's key in that dict, by default `"observation"`. RLlib needs
+      `"observations"`.
+    - `max_episode_steps`: truncates an episode after this many steps of the learner.
+
+    An episode can end before the learner has a turn, when its partner goes alone. Skipping such
+    episodes would bias the returns, so each has one step. Its mask offers only `pass`, and that
+    step pays the result.
+
+    A deep copy or a pickle of any environment plays on exactly as the original does, and its agents
+    with memory remember the episode. If the partner or the opponents run in other processes, the
+    copy starts its own. `close()` ends those processes, and closes the agents that were given as
+    specs or classes. Close an object yourself.
+
+    Call the methods that Gymnasium does not define on `env.unwrapped`.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__(LearnerTables(1, **options))

@@ -23,7 +23,11 @@ from euchre_env.errors import EuchreError, one_of
 
 
 class EuchreVectorEnv(GeneratorMixin, PoolMixin, VectorEnv[Any, Any, Any]):
-    """Behaves as a `SyncVectorEnv` of `EuchreEnv`s, but steps them in one compiled loop."""
+    """What `gymnasium.make_vec` gives: a `SyncVectorEnv` of `EuchreEnv`s, in one compiled loop.
+
+    It takes their options, and `autoreset_mode`: `"NextStep"`, which is the default, `"SameStep"`
+    or `"Disabled"`. The tables share their pools.
+    """
 
     metadata = EuchreEnv.metadata
 

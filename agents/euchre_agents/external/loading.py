@@ -1,4 +1,13 @@
-"""Importing a user's function or class that is named as `PATH.py:NAME` or `MODULE:NAME`."""
+"""Importing a user's function or class that is named as `PATH.py:NAME` or `MODULE:NAME`.
+
+A network, a reward or an algorithm is imported into the calling process. `PATH.py` is run anew for
+each training, but Python imports any other module only once. If you edit one beside it, or the
+module of `MODULE:NAME`, an error tells you to restart Python. For the same reason, one process
+cannot load two of your files if their folders hold different helper modules of the same name.
+
+A class that a notebook or a script defines can be trained as `__main__:Net`, but no other process
+has it. Put it in a file, and use `copy_checkpoint` to name that file.
+"""
 
 import importlib
 import site

@@ -16,10 +16,14 @@ from euchre_env.view import Views
 class PolicyAgent(Agent):
     """Wraps `policy(observations, masks)`, which returns the environments' action ids for a batch.
 
-    A policy that samples may also take `seeds`, which holds each row's `View.seed`. A sequence
-    model may take `history`, which is `Views.history(suits)`. `suits` must be the option that it
-    was trained with. A `timeout` given here overrides the match's. A policy with a method `reset()`
-    has memory.
+    `suits` must be the option that it was trained with. A `timeout` given here overrides the
+    match's.
+
+    - A policy that samples should also take `seeds`, which holds each row's `View.seed`, a 31-bit
+      integer. To report its probabilities too, define `probabilities(views)` in a subclass, with
+      the actions in absolute suits.
+    - A sequence model may take `history`, which is `Views.history(suits)`.
+    - A policy with a method `reset()` has memory, and is called with a batch of one observation.
     """
 
     batch_size = 2048

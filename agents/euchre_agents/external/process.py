@@ -1,4 +1,21 @@
-"""An agent in another process. Each seat of each table gets a process of its own."""
+"""An agent in another process. Each seat of each table gets a process of its own.
+
+An agent that is given as `PATH.py:NAME`, `MODULE:NAME` or `exec:COMMAND` runs in processes of its
+own. A duplicate match starts one for each seat at each of its two tables, so four for a team. No
+process sees another seat's cards or the match's memory, and each imports its own modules. It is
+killed at the timeout, which is four times as long for its first answer.
+
+So `v2/bot.py:bot` can meet `v1/bot.py:bot`, each with its own `strategy.py`, and an edit takes
+effect from the next match.
+
+An object that is passed in Python runs in your process, and shares the match's memory. It is never
+given two views of one deal in the same batch, since they would reveal hidden cards. Even so, use a
+spec for code that may cheat. If an object is too slow, its answer is refused when it arrives.
+
+The processes are not a sandbox: an agent has your permissions, and can read your files and command
+lines. They end with the program that started them, even after `kill -9`. On Windows, one that is
+busy at that moment runs until it next reads.
+"""
 
 import copy
 import threading

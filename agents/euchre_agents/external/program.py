@@ -1,4 +1,16 @@
-"""Any program as an agent: views go to its stdin as JSON lines, and it prints the actions."""
+"""Any program as an agent: views go to its stdin as JSON lines, and it prints the actions.
+
+The program of `exec:COMMAND` reads each `View` as a line of JSON, and writes the name or the id of
+an action as a line. It must flush each answer, answer in order, and log to stderr only. The command
+is split as a shell would split it, but no shell runs it. On Windows a backslash is not an escape
+character.
+
+`exec:--memory COMMAND` gives a program memory. A process plays one seat at many tables, and each
+view has two more fields:
+
+- `table` is a number from 0 up. Keep one memory for each.
+- `reset` is true on the seat's first turn of a game. Clear that table's memory before you answer.
+"""
 
 import json
 import os
@@ -18,10 +30,7 @@ MEMORY_OPTION = "--memory"
 
 
 class ProgramAgent(ProcessAgent):
-    """The agent `exec:COMMAND`. It has no fingerprint, since a program can read any file.
-
-    `exec:--memory COMMAND` has memory. Each of its views has two more fields, `table` and `reset`.
-    """
+    """The agent `exec:COMMAND`. It has no fingerprint, since a program can read any file."""
 
     advice_on_silence = "; does it flush stdout?"
 

@@ -1,4 +1,10 @@
-"""Which of a user's code a checkpoint or run may import. A downloaded file must not choose it."""
+"""Which of a user's code a checkpoint or run may import. A downloaded file must not choose it.
+
+A checkpoint or a run holds the name of your code, and not the code. Loading or resuming it imports
+that code, which must therefore be trusted. It is trusted if you have trained with it from the
+current working folder, or if its name is in the environment variable `EUCHRE_TRUST_CODE`, a
+comma-separated list. Playing with a run's agent needs only the network's code.
+"""
 
 import hashlib
 import json

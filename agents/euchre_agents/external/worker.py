@@ -53,7 +53,16 @@ _MAX_LINE_BYTES = 2 * MAX_BATCH_SIZE + 1  # two hexadecimal digits for each acti
 
 
 class WorkerAgent(ProcessAgent):
-    """The agent `PATH.py:NAME` or `MODULE:NAME`."""
+    """The agent `PATH.py:NAME` or `MODULE:NAME`.
+
+    A Python spec is also loaded once beforehand, to read its attributes. Loading may take 30
+    seconds, or four times the timeout if that is longer. What the agent prints goes to stderr.
+    Unless you set `OMP_NUM_THREADS`, each process gets half of the cores. The agent may use a
+    process pool of its own, with any start method.
+
+    On Linux the processes are forks of a server, and start in milliseconds. On macOS and Windows
+    each is a new Python, which takes about a second.
+    """
 
     declares_fingerprint = True
 

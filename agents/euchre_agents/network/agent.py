@@ -41,6 +41,13 @@ class NetworkAgent(Agent):
     """A network as an agent, which also reports its estimates.
 
     It is greedy, and takes the action with the highest score, unless its `temperature` is above 0.
+
+    The temperature changes only `act`, `probabilities`, the name and the fingerprint. A search or a
+    judge always rolls out the greedy policy, so it gives the same results with `SPEC@T` as with
+    `SPEC`.
+
+    Once a hand's result is certain, its remaining cards do not affect the reward, and a network
+    plays them arbitrarily.
     """
 
     batch_size = 2048

@@ -1,4 +1,18 @@
-"""Fingerprints of networks: content hashes that tell whether a stored result can be reused."""
+"""Fingerprints of networks: content hashes that tell whether a stored result can be reused.
+
+Results give each agent's fingerprint as its `hash`, or null if it has none.
+
+- A built-in agent, an ONNX model or a file of tuned parameters has one that is computed from its
+  content and any temperature. A built-in network's covers its weights, `candidates` and
+  `separate_scores`.
+- Your Python code or `PolicyAgent` has the string that it declares as `fingerprint`, and otherwise
+  none, because we cannot know which files it reads. Make the string cover all that decides its
+  play, for example with a hash of its weights.
+- Your own network has none, because its code may have changed, unless the torch module declares a
+  string `fingerprint`. The agent's is then a hash of that string, the code's name, the architecture
+  settings and the weights.
+- `exec:COMMAND` has none. Nor has a `Master` whose network or opponents have none.
+"""
 
 import hashlib
 import json

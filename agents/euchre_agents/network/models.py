@@ -1,4 +1,29 @@
-"""The networks as torch modules. `Model` gives the built-in ones and a user's one interface."""
+"""The networks as torch modules. `Model` gives the built-in ones and a user's one interface.
+
+Your own network is built as `NAME(inputs, outputs)`, where both arguments are sizes. It maps
+`[batch, inputs]` to `[batch, outputs]`: a value in points for each of the 33 actions, and then the
+state value. Training uses bfloat16 where the hardware has it.
+
+`forward` may have further parameters:
+
+- `segments` gets the inputs as a dict by segment name, each `[batch, *shape]`.
+- `features` gets `[batch, 33, 96]`: the features of each output's action, or zeros if that action
+  is illegal.
+- `history` gets the `History` of the hand as int64 tensors, for a sequence model. Its suits are
+  relative, as in the `observation` inputs, whatever `inputs` is.
+
+It may also return a tuple:
+
+- With `(outputs, scores)`, cards are chosen by `scores`, which are `[batch, 33]` and are trained by
+  the ranking loss.
+- With `(outputs, {name: tensor})` or `(outputs, scores, {name: tensor})`, your own algorithm gets
+  each `[batch, ...]` tensor as `estimate(...).auxiliary[name]`, and can give it a loss. The
+  built-in algorithms ignore it.
+
+The module stays in evaluation mode while it learns, so that the policy that learns is the one that
+plays. So dropout does nothing, and batch normalization keeps its initial statistics. `LayerNorm`
+works as usual.
+"""
 
 import inspect
 from math import prod

@@ -1,4 +1,18 @@
-"""An ONNX model as an agent, run by onnxruntime."""
+"""An ONNX model as an agent, run by onnxruntime.
+
+A model is refused when it is loaded if:
+
+- its weights are not in the file itself;
+- it has a random operator, or a `Dropout` whose `training_mode` is not the constant false, in any
+  graph or function. No seed could repeat its play;
+- loading it takes over four times the timeout, and over a second. It is first loaded in another
+  process, which is killed then.
+
+A logit that is NaN for a legal action, or no answer within the timeout, is a fault of the agent. A
+model that has timed out stops once its current operator ends, and keeps a core busy until then. The
+match does not wait for that. A model's memory is not bounded, so run a competition among strangers
+under a memory limit, such as a container's.
+"""
 
 import hashlib
 import os

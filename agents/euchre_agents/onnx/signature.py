@@ -1,4 +1,19 @@
-"""The names and shapes by which an ONNX model is a policy."""
+"""The names and shapes by which an ONNX model is a policy.
+
+- The input `observation`, `[batch, 446]`, is the environments' observation.
+- The input `action_mask`, `[batch, 33]`, is 1 for each legal action. A model may leave it out, as
+  the logits are masked anyway.
+- The optional inputs `history_seat`, `history_phase` and `history_action`, each `[batch, 30]`, and
+  `history_length`, `[batch]`, are the fields of `History`.
+- The output `logits`, `[batch, 33]`, has a number for each action. Other outputs are ignored.
+- The metadata key `suits` must be `absolute` or `relative`, as in the model's training. Without it,
+  the error shows the command that adds it.
+- With the metadata key `play_temperature`, `PATH.onnx` samples at that, and `@0` is greedy.
+
+An input may be boolean, an integer, float16, float32 or float64. A model with a fixed batch size
+for any of its inputs works, but more slowly. Such an agent only chooses actions: it has no value
+estimates, and cannot be fine-tuned or searched with.
+"""
 
 from euchre_env.core.actions import ACTIONS
 from euchre_env.core.state import MAX_MOVES

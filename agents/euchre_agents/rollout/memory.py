@@ -1,4 +1,32 @@
-"""The only way to ask an agent with memory: in one seat, for each of that seat's turns in order."""
+"""The only way to ask an agent with memory: in one seat, for each of that seat's turns in order.
+
+An agent with a method `reset()` gets an instance for each seat of each table. That instance is
+reset before its first turn of a game. It is then asked for every one of the seat's turns in order,
+forced ones too, and `act` gets a batch of one view. A single hand of a match counts as a game, and
+so does an environment's episode.
+
+A class is called once for each instance, and an object is copied with `copy.deepcopy`. That happens
+at the instance's first turn, within the timeout. The object that you pass never plays, and its
+copies do not follow later changes to it. Each instance's `close()` is called at the end.
+
+- Keep the memory in the instance's attributes. Globals, class attributes and closures are not
+  copied.
+- An instance plays many games in turn, so `reset()` must clear all that affects its play. Results
+  then do not depend on `threads` or `batch_size`.
+- A match plays 32 deals at once, or the agent's `batch_size` if that is lower, so a team's two
+  seats at two tables take up to 128 instances. Load large weights once, into a global or a class
+  attribute.
+- An instance in another process is lost when an environment is copied, or when the agent fails at
+  the browser table or in `serve`. A new one is then reset and shown the game's turns again. It
+  recovers the same memory if its choices depend only on those views and their seeds.
+
+Such an agent can take any seat, also from a pool, in matches, tournaments, the benchmark, datasets,
+the browser table and the single-agent environments. A luck-adjusted match can rate it.
+
+It is refused wherever positions come out of order: in a search or a `Playout`, in `exploit`, and as
+a judge, a reference, a teacher or a co-player in training. The agent that `make` returns refuses
+`act` and `probabilities` too. To step one yourself, call your own instance.
+"""
 
 from collections.abc import Iterable
 from typing import Any

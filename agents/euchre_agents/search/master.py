@@ -82,6 +82,8 @@ class Master(Agent):
 
     If the policy of its `opponents` is given, it infers their cards by that policy and plays
     against it in the rollouts.
+
+    docs/methods/search.md#master has the method.
     """
 
     batch_size = 2

@@ -16,14 +16,16 @@ _TOO_FEW_HANDS = "These are too few hands for a rating: the interval is too wide
 class LuckAdjustedResult(MatchResult):
     """A match whose points a hand are luck-adjusted. Its win rate is that of the games as played.
 
-    `agents` also has the `reference`.
+    `variance_saved` is adjusted too, and `agents` also has the `reference`. If the interval
+    includes zero and is over 0.5 wide, the report says that there are too few hands.
     """
 
     plain_points_per_hand: float  # the result of the same hands as they were scored
     plain_points_per_hand_ci: Interval
     gain: float  # A's points a hand less the reference's in A's place
     gain_ci: Interval
-    # These are A's gains over the reference at each stage, and then the reference's own result.
+    # `bids`, `discard` and `trick 1` to `trick 4` are A's gains over the reference, and `reference`
+    # is that policy's own result. They add up to the match's. The fifth trick has no choices.
     parts: dict[str, Points]
 
     def _method(self) -> Report:

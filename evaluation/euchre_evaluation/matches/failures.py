@@ -21,10 +21,13 @@ _FOLDERS = re.compile(
 
 @dataclass(frozen=True)
 class Disqualification:
-    """An agent that crashed, hung, played illegally or could not be loaded."""
+    """An agent that crashed, hung, played illegally or could not be loaded.
+
+    To repeat the fault, read the JSON of `view` with `View.from_json`, and give it to the agent.
+    """
 
     agent: str
-    cause: str
+    cause: str  # An absolute path in it is cut to the file's name, so that it can be published.
     view: dict[str, Any] | None = None  # what it was asked about; None if it was not asked
     seed: int | None = None  # that of the match; None if it failed outside one
 

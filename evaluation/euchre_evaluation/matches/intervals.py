@@ -111,6 +111,7 @@ class Points:
 
     @property
     def estimate(self) -> Estimate:
+        """The points a hand and their interval, as a pair."""
         return Estimate(self.points_per_hand, self.points_per_hand_ci)
 
 

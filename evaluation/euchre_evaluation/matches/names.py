@@ -1,4 +1,10 @@
-"""Shortening long names for tables and legends."""
+"""Shortening long names for tables and legends.
+
+In a report, a name of over 20 characters loses the words that it shares with the most others, and
+keeps those that tell it apart: `runs/wide/snapshots/2000.safetensors` may become `…wide…2000…`. The
+report lists the full names once, and the JSON has only those. Agents with the same name get their
+place in the list added, as in `policy #2`.
+"""
 
 import re
 from collections import defaultdict

@@ -24,11 +24,16 @@ class AgentIdentity:
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Reported):
-    """The base of all results. Its fields are what is needed to reproduce one."""
+    """The base of all results. Its fields are what is needed to reproduce one.
 
-    version: str = __version__
-    rules: Rules
-    seed: int
+    A result prints as its command shows it, and displays as HTML in Jupyter. Its fields are the
+    keys of its JSON. A key that ends in `_ci` holds a 95% confidence interval as `[low, high]`.
+    """
+
+    version: str = __version__  # the version of this package
+    rules: Rules  # the house rules
+    seed: int  # the seed of the deals and of the agents' random choices
+    # by role or name: each agent's `name`, and its fingerprint as `hash`
     agents: dict[str, AgentIdentity]
 
     def to_dict(self) -> dict[str, Any]:

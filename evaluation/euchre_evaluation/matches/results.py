@@ -26,15 +26,16 @@ _STOP_REASONS = {
 class MatchResult(Result):
     """A match from A's side. Counts include both tables. Single hands have no win rate."""
 
-    games: int
-    hands: int
-    unfinished: int  # games that were cut off, each of which counts as half a win
-    win_rate: float | None
+    games: int  # the games played, or 0 in a match of single hands
+    hands: int  # the hands played
+    unfinished: int  # games that were cut off after 200 hands, each of which counts as half a win
+    win_rate: float | None  # the fraction of the games that A won
     win_rate_ci: Interval | None
     points_per_hand: float  # A's points minus B's, divided by the hands
     points_per_hand_ci: Interval
     variance_saved: float | None  # the fraction of the variance that duplicate play removed
-    stopped_by: StopReason | None = None  # why a match with `until_clear` ended
+    # why a match with `until_clear` ended: `sign`, `margin` or `limit`
+    stopped_by: StopReason | None = None
 
     @property
     def points(self) -> Estimate:

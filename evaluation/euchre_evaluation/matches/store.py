@@ -1,8 +1,17 @@
 """A JSON file that keeps the tallies of matches of one size, so that each is played only once.
 
-A stored match is reused if its seed is the same and its players are provably the same, by their
-fingerprints. A player without one is known only by how the user gave it, so its matches are reused
-only if the user vouches that it is unchanged.
+A stored match is reused only if all its players are provably the same, by their fingerprints:
+
+- A built-in agent, a file of weights or parameters, or an ONNX model counts as the same while its
+  content is, under any name.
+- Code that declares a `fingerprint` counts as the same while both that and its name are. Two agents
+  of one tournament that share both count as having none.
+- Any other code, and an `exec:` program, counts as the same only with `assume_unchanged`, while its
+  spec is. An object is known by its name in the standings.
+
+A file holds matches of one size, one seed and one set of rules, and is refused for others. It is
+saved as the work goes, so even a killed command loses only the matches in progress and the last few
+seconds of work.
 """
 
 import json

@@ -57,14 +57,16 @@ class Benchmark(Result):
 
     suite: int  # the version of the suite; results of one version can be compared
     minutes: float | None  # the time that the suite was fitted to, if any
-    opponents: dict[str, OpponentResult]
+    opponents: dict[str, OpponentResult]  # the agent's strength, by opponent
     verdict: Verdict  # on the claim that the agent wins 97% of its games against `random`
-    partners: dict[str, PartnerResult]
+    partners: dict[str, PartnerResult]  # its teamwork, by partner
     parts: dict[str, Points]  # the agent's gain over `heuristic` at each stage of a hand
     parts_hands: int  # the hands that `parts` are from
-    figures: dict[str, TableFigure]  # empty if there was no time for two games of self-play
+    # Its style, by the names of `TableStats`. It is empty if there was no time for two games of
+    # self-play.
+    figures: dict[str, TableFigure]
     figures_games: int  # the games that `figures` are from
-    seconds_per_decision: float = field(compare=False)
+    seconds_per_decision: float = field(compare=False)  # the wall time of a move with a choice
     seconds_per_decision_ci: Interval = field(compare=False)
 
     @property
@@ -78,7 +80,10 @@ class Benchmark(Result):
 
 @dataclass(frozen=True)
 class Benchmarks(Reported):
-    """Several agents' results on the same deals, side by side."""
+    """Several agents' results on the same deals, side by side.
+
+    The JSON has `suite`, `seed`, the `results` under the key `benchmarks`, and `missing`.
+    """
 
     results: Sequence[Benchmark]
     missing: Sequence[Disqualification] = ()  # the agents that could not be rated

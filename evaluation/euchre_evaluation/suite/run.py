@@ -63,9 +63,21 @@ def benchmark(
 ) -> Benchmark:
     """Play the standard suite: against seven opponents, beside five partners, and in self-play.
 
-    With `minutes`, each match stops when it has used its share of the time that is left. Compiling
-    and timing the agent come before those minutes. Agents that get the same `seed` get the same
-    deals.
+    docs/methods/evaluation.md#suite-1 lists its matches. Agents that get the same `seed` get the
+    same deals.
+
+    With `minutes`, each match stops when it has used its share of the time that is left. The match
+    against `heuristic` is played first, and has 30% of the time. The minutes start after compiling
+    and after the agent has been timed. That timing decides the form of a shortened match:
+
+    - If a decision takes a millisecond or more, the match is luck-adjusted, and the report marks it
+      with `*`. Those against `pimc` and `random` never are, as the first has no known policy and
+      the second is about games won.
+    - With time for fewer than four games, single hands at 0-0 are played instead. There is then no
+      win rate, and no play to the score.
+    - If even four hands a match would take too long, the error says how many minutes are needed.
+
+    The sizes depend on the machine's speed, so a seed does not repeat such a run exactly.
     """
     (result,) = benchmark_each(
         [agent], minutes=minutes, seed=seed, threads=threads, timeout=timeout, progress=progress
@@ -85,8 +97,9 @@ def benchmark_each(
 ) -> Iterator[Benchmark]:
     """Yield the `benchmark` of each of `agents` as it finishes. All get the same deals.
 
-    If an agent fails, or is too slow for `minutes`, `on_failure` is told and the others go on.
-    Without it, the error is raised.
+    `minutes` is for each agent. If an agent fails, or is too slow for it, `on_failure` is told and
+    the others go on. Without it, the error is raised. An agent that cannot be loaded is refused
+    before anything is played.
     """
     if minutes is not None and not (isinstance(minutes, Real) and 0 < minutes < math.inf):
         raise EuchreError(f"minutes must be a number above 0, not {minutes!r}")

@@ -25,13 +25,15 @@ class Standing:
     agent: str
     points_per_hand: float
     points_per_hand_ci: Interval
-    behind: float | None = None  # the gap to the best agent; None in a round robin
-    behind_ci: Interval | None = None  # All agents' intervals hold at once.
+    behind: float | None = None  # the gap to first place; None in a round robin
+    # It bounds the gap to the truly best agent. All agents' intervals hold at once.
+    behind_ci: Interval | None = None
     lead: float | None = None  # the gap to the next rank; None for the last
     lead_ci: Interval | None = None
     # These are the opponents, or in cross-play the partners, whose matches came from the file.
     reused: list[str] = field(default_factory=list, compare=False)
-    # This is None if the agent failed while it was being timed.
+    # The time of a move, measured after the matches as in the benchmark. It is None if the agent
+    # failed while it was being timed.
     seconds_per_decision: float | None = field(default=None, compare=False)
 
 
@@ -39,16 +41,23 @@ class Standing:
 class CrossPlay:
     """How the agents do as each other's partners, in points a hand against the fixed opponents."""
 
-    matrix: dict[str, dict[str, Points]]  # by agent and partner; it is symmetric
+    # By agent and partner, averaged over the opponents. It is symmetric.
+    matrix: dict[str, dict[str, Points]]
     self_play: Points  # the mean of the diagonal
     cross_play: Points  # the mean of the other cells
-    gap: Points  # self-play less cross-play
-    gaps: dict[str, Points]  # each agent's self-play less its mean beside the others
+    gap: Points  # self-play less cross-play: the usual measure of zero-shot coordination
+    # Each agent's self-play less its mean beside the others. Unlike `gap`, this is also above 0 for
+    # an agent that is simply stronger than its partners.
+    gaps: dict[str, Points]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tournament(Result):
-    """The standings and the matches of a tournament."""
+    """The standings and the matches of a tournament.
+
+    The report's heat map shows every match with its margin, and leaves a cell white if its interval
+    includes 0. With more than five columns, a terminal shows only each result's sign.
+    """
 
     standings: list[Standing]  # the best first
     matches: list[MatchResult]

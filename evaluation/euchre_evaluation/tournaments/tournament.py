@@ -56,13 +56,19 @@ def tournament(
 ) -> Tournament:
     """Play a round robin: every pair plays a match of `games` or `hands` on deals of its own.
 
-    In a gauntlet, each agent meets only the opponents of `against`, and all matches have the same
-    deals. With `cross_play`, every agent also partners every other, by default against `heuristic`.
-    An agent that fails is disqualified, and the rest finish.
+    Those deals depend on the seed and on who the two are. It takes up to 32 agents.
 
-    The JSON file `results` keeps every match. One that it holds is not played again if all its
-    players have fingerprints, or with `assume_unchanged`. If the file cannot be written, the
-    tournament goes on, and the `OutputError` has its `result`.
+    With `against`, each of up to 1,000 agents meets only those opponents, and every match has the
+    deals that `evaluate` plays with the same seed. With `cross_play`, each of up to 32 agents
+    partners every other and itself on those deals, by default against `heuristic`.
+
+    An agent that fails or cannot be loaded is disqualified, and the rest finish. All its matches
+    count for nobody, including those that it had finished. A fault of a fixed opponent stops the
+    tournament, and so does a spec of no known form, such as a mistyped built-in name. If agents run
+    in processes of their own, as many matches as there are cores are played at once.
+
+    The JSON file `results` keeps every match, and the seed. If it cannot be written, the tournament
+    goes on, and the `OutputError` has its `result`.
     """
     if isinstance(against, str):
         against = [against]

@@ -60,7 +60,16 @@ class BreakdownResult(Reported):
 
 
 class Breakdown(Watcher):
-    """Splits A's points by kind of hand. Pass it among `evaluate`'s `watchers`."""
+    """Splits A's points by kind of hand. Pass it among `evaluate`'s `watchers`.
+
+    It groups the hands by whether A chose trump, and further by lone play, bidding round or the
+    maker's seat. Each grouping adds up to the whole result. It also lists the ten costliest deals,
+    on which A lost the most over both tables.
+
+    The makers gain points on average, and the defenders lose them, so compare the rows in pairs. "A
+    makes, alone" is what A gains by going alone, and "A defends, alone" is what A loses when B
+    does.
+    """
 
     needs_hands = True
 

@@ -35,6 +35,9 @@ class _CsvRows(Watcher):
 def per_deal_csv(path: Path) -> Iterator[Watcher]:
     """Give a watcher that writes one row for each deal. `path` appears only if the match finishes.
 
+    The columns are `deal`, A's net points at tables 1 and 2 (`points_1`, `points_2`), the hands
+    played (`hands_1`, `hands_2`) and, for whole games, whether A won (`won_1`, `won_2`).
+
     A failure to write is raised as the block ends, so that the match's result is not lost.
     """
     path = Path(path)

@@ -3,8 +3,8 @@
 Each alternative action is played out from the same deal as the action that was taken, with the same
 random bits, so most of the luck cancels in the difference of their returns. That is TRPO's "vine"
 sampling (Schulman et al., 2015). The network is then fitted to prefer the better actions, as in
-rollout classification policy iteration (Lagoudakis and Parr, 2003). docs/training.md has the whole
-method. The algorithm comes first in this file, then its losses, and then its kernels.
+rollout classification policy iteration (Lagoudakis and Parr, 2003). The whole method is in
+docs/methods/learning.md. The algorithm comes first here, then its losses, and then its kernels.
 """
 
 import math

@@ -33,7 +33,7 @@ def decision_columns(
     """Return the columns of a shard, from the final states of `hands`.
 
     Forced moves are left out. `first_hand` is the number of the first hand in the whole dataset.
-    docs/experiments.md describes the columns.
+    `Decisions` describes the columns.
     """
     states, actions, hand_indices = decisions_in(hands)
     view_records = views_at(states, np.arange(len(states)))

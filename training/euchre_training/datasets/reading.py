@@ -21,9 +21,20 @@ _MAX_MANIFEST_BYTES = 1 << 26
 
 
 class Decisions(Dataset[dict[str, Tensor]]):
-    """A torch dataset whose rows are decisions, each a dict of tensors.
+    """A memory-mapped torch dataset whose rows are decisions, each a dict of tensors.
 
-    Indexing it with a slice or an array gives a whole batch, which is many times faster.
+    Indexing it with a slice or an array gives a whole batch, which is many times faster than a
+    `DataLoader`. A row has these columns:
+
+    - `observation` and `mask`, int8 `[446]` and `[33]`: as in the environments.
+    - `action`, int64: the id of the chosen action.
+    - `return`, float32: the points of the acting seat's team in this hand, minus the other team's.
+    - `seat`, int8: the acting seat.
+    - `hand`, int64: the number of the hand in the dataset, from 0.
+    - `hidden_cards`, int8 `[24]`: where each card is. 0 to 3 is a seat, counted clockwise from the
+      acting one. 4 is the kitty or the upcard, 5 is discarded, and 6 is played.
+    - `action_values`, float32 `[33]`: each action's expected reward, or -inf if it is not legal.
+      Only a network in a checkpoint and `master` have this column.
     """
 
     def __init__(self, folder: Path, info: DatasetInfo) -> None:

@@ -67,7 +67,9 @@ def write_dataset(
 ) -> DatasetInfo:
     """Write the decisions of the first `hands` hands of `agent`'s self-play into a new folder.
 
-    If it is interrupted, the shards written so far are a valid dataset.
+    The agent plays whole games in all four seats, and forced moves are left out. The folder holds
+    `dataset.json` and safetensors shards of 5,000 hands each. If the work is interrupted, the
+    shards written so far are a valid dataset.
     """
     out = Path(out)
     hands = whole_number("hands", hands, 1, MAX_COUNT)

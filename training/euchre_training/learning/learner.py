@@ -34,6 +34,9 @@ class Learner:
     `network` is the one in training. `ema_network`, the exponential moving average of its weights,
     is the agent that is rated and saved. `add_network` makes more, and can have the average follow
     one of those instead. `generator` is seeded for each round and rank.
+
+    The networks are in evaluation mode, so `estimate` gives the policy that `collect` would follow
+    with the same weights. An added module keeps the mode that you give it.
     """
 
     def __init__(self, run: Run, network: Model) -> None:
@@ -91,6 +94,7 @@ class Learner:
 
         Call this in `__init__`. `estimate` takes the copy, and `SelfPlay.networks[name]` plays with
         it. With `is_agent`, `ema_network` follows the copy, which thus becomes the run's agent.
+        To renew a target network, call `target.load_state_dict(learner.network.state_dict())`.
         """
         network = copy.deepcopy(self.network)
         if frozen:
@@ -173,7 +177,7 @@ class Learner:
         """Take a step of AdamW on `loss`. Reports give the mean of each of `metrics`.
 
         Only the weights that `loss` depends on move. The gradients are averaged over the ranks, so
-        every rank must take the same number of steps.
+        every rank must take the same number of steps. It also updates `ema_network`.
         """
         self._optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
@@ -194,7 +198,10 @@ class Learner:
             self._metrics[name].append(torch.as_tensor(value).detach().float())
 
     def gather(self, value: T) -> list[T]:
-        """Return each rank's `value`. Every rank must call this at the same point."""
+        """Return each rank's `value`. Every rank must call this at the same point.
+
+        If you count steps without `minibatches`, compute their number from this.
+        """
         return self._run.ranks.gather(value)
 
     def start_round(self) -> None:

@@ -38,7 +38,10 @@ class _Buffer(Generic[Rows]):
         return select_rows(self._storage, rows)
 
     def state_dict(self) -> dict[str, Any]:
-        """Return the contents, for `Algorithm.state_dict`."""
+        """Return the contents, for `Algorithm.state_dict`.
+
+        Unless the algorithm saves them there, the buffer is empty after a resume.
+        """
         columns = [column[: len(self)] for column in self._storage or ()]
         return {"added": self._added, "columns": columns}
 

@@ -20,13 +20,23 @@ class Snapshot:
 
 @dataclass
 class Progress:
-    """How far a run has come, over all its ranks. `reports` are the lines of metrics.jsonl."""
+    """How far a run has come, over all its ranks. `reports` are the lines of metrics.jsonl.
+
+    A report has these keys, and the mean of each of the algorithm's losses:
+
+    - `time`, `first_round`, and the counters below from `rounds` to `cpu_seconds`.
+    - `call_rate`, `round_two_call_rate` and `alone_rate`: the fractions of hands with such a bid by
+      any seat, including a co-player's or the teacher's.
+    - `points_per_hand` and `points_per_hand_ci`: the result of the progress match, which is played
+      in duplicate against the agent that `opponent` names.
+    """
 
     rounds: int = 0
     hands: int = 0
     decisions: int = 0  # This counts the decisions that were collected for learning.
-    seconds: float = 0.0
-    cpu_seconds: float = 0.0  # This is the sum over all threads and ranks.
+    seconds: float = 0.0  # This is the wall time.
+    # This is the sum over all threads and ranks. A co-player's own processes are left out.
+    cpu_seconds: float = 0.0
     warmed_up: bool = False  # The warm start has ended, and will not begin again.
     reports: list[dict[str, Any]] = field(default_factory=list)
     snapshots: list[Snapshot] = field(default_factory=list)

@@ -1,6 +1,12 @@
 """The ranks of a run: one process, or several that torchrun has started for data parallelism.
 
-Rank 0 is the leader. Only it touches the run's folder, so the machines need not share a disk.
+Each process, or rank, plays its own deals, and the gradients are averaged at every step. Rank 0 is
+the leader. Only it touches the run's folder, or reads a checkpoint given as `init` or `guest`, so
+the machines need not share a disk. Your own code must be on every machine.
+
+When torchrun restarts the ranks after a failure, the run resumes from its last save, or starts anew
+if there was none. A restart resumes only a run that the same torchrun command began. To continue
+any other run, give `--resume`.
 """
 
 import os

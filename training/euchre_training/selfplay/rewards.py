@@ -1,4 +1,10 @@
-"""Reward functions for self-play, which give one number to each team at the end of a hand."""
+"""Reward functions for self-play, which give one number to each team at the end of a hand.
+
+A reward function gets an `Outcome`, and returns a tensor with a number for each hand. Several
+threads may call it at once. With your own reward, every rollout is played to the last trick, and
+card decisions are used to the end of the hand. Action pruning assumes that the aim is to win, so it
+is off unless you set `candidates = true`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

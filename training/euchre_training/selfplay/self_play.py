@@ -42,6 +42,10 @@ class SelfPlay:
     `Learner.add_network`. `teacher` is the agent `init` during the warm start, and None after it.
     Most algorithms need only those and `trajectories`. The other methods serve one that branches
     the game. A table is a hand's full state, as a row of bytes.
+
+    The frozen copies are from the start of the round, so `collect` may read them. They are greedy,
+    and their `at_temperature(T)` samples. If an algorithm never uses `teacher`, the warm start has
+    no effect. A second call of `trajectories` on the same chunk replays the same deals.
     """
 
     def __init__(

@@ -64,11 +64,14 @@ class Trajectories(NamedTuple):
     views: ViewTensor  # [decisions, bytes]: what the seat knew, for `Learner.estimate`
     choices: Tensor  # int8 [decisions, 7]: the ids of the actions to choose from, and then -1
     chosen: Tensor  # int64 [decisions]: the column of `choices` that was taken
-    log_probabilities: Tensor  # [decisions]: of that choice, under the policy that made it
+    # [decisions]: of that choice, under the policy that made it, `epsilon` included
+    log_probabilities: Tensor
     rewards: Tensor  # [decisions]
     dones: Tensor  # bool [decisions]: whether this row is the last of its trajectory
     returns: Tensor  # [decisions]: the undiscounted sum of the rewards from this row on
-    hidden_cards: Tensor  # int8 [decisions, 3, 24]: the other seats' cards, for a critic
+    # int8 [decisions, 3, 24]: the other seats' cards, clockwise, for a critic. Each seat's are
+    # encoded like `hand` in the `ranked` inputs.
+    hidden_cards: Tensor
     probabilities: Tensor  # [decisions, 7]: the policy that made the choice, over `choices`
     hands: Tensor  # int64 [decisions]: the number of the hand in its round, from 0
     players: Tensor  # int64 [decisions]: the place in a dict `player` of the agent that chose

@@ -1,6 +1,26 @@
 """A sweep's folder: its lock, and the `sweep.json` that keeps its runs comparable.
 
-`sweep.json` holds the settings that all runs share, and the hashes of each variant's input files.
+Each run is in `VARIANT/seed-N/`. `sweep.json` holds the settings that all runs share, and the
+hashes of each variant's input files. `ratings.json` holds the matches played so far, which are
+reused as a tournament's are.
+
+A sweep that is given again trains and rates only what is missing. When it is interrupted or killed,
+or one of its runs fails, the runs in progress save and stop. A run whose own process is killed by a
+signal goes on from its last report, up to three times.
+
+A sweep refuses to resume if its runs would not be comparable, and says why:
+
+- A shared setting has changed, and a variant uses it.
+- A file that the settings name has changed since a run was trained with it. These are the source
+  files of `algorithm`, `network` and `reward`, and the files of agents: `init`, each co-player, and
+  any that an algorithm's own settings name, such as `teacher` and `reference`. An agent's files are
+  its weights, parameters or source file, or the words of its `exec:` command. Files that your code
+  imports or reads in turn are not checked.
+- `--eval-hands` or `--seed` has changed. Delete `ratings.json` to rate the runs on other deals.
+
+`--assume-unchanged` goes on after a file has changed, and takes the new file as the sweep's own
+from then on. It also reuses the ratings against an agent that declares no fingerprint. It never
+lets a setting change.
 """
 
 import json

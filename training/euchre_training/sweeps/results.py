@@ -59,7 +59,15 @@ class Variant:
 
 @dataclass(frozen=True, kw_only=True)
 class Sweep(Result):
-    """The results of a sweep. The first variant is the baseline for the others."""
+    """The results of a sweep. The first variant is the baseline for the others.
+
+    With `minutes` alone, the points of the curves lie at equal fractions of the CPU time. With
+    `hands` or `keep_every`, they lie at equal numbers of hands. Under `minutes` the curves then
+    differ in length, but the finished runs are still compared at equal CPU time.
+
+    A run keeps its snapshot at the end of the round in which a point falls due, so `cpu_seconds` is
+    slightly past that point.
+    """
 
     training_seeds: list[int]
     rating_hands: int

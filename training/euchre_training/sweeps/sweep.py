@@ -60,13 +60,21 @@ def sweep(
 ) -> Sweep:
     """Train `config` with each of `variants` under `seeds` seeds, with one run on each core.
 
-    `variants` is a list of changes to `config`, or the values of each setting for a grid. `config`
-    may be a dict, which can hold the settings of several algorithms. Its `minutes` are CPU time.
-    Each run is rated at about `points` points of its learning curve, always on the deals of `seed`.
-    Called again on the same `out`, it does only what is missing. It refuses if a shared setting has
-    changed or, without `assume_unchanged`, a file that the settings name.
+    `variants` is a list of changes to `config`, or the values of each setting for a grid. `seed`,
+    `threads`, `clock`, `keep_count` and `keep_every` cannot be varied. There must be at least two
+    `seeds`, and they count up from that of `config`.
 
-    Inside `joblib.parallel_config`, the runs and their ratings go to that backend's workers.
+    Each variant starts from the defaults of its own algorithm. `config` may be a dict, which can
+    hold the settings of several algorithms: each goes to every algorithm that has it, and it is an
+    error if none has. A varied setting must exist in the algorithm of each variant. To vary
+    different ones, pass a list such as `[{}, {"algorithm": "ppo", "clip": 0.1}]`. Every algorithm
+    is loaded, and its settings are checked, before any run starts.
+
+    Each run is rated at about `points` points of its learning curve, at its `play_temperature`, and
+    always on the deals of `seed`. Its partner is itself unless you give one.
+
+    `minutes` are the CPU time of the run's own process. Time on a GPU is not counted, nor is that
+    of a co-player or teacher that is your own code or program. Compare such variants by `hands`.
     """
     out = Path(out)
     seeds = whole_number("seeds", seeds, 2, MAX_RUNS)

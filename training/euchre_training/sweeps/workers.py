@@ -1,4 +1,35 @@
-"""Running a sweep's jobs through joblib: on this machine's cores, or on a Dask or Ray cluster."""
+"""Running a sweep's jobs through joblib: on this machine's cores, or on a Dask or Ray cluster.
+
+On a cluster, each run is one job, and so are its ratings. Each backend needs the extra of its name.
+Without an address, either engine starts a cluster on this machine.
+
+- `dask` takes the address from `DASK_SCHEDULER_ADDRESS`, or from `scheduler-address` in Dask's
+  configuration. It does one run for each thread of the workers, whatever `--threads` is.
+- `ray` takes it from `RAY_ADDRESS`, or joins the cluster that `ray start` began on this machine. It
+  does one run for each CPU of the cluster, or `--threads`.
+
+In Python, connect as usual, and call `sweep` inside `with joblib.parallel_config("dask"):`. For
+Ray, first call `ray.util.joblib.register_ray()`. Ray repeats the job of a dead worker only if you
+also pass `ray_remote_args={"max_restarts": -1, "max_task_retries": 3}`.
+
+- Every worker needs the same version of this package, and the sweep's folder and your working
+  folder at the same paths. The file system must support locks. The cluster needs at least two cores
+  when the sweep starts, or joblib would do the work in your own process.
+- Every job has a process of its own, so Dask's workers may have any number of threads. With
+  `--hands`, the results equal those of a local sweep on the same kind of processor, for every run
+  that was not interrupted. With `--minutes`, faster machines train more.
+- A worker that dies costs the work since its run's last report, and another worker goes on from
+  there. After a fourth death in one job, the engine gives up (on Dask, that is its
+  `allowed-failures`). joblib does not notice that on Dask, so press Ctrl-C and give the command
+  again.
+- A sweep that is killed takes its runs with it. They watch a file that the sweep keeps changing,
+  and save and stop after 15 seconds without a change. Ray ends them itself, at once, so there a
+  sweep that is killed or stopped may lose the work since each run's last report.
+- Ray returns all the ratings at the end, so an interruption loses those of that call. If the
+  opponent or the partner is a Python object rather than a spec, they are played in your process.
+- The code that the settings name is trusted on the workers. If `init` or a co-player is a network
+  with code of its own, list that in the workers' `EUCHRE_TRUST_CODE`.
+"""
 
 import pickle
 import threading

@@ -1,7 +1,11 @@
 """The list of encoders, and the functions through which compiled code calls any of them.
 
-An encoder defines a network's inputs, and which of its outputs stands for which action. The action
-features are the same under every encoder.
+An action's features describe what it would do, and are the same under every encoder. A card uses
+the first 64 of the 96 entries, and a bid the last 32. A count is a thermometer code. An unseen card
+is one that another seat may hold.
+
+A bid's features describe the hand with the bid's suit as trump. If the bidder would pick up the
+upcard, they describe the hand with that card and without its weakest one.
 """
 
 from dataclasses import dataclass

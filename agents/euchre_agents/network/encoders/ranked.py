@@ -1,8 +1,16 @@
-"""The `ranked` inputs: a view with its suits and cards in canonical order.
+"""The `ranked` inputs: a view with its suits and cards in the order that `canonical` defines.
 
-Equivalent positions get the same inputs, so what a network learns in one carries over to all.
-`canonical` defines the order and the two kinds of rank. Seats count clockwise from the observer,
-and a row of three other seats starts on the observer's left. A count is a thermometer code.
+The setting `inputs` chooses the encoder, which defines both the inputs and the order of the 33
+action outputs.
+
+- `ranked` is entries 0-380 of the table of segments. Its outputs are the 24 cards by relative rank,
+  `pass`, the four calls and the four lone calls, with the suits in canonical order.
+- `history` is all 760 entries, and has the same outputs.
+- `observation` is the environments' observation and actions, in relative suits.
+
+The observer is the seat to act. A row of four seats starts with it and runs clockwise, and a row of
+three leaves it out. Its team comes first. Every entry but `lone_march_extra` is 0 or 1. A count is
+a thermometer code: a count of n sets the first n entries of its row, or all of them if n is larger.
 """
 
 from typing import Any
