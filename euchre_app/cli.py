@@ -73,6 +73,12 @@ def main() -> None:
         print("Interrupted. Files that were already there are unchanged.", file=sys.stderr)
         _limit_shutdown()
         sys.exit(INTERRUPTED)
+    except ModuleNotFoundError as error:
+        # Torch is by far the largest dependency, and the README shows how to install without it.
+        if error.name != "torch":
+            raise
+        print("error: this needs torch, which is missing: pip install torch", file=sys.stderr)
+        sys.exit(BAD_INPUT)
     except (ValueError, OSError) as error:
         from euchre_env.errors import EuchreError
 

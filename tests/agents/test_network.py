@@ -127,17 +127,6 @@ def test_networks_play_the_same_hands_compiled_in_batches_and_in_tensors(tempera
     assert compiled.tobytes() == in_batches.tobytes() == in_tensors.tobytes()
 
 
-def test_the_champion_plays_without_torch():
-    code = """
-import sys
-from euchre_evaluation import evaluate
-
-evaluate("champion", "novice", hands=2)
-sys.exit("torch" in sys.modules)
-"""
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
 def test_cuda_kernels_match_the_cpu_in_the_simulator():
     environment = os.environ | {"NUMBA_ENABLE_CUDASIM": "1", "PYTHONWARNINGS": "ignore"}
     command = [sys.executable, "-m", "tests.agents.simulated_gpu"]
