@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -22,7 +23,7 @@ from safetensors.torch import load_file
 import euchre_evaluation
 import euchre_training
 from euchre_agents import make
-from euchre_env import Deal, Table
+from euchre_env import BatchEnv, Deal, Table
 from euchre_evaluation import evaluate, table_stats
 from euchre_training import TrainConfig, train
 from tests.helpers import ROOT, SOUTH_MARCHES, keep_ray_local
@@ -138,6 +139,31 @@ def test_maskable_ppo_runs(capsys):
 def test_maskable_ppo_learns(capsys):
     load_with_fake_clock("maskable_ppo").main(minutes=2)
     assert points_per_hand(capsys.readouterr().out) > -0.5
+
+
+def test_sb3_to_onnx_plays_the_policy_that_was_trained(capsys):
+    example = load("sb3_to_onnx")
+    model = example.train(steps=1)
+    example.train = lambda steps: model
+    example.main(steps=1)
+    assert f"{example.OUT}@1 against random-cards" in capsys.readouterr().out
+
+    greedy = make(example.OUT)
+    sampling = make(f"{example.OUT}@1")
+    env = BatchEnv(64, suits=example.SUITS)
+    step = env.reset(seed=0)
+    for _ in range(30):
+        observations, masks = step.observation, step.action_mask
+        actions, _ = model.predict(observations, action_masks=masks, deterministic=True)
+        assert env.actions_of(greedy).tolist() == actions.tolist()
+
+        policy = model.policy.get_distribution(torch.from_numpy(observations), masks)
+        expected = policy.distribution.probs.detach().numpy()
+        # The agent's probabilities are in absolute suits, so the columns are in another order.
+        assert np.sort(sampling.probabilities(env.views())) == pytest.approx(
+            np.sort(expected), abs=1e-5
+        )
+        step = env.step(actions)
 
 
 def test_selfplay_ppo_runs_its_warm_start_and_then_ppo(capsys):
