@@ -26,7 +26,7 @@ SETTINGS = {
     "Deep Monte-Carlo": {"algorithm": "examples/dmc.py:DeepMonteCarlo"},
     "PPO": PPO,
     "MMD": PPO | {"log_barrier": 0, "proximal_weight": 0.05},
-    "NashPG": PPO | {"log_barrier": 0, "magnet_rounds": 20, "kl_weight": 0.05},
+    "NashPG": PPO | {"log_barrier": 0, "magnet_rounds": 20, "kl_weight": 0.05, "entropy": 0.06},
     "NFSP": {"algorithm": "examples/nfsp.py:NFSP"},
     "R-NaD": {"algorithm": "examples/rnad.py:RNaD"},
 }
