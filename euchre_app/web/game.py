@@ -77,6 +77,7 @@ class GameInProgress:
         self._ended_hands = []
         self._warning = ""
         self._accepts_remembered_choices = True
+        self._is_untouched = True  # The person has neither moved nor asked for new cards.
         specs = [spec for spec in (*setup.seats, *setup.extra_agents) if spec]
         self._agents = AgentSeats(specs)
         with ExitStack() as on_failure:
@@ -107,6 +108,7 @@ class GameInProgress:
             "server": self._server_id,
             "game": self._game_id,
             "begun": self._has_begun,
+            "untouched": self._is_untouched,
             "warning": self._warning,
             "menu": menu,
         }
@@ -144,6 +146,7 @@ class GameInProgress:
         self._start_game(rules, names, self._game_number + 1)
         self._warning = ""
         self._accepts_remembered_choices = False
+        self._is_untouched = False
 
     def act(self, action: str) -> None:
         """Make South's move."""
@@ -151,6 +154,7 @@ class GameInProgress:
         self._table.step(action)
         canonical_action = self._table.history[-1]
         self._own_moves.append((views, canonical_action))
+        self._is_untouched = False
         self._after_move()
 
     def advance(self) -> None:
@@ -171,6 +175,7 @@ class GameInProgress:
     def next_hand(self) -> None:
         """Deal the next hand of this game."""
         self._table.next_hand()
+        self._is_untouched = False
         self._begin_hand()
 
     def hint(self) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from euchre_env.view import View
 from euchre_evaluation.coach.deal_summary import summarize_deal
 
 SOUTH = 0  # The person at the browser has this seat.
+_NAMES = (YOU, *SEAT_NAMES[1:])
 _OMITTED_FIELDS = ("seed", "version", "history", "voids", "seat")
 
 
@@ -27,7 +28,7 @@ def visible_state(table: Table) -> dict[str, Any]:
     state["turn"] = None if table.hand_is_over else table.turn
     state["cards_held"] = [cards_held(views.records[0], seat) for seat in range(SEATS)]
     state["bids"] = _latest_bids(view)
-    state["contract"] = contract_text(view)
+    state["contract"] = contract_text(view, _NAMES)
     state["last_trick"], state["last_winner"] = _last_trick(view, table.turn)
     state["result"] = _hand_result(table) if table.hand_is_over else None
     return state
@@ -56,7 +57,7 @@ def _last_trick(view: View, turn: int) -> tuple[list[tuple[int, str]], int | Non
 
 def _hand_result(table: Table) -> dict[str, Any]:
     """Describe a hand that is over. This is the only place where all the cards are shown."""
-    summary = summarize_deal(RecordedDeal.of(table, 0), (YOU, *SEAT_NAMES[1:]))
+    summary = summarize_deal(RecordedDeal.of(table, 0), _NAMES)
     return {
         "description": summary.result,
         "points": table.points,

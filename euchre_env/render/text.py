@@ -1,6 +1,6 @@
 """A position as text, and the card names and card order that every display shares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from euchre_env.core.cards import CARD_NAMES, POWER, SUIT_LETTERS, SUIT_OF, SUIT_SYMBOLS
 from euchre_env.core.engine import partner_of
@@ -53,11 +53,11 @@ def tricks_of(view: ViewLike) -> list[list[tuple[int, str]]]:
     return [plays[start : start + players] for start in range(0, len(plays), players)]
 
 
-def contract_text(view: ViewLike) -> str:
+def contract_text(view: ViewLike, names: Sequence[str] = SEAT_NAMES) -> str:
     """Describe the state of the bidding, as in "bidding, round 2" or "West called ♥ alone"."""
     if view.trump is None or view.maker is None:
         return "thrown in" if view.phase == "over" else f"bidding, round {view.round}"
-    text = f"{SEAT_NAMES[view.maker]} called {pretty(view.trump)}"
+    text = f"{names[view.maker]} called {pretty(view.trump)}"
     if partner_of(view.maker) in view.sitting_out:
         text += " alone"
     return text

@@ -27,9 +27,7 @@ def test_a_whole_game_by_mouse_and_keyboard_on_a_phone(tmp_path):
         check_hint(page)
         play_to_the_end(page)
 
-        expect(page.locator("#rating")).to_contain_text(
-            "Too few hands for a rating", timeout=60_000
-        )
+        expect(page.locator("#rating")).to_contain_text("too few hands", timeout=60_000)
 
         record = read_record(tmp_path / "game.egn")
         assert record.final_score == list(map(int, page.locator("#score b").all_inner_texts()))
@@ -75,7 +73,9 @@ def play_to_the_end(page):
 
 def check_end_of_hand_and_reload(page):
     assert page.locator(".seat [data-card]").count() == 20
-    expect(page.locator("#verdict")).to_contain_text("cost", timeout=30_000)
+    expect(page.locator("#verdict")).to_contain_text(
+        re.compile("costliest|no clear"), timeout=30_000
+    )
     score = page.inner_text("#score")
     page.reload()
     expect(page.locator("#score")).to_have_text(score, use_inner_text=True)

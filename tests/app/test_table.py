@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from euchre_env import Rules, Table
 from tests.app.browser import SOUTHS_MOVE, new_tab, open_browser, serving, set_instant_pace
-from tests.helpers import SOUTH_MARCHES
+from tests.helpers import SOUTH_MARCHES, play_out
 
 BOTS = ("heuristic",) * 3
 STICK = "[name=stick_the_dealer]"
@@ -138,16 +138,21 @@ def test_a_card_clicked_just_after_hint_is_played(context, hint_arrives):
         expect(page.locator("#middle [data-card=AH]")).to_be_visible(timeout=5000)
 
 
-def test_a_restart_is_announced_until_the_first_move_even_after_a_reload(context):
+def test_a_restart_is_announced_in_each_tab_until_the_first_move_in_any(context):
     with serving(seats=BOTS) as (address, _):
         page = new_tab(context, address)
         page.goto("about:blank")
+        phone = new_tab(context, address, 390, 664)
     with serving(urlsplit(address).port, seats=BOTS) as (_, game):
         game._table = Table(deal=SOUTH_MARCHES, dealer=3)
         page.goto(address)
-        expect(page.locator("#notice")).to_contain_text("restarted, so this is a new game")
+        for tab in (page, phone):
+            expect(tab.locator("#notice")).to_contain_text("restarted, so this is a new game")
+        notice = phone.locator("#notice").bounding_box()
+        assert notice["y"] + notice["height"] <= phone.locator("#score").bounding_box()["y"]
         page.click("[data-action=pass]")
-        expect(page.locator("#notice")).to_be_hidden()
+        for tab in (page, phone):
+            expect(tab.locator("#notice")).to_be_hidden()
 
 
 # This is true if an element is what is drawn at its corners and at its middle.
@@ -159,7 +164,7 @@ IS_UNCOVERED = """(part) => {
 
 
 @pytest.mark.parametrize("size", [(1100, 800), (360, 640)])
-def test_the_menu_does_not_cover_its_error(context, size):
+def test_the_menus_error_is_in_view_and_goes_with_the_menu(context, size):
     with at_position(context, [], size=size) as (page, _):
         page.click("summary")
         page.fill("[name=target_score]", "0")
@@ -167,6 +172,8 @@ def test_the_menu_does_not_cover_its_error(context, size):
         alert = page.locator("[role=alert]:visible")
         expect(alert).to_have_text("Points to win takes a whole number from 1 to 100.")
         assert alert.evaluate(IS_UNCOVERED)
+        page.keyboard.press("Escape")
+        expect(alert).to_have_count(0)
 
 
 def test_the_review_has_the_hands_so_far_and_outlives_its_game(context):
@@ -197,6 +204,7 @@ def test_leaving_a_game_asks_first_even_if_south_has_made_no_move(context):
     with at_position(context, ["alone H"], dealer=1) as (page, game):
         set_instant_pace(page)
         page.wait_for_selector("#next")
+        expect(page.locator("#verdict")).to_have_text("You sat this hand out.")
         score = game._table.score
         questions = dismiss_dialogs(page)
         page.click("#new-game")
@@ -298,41 +306,81 @@ def test_the_end_of_a_hand_is_told_in_words_with_the_cards_as_played(context, bi
         expect(page.locator("#status")).to_contain_text(words)
         assert page.locator("#seat-3 [data-card='9H']").count() == 1
         assert page.locator("#seat-3 [data-card='9D']").count() == 0
+        expect(page.locator("#contract")).to_contain_text("You" if len(bids) == 1 else "West")
+        page.keyboard.press("Enter")
+        expect(page.locator("#contract")).to_contain_text("bidding")
 
 
 def test_a_dealer_who_may_not_pass_is_told_why(context):
     with at_position(context, ["pass"] * 7, dealer=0, stick_the_dealer=True) as (page, _):
         expect(page.locator("#status")).to_contain_text("Stick the dealer")
+        expect(page.locator("#contract")).to_contain_text("9♥\ufe0e turned down")
 
 
-SMALL_SCREENS = [(844, 390), (568, 320), (390, 720), (320, 568), (1280, 620)]
+PHONES = [(844, 390), (390, 664), (320, 568)]
+SMALL_SCREENS = [*PHONES, (568, 320), (1280, 620)]
 SMALL_SCREENS += [(width, height) for width in (721, 800, 1000, 1001) for height in (741, 1000)]
-# This script lists the parts that leave the window, and the labels that wrap onto a second line.
-MISPLACED_PARTS = """() => [...document.querySelectorAll(
-    '#choices > *, .value, .plate > *, #status, #verdict, #menu > *, '
-    + '.seat .card, #score, #contract, .trump'
-)].filter((part) => {
+# This script lists the parts that leave the window or are clipped, and the labels that wrap.
+MISPLACED_PARTS = """(parts) => parts.filter((part) => {
     const text = document.createRange();
     text.selectNodeContents(part);
     const lineTops = new Set([...text.getClientRects()].map((line) => Math.round(line.top)));
     const wraps = part.matches('.plate > *') && lineTops.size > 1;
+    const isClipped = part.matches('p') && part.scrollHeight > part.clientHeight + 2;
     const box = part.getBoundingClientRect();
-    const fits = box.top >= 0 && box.left >= 0
-        && box.bottom <= innerHeight && box.right <= innerWidth;
-    return wraps || !fits;
+    const fits = box.top > -1 && box.left > -1
+        && box.bottom < innerHeight + 1 && box.right < innerWidth + 1;
+    return wraps || isClipped || !fits;
 }).map((part) => part.textContent)"""
+# This script lists the parts that share some of the screen with the prompt.
+UNDER_THE_PROMPT = """(parts) => parts.filter((part) => {
+    const prompt = document.getElementById('prompt').getBoundingClientRect();
+    const { left, right, top, bottom } = part.getBoundingClientRect();
+    return left < prompt.right - 1 && right > prompt.left + 1
+        && top < prompt.bottom - 1 && bottom > prompt.top + 1;
+}).map((part) => part.textContent)"""
+WHOLE_TABLE = "#choices > *, .plate > *, #status, #menu > *, .card, #score, #contract, .trump"
+LONG_REASON = "You are euchred about half the time if you call diamonds. " * 7
 
 
 @pytest.mark.parametrize(
     "history", [["pass"] * 7, ["pass"] * 3 + ["call H"], ["call H", "9H", "9C", "9S", "9D"]]
 )
-def test_all_that_south_needs_is_on_a_small_screen(context, history):
-    with at_position(context, history, dealer=0, seats=["random-cards"] * 3) as (page, _):
-        page.keyboard.press("h")
-        page.wait_for_selector(".advised")
+def test_the_table_fits_a_small_screen_and_a_long_hint_hides_nothing(context, history):
+    with at_position(context, history, dealer=0, seats=["random-cards"] * 3) as (page, game):
         for width, height in SMALL_SCREENS:
             page.set_viewport_size({"width": width, "height": height})
-            assert page.evaluate(MISPLACED_PARTS) == [], (width, height)
+            assert page.locator(WHOLE_TABLE).evaluate_all(MISPLACED_PARTS) == [], (width, height)
+
+        hint = game.hint() | {"reason": LONG_REASON}
+        page.route("**/api/hint*", lambda route: route.fulfill(json=hint))
+        for width, height in [*PHONES, (1000, 741)]:
+            page.set_viewport_size({"width": width, "height": height})
+            page.evaluate("document.getElementById('verdict').textContent = ''")
+            page.keyboard.press("h")
+            expect(page.locator("#verdict")).to_contain_text(LONG_REASON)
+            needed = page.locator("#verdict, .value, [data-action]")
+            assert needed.evaluate_all(MISPLACED_PARTS) == [], (width, height)
+            others = page.locator(".plate, .card")
+            assert others.evaluate_all(UNDER_THE_PROMPT) == [], (width, height)
+
+
+def test_the_cards_of_the_trick_keep_their_size_to_the_end_of_the_hand(context):
+    with at_position(context, ["call H", "9H", "9C", "9S", "9D"], dealer=0) as (page, game):
+        pause_clock(page)
+        card = page.locator("#middle > .card").first
+
+        def widths():
+            for width, height in [*PHONES, (1000, 741)]:
+                page.set_viewport_size({"width": width, "height": height})
+                yield card.evaluate("card => card.offsetWidth")
+
+        at_first = list(widths())
+        play_out(game._table, lambda view: view.legal[0])
+        page.reload()
+        page.wait_for_selector("#next")
+        assert list(widths()) == at_first
+        assert min(at_first) > 40
 
 
 def test_the_menu_and_the_keyboard(context):

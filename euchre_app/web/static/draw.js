@@ -31,15 +31,23 @@ export function drawHint(hint) {
     button.append(element("span", "value", messages.percentText(option.win_chance), points));
     if (option.tied) button.classList.add(hint.choice === option.action ? "advised" : "tied");
   }
-  byId("verdict").textContent = messages.hintText(hint);
+  showText("verdict", messages.hintText(hint));
 }
 
 export function drawRating(rating) {
-  byId("rating").textContent = messages.ratingText(rating);
+  showText("rating", messages.ratingText(rating));
 }
 
-export function drawCostliestMove(decision) {
-  byId("verdict").textContent = messages.costliestMoveText(decision);
+export function drawCostliestMove(state, decision) {
+  showText("verdict", messages.costliestMoveText(state, decision));
+}
+
+// A long text makes the table taller than a small screen. The text and the choices matter most.
+function showText(id, text) {
+  byId(id).textContent = text;
+  for (const part of ["seat-0", "choices", "verdict"]) {
+    byId(part).scrollIntoView({ block: "nearest" });
+  }
 }
 
 function assignNumberKeys() {
@@ -62,7 +70,7 @@ function drawScore(state) {
 
 function drawContract(state) {
   const contract = element("div", "", state.contract);
-  const upcard = element("div", "", `upcard ${actionText(state.upcard)}`);
+  const upcard = element("div", "", messages.upcardText(state));
   const panel = byId("contract");
   panel.replaceChildren(element("div", "", contract, upcard));
   if (state.trump) panel.append(element("div", "trump", suitElement(state.trump)));

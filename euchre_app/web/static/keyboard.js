@@ -20,6 +20,9 @@ export function onKeyDown(event, isRepeat) {
   } else if (event.repeat || isRepeat) {
     // A key that is held down, or pressed twice in haste, must make only one move.
     if (key === "enter") event.preventDefault();
+  } else if (key === "enter") {
+    // A control that has the focus answers to Enter by itself.
+    if (event.target === document.body) document.querySelector(SHORTCUT_SELECTORS.n)?.click();
   } else {
     const isDigit = /^\d$/.test(key);
     const selector = isDigit ? `[data-key="${key}"]` : SHORTCUT_SELECTORS[key];

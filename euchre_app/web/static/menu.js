@@ -40,8 +40,9 @@ export function reset(menu) {
 }
 
 // `onChange` gets the changed rule or seat, and `onInvalid` gets a message for the player.
-export function listen({ onChange, onInvalid, onClose }) {
+export function listen({ onInput, onChange, onInvalid, onClose }) {
   form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("input", onInput);
   form.addEventListener("change", ({ target: input }) => {
     if (input === paceSelect) localStorage.setItem(PACE_STORAGE_KEY, paceSelect.value);
     else if (input.validity.valid) onChange(changeFrom(input));

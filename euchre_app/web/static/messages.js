@@ -47,22 +47,34 @@ export function bidVerb(state, bid) {
 }
 
 export function hintText(hint) {
-  return `${withSuitSymbols(hint.reason)} Badges: chance to win the game, and points.`;
+  return `${withSuitSymbols(hint.reason)} Labels: your chance to win the game, and your points this hand.`;
 }
 
 // `decision` is the player's worst mistake of the hand, or null if there was none.
-export function costliestMoveText(decision) {
-  if (!decision) return "No move of yours cost more than the noise.";
-  const move = actionText(decision.played);
-  return `Your costliest move was ${move} (${decision.moment}). ${withSuitSymbols(decision.reason)}`;
+export function costliestMoveText(state, decision) {
+  if (decision) {
+    const move = `${actionText(decision.played)} (${decision.moment})`;
+    return `Your costliest move was ${move}. ${withSuitSymbols(decision.reason)}`;
+  }
+  if (state.sitting_out.includes(SOUTH)) return "You sat this hand out.";
+  return "You made no clear mistake in this hand.";
 }
 
 export function ratingText(rating) {
-  const figure = `${rating.approximate ? "about " : ""}${pointsText(rating.points_per_hand)}`;
-  const range = rating.points_per_hand_ci.map(pointsText).join(" to ");
-  const points = `${figure} points a hand (${range})`;
-  if (rating.too_few_hands) return `Too few hands for a rating: ${points} over the heuristic bot.`;
-  return `Luck aside, you rate ${points}. The heuristic bot rates 0.`;
+  const points = rating.points_per_hand;
+  const size = Math.abs(points).toFixed(2);
+  const direction = points < 0 ? "worse" : "better";
+  const comparison = Number(size) ? `${size} points a hand ${direction} than` : "as well as";
+  const about = rating.approximate ? "about " : "";
+  const sentence = `Luck aside, you played ${about}${comparison} a rule-of-thumb bot in your seat`;
+  if (rating.too_few_hands) return `${sentence}. But one game has too few hands to be sure.`;
+  const [low, high] = rating.points_per_hand_ci;
+  return `${sentence}, give or take ${((high - low) / 2).toFixed(2)} points.`;
+}
+
+export function upcardText(state) {
+  const card = actionText(state.upcard);
+  return state.round === 1 ? `upcard ${card}` : `${card} turned down`;
 }
 
 export function resultText({ result, dealer }) {

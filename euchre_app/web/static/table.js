@@ -18,7 +18,7 @@ const felt = byId("felt");
 const notice = byId("notice");
 
 let state; // This is the latest state from the server.
-let wasRestarted = false; // The player is told so until they make a move.
+let wasRestarted = false; // Whether this tab has seen an earlier server.
 let latestKey; // This is the key of the latest key press.
 let keyOfRecentMove; // This is set for a moment after a key has made a move.
 let recentMoveTimer;
@@ -62,6 +62,13 @@ function noteRestart() {
   sessionStorage.setItem(SERVER_STORAGE_KEY, state.server);
 }
 
+// Replaces any error. A restart is announced until the player has done something, in any tab.
+function showStandingNotice() {
+  if (!state) return;
+  const restart = wasRestarted && state.untouched ? RESTARTED_TEXT : "";
+  showNotice(`${restart} ${state.warning}`.trim());
+}
+
 // Shows why something was refused, and undoes the player's change in the menu if there was one.
 function showRefusal(message) {
   if (state) menu.reset(state.menu);
@@ -83,8 +90,8 @@ function showState(newState) {
   draw(state);
   menu.update(state.menu);
   noteRestart();
-  showNotice(wasRestarted ? `${RESTARTED_TEXT} ${state.warning}`.trim() : state.warning);
-  if (state.result) askJudge("costliest", ({ decision }) => drawCostliestMove(decision));
+  showStandingNotice();
+  if (state.result) askJudge("costliest", ({ decision }) => drawCostliestMove(state, decision));
   if (state.result?.game_over) askJudge("rating", drawRating);
   scheduleAgentMove();
 }
@@ -112,7 +119,6 @@ function startNewGame(changes) {
     menu.reset(state.menu);
     return;
   }
-  wasRestarted = false;
   // Unlike a move, a new game suits any position. So it takes the latest version, and tries again.
   enqueue(async () => {
     const started = await sendChange("game", changes, state.version);
@@ -168,7 +174,7 @@ function onTableClick(event) {
   const button = event.target.closest("button:enabled");
   if (!button || isRepeatedClick(event)) return;
   if (button.id !== "hint") {
-    wasRestarted = false;
+    document.activeElement.blur(); // Otherwise Enter could go to a control that was used long ago.
     ignoreRepeats(event);
   }
   if (button.dataset.action) sendMove("act", { action: button.dataset.action });
@@ -197,6 +203,14 @@ felt.addEventListener("click", onTableClick);
 byId("new-game").addEventListener("click", (event) => {
   if (!isRepeatedClick(event)) startNewGame();
 });
-menu.listen({ onChange: startNewGame, onInvalid: showRefusal, onClose: scheduleAgentMove });
+menu.listen({
+  onInput: showStandingNotice,
+  onChange: startNewGame,
+  onInvalid: showRefusal,
+  onClose() {
+    showStandingNotice();
+    scheduleAgentMove();
+  },
+});
 document.addEventListener("keydown", onKeyDown);
 poll();
