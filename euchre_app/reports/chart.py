@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from euchre_app.reports.pages import render_page
 from euchre_env._support.files import OutputKind
-from euchre_evaluation.coach.charts import Cell, Chart
+from euchre_evaluation.coach.charts import Cell, Chart, bid_name
 from euchre_evaluation.coach.hand_classes import MOST_ACES, MOST_TRUMPS
 from euchre_evaluation.coach.judge import Option
 from euchre_evaluation.coach.move_parser import POSITION_NAMES
@@ -20,7 +20,12 @@ _CSV_DIGITS = 5
 CHART_CSV = OutputKind("a chart's CSV", ".csv", ",".join(_CELL_COLUMNS).encode())
 
 # The bowers are the two jacks that are the highest trumps.
-_BOWER_LABELS = {"none": "", "left": ", left", "right": ", right", "both": ", both bowers"}
+_BOWER_LABELS = {
+    "none": "no bower",
+    "left": "left bower",
+    "right": "right bower",
+    "both": "both bowers",
+}
 _RARE_FRACTION = 0.002  # A kind of hand that is less frequent than this is drawn pale.
 
 
@@ -38,8 +43,8 @@ def chart_csv(chart: Chart) -> bytes:
 def _csv_row(cell: Cell, option: Option) -> list[object]:
     cell_values = [getattr(cell, column) for column in _CELL_COLUMNS]
     option_values = [getattr(option, column) for column in _OPTION_COLUMNS]
-    is_best = option is cell.options[0]
-    row = [*cell_values, _bid_name(option), is_best, *option_values, *option.points_ci]
+    is_best = option is cell.advised
+    row = [*cell_values, bid_name(option), is_best, *option_values, *option.points_ci]
     return [round(value, _CSV_DIGITS) if isinstance(value, float) else value for value in row]
 
 
@@ -72,7 +77,7 @@ def chart_page(chart: Chart) -> bytes:
         "What to bid",
         chart=chart,
         turns=turns,
-        bid_name=_bid_name,
+        bid_name=bid_name,
         rare_fraction=_RARE_FRACTION,
     )
 
@@ -83,10 +88,6 @@ def _grid(situation: str, cells: Iterable[Cell]) -> _Grid:
         trump_count = f"{trumps}+" if trumps == MOST_TRUMPS else str(trumps)
         by_aces = {cell.aces: cell for cell in row_cells}
         columns = [by_aces.get(aces) for aces in range(MOST_ACES + 1)]
-        grid.rows.append([trump_count + _BOWER_LABELS[bowers], *columns])
+        label = f"{trump_count} with {_BOWER_LABELS[bowers]}" if trumps else "none"
+        grid.rows.append([label, *columns])
     return grid
-
-
-def _bid_name(option: Option) -> str:
-    """Return "pass", "call" or "alone", without the suit."""
-    return option.action.split()[0]

@@ -22,6 +22,7 @@ from euchre_evaluation import advise, chart
 from euchre_evaluation.coach.hand_classes import class_of, hand_classes
 from euchre_evaluation.coach.judge import Judge
 from euchre_evaluation.coach.passes import PassSampler
+from euchre_evaluation.coach.position import read_position
 from tests.app.browser import open_browser
 
 
@@ -39,14 +40,28 @@ def test_a_chart_follows_the_hand_and_the_rules(stuck_chart):
     cells = stuck_chart.cells
     assert len({(cell.position, cell.round, cell.situation) for cell in cells}) == 24
     assert sum(cell.share for cell in cells) == pytest.approx(24)
-    assert answers(cells, trumps=4, bowers="both", aces=1, round=1) == {"alone"}
+    assert answers(cells, trumps=4, bowers="both", aces=2, round=1) == {"alone"}
     assert answers(cells, trumps=0, aces=2, round=1) == {"pass"}
     assert {len(cell.options) for cell in cells if (cell.position, cell.round) == (4, 2)} == {2}
     assert min(cell.trumps for cell in cells if (cell.position, cell.round) == (4, 1)) == 1
 
 
-def test_a_chart_follows_the_score():
-    assert "alone" not in answers(chart(deals=2, score=(9, 9)).cells, trumps=4, bowers="both")
+def test_at_nine_points_a_chart_never_says_alone():
+    cells = chart(deals=2, score=(9, 3)).cells
+    assert {answer for cell in cells for answer in cell.answers} == {"pass", "call"}
+
+
+@pytest.mark.parametrize(
+    ("hand", "upcard", "passes", "bid"),
+    [
+        ("JH 9H AS TC 9D", "QH", 3, "call H"),
+        ("JD TD 9D AS 9C", "KD", 0, "call D"),
+        ("JH JD AS TS 9D", "QH", 3, "alone H"),
+    ],
+)
+def test_a_box_says_alone_only_for_hands_that_should(stuck_chart, hand, upcard, passes, bid):
+    records = read_position(hand, upcard, passes + 1, "p " * passes, (0, 0), stuck_chart.rules)
+    assert stuck_chart.bid(Views(records.record)[0]) == bid
 
 
 def test_round_two_weighs_every_suit(stuck_chart):
@@ -63,16 +78,20 @@ def test_round_two_weighs_every_suit(stuck_chart):
 
 
 @pytest.mark.parametrize(
-    ("hand", "suit", "aces"),
+    ("hand", "position", "suit", "aces"),
     [
-        ("JD 9D KS QS TS", 2, 1),
-        ("JD 9D KS QS TC", 2, 0),
-        ("JD JH AS QS TS", 2, 2),
-        ("JD JH KS QS TS", 3, 0),
+        ("JD 9D KS QS TS", 1, 2, 1),
+        ("JD 9D KS QS TC", 1, 2, 0),
+        ("JD JH AS QS TS", 1, 2, 2),
+        ("JD JH KS QS TS", 1, 3, 1),
+        ("JD JH KS QS TC", 1, 3, 0),
+        ("JD JH KS QS TC", 4, 3, 1),  # The dealer discards the club.
+        ("JD JH KS QS AC", 4, 3, 1),  # The dealer keeps the ace or is two-suited, but not both.
+        ("JD JH KS QD TC", 4, 3, 0),
     ],
 )
-def test_a_two_suited_hand_counts_an_ace_more_in_round_two(hand, suit, aces):
-    assert class_of(to_set(parse_cards(hand)), parse_card("9H"), 1, suit).aces == aces
+def test_a_two_suited_hand_counts_an_ace_more(hand, position, suit, aces):
+    assert class_of(to_set(parse_cards(hand)), parse_card("9H"), position, suit).aces == aces
 
 
 def test_even_a_small_chart_agrees_with_advice_in_any_suit(stuck_chart):
@@ -89,28 +108,36 @@ def test_even_a_small_chart_agrees_with_advice_in_any_suit(stuck_chart):
     assert np.mean(costs) < 0.1
 
 
-def test_a_box_has_a_second_answer_only_if_it_is_close(stuck_chart):
+def test_a_second_answer_is_close_or_a_loner_that_suits_only_some_hands(stuck_chart):
     gaps = {1: [], 2: []}
+    demoted = [cell for cell in stuck_chart.cells if cell.advised is not cell.options[0]]
+    assert {cell.answers[1] for cell in demoted} == {"alone"}
     for cell in stuck_chart.cells:
-        gaps[len(cell.answers)].append(cell.options[1].win_cost)
+        if cell.advised is cell.options[0]:
+            gaps[len(cell.answers)].append(cell.options[1].win_cost)
     # At 0-0 a point is worth about 8% of the game.
     assert 0.005 < max(gaps[2]) < 0.01
     assert min(gaps[1]) > 0.005
     page = chart_page(stuck_chart).decode()
-    assert len(re.findall(r"</b> or \w+<small>", page)) == len(gaps[2])
+    assert len(re.findall(r"</b> or \w+<small>", page)) == len(gaps[2]) + len(demoted)
     assert "House rules: stick the dealer." in page
 
 
-def test_a_chart_keeps_its_headings_in_view_on_a_phone(stuck_chart):
+def test_a_chart_keeps_its_headings_and_links_in_view_on_a_phone(stuck_chart, tmp_path):
+    (tmp_path / "chart.html").write_bytes(chart_page(stuck_chart))
     with open_browser() as browser:
         page = browser.new_page(viewport={"width": 320, "height": 568})
-        page.set_content(chart_page(stuck_chart).decode())
+        page.goto((tmp_path / "chart.html").as_uri())
         grid = page.locator(".chart").nth(9)
         grid.locator("tr").last.scroll_into_view_if_needed()
         expect(grid.locator("h3")).to_be_in_viewport()
         expect(grid.get_by_text("no side ace")).to_be_in_viewport()
         expect(page.locator(".rare").first).to_have_css("opacity", "1")
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
+        link = page.get_by_role("link", name="dealer").first
+        expect(link).to_be_in_viewport(ratio=1)
+        link.click()
+        expect(page.locator("h2", has_text="Round 1, the dealer")).to_be_in_viewport()
 
 
 def test_a_cells_deals_are_those_in_which_the_opponent_model_passes():

@@ -11,7 +11,9 @@ from euchre_agents.candidates import candidates_of
 from euchre_agents.specs import AgentLike, open_agents
 from euchre_env._support.bits import has, to_set
 from euchre_env._support.threads import map_in_threads, thread_count
+from euchre_env.core.actions import action_id
 from euchre_env.core.cards import SUIT_LETTERS, parse_card, parse_cards
+from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.rng import checked_seed, child_seed
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import BID, SEATS, Array
@@ -19,7 +21,7 @@ from euchre_env.core.state_arrays import checked_score, views_at
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.render.figures import signed
 from euchre_env.render.report import Report, TextTable
-from euchre_env.view import View
+from euchre_env.view import View, Views
 from euchre_evaluation.coach.hand_classes import ClassName, HandClass, class_of, hand_classes
 from euchre_evaluation.coach.judge import DEFAULT_JUDGE, Judge, Option, build_options
 from euchre_evaluation.coach.passes import PassSampler, Sample
@@ -34,6 +36,9 @@ MAX_DEALS = 50_000
 _ROUND_TWO_FRACTIONS = (0.6, 0.35, 0.35, 0.25)
 _LEAST_FRACTION = 0.2  # Many rare hands are strong, and a wrong answer there is costly.
 _CLOSE_POINTS = 0.1  # A cell gives a second answer if that is at most this far behind the first.
+# Going alone suits a hand if it is at most this many points behind the best bid.
+_SUITABLE_POINTS = 0.05
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
@@ -45,10 +50,15 @@ class Cell:
     situation: str
     trumps: int  # 4 is four or more; the dealer's count includes the upcard in round one
     bowers: str  # none, left, right or both
-    aces: int  # side aces, plus one in round two for a two-suited hand; 2 is two or more
+    aces: int  # side aces, plus one for a two-suited hand; 2 is two or more
     share: float  # its fraction of the hands that get to bid in this position and situation
-    answers: list[str]  # the best of pass, call and alone, and the next if it is close
-    options: list[Option]  # the best first
+    answers: list[str]  # pass, call or alone, and a second if it is close or suits some hands
+    options: list[Option]  # the best on average first
+
+    @property
+    def advised(self) -> Option:
+        """The option of the first answer."""
+        return next(option for option in self.options if bid_name(option) == self.answers[0])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +85,7 @@ class Chart(Result):
             if f"alone {letter}" in view.legal:
                 cell = self._cells_by_name[class_of(hand, parse_card(view.upcard), position, suit)]
                 if cell.answers[0] != "pass":
-                    chances[f"{cell.answers[0]} {letter}"] = cell.options[0].win_chance
+                    chances[f"{cell.answers[0]} {letter}"] = cell.advised.win_chance
         return max(chances, key=lambda bid: chances[bid], default="pass")
 
     @cached_property
@@ -89,7 +99,7 @@ class Chart(Result):
         header = ("position", "round", "situation", "trumps", "bowers", "aces", "best", "points")
         rows = []
         for cell in self.cells:
-            best = cell.options[0]
+            best = cell.advised
             hand = (cell.position, cell.round, cell.situation, cell.trumps, cell.bowers, cell.aces)
             rows.append((*map(str, hand), cell.answers[0], signed(best.points, best.points_ci, 2)))
         return [TextTable(header, rows)]
@@ -150,16 +160,39 @@ def _deals_by_cell(classes: Sequence[HandClass], deals: int) -> Array:
 
 def _evaluate_class(judge: Judge, hand_class: HandClass, sample: Sample) -> Cell:
     """The class's cell, with a `share` that is not normalized yet."""
-    view_records = views_at(sample.belief.states, np.arange(1))
+    states = sample.belief.states
+    view_records = views_at(states, np.arange(1))
     legal_bids = [bid for bid in hand_class.bids if has(view_records[0].legal, bid)]
     results = judge.lookahead.evaluate(sample.belief, legal_bids, lineup=judge.lineup_for(BID))
-    options = build_options(
-        results, {bid: [bid] for bid in legal_bids}, candidates_of(view_records)[0]
-    )
-    best, second, *_ = options
-    is_close = second.win_cost * results.equity.scale <= _CLOSE_POINTS
-    answers = [option.action.split()[0] for option in ([best, second] if is_close else [best])]
-    return Cell(*hand_class.name, sample.frequency, answers, options)
+    is_candidate = candidates_of(view_records)[0]
+    options = build_options(results, {bid: [bid] for bid in legal_bids}, is_candidate)
+
+    # Action pruning drops a loner whose extra points the team does not need.
+    best, *others = (option for option in options if is_candidate[action_id(option.action)])
+    if others and bid_name(best) == "alone" and not _suits_nearly_all(judge, states, best, others):
+        # The strongest hands of the cell lift its mean, but the others need their partner.
+        answers = [others[0], best]
+    elif others and (others[0].win_cost - best.win_cost) * results.equity.scale <= _CLOSE_POINTS:
+        answers = [best, others[0]]
+    else:
+        answers = [best]
+    return Cell(*hand_class.name, sample.frequency, list(map(bid_name, answers)), options)
+
+
+def _suits_nearly_all(judge: Judge, states: StateArray, bid: Option, others: list[Option]) -> bool:
+    """Whether `bid` is about as good as the `others` for nearly all of a cell's hands.
+
+    Each hand has one rollout, which cannot tell that. So this asks the network for its values.
+    """
+    values = judge.lookahead.blueprint.advantages(Views(views_at(states, np.arange(len(states)))))
+    best_other = values[:, [action_id(option.action) for option in others]].max(axis=1)
+    is_suited = values[:, action_id(bid.action)] >= best_other - _SUITABLE_POINTS
+    return bool(is_suited.mean() >= _NEARLY_ALL)
+
+
+def bid_name(option: Option) -> str:
+    """Return "pass", "call" or "alone", without the suit."""
+    return option.action.split()[0]
 
 
 def _normalize_fractions(cells: list[Cell]) -> list[Cell]:

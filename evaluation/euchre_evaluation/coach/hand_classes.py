@@ -2,8 +2,8 @@
 
 The bowers are the two highest trumps: the jack of trumps (right) and the other jack of its colour
 (left). A side ace or a side jack is one that is not a trump. "Next" is the other suit of the
-upcard's colour. In round two a hand is in three classes, one for each suit that may be called,
-and counts one more side ace if all its cards that are not trumps are of one suit.
+upcard's colour. A two-suited hand, whose side cards are all of one suit, counts one more side ace.
+In round two a hand is in three classes, one for each suit that may be called.
 """
 
 from collections.abc import Iterator
@@ -106,26 +106,41 @@ def class_of(hand: int, upcard: int, position: int, suit: int) -> ClassName:
 
 def _class_ids(hands: Array, upcards: Array, position: int, trump: int, upcard_suit: int) -> Array:
     """Each hand's class, as a flat index into `_SHAPE`."""
-    side_suits = [suit for suit in range(SUITS) if suit != trump]
+    picks_up = trump == upcard_suit and position == SEATS
+    if picks_up:
+        hands = hands | (1 << upcards)
     if trump == upcard_suit:
         situations = np.where(rank_of(upcards) == JACK, _JACK_TURNED, _OTHER_TURNED)  # type: ignore[arg-type]
-        if position == SEATS:
-            hands = hands | (1 << upcards)
     else:
-        side_jacks = sum(bit(card_of(suit, JACK)) for suit in side_suits) & ~CARDS_IN[trump, trump]
+        side_jacks = (
+            sum(bit(card_of(suit, JACK)) for suit in range(SUITS)) & ~CARDS_IN[trump, trump]
+        )
         is_next = trump == same_colour_suit(upcard_suit)
         situations = (_NEXT if is_next else _CROSSING) + (hands & side_jacks != 0)
 
     trumps = np.bitwise_count(hands & CARDS_IN[trump, trump])
     has_right = (hands >> card_of(trump, JACK)) & 1
     has_left = (hands >> card_of(same_colour_suit(trump), JACK)) & 1
-    aces = np.bitwise_count(hands & sum(bit(card_of(suit, ACE)) for suit in side_suits))
-    if trump != upcard_suit:
-        side_suits_held = sum(hands & CARDS_IN[trump, suit] != 0 for suit in side_suits)
-        aces = aces + (side_suits_held <= 1)
+    aces = _aces_after_discard(hands, trump) if picks_up else _counted_aces(hands, trump)
     features = (situations, trumps, 2 * has_right + has_left, aces)
     # Sixteen bits let NumPy sort the ids by radix.
     return np.ravel_multi_index(features, _SHAPE, mode="clip").astype(np.int16)
+
+
+def _counted_aces(hands: Array, trump: int) -> Array:
+    """Each hand's side aces, plus one if it is two-suited."""
+    side_suits = [suit for suit in range(SUITS) if suit != trump]
+    aces = np.bitwise_count(hands & sum(bit(card_of(suit, ACE)) for suit in side_suits))
+    side_suits_held = sum(hands & CARDS_IN[trump, suit] != 0 for suit in side_suits)
+    return aces + (side_suits_held <= 1)  # type: ignore[no-any-return]
+
+
+def _aces_after_discard(hands: Array, trump: int) -> Array:
+    """The `_counted_aces` of hands of six cards, after the discard that leaves the most."""
+    by_discard = [
+        _counted_aces(hands & ~bit(card), trump) * (hands & bit(card) != 0) for card in range(CARDS)
+    ]
+    return np.max(by_discard, axis=0)  # type: ignore[no-any-return]
 
 
 def _class_name(class_id: int, position: int, bid_round: int) -> ClassName:
