@@ -1,5 +1,6 @@
 """Checks the coach's reasons, chart and stand-in: `python -m benchmarks.coach [SECTION]`."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -11,29 +12,62 @@ from euchre_agents.search.position import Position
 from euchre_env import Table
 from euchre_env.core.state import BID, SEATS
 from euchre_evaluation import advise, chart
-from euchre_evaluation.coach.decision import Decision, judge_decision
-from euchre_evaluation.coach.judge import Judge
+from euchre_evaluation.coach.judge import Evaluation, Judge, Option
 from euchre_evaluation.coach.move_parser import POSITION_NAMES
+from euchre_evaluation.coach.reasons.explanation import explain_best, explain_mistake
 from euchre_evaluation.matches.intervals import Z
 
 SEED = 2028
-GAMES = 40
+GAMES = 20
 HANDS_PER_TURN = 200
 STAND_IN_POSITIONS = 200
 STAND_IN_DEALS = 4000
+CARD = re.compile(r"\w+[♣♠♦♥]|(?:left|right) bower")
 
 
-def causes() -> Rows:
-    """Count the mistakes of two weak bots that get a named cause, in games against `heuristic`."""
-    yield "player", "mistakes", "with a named cause"
+def reasons() -> Rows:
+    """Check the hints for two weak bots' decisions, and the reasons for their mistakes."""
     judge = Judge(make("champion"))
+    hints = []
+    mistakes = []
+    bid_ties = []
+    discards = []
     for name in ("novice", "random-cards"):
-        mistakes = [decision for decision in decisions_of(name, judge) if decision.mistake]
-        is_named = np.array([mistake.cause is not None for mistake in mistakes])
-        yield f"`{name}`", str(len(mistakes)), f"{is_named.mean():.1%} ± {margin(is_named):.1%}"
+        for evaluation, chosen in decisions_of(name, judge):
+            hint = explain_best(evaluation)
+            hints.append(hint)
+            if not chosen.tied:
+                mistakes.append(explain_mistake(evaluation, chosen))
+            if calling_ties_with_passing(evaluation):
+                bid_ties.append(str(hint))
+            if evaluation.views[0].phase == "discard":
+                discards.append(hint)
+
+    yield "reasons", "count"
+    yield "hints that say why", count_text([bool(hint.why) for hint in hints])
+    is_told = [bool(hint.why) or "as good" in hint.figures for hint in hints]
+    yield "hints that say why, or which moves tie", count_text(is_told)
+    yield "mistakes with a reason", count_text([bool(mistake.why) for mistake in mistakes])
+    yield "mistakes with a named cause", count_text([bool(mistake.cause) for mistake in mistakes])
+    cards = [set(CARD.findall(str(reason))) for reason in hints + mistakes]
+    yield "the most cards that a reason names", str(max(map(len, cards)))
+    only_alone = ["alone" in hint and "passing" not in hint.lower() for hint in bid_ties]
+    yield "ties of a call and a pass that argue only against going alone", count_text(only_alone)
+    only_trump = [hint.cause == "wasted_trump" for hint in discards]
+    yield "discard hints that argue only against throwing a trump", count_text(only_trump)
 
 
-def decisions_of(name: str, judge: Judge) -> Iterator[Decision]:
+def calling_ties_with_passing(evaluation: Evaluation) -> bool:
+    bids = [option.action.split()[0] for option in evaluation.options if option.tied]
+    return bids[0] != "alone" and {"call", "pass"} <= set(bids)
+
+
+def count_text(flags: list[bool]) -> str:
+    return f"{sum(flags):,} of {len(flags):,}"
+
+
+def decisions_of(name: str, judge: Judge) -> Iterator[tuple[Evaluation, Option]]:
+    """Each decision of a team of `name` against `heuristic`, with the option that it took."""
     teams = [make(name), make("heuristic")]
     for game in range(GAMES):
         table = Table(seed=SEED, game=game)
@@ -43,7 +77,8 @@ def decisions_of(name: str, judge: Judge) -> Iterator[Decision]:
             team = table.turn % len(teams)
             action = teams[team](table.view())
             if team == 0 and len(table.legal) > 1:
-                yield judge_decision(judge, table.views(), action, name)
+                evaluation = judge.evaluate(table.views())
+                yield evaluation, next(item for item in evaluation.options if item.action == action)
             table.step(action)
 
 
@@ -99,4 +134,4 @@ def stand_in() -> Rows:
 
 
 if __name__ == "__main__":
-    print_sections({"causes": causes, "chart": following_the_chart, "stand-in": stand_in})
+    print_sections({"reasons": reasons, "chart": following_the_chart, "stand-in": stand_in})

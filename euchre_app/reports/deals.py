@@ -42,8 +42,9 @@ def deal_moves(deal: DealReview, names: Sequence[str], mistakes: Sequence[Decisi
 
 def line_moves(line: Line, names: Sequence[str], mover: int) -> MovesTable:
     """The last tricks of an example's hand, from the mover on."""
-    numbered = enumerate(line.tricks, TRICKS - len(line.tricks) + 1)
-    by_moment = {f"trick {number}": _marked_trick(plays) for number, plays in numbered}
+    tricks = map(_marked_trick, line.tricks, line.winners)
+    numbered = enumerate(tricks, TRICKS - len(line.tricks) + 1)
+    by_moment = {f"trick {number}": trick for number, trick in numbered}
     return _table(by_moment, names, mover)
 
 

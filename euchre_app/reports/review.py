@@ -12,11 +12,11 @@ from euchre_evaluation.coach.deal_review import (
     HandReference,
     Mistake,
     costliest_first,
-    find_mistakes,
 )
 from euchre_evaluation.coach.decision import Decision
 from euchre_evaluation.coach.player_summary import totals_report
 from euchre_evaluation.coach.reasons.example import call_text, result_text
+from euchre_evaluation.coach.reasons.figures import chance_text
 from euchre_evaluation.coach.reviews import Reviews
 
 MISTAKES_AT_TOP = 20  # The others are drawn with their deals.
@@ -26,6 +26,7 @@ _HELPERS = {
     "HAND_SIZE": HAND_SIZE,
     "SUIT_WORDS": dict(zip(SUIT_LETTERS, SUIT_WORDS, strict=True)),
     "call_text": call_text,
+    "chance_text": chance_text,
     "deal_moves": deals.deal_moves,
     "distinct_options": deals.distinct_options,
     "line_moves": deals.line_moves,
@@ -40,7 +41,8 @@ _HELPERS = {
 class _DealSection(NamedTuple):
     hand: HandReference
     deal: DealReview
-    marked: list[Decision]  # the mistakes that its moves and its remarks point out
+    listed: list[Decision]  # its mistakes that the review lists
+    others: list[Decision]  # the rest, which are marked too, with their reasons folded away
     drawn: list[Mistake]  # the mistakes that are drawn here, because they are not at the top
 
 
@@ -67,12 +69,12 @@ def review_page(reviews: Reviews) -> bytes:
 
 def _deal_sections(reviews: Reviews, game: int, smaller: list[Mistake]) -> list[_DealSection]:
     review = reviews.games[game - 1]
-    # Without a limit, the deals mark the other players' mistakes too.
-    to_mark = reviews.mistakes(game) if reviews.worst else find_mistakes(review.deals, game, None)
+    all_listed = reviews.mistakes(game)
     sections = []
     for number, deal in enumerate(review.deals, 1):
         hand = HandReference(game, number)
-        marked = [mistake.decision for mistake in to_mark if mistake.hand == hand]
+        listed = [mistake.decision for mistake in all_listed if mistake.hand == hand]
+        others = [item for item in deal.decisions if item.mistake and item not in listed]
         drawn = [mistake for mistake in smaller if mistake.hand == hand]
-        sections.append(_DealSection(hand, deal, marked, drawn))
+        sections.append(_DealSection(hand, deal, listed, others, drawn))
     return sections

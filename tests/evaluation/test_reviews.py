@@ -7,17 +7,20 @@ from html import unescape
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from euchre_agents import make
 from euchre_app.cli import app
 from euchre_app.reports.review import review_page
 from euchre_env import Deal, EuchreError, Rules, Table, read_record, write_record
+from euchre_env.render.text import pretty
 from euchre_evaluation import Reviews, advise, review, review_games, summarize
 from euchre_evaluation.coach.decision import judge_decision
 from euchre_evaluation.coach.judge import Judge
 from euchre_evaluation.coach.names import player_names, select_games
 from euchre_evaluation.coach.reasons.example import find_example
+from tests.app.browser import open_browser
 from tests.helpers import FIXTURES, SOUTH_MARCHES, play_out
 
 PEOPLE = ["Ann", "Bo", "Cy", "Di"]
@@ -111,7 +114,10 @@ def test_a_mistake_without_a_named_cause_gets_a_deal_played_both_ways(long_revie
     unnamed = [item for item in long_review.worst_first(1) if item.mistake and not item.cause]
     assert re.match(r"Lead the Q♦\. .* if you lead the K♣.* The K♣ costs", unnamed[0].reason)
     page = review_page(Reviews([long_review], [1])).decode()
-    assert page.count('<table class="line">') == 2 * len(unnamed)
+    lines = re.findall(r'<table class="line">.*?</table>', page, re.DOTALL)
+    assert len(lines) == 2 * len(unnamed)
+    assert all(line.count(' won"') == line.count("trick ") for line in lines)
+    assert re.search(r"called \w+,\s+after \S+ was turned down", text_of(page))
 
 
 def test_a_mistake_in_a_decided_game_is_not_said_to_cost_nothing():
@@ -120,24 +126,46 @@ def test_a_mistake_in_a_decided_game_is_not_said_to_cost_nothing():
     assert "by under 0.1%" in mistake.reason
 
 
-def test_the_three_costliest_habits_name_their_hands(long_review):
+def test_the_habits_account_for_all_that_a_player_lost(long_review):
     west = summarize([long_review, long_review])[1]
     costs = {}
     for mistake in long_review.worst_first(1):
-        if mistake.cause:
+        if mistake.mistake:
             costs[mistake.cause] = costs.get(mistake.cause, 0) + 2 * mistake.win_cost
-    assert len(costs) > 3
-    assert [habit.cause for habit in west.habits] == sorted(costs, key=costs.get)[:-4:-1]
+    assert None in costs
+    assert {habit.cause: habit.win_cost for habit in west.habits} == pytest.approx(costs)
+    lost = west.lost_in_bids + west.lost_in_leads + west.lost_in_other_cards
+    assert sum(habit.cost for habit in west.habits) == pytest.approx(lost)
+
+    figures = [f"{cost / 2:.1%}" for cost in sorted(costs.values(), reverse=True)]
+    assert re.findall(r"[\d.]+%(?= )", str(west).split("habit")[1]) == figures
     page = review_page(Reviews([long_review] * 2, [1, 1])).decode()
-    habits = page[page.index("<ol>") : page.index("</ol>")]
-    for habit in west.habits:
-        assert habit.win_cost == pytest.approx(costs[habit.cause])
-        assert {hand.game for hand in habit.hands} == {1, 2}
-        for hand in habit.hands:
-            decisions = long_review.deals[hand.deal - 1].decisions
-            assert any(item.seat == 1 and item.cause == habit.cause for item in decisions)
-            assert f'href="#game-{hand.game}-deal-{hand.deal}"' in habits
-            assert f'id="game-{hand.game}-deal-{hand.deal}"' in page
+    assert re.findall(r'<span class="aside"><b>([\d.]+%)', page) == figures
+
+
+def test_on_a_phone_the_summary_fits_and_each_habit_leads_to_its_marked_mistake(long_review):
+    reviews = Reviews([long_review] * 3, [1] * 3, worst=1)
+    Path("page.html").write_bytes(review_page(reviews))
+    with open_browser() as browser:
+        page = browser.new_page(viewport={"width": 320, "height": 568})
+        page.goto(Path("page.html").resolve().as_uri())
+        overflows = "tables => tables.map((table) => table.scrollWidth - table.clientWidth)"
+        assert page.locator(".scroll:has(.figures)").evaluate_all(overflows) == [0, 0, 0]
+        page.get_by_text("All the rest").click()
+        habits = reviews.summary[1].habits
+        for item, habit in zip(page.locator(".habits li").all(), habits, strict=True):
+            item.locator("a").first.click()
+            deal = page.locator(".deal:target")
+            expect(deal.locator("h2")).to_be_in_viewport()
+            decisions = long_review.deals[habit.hands[0].deal - 1].decisions
+            mistake = next(
+                item
+                for item in decisions
+                if item.mistake and item.seat == 1 and item.cause == habit.cause
+            )
+            marked = deal.locator(".moves .wrong, .diagram .wrong").all_inner_texts()
+            assert f"{pretty(mistake.played)}\ufe0e" in marked
+            assert mistake.reason in deal.text_content().replace("\ufe0e", "")
 
 
 def test_the_page_draws_each_mistake_once_after_the_summary(long_review):
@@ -224,7 +252,21 @@ def test_worst_limits_the_page_too():
         page = Path("page.html").read_text("utf-8")
         assert text.count("round 1: ") == count
         assert len(re.findall(r"</a>, round 1</h3>", page)) == count
-        assert len(re.findall(r"<li>\w+, round 1, ", page)) == count
+        assert len(re.findall(r"<li>\w+, round 1, ", page.split("<details>")[0])) == count
+
+
+def test_a_game_that_is_given_twice_counts_once():
+    game = record("a.egn", PEOPLE)
+    reviews = review_games([game, record("copy.egn", PEOPLE), game], deals=2)
+    assert [total.games for total in reviews.summary] == [1] * 4
+    assert reviews.notes[0] == "Skipped copy.egn: the same game was given before."
+
+
+def test_a_record_that_starts_in_the_middle_of_a_game_says_so():
+    table = Table(deal=SOUTH_MARCHES, dealer=3, score=(0, 7), history=["pass"] * 8)
+    write_record("late.egn", [table], PEOPLE)
+    assert "starting score 0-7" in run("late.egn", "--html=page.html").stdout
+    assert "starts at 7" in Path("page.html").read_text("utf-8")
 
 
 def test_one_game_reads_the_same_alone_and_among_reviews():

@@ -37,15 +37,16 @@ def player_names(players: Sequence[str]) -> list[str]:
 def select_games(games: Sequence[GameRecord], wanted: str | None) -> Selection:
     """The games of `wanted`, which is a player's name, or else a seat's name or number.
 
-    Without one, every game is kept, and the player is the person from the browser table.
+    Without one, the player is the person from the browser table. A game counts only once.
     """
-    if wanted is None:
-        return Selection(list(games), [game.own_seat for game in games], [])
+    seats = [game.own_seat for game in games] if wanted is None else _find_seats(games, wanted)
     selection = Selection([], [], [])
-    for game, seat in zip(games, _find_seats(games, wanted), strict=True):
-        if seat is None:
-            source = ", ".join(filter(None, (game.file, game.title)))
+    for game, seat in zip(games, seats, strict=True):
+        source = ", ".join(filter(None, (game.file, game.title))) or "a game"
+        if wanted is not None and seat is None:
             selection.notes.append(f"Skipped {source}: nobody in it is called {wanted}.")
+        elif game in selection.games:
+            selection.notes.append(f"Skipped {source}: the same game was given before.")
         else:
             selection.games.append(game)
             selection.seats.append(seat)

@@ -12,6 +12,7 @@ from euchre_env.render.report import NARROW, LinePlot, Note, Report, Reported, T
 from euchre_evaluation.coach.deal_review import DealReview, HandReference, find_mistakes
 from euchre_evaluation.coach.decision import Decision, DecisionKind, worst_first
 from euchre_evaluation.coach.habits import Habit, costliest_habits
+from euchre_evaluation.coach.reasons.figures import chance_text
 from euchre_evaluation.luck.intervals import gain_trend, is_too_wide, mean_gain
 from euchre_evaluation.luck.recorded_games import Rating
 from euchre_evaluation.matches.hands import blunder_allowance
@@ -33,7 +34,7 @@ class Summary(Reported):
     lost_in_other_cards: float = 0.0
     margin: int = 0  # the team's points less the other team's
     luck: float = 0.0  # the margin that is left once both teams' mistakes are taken out
-    habits: list[Habit] = field(default_factory=list)  # the three costliest, the worst first
+    habits: list[Habit] = field(default_factory=list)  # of all the mistakes, the costliest first
 
     hands: int = 0  # those that were rated
     # This is the luck-adjusted gain over `heuristic` in the player's seat, or None without hands.
@@ -116,13 +117,52 @@ def _sign(seat: int) -> int:
 
 
 def totals_report(totals: Sequence[Summary]) -> Report:
-    header = ("player", "mistakes", "points lost: bids", "leads", "other cards", "margin", "luck")
-    mistakes = TextTable(header, list(map(summary_row, totals)))
-    luck = Note(
-        "Luck is what is left of the team's margin once both sides' mistakes are taken out."
-    )
-    notes = map(Note, rating_notes(totals))
-    return [mistakes, "", luck, "", rating_table(totals), "", *notes, *_trend_plot(totals)]
+    """The mistakes, the luck and the ratings, in tables that are narrow enough for a phone."""
+    return [*_mistakes_report(totals), "", *_luck_report(totals), "", *_ratings_report(totals)]
+
+
+def _mistakes_report(totals: Sequence[Summary]) -> Report:
+    header = ("player", "mistakes", "points lost in bids", "in leads", "in other cards")
+    rows = []
+    for total in totals:
+        lost = (total.lost_in_bids, total.lost_in_leads, total.lost_in_other_cards)
+        mistakes = f"{total.mistakes} of {total.decisions}"
+        rows.append((total.player, mistakes, *(fixed(points, 2) for points in lost)))
+    return [TextTable(header, rows)]
+
+
+def _luck_report(totals: Sequence[Summary]) -> Report:
+    rows = [(total.player, f"{total.margin:+}", signed(total.luck, digits=1)) for total in totals]
+    note = "Luck is what is left of the team's margin once both sides' mistakes are taken out."
+    return [TextTable(("player", "team's margin", "luck"), rows), "", Note(note)]
+
+
+def _ratings_report(totals: Sequence[Summary]) -> Report:
+    header = ["player", "rating, in points a hand"]
+    rows = [[total.player, _rating_text(total)] for total in totals]
+    if any(total.trend is not None for total in totals):
+        header.append("change a game")
+        for row, total in zip(rows, totals, strict=True):
+            row.append("-" if total.trend is None else signed(total.trend, total.trend_ci, 2))
+    notes = [
+        "A rating says how much better a player did, luck aside, than a bot that plays by rules of "
+        "thumb (heuristic) would have done in the same seat. Brackets are 95% intervals."
+    ]
+    if any(total.approximate for total in totals):
+        notes.append("A rating is approximate where we had to guess how the other players play.")
+    return [TextTable(header, rows), "", *map(Note, notes), *_trend_plot(totals)]
+
+
+def _rating_text(total: Summary) -> str:
+    if total.points_per_hand is None or total.points_per_hand_ci is None:
+        return "-"
+    rating = Estimate(total.points_per_hand, total.points_per_hand_ci)
+    hands = "1 hand" if total.hands == 1 else f"{total.hands} hands"
+    if is_too_wide(rating):
+        text = f"{signed(rating.value, digits=2)} in {hands}, too few to tell"
+    else:
+        text = f"{signed(rating.value, rating.ci, 2)} in {hands}"
+    return f"{text}, approximate" if total.approximate else text
 
 
 def _trend_plot(totals: Sequence[Summary]) -> Report:
@@ -138,72 +178,17 @@ def _trend_plot(totals: Sequence[Summary]) -> Report:
 
 def habits_report(totals: Sequence[Summary], hand_words: Callable[[HandReference], str]) -> Report:
     """A paragraph with the players' habits, or nothing if they have none."""
-    header = ("player", "costliest habits", "mistakes", "points lost", "hands")
+    header = ("player", "habit", "chance to win lost a game", "points lost", "mistakes", "hands")
     rows = [
         (
             total.player,
             habit.name,
+            chance_text(habit.win_cost / total.games),
+            fixed(habit.cost, 2),
             str(habit.mistakes),
-            fixed(habit.cost, 1),
             "; ".join(map(hand_words, habit.hands)),
         )
         for total in totals
         for habit in total.habits
     ]
     return ["", TextTable(header, rows, NARROW)] if rows else []
-
-
-def rating_table(totals: Sequence[Summary]) -> TextTable:
-    """The players' luck-adjusted ratings."""
-    header = ["player", "hands", "points a hand"]
-    has_trend = any(total.trend is not None for total in totals)
-    if has_trend:
-        header.append("change a game")
-    rows = []
-    for total in totals:
-        rating = "-"
-        if total.points_per_hand is not None and total.points_per_hand_ci is not None:
-            rating = signed(total.points_per_hand, total.points_per_hand_ci, 2)
-            if _has_too_few_hands(total):
-                rating += ", too few hands"
-            if total.approximate:
-                rating += ", approximate"
-        row = [total.player, str(total.hands), rating]
-        if total.trend is not None and total.trend_ci is not None:
-            row.append(signed(total.trend, total.trend_ci))
-        elif has_trend:
-            row.append("-")
-        rows.append(row)
-    return TextTable(header, rows)
-
-
-def rating_notes(totals: Sequence[Summary]) -> list[str]:
-    """The sentences that explain `rating_table`."""
-    notes = [
-        "Points a hand are a player's gain over the heuristic bot in the same seat, luck aside.",
-        "Brackets are 95% intervals.",
-    ]
-    if any(map(_has_too_few_hands, totals)):
-        notes.append("With too few hands, the interval is too wide to mean anything: add games.")
-    if any(total.approximate for total in totals):
-        notes.append("A rating is approximate where we had to model how the other players play.")
-    return notes
-
-
-def _has_too_few_hands(total: Summary) -> bool:
-    if total.points_per_hand is None or total.points_per_hand_ci is None:
-        return False
-    return is_too_wide(Estimate(total.points_per_hand, total.points_per_hand_ci))
-
-
-def summary_row(total: Summary) -> tuple[str, ...]:
-    """One player's totals, as the cells of a table's row."""
-    return (
-        total.player,
-        f"{total.mistakes} of {total.decisions}",
-        fixed(total.lost_in_bids, 1),
-        fixed(total.lost_in_leads, 1),
-        fixed(total.lost_in_other_cards, 1),
-        f"{total.margin:+}",
-        signed(total.luck, digits=1),
-    )

@@ -46,6 +46,11 @@ class Review(Result):
     final_score: list[int]
     ratings: list[Rating]  # by seat
 
+    @property
+    def starting_score(self) -> list[int]:
+        """The score at which the record starts, which need not be 0-0."""
+        return self.deals[0].score if self.deals else self.final_score
+
     def worst_first(self, seat: int | None = None) -> list[Decision]:
         """All decisions, or one seat's: the mistakes first, by the chance of winning lost."""
         decisions = (decision for deal in self.deals for decision in deal.decisions)
@@ -131,8 +136,10 @@ def game_heading(game: Review, number: int | None = None) -> str:
 
 def game_report(game: Review, heading: str, seat: int | None, worst: int | None = None) -> Report:
     """Paragraphs with the `worst` mistakes of one seat, or of everyone, and the deals' notes."""
-    first, second = game.final_score
-    report: Report = ["", f"{heading}: {len(game.deals)} deals, final score {first}-{second}"]
+    scores = "final score {}-{}".format(*game.final_score)
+    if any(game.starting_score):
+        scores = "starting score {}-{}, {}".format(*game.starting_score, scores)
+    report: Report = ["", f"{heading}: {len(game.deals)} deals, {scores}"]
     mistakes = costliest_first(find_mistakes(game.deals, 1, seat))[:worst]
     for hand, _, decision in mistakes:
         move = f"{decision.player} chose {pretty(decision.played)}"

@@ -92,8 +92,9 @@ def review_games(
 ) -> Reviews:
     """`review` each game, and list up to `worst` mistakes of one player in each.
 
-    `seat` is that player's name, or else a seat's name or number. Games without the player are left
-    out. The default is the person in a game from the browser table, and otherwise everyone.
+    `seat` is that player's name, or else a seat's name or number. The default is the person in a
+    game from the browser table, and otherwise everyone. A game without the player is left out, and
+    so is one that was given before.
     """
     if not records:
         raise EuchreError("there is no game to review")
