@@ -53,7 +53,9 @@ def reasons() -> Rows:
     yield "the most cards that a reason names", str(max(map(len, cards)))
     only_alone = ["alone" in hint and "passing" not in hint.lower() for hint in bid_ties]
     yield "ties of a call and a pass that argue only against going alone", count_text(only_alone)
-    only_trump = [hint.cause == "wasted_trump" for hint in discards]
+    only_trump = [
+        hint.cause == "wasted_trump" and "as good" not in hint.figures for hint in discards
+    ]
     yield "discard hints that argue only against throwing a trump", count_text(only_trump)
 
 

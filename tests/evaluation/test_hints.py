@@ -79,15 +79,15 @@ def evaluations():
 def test_every_mistake_has_a_short_reason_and_every_tie_is_told(evaluations):
     without_a_rule = 0
     for evaluation in evaluations:
-        best, *others = evaluation.options
+        _, *others = evaluation.options
         hint = explain_best(evaluation)
         mistakes = [explain_mistake(evaluation, option) for option in others if not option.tied]
         without_a_rule += sum(mistake.cause is None for mistake in mistakes)
         assert all(mistake.why for mistake in mistakes)
         for reason in map(str, [hint, *mistakes]):
             assert len(set(re.findall(CARD, reason))) <= 10
-        has_tie = any(option.tied and option.action not in best.alike for option in others)
-        assert has_tie == ("as good as" in str(hint)) or "settled" in hint.why
+        tells_of_tie = bool(re.search("as good as|are alike|any card will do", str(hint)))
+        assert tells_of_tie == any(option.tied for option in others)
     assert without_a_rule > 2
 
 

@@ -108,15 +108,17 @@ def _compare(evaluation: Evaluation, other: Option) -> Explanation:
 def _ties_text(evaluation: Evaluation) -> str:
     """The sentence that names the options that tie with the best, or nothing."""
     view = evaluation.views.records[0]
+    best = evaluation.options[0]
     ties = [option for option in _alternatives(evaluation) if option.tied]
-    if not ties:
+    actions = [option.action for option in ties] or best.alike
+    if not actions:
         return ""
-    names = listed([as_noun(view, action_id(option.action)) for option in ties])
-    verb = "is" if len(ties) == 1 else "are"
-    best = as_noun(view, action_id(evaluation.options[0].action))
+    names = listed([as_noun(view, action_id(action)) for action in actions])
+    verb = "is" if len(actions) == 1 else "are"
+    best_name = as_noun(view, action_id(best.action))
     if any(option.win_cost for option in ties):
-        return f"It is close: {names} {verb} about as good as {best}."
-    return capitalized(f"{names} {verb} just as good as {best} on the likely deals.")
+        return f"It is close: {names} {verb} about as good as {best_name}."
+    return capitalized(f"{names} {verb} just as good as {best_name} on the likely deals.")
 
 
 def find_cause(view: ViewRecord, belief: Belief, better: int, worse: int) -> Cause | None:
