@@ -21,7 +21,21 @@ from euchre_evaluation.matches.provenance import Result
 from tests.app.commands import run
 from tests.helpers import ROOT, play_out, reshuffled
 
-SHORT_SIZES = "TRAINING_MINUTES = 0.02\nBENCHMARK_MINUTES = 0.02\nGAMES = 400"
+TUTORIAL = ROOT / "docs" / "tutorial.ipynb"
+SHORT_SIZES = """
+LEARNER_HANDS = [0, 100]
+RATING_HANDS = 200
+BENCHMARK_MINUTES = 0.02
+NETWORK_HANDS = 1000
+MATCH_SIZE = 20
+"""
+# These run in the tutorial's kernel, after its last cell.
+CHECKS = """
+assert sum(rewards["player_0"]) == final_score[0] - final_score[1]
+untrained, trained = learner_curve.values()
+assert trained.points_per_hand_ci[0] > untrained.points_per_hand_ci[1]
+assert evaluate(exported, folder, hands=200).points_per_hand == 0
+"""
 
 
 def displayed(thing):
@@ -93,10 +107,19 @@ def test_a_replay_has_a_frame_for_each_move():
     assert f"{len(table.history)} moves" in displayed(replay)["text/plain"]
 
 
+def test_the_links_of_the_tutorial_lead_somewhere():
+    cells = nbformat.read(TUTORIAL, as_version=4).cells
+    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    targets = re.findall(r"\]\(([^)]+)\)", text)
+    assert targets
+    assert [target for target in targets if not (TUTORIAL.parent / target).exists()] == []
+
+
 def test_the_tutorial(tmp_path, monkeypatch):
-    notebook = nbformat.read(ROOT / "docs" / "tutorial.ipynb", as_version=4)
+    notebook = nbformat.read(TUTORIAL, as_version=4)
     (sizes,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
     sizes.source = SHORT_SIZES
+    notebook.cells.append(nbformat.v4.new_code_cell(CHECKS))
     # The kernel is started as `python`, which must be this one. It needs no network port.
     monkeypatch.setenv("PATH", f"{sys.prefix}/bin", prepend=":")
     client = NotebookClient(notebook, timeout=400, resources={"metadata": {"path": tmp_path}})
@@ -106,7 +129,5 @@ def test_the_tutorial(tmp_path, monkeypatch):
     client.execute(cleanup_kc=True)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     kinds = [kind for output in outputs for kind in output.get("data", {})]
-    assert kinds.count("image/png") >= 3
-    assert kinds.count("text/html") >= 5
-    (exported,) = tmp_path.rglob("*.onnx")
-    assert evaluate(exported, exported.with_suffix(""), hands=200).points_per_hand == 0
+    assert kinds.count("image/png") >= 4
+    assert kinds.count("text/html") >= 6
