@@ -72,11 +72,13 @@ def chart_page(chart: Chart) -> bytes:
         grids = [_grid(situation, own_cells) for situation, own_cells in by_situation]
         anchor = f"r{bid_round}p{position}"
         turns.append(_Turn(bid_round, POSITION_NAMES[position - 1], anchor, grids))
+    bids = {bid_name(option) for cell in chart.cells for option in cell.options}
     return render_page(
         "chart.html",
         "What to bid",
         chart=chart,
         turns=turns,
+        has_loners="alone" in bids,
         bid_name=bid_name,
         rare_fraction=_RARE_FRACTION,
     )

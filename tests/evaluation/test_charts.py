@@ -47,8 +47,10 @@ def test_a_chart_follows_the_hand_and_the_rules(stuck_chart):
 
 
 def test_at_nine_points_a_chart_never_says_alone():
-    cells = chart(deals=2, score=(9, 3)).cells
-    assert {answer for cell in cells for answer in cell.answers} == {"pass", "call"}
+    at_nine = chart(deals=2, score=(9, 3))
+    assert {answer for cell in at_nine.cells for answer in cell.answers} == {"pass", "call"}
+    _, body = chart_page(at_nine).decode().split("</style>")
+    assert body.count("alone") == 0
 
 
 @pytest.mark.parametrize(

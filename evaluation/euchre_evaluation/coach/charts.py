@@ -9,7 +9,7 @@ import numpy as np
 
 from euchre_agents.candidates import candidates_of
 from euchre_agents.specs import AgentLike, open_agents
-from euchre_env._support.bits import has, to_set
+from euchre_env._support.bits import to_set
 from euchre_env._support.threads import map_in_threads, thread_count
 from euchre_env.core.actions import action_id
 from euchre_env.core.cards import SUIT_LETTERS, parse_card, parse_cards
@@ -162,15 +162,15 @@ def _evaluate_class(judge: Judge, hand_class: HandClass, sample: Sample) -> Cell
     """The class's cell, with a `share` that is not normalized yet."""
     states = sample.belief.states
     view_records = views_at(states, np.arange(1))
-    legal_bids = [bid for bid in hand_class.bids if has(view_records[0].legal, bid)]
-    results = judge.lookahead.evaluate(sample.belief, legal_bids, lineup=judge.lineup_for(BID))
-    is_candidate = candidates_of(view_records)[0]
-    options = build_options(results, {bid: [bid] for bid in legal_bids}, is_candidate)
-
     # Action pruning drops a loner whose extra points the team does not need.
-    best, *others = (option for option in options if is_candidate[action_id(option.action)])
+    is_candidate = candidates_of(view_records)[0]
+    bids = [bid for bid in hand_class.bids if is_candidate[bid]]
+    results = judge.lookahead.evaluate(sample.belief, bids, lineup=judge.lineup_for(BID))
+    options = build_options(results, {bid: [bid] for bid in bids}, is_candidate)
+
+    best, *others = options
     if others and bid_name(best) == "alone" and not _suits_nearly_all(judge, states, best, others):
-        # The strongest hands of the cell lift its mean, but the others need their partner.
+        # Some hands of the cell lift its mean, but the others do better with another bid.
         answers = [others[0], best]
     elif others and (others[0].win_cost - best.win_cost) * results.equity.scale <= _CLOSE_POINTS:
         answers = [best, others[0]]
