@@ -339,6 +339,11 @@ UNDER_THE_PROMPT = """(parts) => parts.filter((part) => {
     return left < prompt.right - 1 && right > prompt.left + 1
         && top < prompt.bottom - 1 && bottom > prompt.top + 1;
 }).map((part) => part.textContent)"""
+# This script lists the cards that their hint's label overlaps.
+UNDER_THEIR_LABEL = """(labels) => labels.filter((label) => {
+    const card = label.closest('.card').getBoundingClientRect();
+    return label.getBoundingClientRect().bottom > card.top + 1;
+}).map((label) => label.closest('.card').dataset.card)"""
 WHOLE_TABLE = "#choices > *, .plate > *, #status, #menu > *, .card, #score, #contract, .trump"
 LONG_REASON = "You are euchred about half the time if you call diamonds. " * 7
 
@@ -363,6 +368,9 @@ def test_the_table_fits_a_small_screen_and_a_long_hint_hides_nothing(context, hi
             assert needed.evaluate_all(MISPLACED_PARTS) == [], (width, height)
             others = page.locator(".plate, .card")
             assert others.evaluate_all(UNDER_THE_PROMPT) == [], (width, height)
+            if (width, height) in PHONES:  # There a label is as wide as its card.
+                labels = page.locator(".card .value")
+                assert labels.evaluate_all(UNDER_THEIR_LABEL) == [], (width, height)
 
 
 def test_the_cards_of_the_trick_keep_their_size_to_the_end_of_the_hand(context):
