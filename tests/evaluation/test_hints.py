@@ -13,6 +13,7 @@ from euchre_evaluation import advise
 from euchre_evaluation.coach.judge import Judge
 from euchre_evaluation.coach.reasons.events import Comparison
 from euchre_evaluation.coach.reasons.explanation import explain_best, explain_mistake
+from euchre_evaluation.coach.reasons.figures import how_often_each
 from tests.helpers import positions
 
 SUITS = {"C": "clubs", "S": "spades", "D": "diamonds", "H": "hearts"}
@@ -61,6 +62,20 @@ CARD = r"\w+[♣♠♦♥]|(?:left|right) bower"
 )
 def test_a_hint_compares_the_moves_that_a_player_would_consider(position, options, reason):
     assert re.fullmatch(reason, advise(*position, **options, deals=400).reason, re.IGNORECASE)
+
+
+@pytest.mark.parametrize(
+    ("higher", "lower", "words"),
+    [
+        (0.13, 0.0, ("13% of the time", "never")),
+        (0.13, 0.004, ("13% of the time", "hardly ever")),
+        (0.015, 0.004, ("1.5% of the time", "0.4%")),
+        (0.996, 0.93, ("nearly every time", "93% of the time")),
+        (1 - 1e-12, 0.93, ("every time", "93% of the time")),
+    ],
+)
+def test_nothing_is_said_to_happen_0_or_100_percent_of_the_time(higher, lower, words):
+    assert how_often_each(higher, lower) == words
 
 
 @pytest.fixture(scope="module")

@@ -143,6 +143,12 @@ def test_the_habits_account_for_all_that_a_player_lost(long_review):
     assert re.findall(r'<span class="aside"><b>([\d.]+%)', page) == figures
 
 
+def test_the_ratings_explain_brackets_only_where_there_are_some(long_review):
+    for games, has_brackets in ((1, False), (40, True)):
+        text = str(summarize([long_review] * games)[1])
+        assert ("[" in text) == ("Brackets" in text) == has_brackets
+
+
 def test_on_a_phone_the_summary_fits_and_each_habit_leads_to_its_marked_mistake(long_review):
     reviews = Reviews([long_review] * 3, [1] * 3, worst=1)
     Path("page.html").write_bytes(review_page(reviews))

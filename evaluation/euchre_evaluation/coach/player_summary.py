@@ -146,8 +146,10 @@ def _ratings_report(totals: Sequence[Summary]) -> Report:
             row.append("-" if total.trend is None else signed(total.trend, total.trend_ci, 2))
     notes = [
         "A rating says how much better a player did, luck aside, than a bot that plays by rules of "
-        "thumb (heuristic) would have done in the same seat. Brackets are 95% intervals."
+        "thumb (heuristic) would have done in the same seat."
     ]
+    if any("[" in figure for _, *figures in rows for figure in figures):
+        notes.append("Brackets are 95% intervals.")
     if any(total.approximate for total in totals):
         notes.append("A rating is approximate where we had to guess how the other players play.")
     return [TextTable(header, rows), "", *map(Note, notes), *_trend_plot(totals)]
@@ -173,12 +175,13 @@ def _trend_plot(totals: Sequence[Summary]) -> Report:
         rated = [(game, points, None) for game, points in by_game if points is not None]
         if len(rated) > 1:
             series[total.player] = rated
-    return [LinePlot(series, "the player's game", "points a hand")] if series else []
+    plot = LinePlot(series, "the player's game", "points a hand", "The rating in each game")
+    return [plot] if series else []
 
 
 def habits_report(totals: Sequence[Summary], hand_words: Callable[[HandReference], str]) -> Report:
     """A paragraph with the players' habits, or nothing if they have none."""
-    header = ("player", "habit", "chance to win lost a game", "points lost", "mistakes", "hands")
+    header = ("player", "habit", "chance lost", "points lost", "mistakes", "hands")
     rows = [
         (
             total.player,
@@ -191,4 +194,5 @@ def habits_report(totals: Sequence[Summary], hand_words: Callable[[HandReference
         for total in totals
         for habit in total.habits
     ]
-    return ["", TextTable(header, rows, NARROW)] if rows else []
+    note = "The chance lost is how much a habit cut the chance of winning, in an average game."
+    return ["", TextTable(header, rows, NARROW), "", Note(note)] if rows else []

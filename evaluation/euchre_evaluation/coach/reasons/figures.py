@@ -20,6 +20,7 @@ _RARE = 0.05
 # Rounding to fractions would distort the difference between two chances that are closer than this.
 _LEAST_GAP_FOR_FRACTIONS = 0.2
 _LEAST_GAP_FOR_WHOLE_PERCENTS = 0.02
+_OF_THE_TIME = " of the time"
 _SMALLEST_CHANCE = 0.001
 _DECIMALS = 9  # A sum of weights may miss 0 or 1 by floating-point noise.
 
@@ -41,8 +42,17 @@ def how_often_each(higher: float, lower: float) -> tuple[str, str]:
     if gap >= _LEAST_GAP_FOR_FRACTIONS:
         return how_often(higher), how_often(lower)
     decimals = 0 if gap >= _LEAST_GAP_FOR_WHOLE_PERCENTS else 1
-    lower_text = f"{lower:.{decimals}%}" if lower else "never"
-    return f"{higher:.{decimals}%} of the time", lower_text
+    higher_text = _in_percent(higher, decimals)
+    lower_text = _in_percent(lower, decimals)
+    if higher_text.endswith(_OF_THE_TIME):
+        lower_text = lower_text.removesuffix(_OF_THE_TIME)
+    return higher_text, lower_text
+
+
+def _in_percent(chance: float, decimals: int) -> str:
+    """Such as "13% of the time". A player has words for what would round to 0% or 100%."""
+    percent = round(100 * chance, decimals)
+    return f"{percent:.{decimals}f}%{_OF_THE_TIME}" if 0 < percent < 100 else how_often(chance)
 
 
 def cost_text(worse: Option, name: str) -> str:
