@@ -45,6 +45,9 @@ def reasons() -> Rows:
 
     yield "reasons", "count"
     yield "hints that say why", count_text([bool(hint.why) for hint in hints])
+    yield "hints with a named cause", count_text([bool(hint.cause) for hint in hints])
+    is_from_rollouts = [not hint.cause and "if you" in hint.why.lower() for hint in hints]
+    yield "hints with a reason from the rollouts", count_text(is_from_rollouts)
     is_told = [bool(hint.why) or "as good" in hint.figures for hint in hints]
     yield "hints that say why, or which moves tie", count_text(is_told)
     yield "mistakes with a reason", count_text([bool(mistake.why) for mistake in mistakes])
