@@ -34,7 +34,10 @@ def advise(
         int, Option("--round", help="The round of bidding, 1 or 2, if there is no history.")
     ] = 1,
     score: Score = "0-0",
-    deals: Annotated[int | None, Option(help="Sample this many deals of the hidden cards.")] = None,
+    deals: Annotated[
+        int | None,
+        Option(help="Sample this many deals of the hidden cards.", show_default="up to 22,000"),
+    ] = None,
     judge: JudgeSpec = _JUDGE,
     rule: RuleSettings = None,
     seed: Seed = 0,
@@ -120,7 +123,7 @@ def review(
     ] = None,
     html: Annotated[Path | None, Option(help="Also write a self-contained page.")] = None,
     worst: Annotated[
-        int | None, Option(min=1, help="Show at most this many mistakes for each game.")
+        int | None, Option(min=1, help="List at most this many mistakes for each game.")
     ] = None,
     deals: Annotated[
         int, Option(help="Sample this many deals of the hidden cards for each decision.")
@@ -130,7 +133,10 @@ def review(
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Explain the mistakes in recorded games, and add them up for each player."""
+    """Explain the mistakes in recorded games, and add them up for each player.
+
+    A game that is given twice counts once. The page's deals mark every mistake, even with --worst.
+    """
     import euchre_evaluation
     from euchre_app import output
     from euchre_env._support.files import check_apart, check_output, write_atomically

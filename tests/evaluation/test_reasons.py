@@ -13,6 +13,7 @@ from euchre_env.core.actions import action_id
 from euchre_env.core.cards import BEATERS, CARD_NAMES, SUIT_LETTERS, SUIT_OF, SUIT_WORDS
 from euchre_env.render.text import pretty
 from euchre_evaluation.coach.position import read_position
+from euchre_evaluation.coach.reasons import causes
 from euchre_evaluation.coach.reasons.bids import ignored_score
 from euchre_evaluation.coach.reasons.causes import HABITS
 from euchre_evaluation.coach.reasons.explanation import find_cause
@@ -187,6 +188,11 @@ def test_what_is_said_of_the_score_holds_at_that_score(passes, score, better, wo
     ).record
     cause = ignored_score(records[0], action_id(better), action_id(worse))
     assert cause.text.startswith(f"At {score[0]}-{score[1]}, {fact or 'the points for this hand'}")
+
+
+def test_the_reference_describes_every_cause():
+    _, described = causes.__doc__.split("\n- ", 1)
+    assert set(re.findall(r"`(\w+)`", described)) == set(HABITS)
 
 
 def test_the_cases_cover_every_cause():

@@ -35,7 +35,7 @@ class Advice(Result):
     """A position as it was read, and what each legal action is worth in it.
 
     Each of `moves` has the mover's `position`, the `phase` and the `action`, which is None for
-    another seat's discard.
+    another seat's discard. A phase is `bid`, `take_over`, `discard`, `defend` or `play`.
     """
 
     hand: list[str]  # your cards now
@@ -102,7 +102,7 @@ def advise(
 
     Without a history, everyone before you has passed in `bid_round`. `hand` is as it was dealt,
     position 1 is left of the dealer, and your team's `score` is first. By default each action is
-    played out on as many `deals` as bring its points within ±0.04.
+    played out on as many `deals` as bring its points within ±0.04, but on at most 22,000.
     """
     place = parse_place(position)
     rules = Rules.of(rules)

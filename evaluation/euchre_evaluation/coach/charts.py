@@ -43,7 +43,10 @@ _NEARLY_ALL = 0.9
 
 @dataclass(frozen=True)
 class Cell:
-    """One class of hand in one position. In its `options`, the upcard is a heart."""
+    """One box of a chart: a class of hand in one position. In its `options`, the upcard is a heart.
+
+    The chart's CSV has a row for each option of each cell, and its `best` marks the first answer.
+    """
 
     position: int  # 1 is left of the dealer, and 4 is the dealer
     round: int
@@ -115,7 +118,10 @@ def chart(
     threads: int | None = None,
     progress: ProgressCallback | None = None,
 ) -> Chart:
-    """Roll out passing, calling and going alone on up to `deals` deals for each class of hand."""
+    """Roll out passing, calling and going alone on up to `deals` deals for each class of hand.
+
+    See docs/methods/coach.md#the-chart for the classes, and for how their answers are chosen.
+    """
     rules = Rules.of(rules)
     seed = checked_seed(seed)
     score = checked_score(score, rules)

@@ -18,7 +18,7 @@ class Habit:
     mistakes: int = 0
     win_cost: float = 0.0  # the sum of the chances of winning that they lost
     cost: float = 0.0  # the sum of the points that they lost
-    hands: list[HandReference] = field(default_factory=list)  # in the order of play
+    hands: list[HandReference] = field(default_factory=list)  # by `game` and `deal`, from 1
 
 
 def costliest_habits(mistakes: Iterable[Mistake]) -> list[Habit]:

@@ -47,6 +47,7 @@ class Option:
     """The estimated results of one action, for the team that takes it. A `_ci` is a 95% interval.
 
     A march is all five tricks. The team that makes trump is euchred if it takes fewer than three.
+    For a pass, those chances come from the calls that are made later in the hand.
     """
 
     action: str

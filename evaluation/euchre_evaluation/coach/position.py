@@ -1,4 +1,28 @@
-"""Replays a typed history under the rules, to build the view of the player who asks for advice."""
+"""Replays a typed history under the rules, to build the view of the player who asks for advice.
+
+A history lists every move from the first bid up to your turn. It includes your own discard, but not
+another seat's.
+
+| move | write |
+| --- | --- |
+| pass | `pass`, `p`, `turn down` |
+| call the upcard's suit | `order`, `order up`, `pick up`, `assist` |
+| call any suit | `call hearts`, `call H`, `hearts`, `next` |
+| go alone | `alone`, or any call with `alone` before or after it |
+| play or discard a card | `10s`, `TS`, `J♥`, `jack of hearts`, `right`, `left` |
+| the dealer takes the upcard after another seat's order | `pick up`, or nothing |
+| take over, under `dealer_may_take_over` | `takes over`; to decline, `pass` or `pick up` |
+| defend alone, under `defend_alone` | `defend alone`; to decline, `pass` |
+
+- A `/` may separate tricks. A misplaced one is an error.
+- Under `defend_alone`, the defenders answer after the discard, clockwise from the maker.
+- An impossible history gets an error with the number of the move and the reason. If the move needs
+  a house rule that is off, the error names the rule.
+- Commas are optional, with one exception. Where `dealer_may_take_over` or `defend_alone` gives
+  another player the next decision, a bare `alone` after a comma is that player's answer. Under
+  `dealer_may_take_over`, `order alone` is the maker going alone, and `order, alone` is the dealer
+  taking over. `takes over` and `defend alone` are never ambiguous.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

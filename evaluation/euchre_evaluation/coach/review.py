@@ -117,7 +117,10 @@ def review(
 
 
 def summarize(reviews: Iterable[Review]) -> list[Summary]:
-    """Each player's totals over `reviews`. Players are identified by `Review.names`."""
+    """Each player's totals over `reviews`.
+
+    Players are identified by `Review.names`, whatever their case and spacing.
+    """
     by_player: dict[str, list[Appearance]] = defaultdict(list)
     for number, game in enumerate(reviews, 1):
         for seat, name in enumerate(game.names):

@@ -73,7 +73,11 @@ class Reviews(Reported):
         return report
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the result as `--json` prints it."""
+        """Return the result as `--json` prints it.
+
+        For one game, that is the fields of its `Review`, its `decisions` with the worst first, and
+        the `summary`. For several games or a match, it is `games` and the `summary`.
+        """
         games = [game.to_dict(seat) for game, seat in zip(self.games, self.seats, strict=True)]
         document = games[0] if self.is_single_game else {"games": games}
         return document | {"summary": list(map(asdict, self.summary))}
