@@ -17,7 +17,8 @@ demo: .venv/product
 	$(BIN)/euchre demo
 
 test: .venv/tools browser
-	OMP_NUM_THREADS=1 $(BIN)/pytest $(QUICK_TESTS)
+	$(BIN)/euchre compile
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(QUICK_TESTS) --precompiled
 
 # Each of these needs a large install, and gets an environment of its own.
 test-heavy: test-frameworks test-web test-cuda test-lowest

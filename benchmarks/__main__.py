@@ -1,6 +1,6 @@
 """Times every feature through every interface: `python -m benchmarks [SECTION ...]`."""
 
-from benchmarks import engine, interfaces, processes
+from benchmarks import engine, first_use, interfaces, processes
 from benchmarks.sections import print_sections
 
 SECTIONS = {
@@ -14,6 +14,7 @@ SECTIONS = {
     "trajectories": interfaces.trajectories,
     "sizes": interfaces.sizes,
     "commands": processes.commands,
+    "first-use": first_use.first_use,
     "scaling": processes.scaling,
     "table": processes.browser_table,
 }

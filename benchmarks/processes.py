@@ -1,6 +1,5 @@
 """The time and memory of whole commands, the gain from a second core, and the table's latency."""
 
-import os
 import shlex
 import subprocess
 import sys
@@ -42,7 +41,6 @@ COMMAND_LINES = (
     "advise --hand 'JC QD 9D AC 10C' --upcard KH --position 1 --round 2",
     "advise --hand 'JH 9H AS 10S 9D' --upcard AH --position 4 --history 'order 10s 9c 10d jc'",
     "review game.egn --html review.html",
-    "review game.egn game.egn game.egn game.egn game.egn --html review.html",
     "chart",
     "chart --score 9-9",
     "chart --score 6-9 --rule stick_the_dealer=true",
@@ -55,23 +53,18 @@ SCALING_HANDS = {"heuristic": 500_000, "champion": 16_384, "pimc": 100}
 def commands() -> Rows:
     """Time each command from its start to its exit."""
     yield "whole process, all cores", "seconds", "peak MB"
-    with tempfile.TemporaryDirectory() as empty_cache:
-        cells = measure_command("verify", NUMBA_CACHE_DIR=empty_cache)
-    yield "`euchre verify`, compiling first", *cells
     for line in COMMAND_LINES:
         yield f"`euchre {line}`", *measure_command(line)
     cells = measure_command("serve champion", stdin=Table().view().to_json())
     yield "`euchre serve champion`, for one view", *cells
 
 
-def measure_command(line: str, stdin: str = "", **environment: str) -> tuple[str, str]:
+def measure_command(line: str, stdin: str = "") -> tuple[str, str]:
     """Run `euchre LINE` in an empty folder, and return its seconds and its peak megabytes."""
     arguments = shlex.split(line.replace("game.egn", str(FIXTURES / "game.egn")))
     command = [sys.executable, "-c", MEASURING_PROGRAM, *EUCHRE, *arguments]
     with tempfile.TemporaryDirectory() as folder:
-        output = subprocess.check_output(
-            command, cwd=folder, input=stdin.encode(), env=os.environ | environment
-        )
+        output = subprocess.check_output(command, cwd=folder, input=stdin.encode())
     seconds, kilobytes = map(float, output.split())
     return f"{seconds:.2f}", f"{kilobytes / 1024:.0f}"
 

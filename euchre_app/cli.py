@@ -61,6 +61,7 @@ for command in (
     players.serve,
 ):
     app.command()(command)
+app.command("compile")(experiments.compile_everything)
 
 
 def main() -> None:

@@ -11,13 +11,13 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Protocol, TextIO, TypeVar
 
 from euchre_env._support.outputs import OutputError, write_all
 from euchre_env.render.report import Report, report_text
-from euchre_env.text import printable
+from euchre_env.text import PROGRESS_BAR_VARIABLE, printable
 
 _reserved_stdout: TextIO | None = None
 
@@ -132,18 +132,24 @@ def print_json(result: dict[str, Any]) -> None:
 def progress_bar(label: str) -> Iterator[UpdateProgress]:
     """Show a bar on stderr if that is a terminal. This also calls `reserve_stdout`."""
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeRemainingColumn
 
     reserve_stdout()
     console = Console(stderr=True)
     label_column = TextColumn("{task.description}", markup=False)
-    bar = Progress(
-        label_column, BarColumn(), TimeRemainingColumn(), console=console, transient=True
-    )
+    columns = (SpinnerColumn("line"), label_column, BarColumn(), TimeRemainingColumn())
+    bar = Progress(*columns, console=console, transient=True)
     task = bar.add_task(printable(label), total=1)
 
     def update(fraction: float, label: str | None = None) -> None:
         bar.update(task, completed=fraction, description=label)
 
-    with bar if console.is_terminal else nullcontext():
+    if not console.is_terminal:
         yield update
+        return
+    os.environ[PROGRESS_BAR_VARIABLE] = "1"
+    try:
+        with bar:
+            yield update
+    finally:
+        os.environ.pop(PROGRESS_BAR_VARIABLE, None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from euchre_env._support.jit import entry_point, without_dispatch
 from euchre_env.core import engine
 from euchre_env.core.actions import ACTION_IDS, action_id, action_names, cached_action_names
 from euchre_env.core.cards import CARD_NAMES, CARDS, parse_card, parse_cards
-from euchre_env.core.record_arrays import StateArray, blank_states, empty_views
+from euchre_env.core.record_arrays import StateArray, empty_views
 from euchre_env.core.rules import DEFAULT_RULES, Rules
 from euchre_env.core.state import (
     HAND_SIZE,
@@ -230,7 +230,7 @@ class Table:
         chosen = ACTION_IDS.get(action) if type(action) is str else None
         if chosen is None:
             chosen = action_id(action)
-        if not _direct_step()(self.states, chosen):
+        if not _compiled_step(self.states, chosen):
             raise illegal_action(chosen, self.record.current.legal, f" for seat {self.turn}")
 
     def next_hand(self) -> None:
@@ -284,7 +284,6 @@ def _blank_state(rules: Rules, *score: int) -> StateArray:
     return Table(rules, score=score).states
 
 
-@entry_point
 def _step(states: StateArray, action: int) -> bool:
     """Take `action` if it is legal, and return whether it was."""
     legal = is_legal(states[0], action)
@@ -293,10 +292,14 @@ def _step(states: StateArray, action: int) -> bool:
     return legal
 
 
-@cache
-def _direct_step() -> Callable[[StateArray, int], bool]:
-    """Return `_step` without Numba's dispatch on argument types. It is compiled on first use."""
-    return without_dispatch(_step, blank_states(1), 0)
+def _compile_step(states: StateArray, action: int) -> bool:
+    """Compile `_step` on the first move. Later moves call the result with nothing in between."""
+    global _compiled_step
+    _compiled_step = without_dispatch(_step, states, action)
+    return _compiled_step(states, action)
+
+
+_compiled_step: Callable[[StateArray, int], bool] = _compile_step
 
 
 @entry_point

@@ -1,5 +1,8 @@
 """Makes text from users' files and paths safe to print."""
 
+# This is in the environment while a progress bar has the terminal, so child processes see it too.
+PROGRESS_BAR_VARIABLE = "EUCHRE_SHOWS_PROGRESS"
+
 
 def encodable(text: str) -> str:
     """Escape the lone surrogates that Python puts in a path which is not UTF-8."""

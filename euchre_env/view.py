@@ -160,6 +160,8 @@ def view_of_json(fields: Any) -> "Views":
     if "seed" not in fields:
         seed_from_position(views)
     replayed = views[0]
+    if replayed == stated:
+        return views
     expected = _derived_fields(replayed)
     for name, value in _derived_fields(stated).items():
         if name in fields and value != expected[name]:
@@ -196,14 +198,14 @@ def _check_fields(fields: object) -> None:
 def _typed_view(fields: dict[str, Any]) -> View:
     """Build a view from all its fields, checking only their types."""
     # pydantic is slow to import, and most programs never parse a view.
-    from pydantic import ValidationError
-
-    from euchre_env._support.validation import first_problem
+    import pydantic
 
     try:
         # Strict validation accepts a list for a tuple only when its input is JSON text.
         stated: View = _view_parser().validate_json(json.dumps(fields), strict=True)
-    except ValidationError as error:
+    except pydantic.ValidationError as error:
+        from euchre_env._support.validation import first_problem
+
         raise EuchreError(f"not a view: {first_problem(error)}") from None
     stated.rules = Rules.of(fields["rules"])  # pydantic would ignore a misspelt rule.
     return stated

@@ -1,9 +1,12 @@
 import gc
 import os
 import signal
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parents[1]
 
 settings.register_profile(
     "quick",
@@ -25,3 +28,28 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(autouse=True, scope="session")
 def _own_cache_folder(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--precompiled",
+        action="store_true",
+        help="fail if any test, in any process, compiles code that `euchre compile` has left out",
+    )
+
+
+def compiled_files():
+    patterns = ("euchre_*/**/*.nbc", "*/euchre_*/**/*.nbc")
+    return {path for pattern in patterns for path in ROOT.glob(pattern)}
+
+
+def pytest_sessionstart(session):
+    session.compiled_at_start = compiled_files()
+
+
+def pytest_sessionfinish(session):
+    is_worker = hasattr(session.config, "workerinput")
+    new_files = compiled_files() - session.compiled_at_start
+    if session.config.getoption("precompiled") and new_files and not is_worker:
+        print("\n`euchre compile` left out:", *sorted(new_files), sep="\n")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,4 +1,4 @@
-"""The commands for experiments: `sweep`, `dataset` and `export`."""
+"""The commands for experiments: `sweep`, `dataset`, `export` and `compile`."""
 
 from functools import partial
 from pathlib import Path
@@ -131,3 +131,16 @@ def export(
     euchre_agents.export(agent, out)
     rating_command = shell_command("euchre", "benchmark", printable_spec(out))
     output.say(f"Wrote {out}. Rate it with: {rating_command}")
+
+
+def compile_everything(threads: Threads = None) -> None:
+    """Compile every feature now, as for a container's image or a cluster's shared folder.
+
+    The code goes to NUMBA_CACHE_DIR if that is set, and serves processors of this kind only.
+    """
+    from euchre_app import output
+    from euchre_app.compiling import fill_cache
+
+    with output.progress_bar("compiling") as progress:
+        fill_cache(threads, progress)
+    output.say("Every feature is compiled.")

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
 
-from euchre_env._support.jit import inlined
+from euchre_env._support.jit import HELPER_OPTIONS, inlined
 
 
 def size(members: int) -> int:
@@ -80,8 +80,11 @@ def _compile_as(function: Callable[[int], int], emit: Callable[[Any, Any], Any])
 
     # An overload maps the argument's type to an implementation with the very same signature,
     # annotations included. The generic target covers both the CPU and CUDA.
-    register_overload = overload(function, target="generic")
-    register_overload(lambda members: lambda members: instruction(members))
+    def implementation(members):  # type: ignore[no-untyped-def]
+        return instruction(members)
+
+    register_overload = overload(function, jit_options=HELPER_OPTIONS, target="generic")
+    register_overload(lambda members: implementation)
 
 
 # This flag asks LLVM for a defined result, 64, when it counts the zeros of an empty set.

@@ -65,21 +65,23 @@ class _FaultTolerantCacheFile:
     def __init__(self, cache_file: Any) -> None:
         self._cache_file = cache_file
 
-    def load(self, *key: Any) -> Any:
-        """Return the cached code, or None if it must be compiled."""
+    def load(self, key: Any) -> Any:
+        """Return the cached code for the argument types and processor in `key`, or else None."""
         try:
-            entry = self._cache_file.load(*key)
+            entry = self._cache_file.load(key)
         except _DAMAGED_FILE_ERRORS:
             entry = None
             with suppress(OSError):
                 self.flush()
-        if entry is None:
-            _log_once(logging.INFO, "Compiling for this machine; later runs start at once.")
-        return entry
+        # Two processes that save at once can choose one file for the code of different keys.
+        if entry and entry[0] == key:
+            return entry[1]
+        _log_once(logging.INFO, "Compiling for this machine; later runs start at once.")
+        return None
 
-    def save(self, *entry: Any) -> None:
+    def save(self, key: Any, code: Any) -> None:
         with suppress(OSError, *_DAMAGED_FILE_ERRORS):
-            self._cache_file.save(*entry)
+            self._cache_file.save(key, (key, code))
 
     def flush(self) -> None:
         """Empty this function's cache."""

@@ -1,35 +1,58 @@
 """A quicker compiler for helpers, the functions that only compiled code calls.
 
-Numba optimizes every function and makes machine code for it. But it also copies a helper's LLVM
-code into each caller, and optimizes it again there. This compiler leaves both steps to the entry
-point, which saves about a fifth of a first run.
+Left alone, Numba spends most of a first run on helpers, in two ways that gain nothing:
 
-It overrides two private methods. If Numba stops calling them, helpers are compiled in full again.
+- It compiles a helper anew for each mix of integer widths and literals, and for each set of its
+  callers' options. Here each is compiled once, for 64-bit integers. Numba does its arithmetic in
+  those anyway.
+- It optimizes a helper and makes machine code for it. But it also copies the helper's LLVM code
+  into each caller, and does both again there. Here both are left to the entry point.
+
+The second saving overrides a private method. If Numba stops calling that, we lose only the time.
 """
 
+from collections.abc import Callable
 from typing import Any
 
+from llvmlite import binding, ir
+from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+_results: dict[tuple[Callable[..., Any], tuple[types.Type, ...]], Any] = {}
+
 
 class HelperCompiler(Compiler):  # type: ignore[misc]
-    """The `pipeline_class` of a helper."""
+    """The `pipeline_class` of a helper. The helper must inherit no options from its callers."""
 
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        if hasattr(JITCodeLibrary, "_get_module_for_linking"):
-            self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), "helper")
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        state = self.state
+        state.args = tuple(map(_widened, state.args))
+        key = (function, state.args)
+        if key not in _results:
+            if hasattr(JITCodeLibrary, "_get_module_for_linking"):
+                state.library = _LinkOnlyLibrary(state.targetctx.codegen(), function.__name__)
+            _results[key] = super().compile_extra(function)
+        # Numba writes its timings into each result's metadata, and refuses to do so twice.
+        return _results[key]._replace(metadata={})
+
+
+def _widened(argument_type: types.Type) -> types.Type:
+    plain_type = types.unliteral(argument_type)
+    return types.int64 if plain_type in types.signed_domain else plain_type
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_final_module(self) -> None:
-        """The entry point optimizes the helper's code together with its own."""
+    """Keeps a helper's code for its callers, and gives LLVM only the variables that Numba sets."""
 
-    def _finalize_specific(self) -> None:
+    _variables = ""
+
+    def add_ir_module(self, module: ir.Module) -> None:
+        variables = (value for value in module.global_values if value.linkage == "common")
+        self._variables += "".join(f"{variable}\n" for variable in variables)
+        super().add_ir_module(module)
+
+    def _optimize_final_module(self) -> None:
         self._finalized = True
-        self._get_module_for_linking()  # This keeps a copy of the code for the callers.
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"  # LLVM makes no machine code for these.
-        super()._finalize_specific()
+        self._get_module_for_linking()  # This keeps a copy of the code.
+        self._final_module = binding.parse_assembly(self._variables)

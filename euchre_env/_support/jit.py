@@ -1,6 +1,8 @@
 """Numba decorators: `jitable` marks the logic, and `entry_point` marks what Python calls."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
@@ -9,11 +11,15 @@ from numba.extending import register_jitable
 from euchre_env._support.compile_cache import cached_dispatcher, sources_hash
 from euchre_env._support.helper_compiler import HelperCompiler
 from euchre_env._support.interrupts import interrupts_between_passes
+from euchre_env._support.spinner import spinner
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Only a function that is passed as a value needs this wrapper, and building it takes time.
-_NO_C_WRAPPER = {"no_cfunc_wrapper": True}
+# Only a function that is passed as a value needs the C wrapper, and building it takes time.
+_SHARED_OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy"}
+# A helper would inherit these two from whichever caller is compiled first.
+_NOT_INHERITED = {"forceinline": False, "fastmath": False}
+HELPER_OPTIONS = _SHARED_OPTIONS | _NOT_INHERITED | {"pipeline_class": HelperCompiler}
 
 
 def jitable(function: F) -> F:
@@ -33,27 +39,42 @@ def vectorized(function: F) -> F:
 
 def entry_point(function: F) -> F:
     """Compile `function` on first use and cache it on disk. It runs without the GIL."""
-    return compiled_by(numba.njit, function, nogil=True, error_model="numpy", **_NO_C_WRAPPER)
+    return compiled_by(numba.njit, function, nogil=True, **_SHARED_OPTIONS)
 
 
 def without_dispatch(function: F, *examples: Any) -> F:
-    """Specialise an entry point to the types of `examples`. Calls then skip the type check."""
+    """Compile `function` now, for the types of `examples`, as an entry point that is quick to call.
+
+    A call neither checks the types nor releases the GIL, so this suits only very short work.
+    """
     if numba.config.DISABLE_JIT:
         return function
-    argument_types = tuple(numba.typeof(example) for example in examples)
-    return cast(F, function.compile(argument_types))  # type: ignore[attr-defined]
+    dispatcher: Any = compiled_by(numba.njit, function, **_SHARED_OPTIONS)
+    return cast(F, dispatcher.compile(tuple(map(numba.typeof, examples))))
 
 
 def compiled_by(jit: Callable[..., Any], function: F, **options: Any) -> F:
     """Apply one of Numba's decorators, with a disk cache and a compile that Ctrl-C can stop."""
     dispatcher = cached_dispatcher(jit, function, **options)
     if hasattr(dispatcher, "compile"):  # The CUDA simulator and NUMBA_DISABLE_JIT compile nothing.
-        dispatcher.compile = interrupts_between_passes()(dispatcher.compile)
+        dispatcher.compile = _compiling()(dispatcher.compile)
     return cast(F, dispatcher)
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    # The compiler makes millions of objects, and scanning them for garbage took 7% of its time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with interrupts_between_passes(), spinner():
+            yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _register(function: F, **options: bool) -> F:
     # Hash the sources now. By the time a caller is compiled, the files may have been edited.
     sources_hash(function.__module__)
-    decorator = register_jitable(**options, **_NO_C_WRAPPER, pipeline_class=HelperCompiler)
-    return cast(F, decorator(function))
+    return cast(F, register_jitable(**HELPER_OPTIONS | options)(function))

@@ -1,8 +1,16 @@
 """The disk cache of compiled code is never stale, and its failures cost only time."""
 
 import os
+import re
 import subprocess
 import sys
+
+import numba
+import numpy as np
+import pytest
+from numba.core import event
+
+from euchre_env._support.jit import jitable
 
 ENTRY = """
 from euchre_env._support.jit import entry_point
@@ -74,3 +82,45 @@ def test_an_empty_cache_file_costs_one_compile(tmp_path):
         next(tmp_path.rglob(f"*.{kind}")).write_bytes(b"")
         assert answer(tmp_path)[0] == 2
     assert answer(tmp_path) == (2, "")
+
+
+def test_code_that_was_saved_for_other_types_is_not_loaded(tmp_path):
+    """Two processes that save at once can leave the index pointing to the other's file."""
+    make_package(tmp_path, 1)
+    entry = tmp_path / "euchre_probe" / "entry.py"
+    entry.write_text(
+        ENTRY.replace("answer():", "answer(x=0):").replace("doubled()", "doubled() + x")
+    )
+    answer(tmp_path, "from euchre_probe.entry import answer; answer(); answer(0.5)")
+    first, second = sorted(tmp_path.rglob("*.nbc"))
+    first.write_bytes(second.read_bytes())
+    assert answer(tmp_path)[0] == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal.")
+def test_a_terminal_shows_a_spinner_only_while_code_compiles(tmp_path):
+    def shown():
+        terminal, stderr = os.openpty()
+        code = "import sys; from euchre_probe.entry import answer; answer(); sys.exit('end')"
+        subprocess.run([sys.executable, "-c", code], cwd=tmp_path, stderr=stderr)
+        with os.fdopen(terminal, "rb", buffering=0) as screen, os.fdopen(stderr):
+            return screen.read(1 << 16).decode()
+
+    make_package(tmp_path, 1)
+    assert re.fullmatch(r"(compiling .\r)+ {11}\rend\s+", shown())
+    assert shown().strip() == "end"
+
+
+def test_a_helper_is_compiled_once_for_all_integer_widths():
+    @jitable
+    def is_wide(number):
+        return number << 40 > 0
+
+    @numba.njit
+    def caller(narrow, wide):
+        return is_wide(narrow) and is_wide(wide) and is_wide(1)
+
+    with event.install_recorder("numba:run_pass") as passes:
+        assert caller(np.int8(1), np.int64(1))
+    names = [record.data["name"] for _, record in passes.buffer if record.is_start]
+    assert sum("native_lowering" in name and "is_wide" in name for name in names) == 1

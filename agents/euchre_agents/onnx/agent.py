@@ -63,6 +63,7 @@ _ADD_METADATA = (
 )
 _NUMPY_TYPES = {"float": "float32", "double": "float64"}  # NumPy has ONNX's other type names.
 _INTEGER_TYPES = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+_MAX_LOGIT = np.finfo(np.float32).max
 _SUPPORTED_TYPES = {"bool", "float16", "float32", "float64", *_INTEGER_TYPES}
 
 
@@ -145,11 +146,12 @@ class OnnxAgent(Agent):
             raise agent_failure(self.name, f"failed: {error}", views[0]) from None
 
         # Even a logit of -inf must leave a legal action above the illegal ones.
-        limit = np.finfo(np.float32).max
-        legal_logits = np.where(masks, logits.clip(-limit, limit), -np.inf)
-        is_nan = np.isnan(legal_logits).any(1)
-        if is_nan.any():
-            raise agent_failure(self.name, "gave a logit that is NaN", views[int(is_nan.argmax())])
+        finite_logits = np.minimum(np.maximum(logits, -_MAX_LOGIT), _MAX_LOGIT)
+        legal_logits = np.where(masks, finite_logits, -np.inf)
+        is_nan = np.isnan(legal_logits)
+        if np.count_nonzero(is_nan):
+            row = int(is_nan.any(1).argmax())
+            raise agent_failure(self.name, "gave a logit that is NaN", views[row])
         return legal_logits
 
     def _logits_in_time(self, arrays: dict[str, Array], count: int) -> Array:
