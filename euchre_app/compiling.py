@@ -88,21 +88,35 @@ def _networks() -> None:
     sampling.probabilities(views)
     for opponent in (_RULE_BOT, _NETWORK):
         evaluate("builtin:novice", opponent, hands=_HANDS, seed=0, luck_adjusted=True)
+    evaluate("builtin:novice", _RULE_BOT, games=2, seed=0, luck_adjusted=True)
     evaluate("builtin:master:4", _RULE_BOT, hands=_HANDS, seed=0)
 
 
 def _coach() -> None:
     from euchre_evaluation import advise, chart
 
-    advise(hand="JC QD 9D AC 10C", upcard="9C", position=1, deals=2)
+    for judge in (_NETWORK, _RULE_BOT):
+        advise(hand="JC QD 9D AC 10C", upcard="9C", position=1, judge=judge, deals=2)
     chart(deals=2)
 
 
 def _training() -> None:
+    from euchre_agents.devices.tensors import to_tensor
+    from euchre_agents.network.batches import encode_history
+    from euchre_agents.network.checkpoint import StoredNetwork
+    from euchre_agents.network.torch_agent import TorchAgent
+    from euchre_agents.specs import weights_path
+    from euchre_env import Table
     from euchre_training import TrainConfig, train, write_dataset
 
+    # A user's own network plays through torch, and may read the history.
+    views = Table().views()
+    model = StoredNetwork(weights_path(_NETWORK)).model()
+    TorchAgent(model).at_temperature(1).act(views)
+    encode_history(to_tensor(views.records))
+
     with TemporaryDirectory() as folder:
-        write_dataset(_RULE_BOT, _HANDS, Path(folder, "dataset"))
+        write_dataset(_NETWORK, _HANDS, Path(folder, "dataset"))
         for algorithm in ("rollouts", "ppo", "clone"):
             config = TrainConfig(algorithm=algorithm, hands=_HANDS, report_hands=2, threads=1)
             train(Path(folder, algorithm), config)

@@ -40,7 +40,9 @@ def pytest_addoption(parser):
 
 def compiled_files():
     patterns = ("euchre_*/**/*.nbc", "*/euchre_*/**/*.nbc")
-    return {path for pattern in patterns for path in ROOT.glob(pattern)}
+    paths = {path for pattern in patterns for path in ROOT.glob(pattern)}
+    # The product runs this kernel only on a GPU. The tests compile it for the CPU to check it.
+    return {path for path in paths if "advance_row" not in path.name}
 
 
 def pytest_sessionstart(session):

@@ -17,7 +17,7 @@ from euchre_agents.network.batches import allowed_action_slots
 from euchre_agents.network.models import Model
 from euchre_agents.network.torch_agent import TorchAgent, snapshot_agent
 from euchre_agents.rollout.device_lineup import DeviceLineup
-from euchre_agents.rollout.lineup import Lineup
+from euchre_agents.rollout.lineup import AGENT_INDEX, Lineup
 from euchre_env import Table, Views
 from euchre_env.core.state_arrays import new_tables
 from tests.helpers import FIXTURES, ROOT, SOUTH_MARCHES, positions
@@ -114,7 +114,7 @@ def test_networks_play_the_same_hands_compiled_in_batches_and_in_tensors(tempera
     compiled_agents.append(make("heuristic"))
     torch_agents = [TorchAgent(model).at_temperature(temperature) for model in models]
     torch_agents.append(make("heuristic"))
-    seats = np.random.default_rng(0).integers(3, size=(300, 4), dtype=np.int8)
+    seats = np.random.default_rng(0).integers(3, size=(300, 4), dtype=AGENT_INDEX)
 
     compiled = new_tables(0, range(300))
     Lineup(compiled_agents).play(compiled, seats)

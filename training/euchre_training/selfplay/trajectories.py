@@ -125,7 +125,7 @@ class Behaviour(NamedTuple):
         """Return `[views, MAX_LEGAL]`, before `epsilon` is mixed in."""
         if not self.players:
             scores = self.network.estimate(view_records, choices).scores
-            return _softmax(scores, choices, self.temperature)
+            return _softmax(scores, choices, float(self.temperature))
         probabilities = np.empty(choices.shape, np.float32)
         places = self.seating[hands, view_records["seat"]]
         for place, player in enumerate(self.players):
