@@ -76,7 +76,7 @@ def points_per_hand(output):
 
 def test_every_example_has_a_test():
     tested = {name.removeprefix("test_") for name in globals() if name.startswith("test_")}
-    tested_elsewhere = {"recurrent", "openspiel_nfsp"}
+    tested_elsewhere = {"recurrent", "openspiel_nfsp", "psro", "nfsp", "rnad"}
     for path in EXAMPLES.glob("*.*"):
         assert any(name.startswith(path.stem) for name in tested | tested_elsewhere), path.name
 

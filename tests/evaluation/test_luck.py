@@ -221,7 +221,7 @@ def test_a_review_says_that_one_game_is_too_few_hands_and_ten_are_not(with_gains
     for count, says_so in ((1, True), (10, False)):
         reviews = Reviews([game] * count, [None] * count)
         for text in (str(reviews), review_page(reviews).decode()):
-            assert ("too wide to mean anything" in text) == says_so
+            assert ("too few to tell" in text) == says_so
 
 
 def test_a_persons_interval_allows_for_the_costliest_rules_among_the_games(with_gains):
