@@ -183,6 +183,20 @@ def test_points_that_do_not_help_to_win_are_not_rewarded():
     assert reward("alone H", [0, 0]) > reward("call H", [0, 0]) + 1
 
 
+@pytest.mark.parametrize(
+    ("settings", "cores", "ranks", "width"),
+    [
+        ({"minutes": 30}, 1, 1, 192),
+        ({"minutes": 30, "init": "none"}, 1, 1, 128),
+        ({"minutes": 3}, 16, 1, 128),
+        ({"minutes": 3}, 4, 4, 192),
+        ({"minutes": 20, "clock": "cpu"}, 4, 4, 128),
+    ],
+)
+def test_the_network_suits_the_hands_that_the_minutes_will_give(settings, cores, ranks, width):
+    assert fill_auto_settings(TrainConfig(**settings), Rollouts, None, cores, ranks).width == width
+
+
 def test_the_defaults_suit_the_length_of_the_run():
     minute, night = (
         fill_auto_settings(TrainConfig(minutes=minutes), Rollouts, None, 2) for minutes in (1, 600)

@@ -5,7 +5,8 @@
 
 - `network` is `scorer`, and `inputs` is `ranked`.
 - `width` and `depth` are 128 and 2 for a budget below 8 million hands, 192 and 3 below 80 million,
-  and otherwise 320 and 3. A minute on one core counts as 250,000 hands.
+  and otherwise 320 and 3. A minute on one core counts as 900,000 hands in the warm start, and as
+  220,000 after it. More cores count for less than their number, most of all in the warm start.
 - `batch_size` is no larger than the largest power of two within 1/500 of the budget in hands. That
   bound is at least 128.
 - `init_hands` is 3 million, and the `memory` of `rollouts` is 200,000.
@@ -25,7 +26,7 @@ With `device="cuda"`, a round has 524,288 hands, a step 16,384 decisions and the
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from euchre_agents.network.architecture import SCORER
 from euchre_agents.network.checkpoint import StoredNetwork
@@ -38,8 +39,19 @@ from euchre_training.selfplay.rewards import BUILT_IN_REWARDS
 
 DEFAULT_INIT_SHARE = 0.4
 
-# These rough speeds turn a budget in minutes into one in hands.
-_HANDS_PER_CORE_MINUTE = 250_000
+
+class _Speed(NamedTuple):
+    """A rough speed of the default algorithm and network, from docs/results.md#training-speed."""
+
+    hands_per_core_minute: int
+    max_speedup: float  # Learning is mostly serial, so cores beyond this many add little.
+
+    def hands_per_minute(self, cores: int, ranks: int) -> float:
+        return self.hands_per_core_minute * min(cores, self.max_speedup) * ranks
+
+
+_WARM_START_SPEED = _Speed(900_000, 1.7)
+_SELF_PLAY_SPEED = _Speed(220_000, 8)
 _HANDS_PER_GPU_MINUTE = 25_000_000
 
 # From each number of hands on, a network of this width and depth repays what it costs.
@@ -62,19 +74,23 @@ _FINE_TUNING_HANDS = 2_000_000  # A network that has trained for longer gets a l
 
 
 def fill_auto_settings(
-    config: TrainConfig, algorithm: type[Algorithm], init_network: StoredNetwork | None, cores: int
+    config: TrainConfig,
+    algorithm: type[Algorithm],
+    init_network: StoredNetwork | None,
+    cores: int,
+    ranks: int = 1,
 ) -> TrainConfig:
     """Return `config` with a value for every setting. `init_network` is what `init` names, if any.
 
-    The algorithm's defaults replace the trainer's, but a run that is short or that fine-tunes a
-    network still gets a smaller batch or learning rate.
+    Each of the `ranks` has so many `cores`. The algorithm's defaults replace the trainer's, but a
+    run that is short or that fine-tunes a network still gets a smaller batch or learning rate.
     """
     defaults = _DEFAULTS | _BY_DEVICE[config.device] | algorithm.defaults(config)
     round_to_batch_ratio = defaults["hands_per_round"] / defaults["batch_size"]
     if init_network:
         defaults |= _fine_tuning_defaults(config, init_network, defaults["learning_rate"])
     else:
-        hands = expected_hands(config, cores)
+        hands = config.hands or _hands_in_minutes(config, defaults, cores, ranks)
         defaults = _new_network_defaults(hands) | defaults
         defaults["batch_size"] = min(defaults["batch_size"], _largest_batch_size(hands))
     if config.reward not in BUILT_IN_REWARDS:
@@ -91,14 +107,21 @@ def fill_auto_settings(
     return TrainConfig.of(settings)
 
 
-def expected_hands(config: TrainConfig, cores: int) -> int:
-    """Return the run's limit in hands, or else an estimate from its minutes."""
-    if config.hands:
-        return config.hands
+def _hands_in_minutes(config: TrainConfig, defaults: dict[str, Any], cores: int, ranks: int) -> int:
+    """Estimate the hands that a new network plays in the run's minutes."""
+    minutes = config.minutes or DEFAULT_MINUTES
+    if config.device == "cuda":
+        return round(_HANDS_PER_GPU_MINUTE * minutes)
     if config.clock == "cpu":
-        cores = 1
-    rate = _HANDS_PER_GPU_MINUTE if config.device == "cuda" else _HANDS_PER_CORE_MINUTE * cores
-    return round(rate * (config.minutes or DEFAULT_MINUTES))
+        cores = ranks = 1
+    init_share = defaults["init_share"] if config.init_share is None else config.init_share
+    init_hands = defaults["init_hands"] if config.init_hands is None else config.init_hands
+    if config.init == NO_INIT:
+        init_share = 0
+    warm_rate = _WARM_START_SPEED.hands_per_minute(cores, ranks)
+    later_rate = _SELF_PLAY_SPEED.hands_per_minute(cores, ranks)
+    warm_minutes = min(init_share * minutes, init_hands / warm_rate)
+    return round(warm_rate * warm_minutes + later_rate * (minutes - warm_minutes))
 
 
 def _largest_batch_size(hands: int) -> int:

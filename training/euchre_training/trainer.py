@@ -183,9 +183,9 @@ def train_in(
     init_network = None
     if not resuming:
         init_network = ranks.from_leader(lambda: _open_init_network(config))
-        cores = ranks.count * ranks.threads(config.threads)
+        cores = ranks.threads(config.threads)
         config = ranks.from_leader(
-            lambda: fill_auto_settings(config, algorithm_type, init_network, cores)
+            lambda: fill_auto_settings(config, algorithm_type, init_network, cores, ranks.count)
         )
     files = ranks.from_leader(lambda: files_in_use(config, progress, opponent_spec))
 

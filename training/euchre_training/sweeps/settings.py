@@ -11,18 +11,22 @@ from euchre_agents.specs import BUILT_IN_PREFIX, weights_path
 from euchre_env.errors import EuchreError, whole_number
 from euchre_training.algorithm_settings import load_algorithm, plain_values
 from euchre_training.config import (
+    DEFAULT_MINUTES,
     MAX_SNAPSHOTS,
     MIN_SNAPSHOT_HANDS,
     TrainConfig,
     convert_specs,
     overridden,
 )
-from euchre_training.defaults import expected_hands, fill_auto_settings
+from euchre_training.defaults import fill_auto_settings
 from euchre_training.selfplay.rewards import BUILT_IN_REWARDS
 
 CPU_CLOCK_REASON = "a sweep counts CPU time, so that a busy machine favours no variant"
 
 _TRAINER_NAMES = set(TrainConfig().without_algorithm_defaults())
+
+# This spaces a curve's points by hands, for a budget in minutes. Stored sweeps depend on its value.
+_POINT_HANDS_PER_MINUTE = 250_000
 
 # Sweeps were first stored without a `clock`. They go by wall time, and their runs of `rollouts`
 # keep these defaults, which were stored as if they had been given.
@@ -145,7 +149,9 @@ def shared_settings(
     keep_count = None
     if keep_every is None and points > 1:
         if limited_in_hands or stored_by_hands:
-            keep_every = max(expected_hands(trainer, cores=1) // points, MIN_SNAPSHOT_HANDS)
+            minutes = trainer.minutes or DEFAULT_MINUTES
+            hands = trainer.hands or round(_POINT_HANDS_PER_MINUTE * minutes)
+            keep_every = max(hands // points, MIN_SNAPSHOT_HANDS)
         else:
             keep_count = points
     trainer = replace(trainer, threads=1, clock=clock, keep_every=keep_every, keep_count=keep_count)
