@@ -87,14 +87,20 @@ def field(records: Records, *path: str) -> Tensor:
 
     `path` leads through nested records, as in `field(states, "current", "score")`.
     """
-    dtype: Any = records.dtype
+    element_type, columns = _field_columns(records.dtype, path)
+    return records.rows.view(element_type)[:, columns].long()
+
+
+@cache
+def _field_columns(dtype: Any, path: tuple[str, ...]) -> tuple[torch.dtype, int | slice]:
+    """The type of a field's elements, and their place in a record that is read as that type."""
     offset = 0
     for name in path:
         dtype, field_offset, *_ = dtype.fields[name]
         offset += field_offset
-    field_bytes = records.rows[:, offset : offset + dtype.itemsize]
-    values = field_bytes.view(getattr(torch, dtype.base.name)).long()
-    return values if dtype.shape else values.squeeze(1)
+    start = offset // dtype.base.itemsize
+    columns = slice(start, start + dtype.shape[0]) if dtype.shape else start
+    return getattr(torch, dtype.base.name), columns
 
 
 def launch(kernel: Kernel, rows: int, *arguments: Records | Tensor | float) -> None:
