@@ -11,7 +11,7 @@ QUICK_TESTS := -q --numprocesses=3 --dist=worksteal
 # process that a test starts would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-heavy test-frameworks test-web test-cuda test-lowest lint benchmark baselines leaderboard champion portable golden docs
+.PHONY: demo test test-heavy test-frameworks test-web test-cuda test-lowest lint figures baselines champion portable golden docs
 
 demo: .venv/product
 	$(BIN)/euchre demo
@@ -46,15 +46,13 @@ lint: .venv/tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: .venv/tools
+# This measures each table that benchmarks/tables.json lacks. All of them take about five core-hours.
+figures: .venv/tools baselines
 	$(BIN)/python -m benchmarks
 
 # This measures each algorithm that benchmarks/baselines.json lacks, in about 35 minutes of CPU time.
 baselines: .venv/product
 	$(BIN)/python -m benchmarks.baselines
-
-leaderboard: .venv/tools
-	$(BIN)/python -m benchmarks.leaderboard
 
 # Each stage ends at a learning rate of zero. A run that was stopped resumes where it was.
 champion: .venv/product
@@ -74,7 +72,7 @@ golden: .venv/tools
 	$(BIN)/python -m tests.fixtures.regenerate
 
 docs: .venv/tools
-	$(BIN)/python docs/generate.py
+	$(BIN)/python -m docs.figures
 	$(BIN)/python docs/vectors.py > docs/observation-vectors.json
 	$(BIN)/python -m docs.reference
 

@@ -1,15 +1,14 @@
-"""An ablation study of the trainer: `python -m benchmarks.ablations DIR [MINUTES]`.
+"""An ablation study of the trainer.
 
-It is a sweep that changes one setting at a time, and gives each run MINUTES of CPU time. Each cell
-has the final points a hand of the two training seeds.
+It is a sweep that changes one setting at a time. Each cell has the final points a hand of the two
+training seeds.
 """
 
-import sys
-
-from benchmarks.sections import Rows, print_table
+from benchmarks.rows import Rows
 from euchre_training import TrainConfig, sweep
 
-DEFAULT_MINUTES = 5
+FOLDER = "runs/ablations"
+MINUTES = 5
 VARIANTS = [
     {},
     {"ranking": False},
@@ -28,11 +27,11 @@ MATCHES = {
 }
 
 
-def ablations(folder: str, minutes: float) -> Rows:
-    config = TrainConfig(minutes=minutes, seed=1, report_hands=2)
+def ablations() -> Rows:
+    config = TrainConfig(minutes=MINUTES, seed=1, report_hands=2)
     # The first sweep trains the runs. The others find them in the folder, and only rate them.
     sweeps = [
-        sweep(folder, VARIANTS, config, seeds=2, points=1, rating_hands=200_000, seed=41, **match)
+        sweep(FOLDER, VARIANTS, config, seeds=2, points=1, rating_hands=200_000, seed=41, **match)
         for match in MATCHES.values()
     ]
     yield "change", *MATCHES
@@ -42,13 +41,3 @@ def ablations(folder: str, minutes: float) -> Rows:
             by_seed = result.variants[index].final.by_seed
             cells.append(", ".join(f"{points:+z.3f}" for points in by_seed))
         yield f"`{variant.name}`", *cells
-
-
-def main() -> None:
-    folder = sys.argv[1]
-    minutes = float(sys.argv[2]) if len(sys.argv) > 2 else DEFAULT_MINUTES
-    print_table(ablations(folder, minutes))
-
-
-if __name__ == "__main__":
-    main()

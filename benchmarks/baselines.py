@@ -8,9 +8,9 @@ import argparse
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
-from benchmarks.provenance import provenance
+from benchmarks import SEED
+from benchmarks.stored import BASELINES_FILE, Json, load, store
 from euchre_agents import make
 from euchre_env import EuchreError
 from euchre_evaluation import tournament
@@ -30,17 +30,13 @@ SETTINGS = {
     "NFSP": {"algorithm": "examples/nfsp.py:NFSP"},
     "R-NaD": {"algorithm": "examples/rnad.py:RNaD"},
 }
-FIGURES_FILE = Path(__file__).with_suffix(".json")
 
 OPPONENT = "builtin:heuristic"
 TRAINING_MINUTES = 10
 TRAINING_SEEDS = 3
 CURVE_POINTS = 10
 RATING_HANDS = 200_000
-RATING_SEED = 2027
 EXPLOIT_HANDS = 300_000
-
-Json = dict[str, Any]
 
 
 def measure(names: list[str], folder: Path, threads: int | None) -> None:
@@ -53,11 +49,11 @@ def measure(names: list[str], folder: Path, threads: int | None) -> None:
         points=CURVE_POINTS,
         against=OPPONENT,
         rating_hands=RATING_HANDS,
-        seed=RATING_SEED,
+        seed=SEED,
         threads=threads,
     )
     for name, variant in zip(names, result.variants, strict=True):
-        figures = provenance() | {
+        figures = {
             "settings": SETTINGS[name],
             "hands": variant.final.hands,
             "sampled": rating(variant, TEMPERATURE, threads),
@@ -66,18 +62,14 @@ def measure(names: list[str], folder: Path, threads: int | None) -> None:
             "exploit": exploit_bound(variant, threads),
             "curve": learning_curve(variant),
         }
-        FIGURES_FILE.write_text(json.dumps(stored_figures() | {name: figures}, indent=1) + "\n")
-
-
-def stored_figures() -> dict[str, Json]:
-    return json.loads(FIGURES_FILE.read_text())
+        store(BASELINES_FILE, name, figures)
 
 
 def rating(variant: Variant, temperature: float, threads: int | None) -> Json:
     """Rate the runs at a temperature, as the sweep does, with an interval across their seeds."""
     agents = [make(f"{run}@{temperature}") for run in variant.runs]
     size = Size.hands(RATING_HANDS)
-    matches = [Match(agent, make(OPPONENT), size, RATING_SEED) for agent in agents]
+    matches = [Match(agent, make(OPPONENT), size, SEED) for agent in agents]
     tallies = play_all(matches, threads)
     mean = across_seeds(tallies)
     return {
@@ -89,7 +81,7 @@ def rating(variant: Variant, temperature: float, threads: int | None) -> Json:
 
 def cross_play_gap(variant: Variant, threads: int | None) -> Json:
     result = tournament(
-        variant.runs, cross_play=True, hands=RATING_HANDS, seed=RATING_SEED, threads=threads
+        variant.runs, cross_play=True, hands=RATING_HANDS, seed=SEED, threads=threads
     )
     return asdict(result.cross_play.gap)
 
@@ -98,7 +90,7 @@ def exploit_bound(variant: Variant, threads: int | None) -> Json:
     """Find what can be won from the first seed's agent."""
     run = variant.runs[0]
     out = Path(run).with_name("exploit")
-    result = exploit(run, out=out, hands=EXPLOIT_HANDS, seed=RATING_SEED, threads=threads)
+    result = exploit(run, out=out, hands=EXPLOIT_HANDS, seed=SEED, threads=threads)
     last_report = (out / "metrics.jsonl").read_text().splitlines()[-1]
     return {
         "points_per_hand": result.points_per_hand,
@@ -124,7 +116,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default="runs/baselines", help="the sweep's folder")
     parser.add_argument("--threads", type=int, help="the number of cores to use")
     arguments = parser.parse_args()
-    names = arguments.names or [name for name in SETTINGS if name not in stored_figures()]
+    names = arguments.names or [name for name in SETTINGS if name not in load(BASELINES_FILE)]
     if unknown := set(names) - set(SETTINGS):
         parser.error(f"no algorithm {unknown.pop()!r}: choose from {', '.join(SETTINGS)}")
     try:

@@ -1,4 +1,4 @@
-"""Measures the champion's bids and its search: `python -m benchmarks.champion [SECTION ...]`.
+"""Measures the champion's bids and its search.
 
 All matches are in duplicate, and each ± is half the width of a 95% interval.
 """
@@ -8,16 +8,15 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.figures import format_points, format_points_per_hand
-from benchmarks.sections import Rows, print_sections
+from benchmarks import SEED
+from benchmarks.formatting import format_points, format_points_per_hand
+from benchmarks.rows import Rows
 from euchre_agents import Agent, make
-from euchre_agents.candidates import candidates_of
 from euchre_env import BatchEnv, Views
 from euchre_env.core.actions import ALONE, PASS
 from euchre_env.core.state import BID, SEATS, Array
 from euchre_evaluation import evaluate
 
-SEED = 2027  # No training, tuning or choice of weights has seen the deals of this seed.
 SEARCH_SEED = 2040
 SEARCH_HANDS = 5000
 MODELLED_OPPONENTS = ("heuristic", "club", "champion")
@@ -84,16 +83,6 @@ def bidding_rates() -> Rows:
             yield str(bid_round), position_name, *call_rates, *alone_rates, hybrid_gain(selector)
 
 
-def pruned_choices() -> Rows:
-    """Count how often each champion takes an action that the candidate filter would prune."""
-    yield "in its own games", "choices that are no candidates", "in decisions"
-    for spec in ("champion", "champion-v1"):
-        views = self_play_views(spec, tables=500)
-        actions = make(spec).act(views)
-        is_candidate = candidates_of(views.records)[np.arange(len(views)), actions]
-        yield f"`{spec}`", f"{np.sum(~is_candidate):,}", f"{len(views):,}"
-
-
 def is_bid_at(records: Array, bid_round: int, position: int) -> Array:
     """Select the bids of one round and position, where position 0 is left of the dealer."""
     positions = (records["seat"] - records["dealer"] - 1) % SEATS
@@ -118,13 +107,3 @@ def self_play_views(spec: str, tables: int = 2000, steps: int = 500) -> Views:
         records.append(views.records.copy())
         env.step(agent.act(views))
     return Views(np.concatenate(records))
-
-
-SECTIONS = {
-    "search": search_gains,
-    "bidding": bidding_rates,
-    "pointless": pruned_choices,
-}
-
-if __name__ == "__main__":
-    print_sections(SECTIONS)

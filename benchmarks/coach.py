@@ -1,4 +1,4 @@
-"""Checks the coach's reasons, chart and stand-in: `python -m benchmarks.coach [SECTION]`."""
+"""Checks the coach's reasons, chart and stand-in."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.sections import Rows, print_sections
+from benchmarks.rows import Rows
 from euchre_agents import make
 from euchre_agents.search.position import Position
 from euchre_env import Table
@@ -136,7 +136,3 @@ def stand_in() -> Rows:
         squares.append(shift**2 - variance)
     label = f"{STAND_IN_POSITIONS} random bids"
     yield label, f"{np.mean(shifts):+z.3f}", f"{np.mean(squares) ** 0.5:.3f}"
-
-
-if __name__ == "__main__":
-    print_sections({"reasons": reasons, "chart": following_the_chart, "stand-in": stand_in})

@@ -3,7 +3,7 @@
 from functools import partial
 
 from benchmarks import openspiel, workloads
-from benchmarks.sections import Rows
+from benchmarks.rows import Rows
 from benchmarks.timing import abbreviate, rate
 from euchre_env import Rules
 from euchre_env.openspiel import GAME_NAME

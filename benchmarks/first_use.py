@@ -7,7 +7,7 @@ import subprocess
 import sys
 from tempfile import TemporaryDirectory
 
-from benchmarks.sections import Rows
+from benchmarks.rows import Rows
 
 PETTINGZOO_GAME = """
 from euchre_env import euchre_v0

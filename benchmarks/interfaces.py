@@ -5,18 +5,15 @@ from contextlib import closing
 from functools import partial
 from itertools import cycle
 from statistics import fmean
-from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from benchmarks import workloads
 from benchmarks.first_legal import FirstLegal
-from benchmarks.sections import Rows
+from benchmarks.rows import Rows
 from benchmarks.timing import abbreviate, rate
 from euchre_agents import Agent, PolicyAgent, make
 from euchre_env import Table
 from euchre_evaluation import evaluate
-from euchre_training import TrainConfig, train
-from euchre_training.algorithms.ppo import Experience, Ppo
 
 FIRST_LEGAL_PROGRAM = (
     "import sys, json\nfor line in sys.stdin: print(json.loads(line)['legal'][0], flush=True)"
@@ -89,47 +86,6 @@ def decision_milliseconds(agent: Agent, game: int) -> list[float]:
             times.append(1000 * seconds)
         table.step(action)
     return times
-
-
-def learner() -> Rows:
-    """Train for a minute on one core and on two, and time the network that results."""
-    yield "a minute of `euchre train`", "measured"
-    with TemporaryDirectory() as folder:
-        one_core_run = train(f"{folder}/1", TrainConfig(minutes=1, threads=1))
-        two_core_run = train(f"{folder}/2", TrainConfig(minutes=1, threads=2))
-        agent = make(two_core_run.folder)
-
-    one_core_hands = one_core_run.progress.hands
-    two_core_hands = two_core_run.progress.hands
-    hands = f"{abbreviate(one_core_hands)} and {abbreviate(two_core_hands)}"
-    yield "hands on one core and on two", f"{hands}: {two_core_hands / one_core_hands:.2f}"
-
-    single_rate, batched_rate = decision_rates(agent, 2048)
-    rates = f"{abbreviate(single_rate)} and {abbreviate(batched_rate)}"
-    yield "its decisions a second, singly and in batches", rates
-
-    against_network = rate(workloads.gymnasium_steps(opponents=agent))
-    against_heuristics = rate(workloads.gymnasium_steps())
-    comparison = f"{against_network / against_heuristics:.0%} of those against heuristics"
-    yield "`gymnasium.make` steps against it", f"{abbreviate(against_network)}: {comparison}"
-
-
-class PpoWithoutLearning(Ppo):
-    def learn(self, chunks: list[Experience]) -> None:
-        """Learn nothing, so that a run's time all goes to collecting."""
-
-
-def trajectories() -> Rows:
-    """Time PPO's collection on one core, with a briefly trained network of the default size."""
-    yield "a second, on one core", "decisions", "hands"
-    with TemporaryDirectory() as folder:
-        start = train(f"{folder}/start", TrainConfig(algorithm="ppo", hands=50_000))
-        algorithm = f"{__name__}:PpoWithoutLearning"
-        config = TrainConfig(algorithm=algorithm, init=str(start.folder), minutes=0.1, threads=1)
-        progress = train(f"{folder}/timed", config).progress
-    decision_rate = abbreviate(progress.decisions / progress.seconds)
-    hand_rate = abbreviate(progress.hands / progress.seconds)
-    yield "collecting PPO's trajectories", decision_rate, hand_rate
 
 
 def workers() -> Rows:

@@ -1,19 +1,19 @@
-"""Checks luck-adjusted ratings against long matches: `python -m benchmarks.luck [SECTION ...]`."""
+"""Checks luck-adjusted ratings against long matches."""
 
 from collections.abc import Iterator
 from time import process_time
 
 import numpy as np
 
+from benchmarks import SEED
 from benchmarks.adversaries import ColourBlind, Gambler, LonerPasser, Signaller
-from benchmarks.figures import format_points, format_points_per_hand
+from benchmarks.formatting import format_points, format_points_per_hand
 from benchmarks.luck_coverage import Person, Team, resampled_coverage
-from benchmarks.sections import Rows, print_sections
+from benchmarks.rows import Rows
 from euchre_agents import AgentLike
 from euchre_env import Rules
 from euchre_evaluation import MatchResult, evaluate
 
-SEED = 2027
 SAVING_HANDS = 10_000
 COVERAGE_MATCHES = 100
 COVERAGE_HANDS = 100
@@ -108,7 +108,3 @@ def adjusted_match(agent: AgentLike, partner: str | None, hands: int, seed: int)
     return evaluate(
         agent, "heuristic", partner_a=partner, hands=hands, seed=seed, luck_adjusted=True, threads=1
     )
-
-
-if __name__ == "__main__":
-    print_sections({"saving": saving, "coverage": coverage, "worst-size": worst_size})

@@ -5,13 +5,15 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from math import comb
+from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import Any
 
 import httpx
 
-from benchmarks.sections import Rows
+from benchmarks.rows import Rows
 from benchmarks.timing import abbreviate, rate
 from euchre_env import Table
 from euchre_evaluation import evaluate
@@ -34,6 +36,8 @@ COMMAND_LINES = (
     "evaluate heuristic novice --hands 1000000 --breakdown --per-deal deals.csv",
     "evaluate heuristic novice --games 200 --record games",
     "evaluate champion heuristic --games 2000",
+    "benchmark champion",
+    "benchmark portable",
     "stats heuristic --games 100000",
     "tournament random novice heuristic --games 20000 --picture table.png",
     "train --out run --hands 20000",
@@ -43,10 +47,11 @@ COMMAND_LINES = (
     "review game.egn --html review.html",
     "chart",
     "chart --score 9-9",
-    "chart --score 6-9 --rule stick_the_dealer=true",
     "dataset heuristic --hands 30000 --out data --threads 1",
     "dataset heuristic --hands 300000 --out data --threads 1",
 )
+TOURNAMENT_BOTS = (10, 20, 30)
+FIRST_LEGAL_BOT = "def bot(view): return view.legal[0]"
 SCALING_HANDS = {"heuristic": 500_000, "champion": 16_384, "pimc": 100}
 
 
@@ -57,6 +62,20 @@ def commands() -> Rows:
         yield f"`euchre {line}`", *measure_command(line)
     cells = measure_command("serve champion", stdin=Table().view().to_json())
     yield "`euchre serve champion`, for one view", *cells
+
+
+def tournaments() -> Rows:
+    """Time round robins of Python bots that do little work, each given as a spec."""
+    yield "bots", "matches", "seconds", "peak MB", "seconds a match"
+    with tempfile.TemporaryDirectory() as folder:
+        for count in TOURNAMENT_BOTS:
+            files = [Path(folder, f"bot{number}.py") for number in range(count)]
+            for file in files:
+                file.write_text(FIRST_LEGAL_BOT)
+            specs = shlex.join(f"{file}:bot" for file in files)
+            seconds, megabytes = measure_command(f"tournament {specs} --hands 200")
+            matches = comb(count, 2)
+            yield str(count), str(matches), seconds, megabytes, f"{float(seconds) / matches:.3f}"
 
 
 def measure_command(line: str, stdin: str = "") -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""The tables that are generated from the code, for the reference and the manual: `make docs`."""
+"""The reference's tables that are generated from the code."""
 
 import inspect
 import re
@@ -6,7 +6,6 @@ from dataclasses import fields
 from functools import partial
 from itertools import groupby
 from math import prod
-from pathlib import Path
 
 from euchre_agents.network.encoders.catalogue import ENCODERS, FEATURE_SEGMENTS
 from euchre_env import ACTION_NAMES, CARD_NAMES
@@ -87,24 +86,3 @@ TABLES = {
     "ppo": partial(settings, Ppo.Settings),
     "clone": partial(settings, Clone.Settings),
 }
-
-
-def markdown_table(rows):
-    """The first row is the header."""
-    header, *body = rows
-    return "\n".join(
-        "| " + " | ".join(str(cell).replace("|", r"\|") for cell in row) + " |"
-        for row in (header, ["---"] * len(header), *body)
-    )
-
-
-def filled(text):
-    def table(marker):
-        return f"<!-- table: {marker[1]} -->\n{markdown_table(TABLES[marker[1]]())}\n<!-- end -->"
-
-    return re.sub(r"<!-- table: (\w+) -->.*?<!-- end -->", table, text, flags=re.DOTALL)
-
-
-if __name__ == "__main__":
-    for page in Path(__file__).parent.glob("*.md"):
-        page.write_text(filled(page.read_text("utf-8")), "utf-8")

@@ -13,7 +13,8 @@ from pathlib import Path
 import griffe
 import typer
 
-from docs.generate import TABLES, markdown_table
+from benchmarks.rows import markdown_table
+from docs.generate import TABLES
 from euchre_app.cli import app
 
 DOCS = Path(__file__).parent

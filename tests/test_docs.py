@@ -8,7 +8,7 @@ import shlex
 import pytest
 import typer
 
-from docs import generate, reference
+from docs import figures, reference
 from euchre_app.cli import app
 from tests.helpers import ROOT
 
@@ -70,9 +70,9 @@ def test_the_pages_that_the_source_names_exist():
 
 
 @every_page
-def test_generated_tables_are_current(page):
+def test_measured_tables_are_those_that_are_stored(page):
     """`make docs` rewrites them."""
-    assert generate.filled(page.read_text("utf-8")) == page.read_text("utf-8")
+    assert figures.filled(page.read_text("utf-8")) == page.read_text("utf-8")
 
 
 def test_the_reference_is_current_and_every_public_name_is_described():

@@ -4,7 +4,7 @@ Inferring the hidden cards is costly, so cheap rollouts first screen out the act
 gain. The others race against the network's choice, and one that is dropped stays dropped.
 
 The constants below are tuned, not derived, and no script reproduces their choice. A change to one
-needs a new `VERSION`, and `python -m benchmarks.champion search` measures its effect.
+needs a new `VERSION`, and `python -m benchmarks search-gain` measures its effect.
 Two reasons are on record. Nearly all of the gain lies in the later tricks, which `_LEAST_UPSIDE`
 and `THOROUGH_WORLDS` follow. `_CLEAR_GAIN` is 0.025 because, at 0.01 and with more trust in the
 known kinds of player, the search did poorly against opponents outside its model.
