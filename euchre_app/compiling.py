@@ -16,6 +16,7 @@ from euchre_env._support.threads import thread_count
 _RULE_BOT = "builtin:heuristic"
 _NETWORK = "builtin:champion"
 _HANDS = 16
+_FIRST_BID = ("JC QD 9D AC 10C", "9C", 1)  # These are a hand, the upcard and a position.
 
 
 def fill_cache(threads: int | None = None, progress: Callable[[float], None] | None = None) -> None:
@@ -95,24 +96,25 @@ def _networks() -> None:
 def _coach() -> None:
     from euchre_evaluation import advise, chart
 
-    for judge in (_NETWORK, _RULE_BOT):
-        advise(hand="JC QD 9D AC 10C", upcard="9C", position=1, judge=judge, deals=2)
+    advise(*_FIRST_BID, deals=2)
     chart(deals=2)
 
 
 def _training() -> None:
     from euchre_agents.devices.tensors import to_tensor
     from euchre_agents.network.batches import encode_history
-    from euchre_agents.network.checkpoint import StoredNetwork
+    from euchre_agents.network.architecture import Architecture
+    from euchre_agents.network.models import Model
     from euchre_agents.network.torch_agent import TorchAgent
-    from euchre_agents.specs import weights_path
     from euchre_env import Table
+    from euchre_evaluation import advise
     from euchre_training import TrainConfig, train, write_dataset
 
     # A user's own network plays through torch, and may read the history.
     views = Table().views()
-    model = StoredNetwork(weights_path(_NETWORK)).model()
-    TorchAgent(model).at_temperature(1).act(views)
+    through_torch = TorchAgent(Model(Architecture("mlp", "ranked", 8, 1, candidates=True)))
+    through_torch.at_temperature(1).act(views)
+    advise(*_FIRST_BID, judge=through_torch, deals=2)
     encode_history(to_tensor(views.records))
 
     with TemporaryDirectory() as folder:
