@@ -102,8 +102,8 @@ def _coach() -> None:
 
 def _training() -> None:
     from euchre_agents.devices.tensors import to_tensor
-    from euchre_agents.network.batches import encode_history
     from euchre_agents.network.architecture import Architecture
+    from euchre_agents.network.batches import encode_history
     from euchre_agents.network.models import Model
     from euchre_agents.network.torch_agent import TorchAgent
     from euchre_env import Table

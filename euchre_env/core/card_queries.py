@@ -4,7 +4,7 @@ Sets of cards are bit sets. A card's suit is its suit in play, so the left bower
 """
 
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
-from euchre_env._support.jit import inlined, jitable
+from euchre_env._support.jit import inlined
 from euchre_env.core.cards import BEATERS, CARDS_IN, DECK, POWER, SUIT_OF
 from euchre_env.core.state import NONE, PICKED_UP, SEATS, ViewRecord
 
@@ -55,7 +55,7 @@ def lower_in_suit(trump: int, card: int, cards: int) -> int:
     return cards & ~not_lower & cards_of_same_suit(trump, card)  # type: ignore[no-any-return]
 
 
-@jitable
+@inlined
 def bosses(trump: int, cards: int, others: int) -> int:
     """Return the boss cards among `cards`: those with no higher card of their suit in `others`."""
     boss_cards = 0
@@ -67,19 +67,19 @@ def bosses(trump: int, cards: int, others: int) -> int:
     return boss_cards
 
 
-@jitable
+@inlined
 def strongest(trump: int, cards: int) -> int:
     """Return the card with the highest `POWER` in a non-empty set. The lowest id wins a tie."""
     return _extreme_by_power(trump, cards, 1)
 
 
-@jitable
+@inlined
 def weakest(trump: int, cards: int) -> int:
     """Return the card with the lowest `POWER` in a non-empty set. The lowest id wins a tie."""
     return _extreme_by_power(trump, cards, -1)
 
 
-@jitable
+@inlined
 def _extreme_by_power(trump: int, cards: int, sign: int) -> int:
     """Return the card that maximizes `sign * POWER`."""
     best = lowest(cards)

@@ -17,7 +17,7 @@ from euchre_agents.bots.parameters import (
     parameters_record,
 )
 from euchre_env._support.bits import nth, size
-from euchre_env._support.jit import entry_point, inlined, jitable
+from euchre_env._support.jit import entry_point, inlined
 from euchre_env.core.record_arrays import ViewArray
 from euchre_env.core.rng import RANDOM_BITS, random_below
 from euchre_env.core.state import BID, DISCARD, PLAY, Array, ViewRecord, record_dtype
@@ -93,7 +93,7 @@ def bot_action(bot: BotRecord, view: ViewRecord) -> int:
     return _rule_based_action(bot, view)
 
 
-@jitable
+@inlined
 def _rule_based_action(bot: BotRecord, view: ViewRecord) -> int:
     if bot.kind == NOVICE:
         return novice.choose(view)

@@ -12,7 +12,7 @@ from euchre_agents.bots.card_sets import ACES, JACKS
 from euchre_agents.bots.parameters import HandWeights, ParametersRecord, PositionThresholds
 from euchre_agents.bots.side_cards import least_useful
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
-from euchre_env._support.jit import jitable
+from euchre_env._support.jit import inlined
 from euchre_env.core.actions import ALONE, CALL, PASS
 from euchre_env.core.card_queries import trumps_of
 from euchre_env.core.cards import (
@@ -33,7 +33,7 @@ from euchre_env.core.state import DEFEND, NONE, SEATS, TURNED_DOWN, ViewRecord
 FIRST, SECOND, THIRD, DEALER = range(SEATS)
 
 
-@jitable
+@inlined
 def bid(view: ViewRecord, parameters: ParametersRecord, is_club: bool) -> int:
     """Call the suit that clears its threshold by the most, alone if strong enough, or pass."""
     best_suit = NONE
@@ -61,7 +61,7 @@ def bid(view: ViewRecord, parameters: ParametersRecord, is_club: bool) -> int:
     return CALL + best_suit if may_keep_partner else PASS
 
 
-@jitable
+@inlined
 def answer_offer_to_go_alone(view: ViewRecord, parameters: ParametersRecord, is_club: bool) -> int:
     """Go alone or pass, under the rules `dealer_may_take_over` and `defend_alone`."""
     if view.maker == partner_of(view.seat):
@@ -76,20 +76,20 @@ def answer_offer_to_go_alone(view: ViewRecord, parameters: ParametersRecord, is_
     return PASS
 
 
-@jitable
+@inlined
 def discard(view: ViewRecord, hand: int, trump: int, parameters: ParametersRecord) -> int:
     """The card that the dealer discards from a `hand` of six."""
     return least_useful(view, hand, hand, trump, parameters.discard)
 
 
-@jitable
+@inlined
 def _going_alone_can_gain(view: ViewRecord) -> bool:
     """Whether all five tricks (a march) are worth more alone, counting only points still needed."""
     useful_points = min(points_needed(view, team_of(view.seat)), view.rules.lone_march_points)
     return useful_points > MARCH_POINTS
 
 
-@jitable
+@inlined
 def _hand_after_discard(view: ViewRecord, trump: int, parameters: ParametersRecord) -> int:
     """The five cards that the seat would play with, allowing for the dealer's pick-up."""
     if view.seat != view.dealer or view.bid_round == 2 or view.phase == DEFEND:
@@ -98,7 +98,7 @@ def _hand_after_discard(view: ViewRecord, trump: int, parameters: ParametersReco
     return six_cards & ~bit(discard(view, six_cards, trump, parameters))
 
 
-@jitable
+@inlined
 def _is_strong_enough_alone(
     view: ViewRecord, trump: int, parameters: ParametersRecord, threshold: int, is_club: bool
 ) -> bool:
@@ -108,7 +108,7 @@ def _is_strong_enough_alone(
     return _strength(view, hand, trump, parameters.alone) >= threshold
 
 
-@jitable
+@inlined
 def _has_club_loner(hand: int, trump: int) -> bool:
     """Whether a hand has the right bower, two more trumps, and an ace or a fourth trump."""
     has_right_bower = has(hand, card_of(trump, JACK))
@@ -117,7 +117,7 @@ def _has_club_loner(hand: int, trump: int) -> bool:
     return has_right_bower and trump_count >= 3 and trump_or_ace_count >= 4
 
 
-@jitable
+@inlined
 def _strength(view: ViewRecord, hand: int, trump: int, weights: HandWeights) -> int:
     """The weighted sum of a hand's features. A sure trick is worth about 100."""
     right_bower = has(hand, card_of(trump, JACK))
@@ -141,7 +141,7 @@ def _strength(view: ViewRecord, hand: int, trump: int, weights: HandWeights) -> 
     return total + _upcard_strength(view, weights)
 
 
-@jitable
+@inlined
 def _side_suit_strength(
     view: ViewRecord, hand: int, trump: int, suit: int, has_two_trumps: bool, weights: HandWeights
 ) -> int:
@@ -161,7 +161,7 @@ def _side_suit_strength(
     return total  # type: ignore[no-any-return]
 
 
-@jitable
+@inlined
 def _upcard_strength(view: ViewRecord, weights: HandWeights) -> int:
     """What it adds to `_strength` that another seat would pick up the upcard."""
     if view.bid_round == 2 or view.seat == view.dealer:
@@ -172,7 +172,7 @@ def _upcard_strength(view: ViewRecord, weights: HandWeights) -> int:
     return weights.opponent_takes_upcard + weights.opponent_takes_bower * is_bower
 
 
-@jitable
+@inlined
 def _call_threshold(view: ViewRecord, suit: int, parameters: ParametersRecord) -> int:
     """The strength that the seat needs to call `suit` with its partner."""
     if view.bid_round == 1:
@@ -191,7 +191,7 @@ def _call_threshold(view: ViewRecord, suit: int, parameters: ParametersRecord) -
     return threshold + _score_adjustment(view, parameters)
 
 
-@jitable
+@inlined
 def _has_good_call_in_round_two(
     view: ViewRecord, upcard_suit: int, parameters: ParametersRecord
 ) -> bool:
@@ -210,7 +210,7 @@ def _has_good_call_in_round_two(
     return False
 
 
-@jitable
+@inlined
 def _score_adjustment(view: ViewRecord, parameters: ParametersRecord) -> int:
     """What is added to a threshold when a failed call (a euchre) would lose the game."""
     if view.rules.makers_lose:
@@ -223,12 +223,12 @@ def _score_adjustment(view: ViewRecord, parameters: ParametersRecord) -> int:
     return 0
 
 
-@jitable
+@inlined
 def _position(view: ViewRecord) -> int:
     return (view.seat - view.dealer - 1) % SEATS
 
 
-@jitable
+@inlined
 def _threshold_for_position(view: ViewRecord, thresholds: PositionThresholds) -> int:
     position = _position(view)
     if position == FIRST:

@@ -9,7 +9,7 @@ the highest of its suit that is still in play. To ruff is to play a trump on a l
 from euchre_agents.bots.parameters import ParametersRecord
 from euchre_agents.bots.side_cards import best_lead, least_useful
 from euchre_env._support.bits import bit, has, size
-from euchre_env._support.jit import jitable
+from euchre_env._support.jit import inlined
 from euchre_env.core.card_queries import (
     bosses,
     cards_of_same_suit,
@@ -28,7 +28,7 @@ from euchre_env.core.state import ViewRecord
 MANY_UNSEEN_TRUMPS = 4
 
 
-@jitable
+@inlined
 def play(view: ViewRecord, parameters: ParametersRecord, is_club: bool) -> int:
     """The card to lead, or to play to the open trick."""
     if not view.trick_size:
@@ -41,7 +41,7 @@ def play(view: ViewRecord, parameters: ParametersRecord, is_club: bool) -> int:
 # Leading
 
 
-@jitable
+@inlined
 def _lead(view: ViewRecord, parameters: ParametersRecord, is_club: bool) -> int:
     """Lead the top trump if there is a reason to, else a boss side card, else any side card."""
     trump = view.trump
@@ -63,7 +63,7 @@ def _lead(view: ViewRecord, parameters: ParametersRecord, is_club: bool) -> int:
     return best_lead(view, leads, weights)
 
 
-@jitable
+@inlined
 def _should_run_trumps(view: ViewRecord, trumps: int) -> bool:
     """Whether every trick is needed, or a winning trump can be led at no cost to the partner."""
     playing_for_march = view.tricks_won[team_of(view.seat)] >= TRICKS_TO_MAKE
@@ -73,7 +73,7 @@ def _should_run_trumps(view: ViewRecord, trumps: int) -> bool:
     return partner_is_void and bosses(view.trump, trumps, _opponents_may_hold(view)) != 0
 
 
-@jitable
+@inlined
 def _should_draw_trumps(view: ViewRecord, trumps: int, side_bosses: int, side_losers: int) -> bool:
     """Whether one of the makers can afford to lead a trump, to force out the defenders' trumps."""
     opposing_trumps = _opponents_may_hold(view) & trumps_of(view.trump)
@@ -93,7 +93,7 @@ def _should_draw_trumps(view: ViewRecord, trumps: int, side_bosses: int, side_lo
 # Following
 
 
-@jitable
+@inlined
 def _follow_as_club(view: ViewRecord, parameters: ParametersRecord) -> int:
     """Beat an opponent's card as cheaply as possible, or else throw the least useful card."""
     winners = view.legal & BEATERS[view.trump, view.winning_card]
@@ -102,7 +102,7 @@ def _follow_as_club(view: ViewRecord, parameters: ParametersRecord) -> int:
     return least_useful(view, view.hand, view.legal, view.trump, parameters.throw)
 
 
-@jitable
+@inlined
 def _follow(view: ViewRecord, parameters: ParametersRecord) -> int:
     """Take the trick as cheaply as is safe, unless it is better left to the partner."""
     trump = view.trump
@@ -125,14 +125,14 @@ def _follow(view: ViewRecord, parameters: ParametersRecord) -> int:
     return cheapest
 
 
-@jitable
+@inlined
 def _partner_has_a_winner(view: ViewRecord, threats: int) -> bool:
     """Whether the partner is winning the trick with a card that no threat outranks in its suit."""
     partner_is_winning = view.winning_seat == partner_of(view.seat)
     return partner_is_winning and not higher_in_suit(view.trump, view.winning_card, threats)
 
 
-@jitable
+@inlined
 def _should_not_ruff(view: ViewRecord, ruffing_card: int, spare_card: int) -> bool:
     """Whether the second to play should keep a good trump, since the partner may beat the lead."""
     trump = view.trump
@@ -152,14 +152,14 @@ def _should_not_ruff(view: ViewRecord, ruffing_card: int, spare_card: int) -> bo
     return makes_a_void and has_trump_trick and not _one_trick_from_losing(view)
 
 
-@jitable
+@inlined
 def _opponents_may_hold(view: ViewRecord) -> int:
     left_opponent = left_of(view.seat)
     right_opponent = left_of(partner_of(view.seat))
     return may_hold(view, left_opponent) | may_hold(view, right_opponent)
 
 
-@jitable
+@inlined
 def _one_trick_from_losing(view: ViewRecord) -> bool:
     opponents = 1 - team_of(view.seat)
     return bool(view.tricks_won[opponents] == TRICKS_TO_MAKE - 1)

@@ -5,7 +5,7 @@ docs/methods/bots.md lists the rules.
 
 from euchre_agents.bots.card_sets import ACES, JACKS, NINES_AND_TENS
 from euchre_env._support.bits import bit, has, lowest, size, without_lowest
-from euchre_env._support.jit import jitable
+from euchre_env._support.jit import inlined
 from euchre_env.core.actions import ALONE, CALL, PASS
 from euchre_env.core.card_queries import strongest, trumps_of, weakest
 from euchre_env.core.cards import BEATERS
@@ -19,7 +19,7 @@ TOP_TRUMPS = 3  # They are the two bowers (jacks) and the ace.
 EARLY_TRICKS = 2
 
 
-@jitable
+@inlined
 def choose(view: ViewRecord) -> int:
     """The id of the novice's action. It never takes over an order or defends alone."""
     if view.phase == PLAY:
@@ -31,12 +31,12 @@ def choose(view: ViewRecord) -> int:
     return PASS
 
 
-@jitable
+@inlined
 def _random_bit(view: ViewRecord) -> bool:
     return random_below(view.seed, 2) == 0
 
 
-@jitable
+@inlined
 def _estimated_tricks(hand: int, trump: int) -> int:
     """Count a trick for each top trump, and for each other trump beyond the hand's first two."""
     trumps = hand & trumps_of(trump)
@@ -46,7 +46,7 @@ def _estimated_tricks(hand: int, trump: int) -> int:
     return top_count + min(beyond_second, other_count)
 
 
-@jitable
+@inlined
 def _best_suit(hand: int, suits: int) -> int:
     """The one of `suits` that promises the most tricks as trump. The longer suit breaks a tie."""
     best_suit = NONE
@@ -63,7 +63,7 @@ def _best_suit(hand: int, suits: int) -> int:
     return best_suit
 
 
-@jitable
+@inlined
 def _bid(view: ViewRecord) -> int:
     picks_up = view.bid_round == 1 and view.seat == view.dealer
     hand = view.hand
@@ -85,7 +85,7 @@ def _bid(view: ViewRecord) -> int:
     return PASS
 
 
-@jitable
+@inlined
 def _lead(view: ViewRecord) -> int:
     trump = view.trump
     trumps = view.hand & trumps_of(trump)
@@ -103,7 +103,7 @@ def _lead(view: ViewRecord) -> int:
     return strongest(trump, side_cards)
 
 
-@jitable
+@inlined
 def _follow(view: ViewRecord) -> int:
     winners = view.legal & BEATERS[view.trump, view.winning_card]
     if not winners or view.winning_seat == partner_of(view.seat):

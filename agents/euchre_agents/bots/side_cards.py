@@ -6,7 +6,7 @@ discard each have their own weights.
 
 from euchre_agents.bots.parameters import SideCardWeights
 from euchre_env._support.bits import bit, lowest, size, without_lowest
-from euchre_env._support.jit import jitable
+from euchre_env._support.jit import inlined
 from euchre_env.core.card_queries import (
     cards_of_same_suit,
     higher_in_suit,
@@ -21,7 +21,7 @@ from euchre_env.core.engine import left_of, partner_of
 from euchre_env.core.state import NONE, ViewRecord
 
 
-@jitable
+@inlined
 def least_useful(
     view: ViewRecord, hand: int, cards: int, trump: int, weights: SideCardWeights
 ) -> int:
@@ -42,7 +42,7 @@ def least_useful(
     return weakest(trump, cards) if worst_card == NONE else worst_card
 
 
-@jitable
+@inlined
 def best_lead(view: ViewRecord, side_cards: int, weights: SideCardWeights) -> int:
     """The one of `side_cards` with the highest score, or NONE if the set is empty."""
     best_card = NONE
@@ -57,7 +57,7 @@ def best_lead(view: ViewRecord, side_cards: int, weights: SideCardWeights) -> in
     return best_card
 
 
-@jitable
+@inlined
 def _card_score(
     view: ViewRecord, hand: int, card: int, trump: int, weights: SideCardWeights
 ) -> int:
@@ -91,7 +91,7 @@ def _card_score(
     return total  # type: ignore[no-any-return]
 
 
-@jitable
+@inlined
 def _can_ruff(view: ViewRecord, seat: int, suit_cards: int) -> bool:
     """Whether a seat is known to hold none of `suit_cards`, and may still hold a trump."""
     cards = may_hold(view, seat)
