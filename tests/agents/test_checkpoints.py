@@ -86,6 +86,7 @@ def test_equal_weights_that_play_differently_have_different_fingerprints(network
     assert restricted.fingerprint != unrestricted.fingerprint
 
 
+@pytest.mark.x86
 @pytest.mark.parametrize(
     ("spec", "fingerprint"),
     [

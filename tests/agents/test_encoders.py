@@ -122,6 +122,7 @@ def test_renaming_suits_within_their_colours_leaves_the_inputs_alone(new_suits):
     assert differing <= 4  # Two suits can tie in the key that orders them.
 
 
+@pytest.mark.x86
 @pytest.mark.parametrize(
     ("inputs", "digest"),
     [("ranked", "b2bbf4260b6f"), ("observation", "d4285f78861d"), ("history", "a119b35d4b75")],
@@ -132,6 +133,7 @@ def test_encoders_are_frozen(inputs, digest, views):
     assert hashlib.sha256(content).hexdigest()[:12] == digest
 
 
+@pytest.mark.x86
 def test_features_and_outputs_are_frozen(views):
     batch = encoded(views, "ranked")
     content = batch.features.numpy().tobytes() + batch.output_indices.numpy().tobytes()

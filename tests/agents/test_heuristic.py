@@ -91,6 +91,7 @@ def test_house_rules():
     assert choice(1, "9C TC 9S TS 9D", ["alone H", None], defend_alone=True) == "pass"
 
 
+@pytest.mark.x86
 def test_golden_games():
     """Published results depend on these players. `make golden` rewrites the file."""
     assert golden_games() == json.loads(GOLDEN_GAMES.read_text())

@@ -50,6 +50,7 @@ def test_the_champion_expects_its_sure_march():
     assert make("champion").values(Table(deal=SOUTH_MARCHES, dealer=3).views())[0] > 2
 
 
+@pytest.mark.x86
 @pytest.mark.parametrize(
     "shape",
     [
@@ -136,6 +137,7 @@ def test_cuda_kernels_match_the_cpu_in_the_simulator():
     assert len(checked_kernels) == 9, checked_kernels
 
 
+@pytest.mark.x86
 @pytest.mark.parametrize(
     ("name", "digest"), [("champion-v1", "b331caa5cb76"), ("champion-v2", "c308fe0edcee")]
 )

@@ -284,6 +284,7 @@ def test_portable_is_small_and_strong():
     assert evaluate("portable", "heuristic", hands=10_000, seed=0).points_per_hand_ci[0] > 0.05
 
 
+@pytest.mark.x86
 def test_the_published_vectors_are_the_observations():
     vectors = json.loads(VECTORS.read_text())["vectors"]
     views = Views.of([View.from_json(json.dumps(vector["view"])) for vector in vectors])

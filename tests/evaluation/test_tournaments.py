@@ -164,6 +164,7 @@ def test_matches_are_saved_as_they_finish_and_when_the_tournament_is_interrupted
     assert {name for name in resumed if resumed[name]} == {"a", "b", "c"}
 
 
+@pytest.mark.x86
 def test_results_of_format_1_open_and_stay_whole(results):
     shutil.copy(FIXTURES / "results.json", results)
     (stored,) = json.loads(results.read_text())["entries"]
@@ -214,6 +215,7 @@ def test_two_copies_of_an_opponent_do_not_narrow_the_interval():
     assert club.points_per_hand_ci == pytest.approx(result.between("club", "timid #2").ci)
 
 
+@pytest.mark.x86
 def test_results_of_format_2_open_and_stay_whole(results):
     shutil.copy(FIXTURES / "results-2.json", results)
     stored = json.loads(results.read_text())["entries"]

@@ -244,6 +244,7 @@ def test_a_dataset_has_one_writer(tmp_path, monkeypatch):
     assert open_dataset(tmp_path).info.hands == 2
 
 
+@pytest.mark.x86
 def test_a_dataset_of_format_1_opens(tmp_path):
     write_dataset("champion-v1", 1, tmp_path, seed=7)
     stored = open_dataset(FIXTURES / "dataset")[:]

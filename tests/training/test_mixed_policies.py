@@ -43,6 +43,7 @@ def test_a_run_its_snapshots_and_its_progress_matches_play_at_its_temperature(tm
     assert reported == rating(tmp_path) == rating(f"{tmp_path}@0.5") != rating(f"{tmp_path}@0")
 
 
+@pytest.mark.x86
 def test_every_name_of_a_mixed_checkpoint_is_a_spec_of_that_agent(views):
     mixed = make(MIXED)
     agents = [mixed, mixed.at_temperature(0), make(f"{MIXED}@0").at_temperature(2)]

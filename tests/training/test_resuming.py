@@ -276,6 +276,7 @@ def test_a_reader_that_keeps_writers_out_of_the_metrics_does_not_end_training(fo
     assert [report["hands"] for report in reports(folder)] == [128, 256, 384, 512]
 
 
+@pytest.mark.x86
 @pytest.mark.parametrize(
     ("name", "strength"), [("run", -0.376), ("run-2", -0.083), ("run-3", -1.12), ("run-4", -0.6755)]
 )

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from euchre_agents import make
 from euchre_agents.bots.parameters import load_parameters
 from euchre_env.records import read_record
@@ -9,6 +11,8 @@ from euchre_evaluation import evaluate
 from euchre_training import TrainConfig, sweep
 from tests.app.commands import run
 from tests.helpers import FIXTURES
+
+pytestmark = pytest.mark.x86
 
 # These are the settings of the stored sweeps.
 STORED_SWEEP = {

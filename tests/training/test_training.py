@@ -26,6 +26,7 @@ from tests.training.runs import TINY_OPTIONS, reports, tiny
 TIMID = f"{ROOT}/examples/custom_reward.py:timid"
 
 
+@pytest.mark.x86
 def test_a_short_run_learns(tmp_path):
     train(tmp_path, tiny(hands=8000, width=32, hands_per_round=512, batch_size=256))
     match = evaluate(tmp_path, "random-cards", hands=6000, seed=0)
@@ -34,6 +35,7 @@ def test_a_short_run_learns(tmp_path):
     assert figures <= set(reports(tmp_path)[-1])
 
 
+@pytest.mark.x86
 def test_a_seed_decides_the_weights(tmp_path):
     def weights(name, seed):
         return make(train(tmp_path / name, tiny(seed=seed)).folder).fingerprint
