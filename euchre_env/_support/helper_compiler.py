@@ -1,12 +1,14 @@
 """A quicker compiler for helpers, the functions that only compiled code calls.
 
-Left alone, Numba spends most of a first run on helpers, in two ways that gain nothing:
+Left alone, Numba spends most of a first run on helpers, in three ways that gain nothing:
 
 - It compiles a helper anew for each mix of integer widths and literals, and for each set of its
   callers' options. Here each is compiled once, for 64-bit integers. Numba does its arithmetic in
   those anyway.
 - It optimizes a helper and makes machine code for it. But it also copies the helper's LLVM code
   into each caller, and does both again there. Here both are left to the entry point.
+- It searches each helper for closures to inline and array expressions to fuse. Ours are loops over
+  scalars, so those two passes are left out.
 
 The second saving overrides a private method. If Numba stops calling that, we lose only the time.
 """
@@ -18,12 +20,21 @@ from llvmlite import binding, ir
 from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.typed_passes import NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
 
+_NEEDLESS_PASSES = (InlineClosureLikes, NopythonRewrites)
 _results: dict[tuple[Callable[..., Any], tuple[types.Type, ...]], Any] = {}
 
 
 class HelperCompiler(Compiler):  # type: ignore[misc]
     """The `pipeline_class` of a helper. The helper must inherit no options from its callers."""
+
+    def define_pipelines(self) -> list[Any]:
+        pipelines: list[Any] = super().define_pipelines()
+        for pipeline in pipelines:
+            pipeline.passes = [step for step in pipeline.passes if step[0] not in _NEEDLESS_PASSES]
+        return pipelines
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         state = self.state
