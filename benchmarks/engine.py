@@ -50,7 +50,7 @@ def against_peers() -> Rows:
     for label, workload, peer in comparisons:
         ours = rate(workload)
         theirs = rate(peers[peer])
-        yield label, abbreviate(ours), peer, abbreviate(theirs), f"{ours / theirs:.1f}"
+        yield label, abbreviate(ours), peer, abbreviate(theirs), f"{ours / theirs:.3g}"
 
 
 def under_other_rules() -> Rows:

@@ -50,7 +50,7 @@ COMMAND_LINES = (
     "dataset heuristic --hands 30000 --out data --threads 1",
     "dataset heuristic --hands 300000 --out data --threads 1",
 )
-TOURNAMENT_BOTS = (10, 20, 30)
+TOURNAMENT_BOTS = (10, 30)
 FIRST_LEGAL_BOT = "def bot(view): return view.legal[0]"
 SCALING_HANDS = {"heuristic": 500_000, "champion": 16_384, "pimc": 100}
 

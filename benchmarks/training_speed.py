@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks.interfaces import decision_rates
 from benchmarks.rows import Rows
@@ -69,12 +70,6 @@ class TimedRollouts(rollouts.Rollouts):
         seconds_spent["learning"] += perf_counter() - start
 
 
-class LearningOnTwoThreads(TimedRollouts):
-    def learn(self, chunks: list[rollouts.Experience]) -> None:
-        with torch_threads(2):
-            super().learn(chunks)
-
-
 @dataclass(frozen=True)
 class Round:
     """The seconds of a mean round. All but the last two are on one core."""
@@ -123,21 +118,24 @@ def round_shares() -> Rows:
 
 
 def measure_round(settings: dict[str, Any]) -> Round:
-    one_core = mean_round(settings, TimedRollouts, threads=1)
+    one_core = mean_round(settings, threads=1)
+    # The trainer gives learning two threads only on four cores, where it overlaps with collecting.
+    with patch("euchre_training.trainer.torch_threads", lambda _: torch_threads(2)):
+        learning_on_two_threads = mean_round(settings, threads=1)["learning"]
     return Round(
         total=one_core["total"],
         collecting=one_core["collecting"],
         learning=one_core["learning"],
         holding_gil=gil_share(settings) * one_core["total"],
-        learning_on_two_threads=mean_round(settings, LearningOnTwoThreads, threads=1)["learning"],
-        total_on_two_cores=mean_round(settings, TimedRollouts, threads=2)["total"],
+        learning_on_two_threads=learning_on_two_threads,
+        total_on_two_cores=mean_round(settings, threads=2)["total"],
     )
 
 
-def mean_round(settings: dict[str, Any], algorithm: type, threads: int) -> dict[str, float]:
+def mean_round(settings: dict[str, Any], threads: int) -> dict[str, float]:
     """Leave out the first round, which collects twice, and the last, which collects nothing."""
     marks = []
-    config = TrainConfig(algorithm=f"{__name__}:{algorithm.__name__}", threads=threads, **settings)
+    config = TrainConfig(algorithm=f"{__name__}:TimedRollouts", threads=threads, **settings)
     with TemporaryDirectory() as folder:
         train(folder, config, lambda *_: marks.append({"total": perf_counter(), **seconds_spent}))
     first, *_, last = marks[:-1]
