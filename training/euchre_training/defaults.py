@@ -6,7 +6,7 @@
 - `network` is `scorer`, and `inputs` is `ranked`.
 - `width` and `depth` are 128 and 2 for a budget below 8 million hands, 192 and 3 below 80 million,
   and otherwise 320 and 3. A minute on one core counts as 900,000 hands in the warm start, and as
-  220,000 after it. More cores count for less than their number, most of all in the warm start.
+  200,000 after it. More cores count for less than their number, most of all in the warm start.
 - `batch_size` is no larger than the largest power of two within 1/500 of the budget in hands. That
   bound is at least 128.
 - `init_hands` is 3 million, and the `memory` of `rollouts` is 200,000.
@@ -21,8 +21,8 @@ With a trained network as `init`:
 In both cases, `hands_per_round` changes in proportion to `batch_size`. `candidates` is true, or as
 in the `init` network, but false with your own reward.
 
-With `device="cuda"`, a round has 524,288 hands, a step 16,384 decisions and the buffer 6 million.
-`init_hands` is 6 million, and a minute is guessed to be 25 million hands.
+With `device="cuda"`, a round has up to 524,288 hands and a step up to 16,384 decisions.
+`memory` and `init_hands` are 6 million, and a minute is guessed to be 25 million hands.
 """
 
 import math
@@ -44,14 +44,15 @@ class _Speed(NamedTuple):
     """A rough speed of the default algorithm and network, from docs/results.md#training-speed."""
 
     hands_per_core_minute: int
-    max_speedup: float  # Learning is mostly serial, so cores beyond this many add little.
+    serial_fraction: float  # This is the parameter of Amdahl's law that fits the speed-ups.
 
     def hands_per_minute(self, cores: int, ranks: int) -> float:
-        return self.hands_per_core_minute * min(cores, self.max_speedup) * ranks
+        speedup = 1 / (self.serial_fraction + (1 - self.serial_fraction) / cores)
+        return self.hands_per_core_minute * speedup * ranks
 
 
-_WARM_START_SPEED = _Speed(900_000, 1.7)
-_SELF_PLAY_SPEED = _Speed(220_000, 8)
+_WARM_START_SPEED = _Speed(900_000, 0.25)
+_SELF_PLAY_SPEED = _Speed(200_000, 0.03)
 _HANDS_PER_GPU_MINUTE = 25_000_000
 
 # From each number of hands on, a network of this width and depth repays what it costs.
@@ -83,7 +84,7 @@ def fill_auto_settings(
     """Return `config` with a value for every setting. `init_network` is what `init` names, if any.
 
     Each of the `ranks` has so many `cores`. The algorithm's defaults replace the trainer's, but a
-    run that is short or that fine-tunes a network still gets a smaller batch or learning rate.
+    short run of a new network still gets a smaller batch, and fine-tuning a lower learning rate.
     """
     defaults = _DEFAULTS | _BY_DEVICE[config.device] | algorithm.defaults(config)
     round_to_batch_ratio = defaults["hands_per_round"] / defaults["batch_size"]
