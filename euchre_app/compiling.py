@@ -1,7 +1,7 @@
 """Filling the compile cache, by using each feature on a few hands.
 
 Numba compiles a function for the types that it is called with, so the surest way to get the right
-ones is to make the calls. Each job imports its own features, because it runs in a worker process.
+ones is to make the calls. Each job imports its own features, because it may run in another process.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ _FIRST_BID = ("JC QD 9D AC 10C", "9C", 1)  # These are a hand, the upcard and a 
 
 
 def fill_cache(threads: int | None = None, progress: Callable[[float], None] | None = None) -> None:
-    """Compile every feature for this kind of processor, with a process on each core."""
+    """Compile every feature for this kind of CPU, as jobs that share the cores."""
     jobs = [_coach, _networks, _learner_environments, _matches, _four_seats]
     if find_spec("torch"):  # The package can be installed without it.
         jobs.insert(0, _training)

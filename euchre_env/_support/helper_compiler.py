@@ -3,8 +3,8 @@
 Left alone, Numba spends most of a first run on helpers, in three ways that gain nothing:
 
 - It compiles a helper anew for each mix of integer widths and literals, and for each set of its
-  callers' options. Here each is compiled once, for 64-bit integers. Numba does its arithmetic in
-  those anyway.
+  callers' options. Here signed integers count as 64 bits wide, in which Numba does its integer
+  arithmetic anyway. A helper is thus compiled once, unless it gets arrays of several types.
 - It optimizes a helper and makes machine code for it. But it also copies the helper's LLVM code
   into each caller, and does both again there. Here both are left to the entry point.
 - It searches each helper for closures to inline and array expressions to fuse. Ours are loops over
@@ -59,11 +59,12 @@ class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
     _variables = ""
 
     def add_ir_module(self, module: ir.Module) -> None:
+        # Numba fills in each helper's environment pointer, which is a variable of this linkage.
         variables = (value for value in module.global_values if value.linkage == "common")
         self._variables += "".join(f"{variable}\n" for variable in variables)
         super().add_ir_module(module)
 
     def _optimize_final_module(self) -> None:
-        self._finalized = True
+        self._finalized = True  # The next call would otherwise start finalizing again.
         self._get_module_for_linking()  # This keeps a copy of the code.
         self._final_module = binding.parse_assembly(self._variables)

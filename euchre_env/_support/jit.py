@@ -16,6 +16,7 @@ from euchre_env._support.spinner import spinner
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Only a function that is passed as a value needs the C wrapper, and building it takes time.
+# NumPy's error model leaves out the check for a zero before each division.
 _SHARED_OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy"}
 # A helper would inherit these two from whichever caller is compiled first.
 _NOT_INHERITED = {"forceinline": False, "fastmath": False}
@@ -33,7 +34,7 @@ def inlined(function: F) -> F:
 
 
 def vectorized(function: F) -> F:
-    """Make `function` jitable and let it sum floats in any order, so that it can use SIMD."""
+    """Make `function` jitable and let it reorder sums for SIMD. Its floats must all be finite."""
     return _register(function, fastmath=True)
 
 
@@ -65,7 +66,8 @@ def compiled_by(jit: Callable[..., Any], function: F, **options: Any) -> F:
 def _compiling() -> Iterator[None]:
     # The compiler makes millions of objects, and scanning them for garbage took 7% of its time.
     was_collecting = gc.isenabled()
-    gc.disable()
+    if was_collecting:  # Otherwise another thread may be about to turn collection on again.
+        gc.disable()
     try:
         with interrupts_between_passes(), spinner():
             yield

@@ -20,7 +20,7 @@ from euchre_agents.candidates import candidates, is_bidding
 from euchre_agents.network.compiled import WORKSPACE, choose_action
 from euchre_agents.rollout.lineup import AGENT_INDEX, BOT, NETWORK, Lineup, advance
 from euchre_env._support.bits import bit, lowest, without_lowest
-from euchre_env._support.jit import entry_point, inlined
+from euchre_env._support.jit import entry_point, inlined, jitable
 from euchre_env.core import engine
 from euchre_env.core.record_arrays import StateArray
 from euchre_env.core.rng import fold_in
@@ -139,7 +139,8 @@ def _view_key(view: ViewRecord, agent: int) -> int:
     return key
 
 
-@inlined
+# Each inlined call of this would compile another copy of the rule bots.
+@jitable
 def _play_out(
     world: StateArray, action: int, seats: Array, players: Array, scratch: StateArray
 ) -> int:
