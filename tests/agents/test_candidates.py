@@ -5,7 +5,7 @@ import pytest
 
 from euchre_agents import make, solve
 from euchre_agents.candidates import candidates
-from euchre_agents.rollout.lineup import Lineup
+from euchre_agents.rollout.lineup import Lineup, same_seats
 from euchre_env import Deal, Rules, Table
 from euchre_env.core.actions import action_names
 from euchre_env.core.state_arrays import new_tables
@@ -79,7 +79,7 @@ def test_with_open_hands_the_candidates_hardly_ever_miss_the_best_card():
 @pytest.mark.parametrize("player", ["random", "heuristic"])
 def test_early_termination_gives_the_points_of_the_full_hand(player):
     lineup = Lineup([make(player)])
-    seats = np.zeros((400, 4), np.int8)
+    seats = same_seats(0, 400)
     moves_saved = []
     for seed, rules in enumerate(ALL_RULES):
         full = new_tables(seed, range(400), rules)

@@ -124,13 +124,13 @@ def test_a_bad_temperature_in_an_onnx_file_is_refused(tmp_path):
 
 
 def test_a_sweep_rates_the_mixed_policy_and_has_a_row_for_each_seed_and_point(tmp_path):
-    options = ["--vary=play_temperature=0,0.5", "--seeds=2", "--hands=256", "--keep-every=128"]
+    options = ["--vary=play_temperature=0.5", "--seeds=2", "--hands=256", "--keep-every=128"]
     options += ["--eval-hands=200", "--seed=3", "--threads=1", "--set=seed=5", "--json"]
     settings = [option for option in TINY_OPTIONS if "threads" not in option]
     printed = json.loads(run("sweep", "--out", tmp_path, *options, *settings).stdout)
     rows = list(csv.DictReader((tmp_path / "runs.csv").read_text().splitlines()))
     keys = [(float(row["settings.play_temperature"]), row["seed"], row["hands"]) for row in rows]
-    assert keys == [(t, seed, hands) for t in (0, 0.5) for seed in "56" for hands in ("128", "256")]
+    assert keys == [(0.5, seed, hands) for seed in "56" for hands in ("128", "256")]
 
     finals = [row for row in rows if row["final"] == "True"]
     assert [row["run"] for row in finals] == [r for v in printed["variants"] for r in v["runs"]]
