@@ -12,6 +12,7 @@ from euchre_agents.search.position import Position
 from euchre_env import Table
 from euchre_env.core.state import BID, SEATS
 from euchre_evaluation import advise, chart
+from euchre_evaluation.coach.charts import bid_name
 from euchre_evaluation.coach.judge import Evaluation, Judge, Option
 from euchre_evaluation.coach.move_parser import POSITION_NAMES
 from euchre_evaluation.coach.reasons.explanation import explain_best, explain_mistake
@@ -63,7 +64,7 @@ def reasons() -> Rows:
 
 
 def calling_ties_with_passing(evaluation: Evaluation) -> bool:
-    bids = [option.action.split()[0] for option in evaluation.options if option.tied]
+    bids = [bid_name(option) for option in evaluation.options if option.tied]
     return bids[0] != "alone" and {"call", "pass"} <= set(bids)
 
 

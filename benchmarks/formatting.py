@@ -1,7 +1,9 @@
 """Estimates with their margins, as the manual's tables show them."""
 
+from collections.abc import Iterable
+
 from euchre_evaluation import MatchResult
-from euchre_evaluation.matches.intervals import Interval
+from euchre_evaluation.matches.intervals import Estimate, Interval
 
 
 def format_points(value: float, margin: float) -> str:
@@ -9,7 +11,7 @@ def format_points(value: float, margin: float) -> str:
 
 
 def format_interval(value: float, interval: Interval) -> str:
-    return format_points(value, _margin(interval))
+    return format_points(value, Estimate(value, interval).margin)
 
 
 def format_points_per_hand(match: MatchResult) -> str:
@@ -20,13 +22,15 @@ def format_win_rate(match: MatchResult, digits: int = 1) -> str:
     """A match of single hands has none, and gives an empty cell."""
     if match.win_rate is None:
         return ""
-    return f"{match.win_rate:.{digits}%} ± {_margin(match.win_rate_ci):.{digits}%}"
+    margin = Estimate(match.win_rate, match.win_rate_ci).margin
+    return f"{match.win_rate:.{digits}%} ± {margin:.{digits}%}"
 
 
 def format_size(match: MatchResult) -> str:
     return f"{match.games:,} games" if match.games else f"{match.hands:,} hands"
 
 
-def _margin(interval: Interval) -> float:
-    low, high = interval
-    return (high - low) / 2
+def format_coverage(intervals: Iterable[Interval], truth: float) -> str:
+    """Count the intervals that contain `truth`, as in "97 of 100"."""
+    covers = [low <= truth <= high for low, high in intervals]
+    return f"{sum(covers):,} of {len(covers):,}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks import SEED
 from benchmarks.adversaries import ColourBlind, Gambler, LonerPasser, Signaller
-from benchmarks.formatting import format_points, format_points_per_hand
+from benchmarks.formatting import format_coverage, format_points, format_points_per_hand
 from benchmarks.luck_coverage import Person, Team, resampled_coverage
 from benchmarks.rows import Rows
 from euchre_agents import AgentLike
@@ -57,11 +57,11 @@ def coverage() -> Rows:
         seeds = range(SEED + 1, SEED + 1 + COVERAGE_MATCHES)
         results = [adjusted_match(agent, partner, COVERAGE_HANDS, seed) for seed in seeds]
         ratings = np.array([result.points_per_hand for result in results])
-        lows, highs = np.array([result.points_per_hand_ci for result in results]).T
-        covered = (lows <= truth.points_per_hand) & (truth.points_per_hand <= highs)
+        intervals = [result.points_per_hand_ci for result in results]
+        covered = format_coverage(intervals, truth.points_per_hand)
         margin = 1.96 * ratings.std(ddof=1) / COVERAGE_MATCHES**0.5
         mean = format_points(ratings.mean(), margin)
-        yield label, format_points_per_hand(truth), mean, f"{covered.sum()} of {COVERAGE_MATCHES}"
+        yield label, format_points_per_hand(truth), mean, covered
 
 
 def coverage_cases() -> Iterator[tuple[str, AgentLike, str | None]]:
@@ -90,13 +90,12 @@ def worst_size() -> Rows:
             truth = rated.truth(BLUNDERER_TRUTH_HANDS, SEED - 1)
             seeds = range(SEED + 1, SEED + 1 + PLAYED_MATCHES)
             intervals = (rated.interval(PLAYED_HANDS, seed) for seed in seeds)
-            played = sum(low <= truth <= high for low, high in intervals)
             yield (
                 f"a {type(rated).__name__.lower()} that {label}",
                 f"{truth:+z.4f}",
                 f"{worst:,} hands",
                 f"{covered:.1%}",
-                f"{played} of {PLAYED_MATCHES:,}",
+                format_coverage(intervals, truth),
             )
 
 

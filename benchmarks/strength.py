@@ -3,9 +3,15 @@
 from statistics import fmean
 
 from benchmarks import SEED
-from benchmarks.formatting import format_points_per_hand, format_size, format_win_rate
+from benchmarks.formatting import (
+    format_coverage,
+    format_points_per_hand,
+    format_size,
+    format_win_rate,
+)
 from benchmarks.rows import Rows
 from euchre_evaluation import evaluate, table_stats, verify
+from euchre_evaluation.matches.intervals import Estimate
 from euchre_evaluation.stats import FIGURES, figure_text
 from euchre_training import exploit, tune
 
@@ -61,12 +67,11 @@ def stopping() -> Rows:
     results = [evaluate(**teams, hands=1_000_000, until_clear=True, seed=seed) for seed in seeds]
     hands = [result.hands for result in results]
     intervals = [result.points_per_hand_ci for result in results]
-    covered = sum(low <= truth <= high for low, high in intervals)
     yield (
         f"{truth:+.3f}",
         f"{fmean(hands):,.0f}",
         f"{max(hands):,}",
-        f"{covered:,} of {len(seeds):,}",
+        format_coverage(intervals, truth),
     )
 
 
@@ -82,7 +87,7 @@ def tuning() -> Rows:
     """Find the most that one step in one of the shipped parameters gains, in points a hand."""
     yield "parameters", "the largest gain from one step"
     steps = [step for step in tune(sweeps=0).steps if step.unit == "points a hand"]
-    gains = [(step.down, step.down_ci) for step in steps]
-    gains += [(step.up, step.up_ci) for step in steps]
-    gain, (low, high) = max(gains)
-    yield str(len(steps)), f"{gain:+.4f} ± {(high - low) / 2:.4f}"
+    gains = [Estimate(step.down, step.down_ci) for step in steps]
+    gains += [Estimate(step.up, step.up_ci) for step in steps]
+    gain = max(gains)
+    yield str(len(steps)), f"{gain.value:+.4f} ± {gain.margin:.4f}"

@@ -45,6 +45,7 @@ def _four_seats() -> None:
     batch.state()
     batch.history()
 
+    search = make("builtin:pimc:1")
     table = Table(dealer=0)
     while not table.hand_is_over:
         views = Views.of([table.view()])
@@ -55,9 +56,8 @@ def _four_seats() -> None:
             solve_tricks(table)
             (world,) = sample_tables(table.view(), 1, seed=0)
             Playout(_RULE_BOT)(world, seed=0)
-        table.step(make("builtin:pimc:1").act(views)[0])
-    if not table.game_is_over:
-        table.next_hand()
+        table.step(search.act(views)[0])
+    table.next_hand()
 
 
 def _learner_environments() -> None:

@@ -1,12 +1,9 @@
 import gc
 import os
 import signal
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-
-ROOT = Path(__file__).parents[1]
 
 settings.register_profile(
     "quick",
@@ -38,20 +35,20 @@ def pytest_addoption(parser):
     )
 
 
-def compiled_files():
+def compiled_files(session):
     patterns = ("euchre_*/**/*.nbc", "*/euchre_*/**/*.nbc")
-    paths = {path for pattern in patterns for path in ROOT.glob(pattern)}
+    paths = {path for pattern in patterns for path in session.config.rootpath.glob(pattern)}
     # The product runs this kernel only on a GPU. The tests compile it for the CPU to check it.
     return {path for path in paths if "advance_row" not in path.name}
 
 
 def pytest_sessionstart(session):
-    session.compiled_at_start = compiled_files()
+    session.compiled_at_start = compiled_files(session)
 
 
 def pytest_sessionfinish(session):
     is_worker = hasattr(session.config, "workerinput")
-    new_files = compiled_files() - session.compiled_at_start
+    new_files = compiled_files(session) - session.compiled_at_start
     if session.config.getoption("precompiled") and new_files and not is_worker:
         print("\n`euchre compile` left out:", *sorted(new_files), sep="\n")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

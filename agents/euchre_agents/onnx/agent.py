@@ -146,6 +146,7 @@ class OnnxAgent(Agent):
             raise agent_failure(self.name, f"failed: {error}", views[0]) from None
 
         # Even a logit of -inf must leave a legal action above the illegal ones.
+        # For a single view, these calls are quicker than `clip` and `any`.
         finite_logits = np.minimum(np.maximum(logits, -_MAX_LOGIT), _MAX_LOGIT)
         legal_logits = np.where(masks, finite_logits, -np.inf)
         is_nan = np.isnan(legal_logits)
