@@ -86,7 +86,8 @@ def test_serve_answers_each_line_and_goes_on_after_a_bad_one():
 
 
 def test_the_served_champion_ties_with_itself_on_every_deal():
-    result = evaluate(f"exec:{' '.join(EUCHRE)} serve champion", "champion", games=6, timeout=120)
+    served = f"exec:{' '.join(EUCHRE)} serve champion"
+    result = evaluate(served, "champion", games=6, seed=0, timeout=120)
     assert result.points_per_hand == 0
     assert result.variance_saved == 1
 
