@@ -52,11 +52,11 @@ lint: .venv/tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# This measures each table that benchmarks/tables.json lacks. All of them take about five core-hours.
+# This measures each table that benchmarks/tables.json lacks. All of them take hours.
 figures: .venv/tools baselines
 	$(BIN)/python -m benchmarks
 
-# This measures each algorithm that benchmarks/baselines.json lacks, in about 35 minutes of CPU time.
+# This measures each algorithm that benchmarks/baselines.json lacks, in about 40 minutes of CPU time.
 baselines: .venv/product
 	$(BIN)/python -m benchmarks.baselines
 
