@@ -57,7 +57,8 @@ def _four_seats() -> None:
             (world,) = sample_tables(table.view(), 1, seed=0)
             Playout(_RULE_BOT)(world, seed=0)
         table.step(search.act(views)[0])
-    table.next_hand()
+    if not table.game_is_over:
+        table.next_hand()
 
 
 def _learner_environments() -> None:

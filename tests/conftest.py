@@ -52,3 +52,6 @@ def pytest_sessionfinish(session):
     if session.config.getoption("precompiled") and new_files and not is_worker:
         print("\n`euchre compile` left out:", *sorted(new_files), sep="\n")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        # Otherwise the next run would find them in the cache, and pass.
+        for path in new_files:
+            path.unlink()
