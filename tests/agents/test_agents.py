@@ -85,6 +85,7 @@ def test_a_policy_in_relative_suits_has_its_actions_renamed():
         (lambda view: None, "not an action"),
         (PolicyAgent(lambda *_: [0]), "integer actions"),
         (PolicyAgent(lambda _, masks: np.full(len(masks), 280)), "280 is not an action"),
+        (PolicyAgent(lambda _, masks: np.full(len(masks), -250)), "-250 is not an action"),
         (program("raise SystemExit(3)"), "status 3"),
         (program("import time; time.sleep(60)"), "no answer"),
         (program("while True: input(); print('hello', flush=True)"), "hello"),

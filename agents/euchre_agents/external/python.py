@@ -29,6 +29,10 @@ from euchre_env.core.state_arrays import action_array
 from euchre_env.errors import EuchreError, whole_number
 from euchre_env.view import View, Views
 
+# NumPy takes these faster than their classes, which counts in a call with one view.
+_BYTE = np.dtype(np.uint8)
+_ID = np.dtype(np.int64)
+
 
 class PythonAgent(Agent):
     """Wraps a function of one view, an object whose `act` takes a batch, or a class of either.
@@ -179,8 +183,8 @@ class PythonAgent(Agent):
 
     def _ask_batch(self, code: Any, views: Views) -> bytes:
         actions = action_array(action_ids(code.act(views)), len(views))
-        out_of_range = (actions < 0) | (actions >= ACTIONS)
-        if out_of_range.any():
+        out_of_range = actions.view(np.uint64) >= ACTIONS  # A negative id becomes a huge one.
+        if np.count_nonzero(out_of_range):
             row = int(out_of_range.argmax())
             problem = f"answered illegally: {actions[row]} is not an action"
             raise agent_failure(self.name, problem, views[row])
@@ -191,7 +195,7 @@ class PythonAgent(Agent):
 
 
 def _joined_ids(answers: Iterable[bytes]) -> Array:
-    return np.frombuffer(b"".join(answers), np.uint8).astype(np.int64)
+    return np.frombuffer(b"".join(answers), _BYTE).astype(_ID)
 
 
 def _defines_probabilities(code: Any) -> bool:
