@@ -39,7 +39,7 @@ from euchre_env.core.state import MAX_MOVES, NONE, PLAY, STATE, TEAMS, VIEW, Arr
 from euchre_training.algorithm import Algorithm
 from euchre_training.config import AUTO, Count, NonNegative, OrAuto, Positive, TrainConfig
 from euchre_training.learning.learner import Learner
-from euchre_training.learning.replay import ReplayBuffer, select_rows
+from euchre_training.learning.replay import ReplayBuffer, join_rows, select_rows
 from euchre_training.selfplay.self_play import SelfPlay
 from euchre_training.selfplay.starts import LEARNER, TEACHER
 
@@ -155,9 +155,8 @@ class Rollouts(Algorithm):
 
     def learn(self, chunks: list[Experience]) -> None:
         learner = self.learner
-        for chunk in chunks:
-            self.card_buffer.add(chunk.cards)
-            self.bid_buffer.add(chunk.bids)
+        self.card_buffer.add(join_rows([chunk.cards for chunk in chunks]))
+        self.bid_buffer.add(join_rows([chunk.bids for chunk in chunks]))
 
         # The ranks average their gradients, so all must take the same number of steps.
         if not all(learner.gather(len(self.card_buffer) > 0 and len(self.bid_buffer) > 0)):
