@@ -10,7 +10,7 @@ import numpy as np
 from euchre_env._support.bits import to_list
 from euchre_env._support.jit import entry_point, without_dispatch
 from euchre_env.core import engine
-from euchre_env.core.actions import ACTION_IDS, action_id, action_names, cached_action_names
+from euchre_env.core.actions import ACTION_IDS, action_id, action_names
 from euchre_env.core.cards import CARD_NAMES, CARDS, parse_card, parse_cards
 from euchre_env.core.record_arrays import StateArray, empty_views
 from euchre_env.core.rules import DEFAULT_RULES, Rules
@@ -58,6 +58,9 @@ _TURN = _field_index("turn")
 _PHASE = _field_index("phase")
 _SCORE = _field_index("score")
 _POINTS = _field_index("points")
+
+# The names in each bit set of legal actions so far. `lru_cache` would slow a playout by a tenth.
+_LEGAL_NAMES: dict[int, list[str]] = {}
 
 
 @dataclass(frozen=True)
@@ -177,7 +180,12 @@ class Table:
     @property
     def legal(self) -> list[str]:
         """The names of the legal actions of the seat to act."""
-        return [*cached_action_names(self._int64s[_LEGAL])]
+        legal = self._int64s[_LEGAL]
+        try:
+            names = _LEGAL_NAMES[legal]
+        except KeyError:
+            names = _LEGAL_NAMES[legal] = action_names(legal)
+        return names.copy()
 
     @property
     def legal_ids(self) -> list[int]:
@@ -227,8 +235,9 @@ class Table:
     def step(self, action: str | int) -> None:
         """Take an action, given by name or id, for the seat to act."""
         # An exact name is looked up here, which saves a call on this hot path.
-        chosen = ACTION_IDS.get(action) if type(action) is str else None
-        if chosen is None:
+        if type(action) is str and action in ACTION_IDS:
+            chosen = ACTION_IDS[action]
+        else:
             chosen = action_id(action)
         if not _compiled_step(self.states, chosen):
             raise illegal_action(chosen, self.record.current.legal, f" for seat {self.turn}")

@@ -229,3 +229,8 @@ def test_a_short_request_has_defaults_and_is_checked():
         View.from_json(json.dumps(request | {"history": [], "round": 2}))
     with pytest.raises(EuchreError, match="the view's history"):
         View.from_json(json.dumps(request | {"history": [[1, "bid", "pass"]]}))
+
+
+def test_changing_a_list_of_legal_actions_changes_no_later_one():
+    Table().legal.clear()
+    assert Table().legal == Table().view().legal != []
