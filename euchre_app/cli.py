@@ -41,6 +41,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _add_command(name: str, function: Callable[..., None]) -> None:
+    # Without a short help of its own, a command's summary is cut off in the list of commands.
+    summary = (function.__doc__ or "").partition("\n")[0]
+    app.command(name, short_help=summary)(function)
+
+
 for command in (
     learning.demo,
     matches.verify,
@@ -60,8 +68,8 @@ for command in (
     players.play,
     players.serve,
 ):
-    app.command()(command)
-app.command("compile")(experiments.compile_everything)
+    _add_command(command.__name__, command)
+_add_command("compile", experiments.compile_everything)
 
 
 def main() -> None:

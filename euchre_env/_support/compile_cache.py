@@ -76,7 +76,7 @@ class _FaultTolerantCacheFile:
         # Two processes that save at once can choose one file for the code of different keys.
         if entry and entry[0] == key:
             return entry[1]
-        _log_once(logging.INFO, "Compiling for this machine; later runs start at once.")
+        _log_once(logging.INFO, "Compiling for this machine; each feature needs that once.")
         return None
 
     def save(self, key: Any, code: Any) -> None:

@@ -82,14 +82,14 @@ class Verification(Result):
         report: Report = [
             _HEADLINES[self.verdict].format(agent=agent, claim=f"{CLAIM:.0%}"),
             "",
-            TextTable(("match", "games", "won, with 95% interval", "that is"), rows),
+            TextTable(("match", "games", "won, with 95% interval", "verdict"), rows),
             "",
             "random makes every move at random. Only the first row decides the claim.",
             "random-cards is a harder test: it bids as heuristic does, and plays random cards.",
         ]
         if self.control:
             report.append("club follows the published description of the bots that made the claim.")
-            report.append("The control shows how much the bidding wins by itself.")
+            report.append("The last row is a control: it shows what the bidding wins by itself.")
         return [*report, f"Seed {self.seed}."]
 
     def _row(self, match: MatchResult) -> list[str]:
@@ -97,7 +97,7 @@ class Verification(Result):
             f"{match.agents['a'].name} against {match.agents['b'].name}",
             f"{match.games:,}",
             percent(match.win_rate, match.win_rate_ci),
-            "the control" if match is self.control else VERDICT_TEXTS[verdict(match.win_rate_ci)],
+            "a control" if match is self.control else VERDICT_TEXTS[verdict(match.win_rate_ci)],
         ]
 
 

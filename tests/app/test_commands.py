@@ -95,6 +95,12 @@ def test_bad_input_is_one_line_and_no_traceback():
     assert result.stderr.startswith("error: unknown agent 'randm' (did you mean random?)")
 
 
+def test_the_list_of_commands_cuts_off_no_summary():
+    listed = " ".join(run("--help").stdout.partition("Commands:")[2].split())
+    assert "demo Verify the heuristic, train an agent for a minute, and rate it." in listed
+    assert "..." not in listed
+
+
 @pytest.mark.parametrize(
     ("arguments", "unused_modules"),
     [

@@ -152,7 +152,7 @@ def test_the_progress_matches_keep_their_first_opponent(tmp_path):
     (points,) = {report["points_per_hand"] for report in reports(tmp_path)}
     assert points < 0
     assert [report["opponent"] for report in reports(tmp_path)] == ["novice"] * 3
-    assert "a hand against novice" in str(result)
+    assert "points a hand against novice" in str(result)
 
 
 def test_the_cpu_clock_does_not_count_waiting(tmp_path):

@@ -67,4 +67,5 @@ def report_line(report: dict[str, Any]) -> str:
     strength = signed(report["points_per_hand"], report["points_per_hand_ci"])
     # The reports of a run of format 3 or earlier name no opponent.
     against = f" against {report['opponent']}" if "opponent" in report else ""
-    return f"{report['seconds']:.0f} s, {report['hands']:,} hands: {strength} a hand{against}"
+    spent = f"{report['seconds']:.0f} s, {report['hands']:,} hands"
+    return f"{spent}: {strength} points a hand{against}"
