@@ -71,8 +71,8 @@ def headlines():
     )
     points_by_label = {
         "five minutes of `euchre train`, against `heuristic`": trained("train"),
-        "five minutes of PPO, against `heuristic`": trained("train --algorithm ppo"),
-        "`champion`, our best network, against `heuristic`": value(
+        "the same with `--algorithm ppo`": trained("train --algorithm ppo"),
+        "`champion` (now `champion-v2`), our best network, against `heuristic`": value(
             "leaderboard", "`champion-v2`", "against `heuristic`"
         ),
         "`champion` against `pimc`, a perfect-information Monte Carlo search": value(
