@@ -31,9 +31,13 @@ seconds_spent: Counter[str] = Counter()
 def one_minute() -> Rows:
     """Train for a minute on one core and on two, and time the network that results."""
     with TemporaryDirectory() as folder:
-        runs = [train(f"{folder}/{n}", TrainConfig(minutes=1, threads=n)) for n in (1, 2)]
-        agent = make(runs[-1].folder)
-    one_core, two_cores = (run.progress.hands for run in runs)
+        on_two = train(f"{folder}/two", TrainConfig(minutes=1, threads=2))
+        # One core would choose a smaller batch, which is slower and would flatter the ratio.
+        config = TrainConfig(minutes=1, threads=1, batch_size=on_two.config.batch_size)
+        on_one = train(f"{folder}/one", config)
+        agent = make(on_two.folder)
+    one_core = on_one.progress.hands
+    two_cores = on_two.progress.hands
     single_rate, batched_rate = decision_rates(agent, 2048)
     yield "measurement", "result"
     yield "hands in a minute of `euchre train`, on one core", abbreviate(one_core)
